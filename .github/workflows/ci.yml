@@ -27,6 +27,8 @@ jobs:
       - name: Allow the namespaces that buildah, bubblewrap and Chromium use
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+        env:
+          TEST_BLOGS: "" # A hosted runner has no copy of them.
 
   # What .ci/run cannot cover: a real engine, the real base image, and the runner itself.
   action:
@@ -39,5 +41,5 @@ jobs:
       - uses: ./
         with:
           command: rehearse
-          config: pkg/internal/rehearse/sample/.github/omni-publish.yml
-          articles: pkg/internal/rehearse/sample/posts/*.md
+          config: pkg/internal/command/rehearse/sample/.github/omni-publish.yml
+          articles: pkg/internal/command/rehearse/sample/posts/*.md

@@ -72,7 +72,7 @@ jobs:
           go-version: "1.26"
           check-latest: true
           cache: false
-      - run: go run ./pkg/internal/release archives "$GITHUB_REF_NAME" dist
+      - run: go run ./pkg/internal/dev/release archives "$GITHUB_REF_NAME" dist
       - uses: actions/attest-build-provenance@v3
         with:
           subject-checksums: dist/checksums.txt
@@ -98,4 +98,4 @@ jobs:
         with:
           go-version: "1.26"
           cache: false
-      - run: go run ./pkg/internal/release pin "$GITHUB_REF_NAME" "$IMAGE"
+      - run: go run ./pkg/internal/dev/release pin "$GITHUB_REF_NAME" "$IMAGE"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/app"
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/workflow"
+	"github.com/org/omni-publish/pkg/internal/forge/workflow"
 )
 
 // The main step leaves its phase for the post step, which is otherwise started

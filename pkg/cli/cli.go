@@ -17,7 +17,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/app"
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/runner"
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
 )
 
 // The exit codes.

@@ -11,13 +11,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/org/omni-publish/pkg/internal/app"
+	"github.com/org/omni-publish/pkg/internal/command/rehearse"
+	"github.com/org/omni-publish/pkg/internal/command/triage"
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/ledger"
-	"github.com/org/omni-publish/pkg/internal/rehearse"
-	"github.com/org/omni-publish/pkg/internal/report"
-	"github.com/org/omni-publish/pkg/internal/runner"
-	"github.com/org/omni-publish/pkg/internal/suggest"
-	"github.com/org/omni-publish/pkg/internal/triage"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/notify/report"
+	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
 // A command is one thing that the program can be asked to do.

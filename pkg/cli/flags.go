@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/org/omni-publish/pkg/internal/app"
+	"github.com/org/omni-publish/pkg/internal/command/triage"
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/suggest"
-	"github.com/org/omni-publish/pkg/internal/triage"
+	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
 // version is set by the release build.

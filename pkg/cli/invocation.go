@@ -13,13 +13,13 @@ import (
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/app"
-	"github.com/org/omni-publish/pkg/internal/checkout"
+	"github.com/org/omni-publish/pkg/internal/command/triage"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/forge"
-	"github.com/org/omni-publish/pkg/internal/gitremote"
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/git/gitremote"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/runner"
-	"github.com/org/omni-publish/pkg/internal/triage"
+	"github.com/org/omni-publish/pkg/internal/source/checkout"
 )
 
 // An invocation is what the program was asked to do, and where.

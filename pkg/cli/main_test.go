@@ -11,14 +11,15 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/org/omni-publish/pkg/internal/clock"
+	"github.com/org/omni-publish/pkg/internal/dev/testfiles"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
 var update = flag.Bool("update", false, "rewrite the files that scripts compare with")
 
-// TestScripts runs testdata/script, whose README lists the commands.
+// TestScripts runs testdata/transcripts, whose README lists the commands.
 func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{Dir: "testdata/script", Setup: setUp, Cmds: scriptCommands, UpdateScripts: *update})
+	testscript.Run(t, testscript.Params{Dir: testfiles.Path("testdata/transcripts"), Setup: setUp, Cmds: scriptCommands, UpdateScripts: *update})
 }
 
 func TestMain(m *testing.M) {

@@ -16,7 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/gittest"
+	"github.com/org/omni-publish/pkg/internal/dev/gittest"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakegithub"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/org/omni-publish/pkg/internal/clock"
-	"github.com/org/omni-publish/pkg/internal/gittest"
+	"github.com/org/omni-publish/pkg/internal/dev/gittest"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakegithub"
 )
@@ -68,11 +68,10 @@ func setUp(env *testscript.Env) (err error) {
 		return err
 	}
 	env.Values[sceneKey{}] = s
-	shared, _ := filepath.Abs("../../../shared")
 	for name, value := range map[string]string{
 		"TEST_CLOCK": string(s.file), "TEST_SITE": s.world.URL(sandbox.Site), "GORACE": "atexit_sleep_ms=0",
 		"GITHUB_TOKEN": fakegithub.Token, "GITHUB_API_URL": s.world.URL(sandbox.GitHub), "GITHUB_SERVER_URL": s.git.URL,
-		"REMOTE": s.repo.Dir, "SHARED": shared,
+		"REMOTE": s.repo.Dir,
 	} {
 		env.Setenv(name, value)
 	}

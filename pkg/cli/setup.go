@@ -8,17 +8,17 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/org/omni-publish/pkg/internal/checkout"
+	"github.com/org/omni-publish/pkg/internal/command/setup/doctor"
+	"github.com/org/omni-publish/pkg/internal/command/setup/importer"
+	"github.com/org/omni-publish/pkg/internal/command/setup/scaffold"
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/forge"
-	"github.com/org/omni-publish/pkg/internal/gfm"
-	"github.com/org/omni-publish/pkg/internal/ledger"
-	"github.com/org/omni-publish/pkg/internal/runner"
-	"github.com/org/omni-publish/pkg/internal/setup/doctor"
-	"github.com/org/omni-publish/pkg/internal/setup/importer"
-	"github.com/org/omni-publish/pkg/internal/setup/scaffold"
-	"github.com/org/omni-publish/pkg/internal/store"
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/source/checkout"
+	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 )
 
 func initCommand() command {

@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/engine"
-	"github.com/org/omni-publish/pkg/internal/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/forge/workflow"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/secret"
-	"github.com/org/omni-publish/pkg/internal/workflow"
 )
 
 func (r *run) newEngine() *engine.Engine {

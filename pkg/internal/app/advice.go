@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/ledger"
-	"github.com/org/omni-publish/pkg/internal/plan"
-	"github.com/org/omni-publish/pkg/internal/site"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
+	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
 // lacksAccounts reports a run with nowhere to post, and says what to add.

@@ -12,16 +12,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/org/omni-publish/pkg/internal/checkout"
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/forge"
-	"github.com/org/omni-publish/pkg/internal/ledger"
-	"github.com/org/omni-publish/pkg/internal/plan"
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/runner"
-	"github.com/org/omni-publish/pkg/internal/store"
+	"github.com/org/omni-publish/pkg/internal/source/checkout"
 )
 
 // An App is one process: its settings, its repository and its world.

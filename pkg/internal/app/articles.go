@@ -1,9 +1,9 @@
 package app
 
 import (
-	"github.com/org/omni-publish/pkg/internal/post"
-	"github.com/org/omni-publish/pkg/internal/render"
-	"github.com/org/omni-publish/pkg/internal/site"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/content/render"
+	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
 // maxKept bounds the memory that saves a post from being rendered again.

@@ -8,14 +8,14 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/org/omni-publish/pkg/internal/compose"
-	"github.com/org/omni-publish/pkg/internal/engine"
-	"github.com/org/omni-publish/pkg/internal/ledger"
-	"github.com/org/omni-publish/pkg/internal/match"
-	"github.com/org/omni-publish/pkg/internal/plan"
+	"github.com/org/omni-publish/pkg/internal/content/compose"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/content/render"
+	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/match"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/post"
-	"github.com/org/omni-publish/pkg/internal/render"
 )
 
 // content gives the engine its posts, from the checkout and the ledger.

@@ -6,10 +6,10 @@ import (
 	"io"
 	"time"
 
-	"github.com/org/omni-publish/pkg/internal/engine"
-	"github.com/org/omni-publish/pkg/internal/ledger"
-	"github.com/org/omni-publish/pkg/internal/runner"
-	"github.com/org/omni-publish/pkg/internal/workflow"
+	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/forge/workflow"
 )
 
 const (

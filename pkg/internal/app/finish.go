@@ -5,11 +5,11 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/org/omni-publish/pkg/internal/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/forge"
-	"github.com/org/omni-publish/pkg/internal/ledger"
-	"github.com/org/omni-publish/pkg/internal/report"
-	"github.com/org/omni-publish/pkg/internal/watchdog"
+	"github.com/org/omni-publish/pkg/internal/notify/report"
+	"github.com/org/omni-publish/pkg/internal/notify/watchdog"
 )
 
 // finish records and reports. Each step runs whatever became of those before it.

@@ -5,12 +5,12 @@ import (
 	"fmt"
 
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/engine"
-	"github.com/org/omni-publish/pkg/internal/ledger"
-	"github.com/org/omni-publish/pkg/internal/runner"
+	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/notify/watchdog"
 	"github.com/org/omni-publish/pkg/internal/secret"
-	"github.com/org/omni-publish/pkg/internal/store"
-	"github.com/org/omni-publish/pkg/internal/watchdog"
 )
 
 // maxRemark keeps what a remark quotes from filling the summary.

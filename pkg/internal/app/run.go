@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/engine"
-	"github.com/org/omni-publish/pkg/internal/ledger"
-	"github.com/org/omni-publish/pkg/internal/report"
-	"github.com/org/omni-publish/pkg/internal/runner"
-	"github.com/org/omni-publish/pkg/internal/site"
-	"github.com/org/omni-publish/pkg/internal/watchdog"
-	"github.com/org/omni-publish/pkg/internal/workflow"
+	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/forge/workflow"
+	"github.com/org/omni-publish/pkg/internal/notify/report"
+	"github.com/org/omni-publish/pkg/internal/notify/watchdog"
+	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
 // A runner kills a step 7.5 s after its first signal. Write-back has the first

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/org/omni-publish/pkg/internal/ledger"
-	"github.com/org/omni-publish/pkg/internal/manual"
+	"github.com/org/omni-publish/pkg/internal/content/manual"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/notify/report"
+	"github.com/org/omni-publish/pkg/internal/notify/telegram"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/report"
-	"github.com/org/omni-publish/pkg/internal/telegram"
 )
 
 // sender returns the way to send to Telegram, or nil if this run has none.

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/org/omni-publish/pkg/internal/gfm"
-	"github.com/org/omni-publish/pkg/internal/ledger"
-	"github.com/org/omni-publish/pkg/internal/runner"
-	"github.com/org/omni-publish/pkg/internal/triage"
+	"github.com/org/omni-publish/pkg/internal/command/triage"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 )
 
 // Triage carries out the commands in the comment that started the run.

@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/org/omni-publish/pkg/internal/checkout"
-	"github.com/org/omni-publish/pkg/internal/engine"
-	"github.com/org/omni-publish/pkg/internal/ledger"
-	"github.com/org/omni-publish/pkg/internal/plan"
-	"github.com/org/omni-publish/pkg/internal/post"
-	"github.com/org/omni-publish/pkg/internal/runner"
-	"github.com/org/omni-publish/pkg/internal/store"
-	"github.com/org/omni-publish/pkg/internal/watchdog"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/notify/watchdog"
+	"github.com/org/omni-publish/pkg/internal/source/checkout"
 )
 
 // planAndWork brings the ledger into line with the branch, and sends what is due.

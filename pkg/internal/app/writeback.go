@@ -7,14 +7,14 @@ import (
 	"slices"
 
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/engine"
-	"github.com/org/omni-publish/pkg/internal/ledger"
-	"github.com/org/omni-publish/pkg/internal/plan"
-	"github.com/org/omni-publish/pkg/internal/plural"
-	"github.com/org/omni-publish/pkg/internal/runner"
-	"github.com/org/omni-publish/pkg/internal/store"
-	"github.com/org/omni-publish/pkg/internal/watchdog"
-	"github.com/org/omni-publish/pkg/internal/writeback"
+	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
+	"github.com/org/omni-publish/pkg/internal/delivery/writeback"
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/notify/watchdog"
+	"github.com/org/omni-publish/pkg/internal/wording/plural"
 )
 
 // A debt is what one item's file is owed.

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/omni-publish/pkg/internal/compose"
+	"github.com/org/omni-publish/pkg/internal/content/compose"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/all"
-	"github.com/org/omni-publish/pkg/internal/suggest"
+	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
 // An Account is one name in the settings. It is on if it has its Secret.

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/org/omni-publish/pkg/internal/render"
+	"github.com/org/omni-publish/pkg/internal/content/render"
+	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/secret"
-	"github.com/org/omni-publish/pkg/internal/site"
-	"github.com/org/omni-publish/pkg/internal/store"
-	"github.com/org/omni-publish/pkg/internal/suggest"
+	"github.com/org/omni-publish/pkg/internal/source/site"
+	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
 // Config is every setting, checked. Settings describes each.

@@ -13,9 +13,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/org/omni-publish/pkg/internal/render"
-	"github.com/org/omni-publish/pkg/internal/site"
-	"github.com/org/omni-publish/pkg/internal/suggest"
+	"github.com/org/omni-publish/pkg/internal/content/render"
+	"github.com/org/omni-publish/pkg/internal/source/site"
+	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
 const maxFileSize = 1 << 20

@@ -6,13 +6,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/org/omni-publish/pkg/internal/compose"
-	"github.com/org/omni-publish/pkg/internal/manual"
+	"github.com/org/omni-publish/pkg/internal/content/compose"
+	"github.com/org/omni-publish/pkg/internal/content/manual"
+	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/secret"
-	"github.com/org/omni-publish/pkg/internal/site"
-	"github.com/org/omni-publish/pkg/internal/store"
+	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
 // DefaultFile is where the config file is looked for.

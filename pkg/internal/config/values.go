@@ -13,10 +13,10 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
-	"github.com/org/omni-publish/pkg/internal/render"
-	"github.com/org/omni-publish/pkg/internal/site"
-	"github.com/org/omni-publish/pkg/internal/store"
-	"github.com/org/omni-publish/pkg/internal/suggest"
+	"github.com/org/omni-publish/pkg/internal/content/render"
+	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/source/site"
+	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
 func setSince(c *Config, v string) (err error) {

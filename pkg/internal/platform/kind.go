@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/clock"
-	"github.com/org/omni-publish/pkg/internal/post"
+	"github.com/org/omni-publish/pkg/internal/content/post"
 )
 
 // A Kind describes a platform to the rest of the program.

@@ -8,7 +8,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/org/omni-publish/pkg/internal/post"
+	"github.com/org/omni-publish/pkg/internal/content/post"
 )
 
 // A Client is one account on one platform, for one run and one goroutine.

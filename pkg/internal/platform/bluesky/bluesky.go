@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/post"
 )
 
 // Kind describes Bluesky.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/post"
 )
 
 // maxPages bounds a listing at 2,000 posts.

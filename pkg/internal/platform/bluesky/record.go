@@ -9,8 +9,8 @@ import (
 	"github.com/rivo/uniseg"
 	"golang.org/x/text/language"
 
-	"github.com/org/omni-publish/pkg/internal/compose/richtext"
-	"github.com/org/omni-publish/pkg/internal/post"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/content/richtext"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 
 	"github.com/rivo/uniseg"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform/platformtest"
-	"github.com/org/omni-publish/pkg/internal/post"
 )
 
 var longURL = "https://a.dev/" + strings.Repeat("long/", 80)

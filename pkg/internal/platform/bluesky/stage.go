@@ -11,9 +11,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/org/omni-publish/pkg/internal/compose/richtext"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/post"
 )
 
 const (

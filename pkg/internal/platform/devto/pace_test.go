@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/platformtest"
-	"github.com/org/omni-publish/pkg/internal/post"
 )
 
 func TestOneArticleWaitsOnlyBetweenItsTwoWrites(t *testing.T) {

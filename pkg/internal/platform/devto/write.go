@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/post"
 )
 
 // Prepare implements platform.Client.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/platformtest"
-	"github.com/org/omni-publish/pkg/internal/post"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 )
 

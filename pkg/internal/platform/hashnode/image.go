@@ -12,8 +12,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/post"
 )
 
 const maxImage = 8 << 20

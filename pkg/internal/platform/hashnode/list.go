@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/post"
 )
 
 // pageSize is the most drafts that Hashnode gives at once.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/post"
 )
 
 // Stage implements platform.Stager.

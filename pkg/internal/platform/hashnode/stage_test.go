@@ -9,9 +9,9 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/platformtest"
-	"github.com/org/omni-publish/pkg/internal/post"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakehashnode"
 )
 

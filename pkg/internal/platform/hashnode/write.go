@@ -7,8 +7,8 @@ import (
 	"encoding/hex"
 	"encoding/json"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/post"
 )
 
 // content is what posts and drafts spell alike. Every field that we manage is

@@ -9,9 +9,9 @@ import (
 
 	"github.com/rivo/uniseg"
 
-	"github.com/org/omni-publish/pkg/internal/compose/richtext"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/post"
 )
 
 // An instance is what a server says about itself. The zero value is a stock Mastodon.

@@ -15,8 +15,8 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/post"
 )
 
 // Kind describes Mastodon.

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/clock"
-	"github.com/org/omni-publish/pkg/internal/compose"
+	"github.com/org/omni-publish/pkg/internal/content/compose"
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/platformtest"
-	"github.com/org/omni-publish/pkg/internal/post"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakemastodon"
 )

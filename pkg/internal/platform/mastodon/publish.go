@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/text/language"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/announcement"
-	"github.com/org/omni-publish/pkg/internal/post"
 )
 
 // lookBack is how far before an attempt its post may be dated, by a server

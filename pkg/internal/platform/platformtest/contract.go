@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/post"
 )
 
 func stableIdentity(f *fixture) {

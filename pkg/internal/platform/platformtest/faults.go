@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/post"
 )
 
 // everyFault fails each request of a publication in turn, in each way, and then

@@ -7,9 +7,9 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/org/omni-publish/pkg/internal/compose/richtext"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/post"
 )
 
 // A container's statuses. The last is ours, for one that Threads does not know.

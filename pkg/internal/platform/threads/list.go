@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/org/omni-publish/pkg/internal/compose/richtext"
+	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 

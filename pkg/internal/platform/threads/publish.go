@@ -7,9 +7,9 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/announcement"
-	"github.com/org/omni-publish/pkg/internal/post"
 )
 
 const (

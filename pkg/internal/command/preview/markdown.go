@@ -1,0 +1,73 @@
+package preview
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/wording/gfm"
+	"github.com/org/omni-publish/pkg/internal/wording/plural"
+)
+
+// maxProblems is how many of an article's problems the Markdown lists.
+const maxProblems = 20
+
+// Markdown returns the preview for GitHub, with as many articles as fit in about
+// limit bytes.
+func (p Preview) Markdown(limit int) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "## omni-publish preview\n\n%s.\n", p.Tally())
+	for i, a := range p.Ranked() {
+		section := a.markdown()
+		if out.Len()+len(section) > limit {
+			fmt.Fprintf(&out, "\nThere is no room for %s; `omni-publish preview` shows them all.\n", plural.Count(len(p.Articles)-i, "more article"))
+			break
+		}
+		out.WriteString(section)
+	}
+	for _, note := range p.Notes() {
+		fmt.Fprintf(&out, "\n> %s\n", gfm.Text(note))
+	}
+	return out.String()
+}
+
+func (a Article) markdown() string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "\n### %s\n\n%s\n\n%s", gfm.Text(cmp.Or(a.Title, "Untitled")), gfm.Code(a.Path), gfm.Header("Action", "Accounts", "Why"))
+	for _, o := range a.Outcomes() {
+		out.WriteString(gfm.Row("**"+o.Action.String()+"**", gfm.Text(o.Audience()), gfm.Text(o.Why)))
+	}
+	for i, p := range a.Problems {
+		if i == maxProblems {
+			fmt.Fprintf(&out, "\n- and %d more", len(a.Problems)-i)
+			break
+		}
+		fmt.Fprintf(&out, "\n- **%s**, line %d: %s", p.Severity, p.Line, gfm.Text(p.Message))
+	}
+	if len(a.Problems) > 0 {
+		out.WriteString("\n")
+	}
+	if details := a.details(); details != "" {
+		out.WriteString("\n<details><summary>What each account gets</summary>\n" + details + "\n</details>\n")
+	}
+	return out.String()
+}
+
+// details shows what is about to be sent, less the articles' bodies.
+func (a Article) details() string {
+	var out strings.Builder
+	for _, c := range a.Copies {
+		if c.Action == Leave || c.Action == Reject {
+			continue
+		}
+		if c.Kind.Social {
+			fmt.Fprintf(&out, "\n**%s**, %d of %d characters\n\n%s", gfm.Text(c.Label()), c.Length(), c.Kind.Measure.Limit, gfm.Block(c.Post.Body))
+			continue
+		}
+		fmt.Fprintf(&out, "\n**%s**\n\n", gfm.Text(c.Label()))
+		for _, field := range c.Fields() {
+			fmt.Fprintf(&out, "- %s: %s\n", field.Name, gfm.Code(field.Value))
+		}
+	}
+	return out.String()
+}

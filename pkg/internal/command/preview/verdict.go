@@ -1,0 +1,110 @@
+package preview
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/wording/plural"
+)
+
+// An Action is what publish would do with a copy.
+type Action int
+
+// The actions, from the one that most needs the author's eye to the least.
+const (
+	Reject Action = iota + 1
+	Wait
+	Create
+	Update
+	SaveDraft
+	Announce
+	Leave
+)
+
+var actionWords = [...]struct{ verb, tally string }{
+	Reject:    {"reject", "rejected"},
+	Wait:      {"wait", "waiting"},
+	Create:    {"create", "to create"},
+	Update:    {"update", "to update"},
+	SaveDraft: {"draft", "to save as a draft"},
+	Announce:  {"announce", "to announce"},
+	Leave:     {"leave", "left alone"},
+}
+
+func (a Action) String() string { return actionWords[a].verb }
+
+// A Verdict is an action and its reason.
+type Verdict struct {
+	Action Action
+	Why    string
+}
+
+// An Outcome is a verdict and the accounts that share it.
+type Outcome struct {
+	Verdict
+	Accounts []string
+	// everyone reports that the article is left alone on all of several.
+	everyone bool
+}
+
+// Audience names the outcome's accounts.
+func (o Outcome) Audience() string {
+	if o.everyone {
+		return "all"
+	}
+	return strings.Join(o.Accounts, ", ")
+}
+
+// Outcomes returns the article's verdicts, the weightiest first. There is
+// always one.
+func (a Article) Outcomes() []Outcome {
+	var outcomes []Outcome
+	for _, c := range a.Copies {
+		i := slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Verdict == c.Verdict })
+		if i < 0 {
+			i, outcomes = len(outcomes), append(outcomes, Outcome{Verdict: c.Verdict})
+		}
+		outcomes[i].Accounts = append(outcomes[i].Accounts, c.Account)
+	}
+	if len(outcomes) == 0 {
+		return []Outcome{{Verdict: Verdict{Leave, a.Skipped}, everyone: true}}
+	}
+	outcomes[0].everyone = len(outcomes) == 1 && len(a.Copies) > 1 && outcomes[0].Action == Leave
+	slices.SortStableFunc(outcomes, func(a, b Outcome) int { return int(a.Action - b.Action) })
+	return outcomes
+}
+
+// Action returns the weightiest thing that would happen to the article.
+func (a Article) Action() Action {
+	action := Leave
+	for _, c := range a.Copies {
+		action = min(action, c.Action)
+	}
+	return action
+}
+
+// Ranked returns the articles by Action, and then the newest first.
+func (p Preview) Ranked() []Article {
+	return slices.SortedStableFunc(slices.Values(p.Articles), func(a, b Article) int {
+		if byAction := int(a.Action() - b.Action()); byAction != 0 {
+			return byAction
+		}
+		return b.Date.Compare(a.Date)
+	})
+}
+
+// Tally counts the articles by Action: "3 articles: 1 to create, 2 left alone".
+func (p Preview) Tally() string {
+	var counts [len(actionWords)]int
+	for _, a := range p.Articles {
+		counts[a.Action()]++
+	}
+	var parts []string
+	for action, n := range counts {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, actionWords[action].tally))
+		}
+	}
+	return strings.TrimSuffix(plural.Count(len(p.Articles), "article")+": "+strings.Join(parts, ", "), ": ")
+}

@@ -1,0 +1,195 @@
+package rehearse
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/app"
+	"github.com/org/omni-publish/pkg/internal/clock"
+	"github.com/org/omni-publish/pkg/internal/config"
+	"github.com/org/omni-publish/pkg/internal/forge"
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
+	"github.com/org/omni-publish/pkg/internal/sandbox"
+	"github.com/org/omni-publish/pkg/internal/sandbox/fakegithub"
+	"github.com/org/omni-publish/pkg/internal/sandbox/faketelegram"
+	"github.com/org/omni-publish/pkg/internal/secret"
+	"github.com/org/omni-publish/pkg/internal/source/site"
+)
+
+const (
+	branch = "refs/heads/main"
+	// noBudget is longer than any rate limit takes to pass.
+	noBudget = 10 * 365 * 24 * time.Hour
+)
+
+// A stage is a copy of a blog in a repository in memory, among stand-ins.
+type stage struct {
+	Rehearsal
+	ctx      context.Context
+	clock    *clock.Virtual
+	world    *sandbox.World
+	store    *store.Memory
+	rand     io.Reader
+	original map[string][]byte
+
+	// current is the run in progress.
+	current *process
+	// protected makes the branch refuse pushes. fatal kills a run once it has made that change.
+	protected bool
+	fatal     func(store.Change) bool
+	runs      int
+	green     bool
+}
+
+func newStage(ctx context.Context, r Rehearsal) (*stage, error) {
+	s := &stage{Rehearsal: r, ctx: ctx, clock: clock.NewVirtual(r.Start), store: store.NewMemory(), rand: rand.NewChaCha8([32]byte{}), original: map[string][]byte{}}
+	s.world = sandbox.New(s.clock)
+	blog, err := site.Open(r.Files, r.Config.Site.At(r.Start))
+	if err != nil {
+		return nil, err
+	}
+	paths := []string{r.Config.QueueFile}
+	for _, e := range blog.Entries {
+		paths = append(paths, e.Path)
+	}
+	for _, path := range paths {
+		if text, err := fs.ReadFile(r.Files, path); err == nil {
+			s.original[path] = text // The run itself reports a file that cannot be read.
+		}
+	}
+	s.store.Push(branch, s.original)
+	return s, s.replaceSettings()
+}
+
+// replaceSettings puts the stand-ins in the place of everything real. With no
+// secret set, every platform takes part.
+func (s *stage) replaceSettings() (err error) {
+	c := *s.Config
+	c.Accounts = slices.Clone(c.Accounts)
+	if !slices.ContainsFunc(c.Accounts, config.Account.On) {
+		for _, kind := range all.Kinds {
+			if _, ok := c.Account(kind.Name); !ok {
+				name := config.EnvName(kind.Name + "-" + kind.Secret.Name)
+				c.Accounts = append(c.Accounts, config.Account{Name: kind.Name, Kind: kind, DailyLimit: c.DailyLimit, Template: c.Template, Account: platform.Account{SecretName: name}})
+			}
+		}
+	}
+	c.Accounts = slices.DeleteFunc(c.Accounts, func(a config.Account) bool { return !c.Sends(a.Name) })
+	for i := range c.Accounts {
+		s.standIn(&c.Accounts[i])
+	}
+	c.Telegram = config.Telegram{Token: faketelegram.Token, ChatID: faketelegram.ChatID, URL: s.world.URL(sandbox.Telegram)}
+	c.Branch, c.GitHubToken, c.TimeBudget, c.DryRun = branch, fakegithub.Token, noBudget, false
+	c.StateKey, err = secret.ParseKey(secret.NewKey())
+	s.Config = &c
+	return err
+}
+
+func (s *stage) standIn(a *config.Account) {
+	service := sandbox.Service(a.Kind.Name)
+	if a.Err, a.Secret = nil, s.world.Platform(service).Secret(""); a.Name != a.Kind.Name {
+		a.Secret = s.world.Platform(service).AddUser(a.Name)
+	}
+	a.Fields = map[string]string{}
+	for _, f := range a.Kind.Fields {
+		a.Fields[f.Name] = f.Default
+	}
+	a.Fields["url"] = s.world.URL(service)
+	if service == sandbox.Bluesky {
+		a.Fields["handle"] = userOf(*a) + ".bsky.test"
+	}
+}
+
+func userOf(a config.Account) string {
+	if a.Name == a.Kind.Name {
+		return sandbox.DefaultUser
+	}
+	return a.Name
+}
+
+// replaceSecret gives the platform's own account a new secret.
+func (s *stage) replaceSecret(service sandbox.Service) {
+	for i, a := range s.Config.Accounts {
+		if a.Name == string(service) {
+			s.Config.Accounts[i].Secret = s.world.Platform(service).Replace("")
+		}
+	}
+}
+
+// exec runs a command as a process of its own, which logs to log.
+func (s *stage) exec(command func(*app.App, context.Context) bool, log io.Writer) {
+	ctx, cancel := context.WithCancel(s.ctx)
+	defer cancel()
+	p := &process{stage: s, log: log, cancel: cancel}
+	s.current = p
+	tip, _ := s.store.Read(ctx, branch)
+	a := &app.App{
+		Config: s.Config, Runner: runner.New(nil, p), Files: s.Files, Store: p, Clock: s.clock, Rand: s.rand, Transport: p,
+		Job: runner.Job{Ref: branch, Commit: tip.Commit, Repository: fakegithub.Repo, ServerURL: "https://github.com"},
+	}
+	a.Runner.Colour = s.Colour
+	// The stand-in's address is a valid one.
+	a.Forge, _ = forge.New(forge.Options{APIURL: s.world.URL(sandbox.GitHub), Token: fakegithub.Token, Repository: fakegithub.Repo, HTTP: a.HTTP(), Scrubber: a.Runner.Scrubber})
+	s.green = command(a, ctx)
+}
+
+// A process is one run's way to the world. Once it is killed, nothing gets out.
+type process struct {
+	stage  *stage
+	log    io.Writer
+	cancel func()
+	dead   bool
+}
+
+var errKilled = errors.Join(errors.New("the process was killed"), store.ErrDenied)
+
+func (p *process) kill() {
+	_, _ = io.WriteString(p, "(the process is killed here)\n")
+	p.dead = true
+	p.cancel()
+}
+
+func (p *process) Write(text []byte) (int, error) {
+	if p.dead {
+		return len(text), nil
+	}
+	return p.log.Write(text)
+}
+
+func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
+	if p.dead {
+		return nil, errKilled
+	}
+	return p.stage.world.Transport().RoundTrip(r)
+}
+
+func (p *process) Read(ctx context.Context, ref string) (*store.Tree, error) {
+	return p.stage.store.Read(ctx, ref)
+}
+
+func (p *process) Blobs(ctx context.Context, ids []string) (map[string][]byte, error) {
+	return p.stage.store.Blobs(ctx, ids)
+}
+
+func (p *process) Swap(ctx context.Context, c store.Change) (*store.Tree, error) {
+	switch {
+	case p.dead:
+		return nil, errKilled
+	case p.stage.protected && c.Old.Ref == branch:
+		return nil, store.ErrRefused
+	}
+	tree, err := p.stage.store.Swap(ctx, c)
+	if p.stage.fatal != nil && p.stage.fatal(c) {
+		p.kill()
+	}
+	return tree, err
+}

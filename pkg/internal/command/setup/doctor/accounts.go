@@ -1,0 +1,176 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/command/setup"
+	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/notify/telegram"
+	"github.com/org/omni-publish/pkg/internal/platform"
+)
+
+const (
+	day = 24 * time.Hour
+	// notice is how long before a token's end it is worth a warning.
+	notice = 14 * day
+
+	stateKeyFix = "Save the output of `openssl rand -base64 32` as a secret, and pass it to every workflow as state-key."
+)
+
+// checkAccounts asks the platforms side by side, so that a slow one holds up no other.
+func (d *Doctor) checkAccounts(ctx context.Context, repo *repository) []Check {
+	identities, checks := make([]platform.Identity, len(d.Accounts)), make([][]Check, len(d.Accounts))
+	var tasks []func()
+	for i, a := range d.Accounts {
+		tasks = append(tasks, func() { identities[i], checks[i] = d.checkAccount(ctx, a, repo.account(a.Name)) })
+	}
+	d.HTTP.Clock.Parallel(tasks...)
+	return append(slices.Concat(checks...), d.checkRoster(identities)...)
+}
+
+func (d *Doctor) checkAccount(ctx context.Context, a engine.Account, recorded ledger.Account) (platform.Identity, []Check) {
+	f := &findings{subject: a.Name}
+	if a.Broken != nil {
+		f.fault(a.Broken)
+		return platform.Identity{}, f.checks
+	}
+	// What the ledger says about another secret is no news of this one.
+	var credential ledger.Credential
+	if recorded.Credential.Tag == a.Tag {
+		credential = recorded.Credential
+	}
+	// A refreshed token replaces the secret. A mere session is left to the runs
+	// that use it, and the secret itself is tried.
+	refreshed := a.Kind.RefreshEvery > 0 && credential.Sealed != ""
+	lockedOut := refreshed && !a.Resume(credential, d.Config.StateKey)
+
+	delays := d.Config.RetryDelays[:min(1, len(d.Config.RetryDelays))] // A person is waiting.
+	identity, err := setup.Ask(ctx, d.HTTP.Clock, delays, func(ctx context.Context) (platform.Identity, error) { return identify(ctx, a) })
+	switch {
+	case lockedOut:
+		f.add(Warning, "Give this run the same state-key as the workflows.", "the ledger holds a renewed token that this run cannot open, so it was not checked")
+	case err != nil:
+		f.fault(err)
+	case recorded.RemoteID != "" && recorded.RemoteID != a.Kind.Name+":"+identity.ID:
+		fix := fmt.Sprintf("Put back a secret for %s. To post as %s from now on, run `omni-publish resume %s` once a run has paused it.", recorded.RemoteName, identity.Name, a.Name)
+		f.add(Failure, fix, "its secret belongs to %s, but its posts were made as %s", identity.Name, recorded.RemoteName)
+	default:
+		f.ok("%s", strings.Join(append([]string{"connected to " + a.Kind.Title + " as " + identity.Name}, identity.Notes...), "; "))
+		if credential.Settings == a.Settings && recorded.Health() == ledger.Paused {
+			f.add(Warning, "If that is put right, run `omni-publish resume "+a.Name+"`.", "it is paused: %s", recorded.Fault.Message)
+		}
+	}
+	if err == nil || lockedOut {
+		d.checkExpiry(f, a.Kind, credential, refreshed)
+	}
+	return identity, f.checks
+}
+
+// identify says whose a credential is, outside a run. It may sign in afresh,
+// which leaves other sessions alone, but it never trades a token for a new one:
+// that could not be saved.
+func identify(ctx context.Context, a engine.Account) (platform.Identity, error) {
+	identity, err := a.Client.Identify(ctx)
+	renewer, renews := a.Client.(platform.Renewer)
+	if err == nil || platform.AsError(err).Class != platform.Expired || !renews || a.Kind.RefreshEvery > 0 {
+		return identity, err
+	}
+	if _, err := renewer.Renew(ctx); err != nil {
+		return identity, err
+	}
+	return a.Client.Identify(ctx)
+}
+
+// fault reports a platform's error. An outage says nothing about the set-up.
+func (f *findings) fault(err error) {
+	switch e := platform.AsError(err); e.Class {
+	case platform.Down, platform.RateLimited, platform.Unknown:
+		f.add(Warning, cmp.Or(e.Fix, "Check the address, or try again later."), "not checked: %s", e.Message)
+	default:
+		f.add(Failure, cmp.Or(e.Fix, "Replace the secret."), "%s", e.Message)
+	}
+}
+
+func (d *Doctor) checkExpiry(f *findings, kind platform.Kind, c ledger.Credential, refreshed bool) {
+	keyless := d.Config.StateKey == nil && !refreshed
+	left, end := c.Expires.Sub(d.HTTP.Clock.Now()), c.Expires.Format(time.DateOnly)
+	switch {
+	case kind.TokenLife == 0:
+		if kind.Renews && keyless {
+			f.add(Warning, stateKeyFix, "without state-key each run signs in again, and sign-ins are limited")
+		}
+	case keyless && c.Expires.IsZero():
+		f.add(Warning, stateKeyFix, "without state-key the token is never refreshed, and ends %d days after it was made", kind.TokenLife/day)
+	case keyless:
+		f.add(Warning, stateKeyFix, "without state-key the token is never refreshed, and ends by %s", end)
+	case c.Expires.IsZero():
+		f.ok("the token lasts %d days, and the workflows will refresh it", kind.TokenLife/day)
+	case left < notice:
+		f.add(Warning, "Run the publish workflow, which refreshes it, and see that its schedule is enabled.", "the token ends by %s, and has not been refreshed in time", end)
+	default:
+		f.ok("the token lasts until %s, and is refreshed before then", end)
+	}
+}
+
+// checkRoster looks at the accounts together. identities are those of d.Accounts.
+func (d *Doctor) checkRoster(identities []platform.Identity) []Check {
+	f := &findings{}
+	owners := map[string]string{}
+	for i, a := range d.Accounts {
+		id := a.Kind.Name + ":" + identities[i].ID
+		if first, taken := owners[id]; taken && identities[i].ID != "" {
+			f.subject = a.Name
+			f.add(Failure, "Remove it, or give it another account's secret.", "it is the same account as %s", first)
+		}
+		owners[id] = a.Name
+	}
+	for _, a := range d.Config.Accounts {
+		switch f.subject = a.Name; {
+		case a.On() || !d.Config.Sends(a.Name):
+		case a.Shared:
+			f.add(Warning, "To check it, set "+a.SecretName+" for this run.", "not checked: this run does not have its secret")
+		default:
+			f.fault(a.MissingSecret())
+		}
+	}
+	if f.subject = "accounts"; len(d.Accounts) == 0 {
+		f.add(Failure, "Set one, such as DEVTO_API_KEY. Secrets that are kept on GitHub are checked by running doctor in a workflow.", "this run has no account's secret")
+	}
+	return f.checks
+}
+
+func (d *Doctor) checkTelegram(ctx context.Context) []Check {
+	f, t := &findings{subject: "telegram"}, d.Config.Telegram
+	if t.Token == "" && t.ChatID == "" {
+		return nil
+	}
+	if t.Token == "" {
+		f.add(Warning, "Set TELEGRAM_BOT_TOKEN, from @BotFather.", "there is a chat, but this run has no bot's token")
+		return f.checks
+	}
+	address, err := platform.APIAddress(t.URL)
+	if err != nil {
+		f.add(Failure, "Correct the setting.", "telegram-url: %v", err)
+		return f.checks
+	}
+	var seen string
+	bot, err := telegram.New(address, t.Token, t.ChatID, d.HTTP)
+	if err == nil {
+		seen, err = bot.Check(ctx)
+	}
+	switch {
+	case err != nil:
+		f.fault(err)
+	case bot.MovedTo != "":
+		f.add(Warning, "Set telegram-chat-id to "+bot.MovedTo+".", "the chat has moved")
+	default:
+		f.ok("%s", seen)
+	}
+	return f.checks
+}

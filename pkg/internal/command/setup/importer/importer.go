@@ -1,0 +1,188 @@
+// Package importer is the import command: it writes an account's articles as
+// Markdown files that name their posts, so that the next run adopts them.
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/org/omni-publish/pkg/internal/clock"
+	"github.com/org/omni-publish/pkg/internal/command/setup"
+	"github.com/org/omni-publish/pkg/internal/config"
+	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/source/site"
+	"github.com/org/omni-publish/pkg/internal/wording/plural"
+)
+
+// An Import brings posts into one repository.
+type Import struct {
+	Root   *os.Root
+	Config *config.Config
+	// Accounts are those of Config that are on.
+	Accounts []engine.Account
+	// Ledger is nil if there is none to read.
+	Ledger *ledger.State
+	// Into is the folder for the files; "" means beside the newest article.
+	Into  string
+	Clock clock.Clock
+	Out   io.Writer
+}
+
+// A listed post is one that an account has.
+type listed struct {
+	account engine.Account
+	// home is what the account calls itself.
+	home string
+	platform.Existing
+}
+
+// Run writes a file for each post that has none. One account's failure stops no other.
+func (im Import) Run(ctx context.Context) error {
+	accounts := slices.DeleteFunc(slices.Clone(im.Accounts), func(a engine.Account) bool { return a.Kind.Social })
+	if len(accounts) == 0 {
+		return config.Usagef("there is no account to import from; set DEVTO_API_KEY or HASHNODE_TOKEN")
+	}
+	s, err := site.Open(im.Root.FS(), im.Config.Site)
+	if err != nil {
+		return err
+	}
+	folder, err := chooseFolder(s, im.Into)
+	if err != nil {
+		return err
+	}
+	// An earlier import's files count, whether or not the settings take them for articles.
+	earlier, err := site.Open(im.Root.FS(), site.Options{Articles: []string{folder.glob()}})
+	if err != nil {
+		return err
+	}
+	unlisted := slices.DeleteFunc(earlier.Entries, func(e *site.Entry) bool { return s.ByPath(e.Path) != nil })
+	shelf := newShelf(slices.Concat(s.Entries, unlisted), im.Ledger)
+	var errs []error
+	for _, a := range accounts {
+		copies, err := im.list(ctx, a)
+		if err != nil {
+			errs = append(errs, explain(a, err))
+			continue
+		}
+		im.sort(shelf, a, copies)
+	}
+	return errors.Join(append(errs, im.writeAll(folder, shelf.fresh))...)
+}
+
+// list returns the account's posts, oldest first, and then its drafts.
+func (im Import) list(ctx context.Context, a engine.Account) ([]listed, error) {
+	if a.Broken != nil {
+		return nil, a.Broken
+	}
+	exporter, ok := a.Client.(platform.Exporter)
+	if !ok {
+		return nil, platform.Errorf(platform.Invalid, "%s does not give its posts back", a.Kind.Title)
+	}
+	identity, err := setup.Ask(ctx, im.Clock, im.Config.RetryDelays, a.Client.Identify)
+	if err != nil {
+		return nil, err
+	}
+	posts, err := setup.Ask(ctx, im.Clock, im.Config.RetryDelays, exporter.Export)
+	var public, drafts []listed
+	for _, p := range posts {
+		if p.Draft == nil {
+			public = append(public, listed{a, identity.Name, p})
+		} else {
+			drafts = append(drafts, listed{a, identity.Name, p})
+		}
+	}
+	slices.SortStableFunc(public, func(a, b listed) int { return a.Published.Compare(b.Published) })
+	return append(public, drafts...), err
+}
+
+func explain(a engine.Account, err error) error {
+	if fix := platform.AsError(err).Fix; fix != "" {
+		return fmt.Errorf("%s: %w. %s", a.Name, err, fix)
+	}
+	return fmt.Errorf("%s: %w; run import again, which skips what it has written", a.Name, err)
+}
+
+// sort shelves each post, and reports those that are left to a file that exists.
+func (im Import) sort(shelf *shelf, a engine.Account, copies []listed) {
+	unnamed := slices.DeleteFunc(slices.Clone(copies), shelf.named)
+	named := len(copies) - len(unnamed)
+	var doubts []string
+	for _, c := range unnamed {
+		if linked, doubt := shelf.place(c); linked {
+			named++
+		} else if doubt != "" {
+			doubts = append(doubts, doubt)
+		}
+	}
+	fmt.Fprintf(im.Out, "%s: %s, %d already in the repository\n", a.Name, plural.Count(len(copies), "post"), named)
+	for _, doubt := range doubts {
+		fmt.Fprintf(im.Out, "  %s\n", doubt)
+	}
+}
+
+func (im Import) writeAll(folder folder, fresh []*book) error {
+	var public []string
+	for _, b := range fresh {
+		name, err := im.write(folder, b)
+		if err != nil {
+			return err
+		}
+		if !b.isDraft() {
+			public = append(public, name)
+		}
+	}
+	if len(fresh) == 0 || im.Config.DryRun {
+		return nil
+	}
+	fmt.Fprintf(im.Out, "\nImported %s. The next publish links them, with no write and no announcement.\n", plural.Count(len(fresh), "article"))
+	return im.review(folder, public)
+}
+
+// write saves the article under the first name that is free.
+func (im Import) write(folder folder, b *book) (string, error) {
+	text, err := b.markdown(folder.generator, im.Config)
+	if err != nil {
+		return "", err
+	}
+	for n := 1; ; n++ {
+		name := b.fileName(folder, n)
+		if err := setup.Create(im.Root, name, text, im.Config.DryRun); errors.Is(err, fs.ErrExist) {
+			continue
+		} else if err != nil {
+			return "", err
+		}
+		verb, note := "wrote", ""
+		if im.Config.DryRun {
+			verb = "would write"
+		}
+		if b.isDraft() {
+			note = " (a draft)"
+		}
+		fmt.Fprintf(im.Out, "%s %s%s\n", verb, name, note)
+		return name, nil
+	}
+}
+
+// review reads the files back as a run would, and says what to know before a push.
+func (im Import) review(folder folder, written []string) error {
+	s, err := site.Open(im.Root.FS(), im.Config.Site)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(written, func(name string) bool { return s.ByPath(name) == nil }) {
+		fmt.Fprintf(im.Out, "The settings do not take them for articles yet: add %q to articles in %s.\n", folder.glob(), im.Config.File)
+	}
+	fmt.Fprintln(im.Out, "After that the file decides: an edit clears each field that it lacks. dev.to does not list an article's")
+	fmt.Fprintln(im.Out, "series or AI disclosure, so add series, or omni_publish.ai_disclosure, before you edit one that has them.")
+	if slices.ContainsFunc(written, func(name string) bool { e := s.ByPath(name); return e != nil && e.SiteURL != "" }) {
+		fmt.Fprintln(im.Out, "Your site will build these files too, and they hold the platform's own Markdown: check its build before you push.")
+	}
+	return nil
+}

@@ -1,0 +1,95 @@
+package scaffold
+
+import (
+	"bytes"
+	_ "embed"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strconv"
+
+	// text/template less its calls of methods by name, for whose sake the linker
+	// would keep every exported method: a quarter of the binary.
+	template "github.com/DataDog/datadog-agent/pkg/template/text"
+
+	"github.com/org/omni-publish/pkg/internal/config"
+	"github.com/org/omni-publish/pkg/internal/forge/workflow"
+)
+
+//go:embed workflows.tmpl
+var workflowTemplates string
+
+// A role is one of the workflows that a repository can have.
+type role struct {
+	template, file string
+	// command is what it runs, by which one of the user's own is recognised.
+	command string
+}
+
+var (
+	publishRole = role{"publish", "omni-publish.yml", "publish"}
+	releaseRole = role{"release", "omni-publish-release.yml", "announce"}
+	queueRole   = role{"queue", "omni-publish-queue.yml", "queue"}
+	previewRole = role{"preview", "omni-publish-preview.yml", "preview"}
+	triageRole  = role{"triage", "omni-publish-triage.yml", "triage"}
+)
+
+func (r role) path() string { return workflow.Dir + "/" + r.file }
+
+func (p *project) roles() []role {
+	roles := []role{releaseRole, triageRole}
+	if p.hasBlog() {
+		roles = []role{publishRole, previewRole, triageRole}
+	}
+	if slices.ContainsFunc(p.accounts, isSocial) && (p.hasBlog() || p.config.QueueFile != "") {
+		roles = slices.Insert(roles, 1, queueRole)
+	}
+	return roles
+}
+
+// workflowData is what the templates show.
+type workflowData struct {
+	Branch, Config   string
+	Timeout          int
+	WritesBack, LFS  bool
+	Needs, Variables []need
+}
+
+func (p *project) workflow(r role) ([]byte, error) {
+	c := p.config
+	attributes, _ := fs.ReadFile(p.files, ".gitattributes") // Most repositories have none.
+	data := workflowData{
+		Branch:     p.branch,
+		Timeout:    workflow.TimeoutFor(c.TimeBudget),
+		WritesBack: c.WriteBack != config.WriteBackOff && (p.hasBlog() || c.QueueFile != ""),
+		LFS:        p.hasBlog() && bytes.Contains(attributes, []byte("filter=lfs")),
+		Needs:      needs(c, p.accounts),
+	}
+	if r == queueRole {
+		// The queue sends to social accounts alone, so it is trusted with no others.
+		data.Needs = needs(c, slices.DeleteFunc(slices.Clone(p.accounts), func(a config.Account) bool { return !isSocial(a) }))
+		data.Timeout = workflow.TimeoutFor(c.MaxDelay)
+	}
+	if c.File != config.DefaultFile {
+		data.Config = c.File
+	}
+	data.Variables = slices.DeleteFunc(slices.Clone(data.Needs), func(n need) bool { return n.Input != "" })
+
+	templates, err := template.New("").Delims("<%", "%>").Funcs(template.FuncMap{"quote": quote, "expression": need.expression}).Parse(workflowTemplates)
+	if err != nil {
+		return nil, err
+	}
+	var text bytes.Buffer
+	err = templates.ExecuteTemplate(&text, r.template, data)
+	return text.Bytes(), err
+}
+
+var plainWord = regexp.MustCompile(`^[A-Za-z][\w./-]*$`)
+
+// quote writes text as a YAML scalar on one line.
+func quote(text string) string {
+	if plainWord.MatchString(text) && !slices.Contains([]string{"null", "Null", "NULL"}, text) {
+		return text
+	}
+	return strconv.Quote(text) // Go's escapes are all YAML's too.
+}

@@ -1,0 +1,68 @@
+package convert
+
+import (
+	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/content/markdown"
+)
+
+// quotes puts "> " before the lines between quoteOpen and quoteClose.
+func (c *converter) quotes() {
+	if !strings.Contains(c.doc.Source, quoteOpen) {
+		return
+	}
+	var (
+		leads   []string // of the open quotes, outermost first
+		blanks  []span   // not quoted until more of the quote follows
+		opening = -1     // where the marks belong of the quotes that have no line yet
+		fresh   int      // how many those are
+	)
+	for _, line := range c.doc.Lines() {
+		text := c.text(line)
+		switch lead, opens := strings.CutSuffix(text, quoteOpen); {
+		case strings.Trim(text, " \t>") == "" && !c.doc.Code.Has(line.Start):
+			blanks = append(blanks, line)
+			continue
+		case strings.HasSuffix(text, quoteClose) && len(leads) > 0:
+			if len(blanks) > 0 {
+				line.Start = blanks[0].Start
+			}
+			c.replace(span{Start: line.Start - 1, End: line.End}, "")
+			leads, opening, fresh = leads[:len(leads)-1], -1, 0
+		case opening >= 0 && !opens:
+			// The quote's first line takes the marker's place, after any list marker.
+			indent := min(len(leads[len(leads)-1]), len(text)-len(strings.TrimLeft(text, " \t>")))
+			c.replace(span{Start: opening, End: line.Start + indent}, strings.Repeat("> ", fresh))
+			opening, fresh = -1, 0
+		default:
+			if opening < 0 {
+				for _, l := range append(blanks, line) {
+					c.quoteLine(l, leads)
+				}
+			}
+			if opens {
+				if leads, fresh = append(leads, continuation(lead)), fresh+1; opening < 0 {
+					opening = line.Start + len(lead)
+				}
+			}
+		}
+		if blanks = nil; len(leads) > markdown.MaxNesting {
+			c.refusal = markdown.TooDeep(line.Start)
+			return
+		}
+	}
+}
+
+// quoteLine gives a line a mark for each quote, after the lead of each.
+func (c *converter) quoteLine(line span, leads []string) {
+	text := c.text(line)
+	have, padded := len(text)-len(strings.TrimLeft(text, " \t>")), 0
+	for i, lead := range leads {
+		at := min(len(lead), have)
+		mark := lead[min(max(at, padded), len(lead)):] + "> "
+		if padded = len(lead); at == len(text) && i == len(leads)-1 {
+			mark = strings.TrimSuffix(mark, " ")
+		}
+		c.insert(line.Start+at, mark)
+	}
+}

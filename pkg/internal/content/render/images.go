@@ -1,0 +1,166 @@
+package render
+
+import (
+	"cmp"
+	"io/fs"
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/content/convert"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/source/site"
+)
+
+var remote = regexp.MustCompile(`^(?i:https?:|data:|//)`)
+
+func isRemote(ref string) bool { return remote.MatchString(ref) }
+
+func withScheme(ref string) string {
+	if strings.HasPrefix(ref, "//") {
+		return "https:" + ref
+	}
+	return ref
+}
+
+// Image returns an image without a Path unless it is a file in the repository.
+func (r *resolver) Image(ref string) (post.Image, *post.Problem) {
+	if ref = r.entry.Media(ref); isRemote(ref) {
+		return r.remoteImage(withScheme(ref))
+	}
+	if asset, ok := r.site.Asset(r.entry, ref); ok {
+		return r.fileImage(asset)
+	}
+	target, leaves := r.followLinks(ref)
+	if leaves {
+		return post.Image{}, failure("the image %q is outside the repository; copy it into the repository and point to that copy", ref)
+	}
+	if asset, ok := r.site.Asset(r.entry, "/"+target); ok && asset.Path == target {
+		return r.fileImage(asset)
+	}
+	return r.missingImage(ref)
+}
+
+// remoteImage recognises the site's own copy of a file, so that it is uploaded
+// and watched like any other.
+func (r *resolver) remoteImage(address string) (post.Image, *post.Problem) {
+	if rest, own := strings.CutPrefix(address, r.entry.SiteURL+"/"); own {
+		if asset, ok := r.site.Asset(r.entry, "/"+rest); ok && asset.URL == address {
+			return r.fileImage(asset)
+		}
+	}
+	return post.Image{URL: address}, nil
+}
+
+func (r *resolver) fileImage(asset site.Asset) (post.Image, *post.Problem) {
+	file, seen := r.files[asset.Path]
+	if !seen {
+		file = readImage(r.site.Files(), asset.Path)
+		file.url = asset.URL // A file has one address, however it is named.
+		r.files[asset.Path] = file
+	}
+	asset.URL = file.url
+	switch {
+	case file.problem != nil:
+		return post.Image{}, file.problem
+	case file.isPointer && asset.URL != "":
+		return post.Image{URL: convert.EscapeURL(asset.URL)}, warning("%s is a Git LFS pointer, so the post shows the site's copy and does not follow its changes; check out with `lfs: true`", asset.Path)
+	case file.isPointer:
+		return post.Image{}, waiting("%s is a Git LFS pointer, not an image; check out with `lfs: true`", asset.Path)
+	}
+	image := post.Image{Path: asset.Path, Hash: file.hash, URL: r.publicCopy(asset)}
+	switch image.Hosted = image.URL != ""; {
+	case image.Hosted:
+	case r.platform == convert.Hashnode && file.canUpload:
+		image.URL = "https://upload.invalid/" + file.hash + "/" + escapePath(path.Base(asset.Path))
+	default:
+		return post.Image{}, waiting("the image %s would not load: the site does not serve it, and the repository is not known to be public; %s", asset.Path, r.hostingAdvice())
+	}
+	image.URL = convert.EscapeURL(image.URL)
+	return image, nil
+}
+
+func (r *resolver) hostingAdvice() string {
+	advice := "make the repository public, or give the image's whole address"
+	if r.entry.SiteURL == "" {
+		advice = "set site-url to a site that serves it, " + advice
+	} else {
+		advice = "move it to the site's static or public folder, " + advice
+	}
+	if r.platform == convert.Hashnode {
+		advice += " (Hashnode takes uploads too, but no SVG and nothing over 8 MB)"
+	}
+	return advice
+}
+
+// missingImage trusts the site to serve a file that the repository lacks, since
+// builds make images too.
+func (r *resolver) missingImage(ref string) (post.Image, *post.Problem) {
+	served := ref
+	if r.entry.Generator == site.Obsidian && strings.Contains(ref, "/") && !strings.ContainsAny(ref[:1], "./") {
+		served = "/" + ref // A vault's paths start at its root.
+	}
+	asset, _ := r.site.Asset(r.entry, served)
+	image := post.Image{URL: convert.EscapeURL(cmp.Or(asset.URL, r.onSite(ref)))}
+	switch {
+	case image.URL == "":
+		return image, waiting("the image %q is not in the repository, so it would not load; commit it, correct the path, or set site-url to a site that serves it", ref)
+	case strings.HasPrefix(ref, "/"):
+		return image, nil
+	}
+	return image, warning("the image %q is not in the repository, so it loads only if the site serves it at %s; commit it, or correct the path", ref, image.URL)
+}
+
+// followLinks returns the path that ref names through symbolic links, if it has
+// any, and whether it leaves the repository.
+func (r *resolver) followLinks(ref string) (target string, leaves bool) {
+	name, _ := cutSuffix(strings.ReplaceAll(ref, `\`, "/"))
+	if decoded, err := url.PathUnescape(name); err == nil {
+		name = decoded
+	}
+	bases := []string{path.Dir(r.entry.Path)}
+	if root := r.entry.Root; strings.HasPrefix(name, "/") {
+		bases = []string{root, path.Join(root, "static"), path.Join(root, "public")}
+	} else if strings.HasPrefix(name, "file:") || strings.Index(name, ":/") == 1 {
+		return "", true
+	}
+	for _, base := range bases {
+		named := path.Join(base, name)
+		if target, leaves = withoutLinks(r.site.Files(), named); leaves || target != named {
+			return target, leaves
+		}
+	}
+	return "", false
+}
+
+// maxLinks ends a loop of symbolic links.
+const maxLinks = 16
+
+func withoutLinks(files fs.FS, name string) (target string, leaves bool) {
+	for links, end := 0, 0; end < len(name); {
+		if !fs.ValidPath(name) || links > maxLinks {
+			return "", true
+		}
+		end += 1 + strings.IndexByte(name[min(end+1, len(name)):]+"/", '/')
+		info, err := fs.Lstat(files, name[:end])
+		if err != nil {
+			break
+		}
+		if info.Mode()&fs.ModeSymlink == 0 {
+			continue
+		}
+		to, err := fs.ReadLink(files, name[:end])
+		if err != nil || path.IsAbs(to) {
+			return "", true
+		}
+		name, end, links = path.Join(path.Dir(name[:end]), to, name[end:]), 0, links+1
+	}
+	return name, false
+}
+
+// withoutFiles is for reading an article's words alone.
+type withoutFiles struct{ *resolver }
+
+func (withoutFiles) Image(ref string) (post.Image, *post.Problem) { return post.Image{URL: ref}, nil }
+func (withoutFiles) Link(ref string) (string, *post.Problem)      { return ref, nil }

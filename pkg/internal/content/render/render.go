@@ -1,0 +1,186 @@
+// Package render makes posts of articles: the body in the platform's Markdown,
+// and the fields within the platform's limits.
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/content/convert"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/source/article"
+	"github.com/org/omni-publish/pkg/internal/source/site"
+)
+
+// DefaultFooter is the stock value of Options.Footer.
+const DefaultFooter = "*Originally published at [{site}]({url}).*"
+
+var (
+	// ComponentKinds are the valid values in Options.Components.
+	ComponentKinds = convert.ComponentKinds
+	// AIDisclosures are the valid values of Options.AIDisclosure.
+	AIDisclosures = []string{"not_disclosed", "no_ai", "some_ai", "fully_autonomous"}
+)
+
+// Options are the user's settings for every article.
+type Options struct {
+	// Components says what a site's own shortcodes and components are.
+	Components map[string]string
+	// Footer is Markdown that ends each post. {url} is the canonical address and
+	// {site} its host; an article without one gets no footer that needs them.
+	Footer string
+	// AIDisclosure is for the articles that do not say.
+	AIDisclosure string
+	// RawURL returns the prefix of the repository's raw files, or "" if they are
+	// not public. It is called only when needed, and may be nil.
+	RawURL func() string
+}
+
+// A Target is an account, on "devto" or "hashnode".
+type Target struct{ Account, Platform string }
+
+// Article returns the post that t gets for e, and what is wrong with it, in the
+// order of the lines. It does not repeat e.Problems.
+func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []post.Problem) {
+	return build(t, func(d *draft) {
+		r := newResolver(s, e, d.platform, o)
+		source, err := r.source()
+		if err != nil {
+			d.fail(1, "the article cannot be read: %v", err)
+			return
+		}
+		meta := overridden(e.Meta, e.Options.Override(t.Account, t.Platform))
+		source.Titles = append(source.Titles, meta.Title)
+		body := d.setBody(source)
+
+		if meta.Title != "" || !slices.ContainsFunc(e.Problems, post.Problem.Rejects) {
+			d.setTitle(meta.Title, meta.Lines.Title)
+		}
+		d.Description = oneLine(cmp.Or(meta.Description, meta.Subtitle, body.Summary))
+		d.Series, d.Language = oneLine(meta.Series), meta.Language
+		d.setTags(meta.Tags, meta.Lines.Tags)
+		d.setCanonical(cmp.Or(meta.Canonical, e.URL), meta.Lines.Canonical)
+		d.setCover(r, meta.Cover, meta.Lines.Cover)
+		if d.platform == convert.Hashnode {
+			d.Subtitle, d.Slug = oneLine(meta.Subtitle), slugFor(meta.Slug, e.Path)
+		} else {
+			d.setDisclosure(cmp.Or(e.Options.AIDisclosure, o.AIDisclosure))
+		}
+		d.addFooter(r, *cmp.Or(e.Options.Footer, &o.Footer))
+		d.checkSize(body)
+	})
+}
+
+// Notes returns a GitHub release's notes as an article. url is its canonical
+// address, and relative links start from baseURL.
+func Notes(title, markdown, url, baseURL string, t Target) (post.Post, []post.Problem) {
+	return build(t, func(d *draft) {
+		body := d.setBody(convert.Source{
+			Body:      strings.ReplaceAll(markdown, "\r\n", "\n"),
+			FirstLine: 1,
+			Titles:    []string{title},
+			Dialect:   convert.Dialect{LineBreaks: true},
+			Site:      webPage{url: url, base: baseURL},
+		})
+		d.setTitle(title, 1)
+		d.setCanonical(url, 1)
+		if d.Description = body.Summary; d.platform == convert.Hashnode {
+			d.Slug = Slug(title)
+		}
+		d.checkSize(body)
+	})
+}
+
+// Teaser returns the material for announcing e.
+func Teaser(s *site.Site, e *site.Entry, o Options) (t post.Teaser) {
+	t = post.Teaser{
+		Title:       oneLine(e.Title),
+		Description: oneLine(cmp.Or(e.Description, e.Subtitle)),
+		Link:        cmp.Or(e.Canonical, e.URL),
+		Tags:        slices.Clone(e.Tags),
+		Language:    e.Language,
+		Text:        e.Options.Announce.Text,
+	}
+	// An announcement can do without the rest, and Article reports the fault.
+	defer func() { _ = recover() }()
+	r := newResolver(s, e, convert.Hashnode, o)
+	if e.Cover != "" {
+		cover, _ := r.Image(coverRef(e.Cover))
+		if t.CoverPath = cover.Path; cover.Path == "" || cover.Hosted {
+			t.CoverURL = cover.URL
+		}
+	}
+	if t.Description != "" {
+		return t
+	}
+	if source, err := r.source(); err == nil {
+		source.Site = withoutFiles{r}
+		t.Description = convert.Summary(source)
+	}
+	return t
+}
+
+// build runs fill on an empty draft. A panic is that article's error alone.
+func build(t Target, fill func(*draft)) (p post.Post, problems []post.Problem) {
+	d := &draft{platform: convert.Platform(t.Platform)}
+	defer func() {
+		if cause := recover(); cause != nil {
+			d = &draft{}
+			d.fail(1, "the article could not be converted because of a bug in omni-publish; please report it: %v", cause)
+		}
+		slices.SortStableFunc(d.problems, func(a, b post.Problem) int { return cmp.Compare(a.Line, b.Line) })
+		p, problems = d.Post, d.problems
+	}()
+	var known bool
+	if d.limits, known = platformLimits[d.platform]; known {
+		fill(d)
+	} else {
+		d.fail(1, "%q takes no articles", t.Platform)
+	}
+	return p, problems
+}
+
+// overridden returns meta with an account's own values. Their problems are
+// reported at omni_publish.
+func overridden(meta article.Meta, o article.Override) article.Meta {
+	for _, field := range []struct {
+		value *string
+		line  *int
+		with  string
+	}{
+		{&meta.Title, &meta.Lines.Title, o.Title},
+		{&meta.Subtitle, &meta.Lines.Subtitle, o.Subtitle},
+		{&meta.Description, &meta.Lines.Description, o.Description},
+		{&meta.Cover, &meta.Lines.Cover, o.Cover},
+		{&meta.Canonical, &meta.Lines.Canonical, o.Canonical},
+		{&meta.Series, &meta.Lines.Series, o.Series},
+		{&meta.Slug, &meta.Lines.Slug, o.Slug},
+	} {
+		if field.with != "" {
+			*field.value, *field.line = field.with, meta.Lines.Options
+		}
+	}
+	if o.Tags != nil {
+		meta.Tags, meta.Lines.Tags = o.Tags, meta.Lines.Options
+	}
+	return meta
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func warning(format string, args ...any) *post.Problem {
+	return &post.Problem{Severity: post.Warning, Message: fmt.Sprintf(format, args...)}
+}
+
+func failure(format string, args ...any) *post.Problem {
+	return &post.Problem{Severity: post.Error, Message: fmt.Sprintf(format, args...)}
+}
+
+// waiting is a failure that the article itself need not change to end.
+func waiting(format string, args ...any) *post.Problem {
+	p := failure(format, args...)
+	p.Waits = true
+	return p
+}

@@ -1,0 +1,143 @@
+package render
+
+import (
+	"io/fs"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/org/omni-publish/pkg/internal/content/convert"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/content/tags"
+	"github.com/org/omni-publish/pkg/internal/source/article"
+	"github.com/org/omni-publish/pkg/internal/source/article/tree"
+	"github.com/org/omni-publish/pkg/internal/source/site"
+)
+
+var dialects = map[site.Generator]convert.Dialect{
+	site.Hugo:       {Templates: tags.Syntax{Hugo: true}},
+	site.Zola:       {Templates: tags.Syntax{Zola: true}},
+	site.Jekyll:     {Templates: tags.Syntax{Liquid: true}, NestedHTML: true},
+	site.Eleventy:   {Templates: tags.Syntax{Liquid: true, Nunjucks: true}, NestedHTML: true},
+	site.Docusaurus: {JSX: true, NestedHTML: true},
+	site.Next:       {JSX: true, NestedHTML: true},
+	site.Obsidian:   {Obsidian: true, LineBreaks: true},
+	site.DevTo:      {Templates: tags.Syntax{Liquid: true}, DevToTags: true, LineBreaks: true, Native: convert.DevTo},
+	site.Hashnode:   {Native: convert.Hashnode},
+	// Whatever a repository without a generator holds, it is not meant as text.
+	site.Plain: {Templates: tags.Syntax{Hugo: true, Liquid: true}, DevToTags: true},
+	site.Other: {Templates: tags.Syntax{Hugo: true, Liquid: true}, NestedHTML: true},
+}
+
+// A resolver is the convert.Site of one article.
+type resolver struct {
+	site     *site.Site
+	entry    *site.Entry
+	platform convert.Platform
+	options  Options
+	files    map[string]imageFile
+
+	rawURL        func() string
+	front, config func() *tree.Node
+}
+
+func newResolver(s *site.Site, e *site.Entry, platform convert.Platform, o Options) *resolver {
+	r := &resolver{site: s, entry: e, platform: platform, options: o, files: map[string]imageFile{}, rawURL: func() string { return "" }}
+	if o.RawURL != nil {
+		r.rawURL = sync.OnceValue(o.RawURL)
+	}
+	r.front, r.config = sync.OnceValue(r.readFront), sync.OnceValue(r.readConfig)
+	return r
+}
+
+func (r *resolver) source() (convert.Source, error) {
+	body, firstLine, err := r.site.Body(r.entry)
+	dialect := dialects[r.entry.Generator]
+	if strings.EqualFold(path.Ext(r.entry.Path), ".mdx") {
+		dialect = convert.Dialect{JSX: true, MDX: true, NestedHTML: true}
+	}
+	if dialect.Templates.Liquid && strings.Contains(body, "{") && r.optsOutOfLiquid() {
+		dialect.Templates = tags.Syntax{}
+	}
+	return convert.Source{
+		Body: body, FirstLine: firstLine, Titles: []string{r.entry.Title},
+		Dialect: dialect, Components: r.options.Components, Site: r,
+	}, err
+}
+
+func (r *resolver) optsOutOfLiquid() bool {
+	engine := r.front().Get("templateEngineOverride")
+	return r.front().Get("render_with_liquid").False() || engine.False() || engine.String() == "md"
+}
+
+// readFront and readConfig return nil for what cannot be read. The site reports
+// that, and here it only leaves variables without a value.
+func (r *resolver) readFront() *tree.Node {
+	file, _ := fs.ReadFile(r.site.Files(), r.entry.Path)
+	return article.Parse(file, article.Context{}).Front
+}
+
+func (r *resolver) readConfig() *tree.Node {
+	name := path.Join(r.entry.Root, "_config.yml")
+	if !slices.Contains(r.site.ConfigFiles(), name) {
+		return nil
+	}
+	file, _ := fs.ReadFile(r.site.Files(), name)
+	config, _ := tree.Parse(tree.YAML, file)
+	return config
+}
+
+// Variable knows the site's address, Jekyll's configuration and the article's
+// front matter.
+func (r *resolver) Variable(name string) (string, bool) {
+	origin, base := splitOrigin(r.entry.SiteURL)
+	switch name {
+	case "site.url":
+		return origin, true
+	case "site.baseurl":
+		return base, true
+	case "site.github.url":
+		return r.entry.SiteURL, true
+	case "page.url":
+		return strings.TrimPrefix(r.entry.URL, r.entry.SiteURL), r.entry.URL != ""
+	}
+	values := r.front
+	key, isSite := strings.CutPrefix(name, "site.")
+	if isSite {
+		values = r.config
+	} else if key = strings.TrimPrefix(name, "page."); key == name && r.entry.Generator == site.Jekyll {
+		return "", false
+	}
+	value := values().Get(strings.Split(key, ".")...)
+	return value.String(), value.Is(tree.Scalar)
+}
+
+// maxListing is the size of the largest file that is shown as code.
+const maxListing = 1 << 20
+
+func (r *resolver) File(ref string) (string, *post.Problem) {
+	asset, ok := r.site.Asset(r.entry, ref)
+	if !ok {
+		return "", warning("the file %q is not in the repository, so it is left out; commit it, or correct the path", ref)
+	}
+	if info, err := fs.Stat(r.site.Files(), asset.Path); err == nil && info.Size() > maxListing {
+		return "", warning("the file %s is larger than 1 MiB, so it is left out; link to it instead", asset.Path)
+	}
+	text, err := fs.ReadFile(r.site.Files(), asset.Path)
+	if err != nil || !utf8.Valid(text) {
+		return "", warning("the file %s cannot be read as text, so it is left out; link to it instead", asset.Path)
+	}
+	return strings.ReplaceAll(strings.TrimPrefix(string(text), "\uFEFF"), "\r\n", "\n"), nil
+}
+
+// splitOrigin parts a site's address into its scheme and host, and its base path.
+func splitOrigin(address string) (origin, base string) {
+	u, err := url.Parse(address)
+	if err != nil {
+		return address, ""
+	}
+	return strings.TrimSuffix(address, u.EscapedPath()), u.EscapedPath()
+}

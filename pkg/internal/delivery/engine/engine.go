@@ -1,0 +1,216 @@
+// Package engine claims, sends and reconciles jobs. It knows no platform by
+// name, no git and no HTTP.
+//
+// Everything rests on one order: the ledger says "outcome unknown" before a
+// request leaves, and says anything else only on evidence.
+package engine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/clock"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/match"
+	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/secret"
+)
+
+// An Engine does one run's work.
+type Engine struct {
+	Ledger   *ledger.Ledger
+	Content  Content
+	Clock    clock.Clock
+	Rand     io.Reader
+	Scrubber *secret.Scrubber
+	// Key seals renewed credentials. Without one, none is stored.
+	Key *secret.Key
+	// Logf reports progress. It is called from several goroutines.
+	Logf func(format string, args ...any)
+
+	// Accounts are those that this run may use. Names are all that the
+	// settings have, so that a second name is not mistaken for a new one.
+	Accounts []Account
+	Names    []string
+
+	RetryDelays []time.Duration
+	ClaimLife   time.Duration
+	// Location is where a day, for the daily limit, begins.
+	Location *time.Location
+	// Deadline is when the last request may start.
+	Deadline time.Time
+	// Recording outlasts the context that work is done under, so that what has
+	// happened is written down even as the run is being stopped.
+	Recording context.Context
+
+	// publishing counts the article accounts still at work.
+	publishing atomic.Int32
+}
+
+// An Account is a client and its settings.
+type Account struct {
+	Name string
+	Kind platform.Kind
+	// Client is nil if the settings are Broken.
+	Client platform.Client
+	Broken error
+	// Tag and Settings tell this secret, and the other fields, from the next.
+	Tag, Settings string
+	DailyLimit    int
+	Settle        time.Duration
+}
+
+// Content is where posts come from. It is safe for concurrent use.
+type Content interface {
+	// Has reports whether this run has the item as it now is on the branch.
+	Has(item ledger.Item, a Account) bool
+	// Post fits the item to the account. An error rejects the job.
+	Post(item ledger.Item, a Account, m post.Measure) (post.Post, error)
+	// Clues says how to recognise the item among the account's posts.
+	Clues(item ledger.Item, a Account) match.Clues
+	// Answers reports whether a page of the author's site is up.
+	Answers(ctx context.Context, url string) bool
+}
+
+// Mode is how much a run sends.
+type Mode int
+
+const (
+	// Finish sends nothing, and only reconciles.
+	Finish Mode = iota
+	// Publish sends everything that is due.
+	Publish
+	// Queue sends one announcement per account, and posts whose time has come.
+	Queue
+	// Announce sends Scope.Items alone.
+	Announce
+)
+
+// A Scope is the jobs that a run sends.
+type Scope struct {
+	Mode  Mode
+	Items []string
+}
+
+// Action is what a run did with a job.
+type Action string
+
+// The actions.
+const (
+	Published Action = "published"
+	Updated   Action = "updated"
+	Adopted   Action = "adopted"
+	Drafted   Action = "drafted"
+	Rejected  Action = "rejected"
+	Deferred  Action = "deferred"
+)
+
+// A Result is what became of one job in this run.
+type Result struct {
+	Job    ledger.JobID
+	Action Action
+	// URL is the post's address, even if the ledger could not be told.
+	URL string
+	// Detail says why it was rejected or deferred.
+	Detail string
+	Notes  []string
+}
+
+// An Outcome is what became of one account in this run.
+type Outcome struct {
+	Account string
+	Results []Result
+	// Fault is what blocked the account's work, if anything did.
+	Fault ledger.Fault
+	// Err is a failure of the run itself: a bug, settings that contradict each
+	// other, or a ledger that cannot be written.
+	Err error
+	// Cut reports that the run's end came while a request was waiting for its answer.
+	Cut bool
+	// Renamed reports that the account took over another name's jobs.
+	Renamed bool
+}
+
+// Work runs the accounts side by side until each has nothing more to do.
+func (e *Engine) Work(ctx context.Context, scope Scope) []Outcome {
+	outcomes := make([]Outcome, len(e.Accounts))
+	tasks := make([]func(), len(e.Accounts))
+	for i, account := range e.Accounts {
+		w := e.newWorker(account, scope)
+		if !account.Kind.Social {
+			e.publishing.Add(1)
+		}
+		tasks[i] = func() {
+			if !account.Kind.Social {
+				defer e.publishing.Add(-1)
+			}
+			outcomes[i] = w.run(ctx)
+		}
+	}
+	e.Clock.Parallel(tasks...)
+	return outcomes
+}
+
+// Forecast returns what Work would do with the jobs in s if every request
+// succeeded and no post turned out to exist. It makes no request.
+func (e *Engine) Forecast(s *ledger.State, scope Scope) []Result {
+	var results []Result
+	tx := s.Edit()
+	for _, social := range []bool{false, true} {
+		for _, account := range e.Accounts {
+			if account.Kind.Social == social {
+				results = append(results, e.newWorker(account, scope).forecast(tx)...)
+			}
+		}
+	}
+	return results
+}
+
+// HasDue reports whether Work would send anything.
+func (e *Engine) HasDue(scope Scope) bool {
+	return slices.ContainsFunc(e.Forecast(e.Ledger.State(), scope), func(r Result) bool { return r.Action != Deferred })
+}
+
+// A RecordError means that the ledger could not be read or written.
+type RecordError struct{ error }
+
+func (e RecordError) Unwrap() error { return e.error }
+
+var (
+	errOutOfTime = errors.New("the run ran out of time, or was stopped")
+	errOvertaken = errors.New("another run is dealing with it")
+)
+
+func (e *Engine) record(message string, apply func(tx *ledger.Tx)) error {
+	if err := e.Ledger.Update(e.Recording, message, apply); err != nil {
+		return RecordError{err}
+	}
+	return nil
+}
+
+// fits reports whether the run can wait until t and still act.
+func (e *Engine) fits(t time.Time) bool { return t.Before(e.Deadline) }
+
+// pause waits for d, if the run has that long.
+func (e *Engine) pause(ctx context.Context, d time.Duration) error {
+	if !e.fits(e.Clock.Now().Add(d)) || e.Clock.Sleep(ctx, d) != nil {
+		return errOutOfTime
+	}
+	return nil
+}
+
+// pauseAndRefresh waits for d, and then sees what other runs have done.
+func (e *Engine) pauseAndRefresh(ctx context.Context, d time.Duration) error {
+	if err := e.pause(ctx, d); err != nil {
+		return err
+	}
+	if err := e.Ledger.Refresh(e.Recording); err != nil {
+		return RecordError{err}
+	}
+	return nil
+}

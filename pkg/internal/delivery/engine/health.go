@@ -1,0 +1,177 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/platform"
+)
+
+// probeEvery is under a day, so that a daily schedule that starts a little
+// early still gets its probe.
+const probeEvery = 23 * time.Hour
+
+// Register enters the accounts in the ledger. A new secret or setting ends a
+// pause. command is empty if it is not one that sends. An account that never had
+// more than half of its settings is retired once those are removed.
+func (e *Engine) Register(tx *ledger.Tx, command string) {
+	for _, a := range e.Accounts {
+		account, _ := tx.Account(a.Name)
+		account.Platform, account.Social, account.Retired = a.Kind.Name, a.Kind.Social, false
+		if a.Broken == nil {
+			e.noteCredential(&account, a, command)
+		} else if account.Credential.Version == 0 {
+			noteCommand(&account.Credential, command)
+		}
+		tx.PutAccount(account)
+	}
+	for _, account := range slices.Clone(tx.Accounts()) {
+		c := account.Credential
+		if c.Version == 0 && slices.Equal(c.Commands, []string{command}) && !slices.Contains(e.Names, account.Name) {
+			account.Credential = ledger.Credential{}
+			tx.Retire(account)
+		}
+	}
+}
+
+func noteCommand(c *ledger.Credential, command string) {
+	if command != "" && !slices.Contains(c.Commands, command) {
+		c.Commands = append(slices.Clip(c.Commands), command)
+	}
+}
+
+func (e *Engine) noteCredential(account *ledger.Account, a Account, command string) {
+	c := &account.Credential
+	if c.Version == 0 {
+		c.Commands = nil // None of them had the whole of it.
+	}
+	noteCommand(c, command)
+	if c.Tag == a.Tag && c.Settings == a.Settings {
+		return
+	}
+	// A refreshed token outlives a change of settings: it may be the only one left.
+	if c.Tag != a.Tag || a.Kind.RefreshEvery == 0 {
+		*c = ledger.Credential{Version: c.Version, Commands: c.Commands}
+		if a.Kind.TokenLife > 0 {
+			c.Expires = ledger.Stamp(e.Clock.Now().Add(a.Kind.TokenLife))
+		}
+	}
+	c.Version++
+	c.Tag, c.Settings, c.Checked = a.Tag, a.Settings, false
+	account.Fault.Until = time.Time{}
+}
+
+// admit lets the worker start, unless the account is to be left alone.
+func (w *worker) admit(ctx context.Context) error {
+	account, _ := w.Ledger.State().Account(w.account.Name)
+	w.version = account.Credential.Version
+	if w.account.Broken != nil {
+		return w.account.Broken
+	}
+	if account.Credential.Tag != w.account.Tag {
+		return errOvertaken // A run with another secret has the account.
+	}
+	if wait := account.Fault.Until.Sub(w.Clock.Now()); wait > 0 {
+		if account.Health() == ledger.Paused || !w.hasWork(w.Ledger.State()) || w.pause(ctx, wait) != nil {
+			return standing(account.Fault)
+		}
+	}
+	w.resume(account.Credential)
+	return nil
+}
+
+// A standingFault is one that an earlier run found, and this run respects.
+type standingFault struct{ fault *platform.Error }
+
+func (s standingFault) Error() string { return s.fault.Message }
+func (s standingFault) Unwrap() error { return s.fault }
+
+func standing(f ledger.Fault) error {
+	fault := &platform.Error{Class: platform.RateLimited, Message: f.Message, Fix: f.Fix}
+	if f.Health == ledger.Paused {
+		fault.Class = platform.Dead
+	}
+	return standingFault{fault}
+}
+
+func (w *worker) hasWork(s *ledger.State) bool {
+	if len(w.due(s)) > 0 {
+		return true
+	}
+	for job := range s.JobsOn(w.account.Name) {
+		if job.State == ledger.Unknown {
+			return true
+		}
+	}
+	return false
+}
+
+// upkeep makes the requests that are due even with nothing to post: checking a
+// new secret, probing after a fault, and refreshing a token.
+func (w *worker) upkeep(ctx context.Context) error {
+	if w.scope.Mode == Finish {
+		return nil
+	}
+	account, _ := w.Ledger.State().Account(w.account.Name)
+	refresh := w.account.Kind.RefreshEvery > 0 && w.Key != nil && !w.Clock.Now().Before(account.Credential.Refresh)
+	if account.Credential.Checked && account.Health() == ledger.Healthy && !refresh {
+		return nil
+	}
+	if err := w.connect(ctx); err != nil || !refresh {
+		return err
+	}
+	return w.refresh(ctx)
+}
+
+// tally updates the account's state and counts, and returns the fault that
+// blocked this run, if any.
+func (w *worker) tally(tx *ledger.Tx, end error) ledger.Fault {
+	account, ok := tx.Account(w.account.Name)
+	fault, blamed := asFault(end)
+	switch {
+	case !ok || account.Credential.Version != w.version:
+		// What we learnt was about a credential that has since been replaced.
+		return ledger.Fault{}
+	case !blamed:
+		if end == nil && w.identity.ID != "" {
+			account.Fault, account.Streak = ledger.Fault{}, 0
+			tx.PutAccount(account)
+		}
+		return ledger.Fault{}
+	}
+
+	_, known := end.(standingFault) //nolint:errorlint // It is never wrapped.
+	if !known {
+		next := w.describe(fault)
+		if next.Health == account.Fault.Health {
+			next.Since = account.Fault.Since
+		}
+		known = w.account.Broken != nil && next == account.Fault
+		account.Fault, account.Credential.Lease = next, time.Time{}
+	}
+	if !known || w.hasWork(tx.State) {
+		account.Streak++
+		account.Failures++
+	}
+	tx.PutAccount(account)
+	return account.Fault
+}
+
+func (w *worker) describe(e *platform.Error) ledger.Fault {
+	now := ledger.Stamp(w.Clock.Now())
+	fault := ledger.Fault{Health: ledger.Failing, Message: w.Scrubber.Brief(e.Message), Fix: w.Scrubber.Brief(e.Fix), Since: now}
+	switch {
+	case w.account.Broken != nil:
+		fault.Health = ledger.Paused
+	case e.Class == platform.Dead && w.lockedOut:
+		// Pausing would stop the workflows that do have the key.
+		fault.Fix = "The ledger holds a renewed token that this run cannot open. Give this workflow the same state-key as the others. If that key is lost: " + fault.Fix
+	case e.Class == platform.Dead:
+		fault.Health, fault.Until, fault.Stranger = ledger.Paused, now.Add(probeEvery), w.stranger
+	case e.Class == platform.RateLimited:
+		fault.Health, fault.Until = ledger.Limited, now.Add(min(e.RetryAfter, probeEvery))
+	}
+	return fault
+}

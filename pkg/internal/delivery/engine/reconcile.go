@@ -1,0 +1,143 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/platform"
+)
+
+// While a claim settles, the post is looked for at intervals that double.
+const (
+	firstLook = time.Second
+	lastLook  = 40 * time.Second
+)
+
+// reconcileAll looks into every attempt whose outcome is unknown.
+func (w *worker) reconcileAll(ctx context.Context, patient bool) error {
+	for job := range w.Ledger.State().JobsOn(w.account.Name) {
+		if job.State != ledger.Unknown || w.progress(job.ID).judged {
+			continue
+		}
+		if _, err := w.reconcile(ctx, job.ID, patient); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reconcile finds out what became of a job's attempt. If patient, it waits for
+// the attempt to settle when the run has that long. A job that stays in doubt
+// is flagged as held when the account's run ends.
+func (w *worker) reconcile(ctx context.Context, id ledger.JobID, patient bool) (platform.Verdict, error) {
+	p := w.progress(id)
+	for interval := firstLook; ; interval = min(2*interval, lastLook) {
+		job, _ := w.Ledger.State().Job(id)
+		if job.State != ledger.Unknown {
+			return platform.Inconclusive, nil // Another run has settled it.
+		}
+		finding, settled, err := w.find(ctx, job)
+		if err != nil {
+			return platform.Inconclusive, err
+		}
+		if finding.Verdict != platform.Inconclusive {
+			return finding.Verdict, w.resolve(job, finding)
+		}
+		p.evidence = finding.Evidence
+
+		until := job.Attempt.Settles
+		if !w.fits(until) && job.Attempt.ID != p.attempt {
+			until = job.Attempt.Deadline // At least let its owner finish.
+		}
+		left := until.Sub(w.Clock.Now())
+		p.judged = settled || !w.fits(until) || left <= 0 && !until.Equal(job.Attempt.Settles)
+		if p.judged || !patient {
+			return platform.Inconclusive, nil
+		}
+		if interval == firstLook {
+			w.Logf("%s: waiting up to %v to learn whether the post was made", id, left.Round(time.Second))
+		}
+		if err := w.pauseAndRefresh(ctx, min(interval, left)); err != nil {
+			return platform.Inconclusive, err
+		}
+	}
+}
+
+// find asks the platform about the job's attempt. Absence counts only from a
+// look that began after the attempt had settled.
+func (w *worker) find(ctx context.Context, job ledger.Job) (finding platform.Finding, settled bool, err error) {
+	settled = !w.Clock.Now().Before(job.Attempt.Settles)
+	if job.Exists() {
+		// An edit is simply made again, once the last one cannot land after it.
+		finding = platform.Finding{Verdict: platform.Absent, Handle: job.Handle, Evidence: "an edit went unanswered"}
+	} else if finding, err = w.ask(ctx, job, settled); err != nil {
+		return finding, settled, err
+	}
+	if !settled && (finding.Verdict == platform.Absent || finding.Verdict == platform.Inconclusive) {
+		finding = platform.Finding{Evidence: "a request went unanswered, and could still take effect until " + job.Attempt.Settles.Format(time.DateTime) + " UTC"}
+	}
+	return finding, settled, nil
+}
+
+func (w *worker) ask(ctx context.Context, job ledger.Job, settled bool) (finding platform.Finding, err error) {
+	if err := w.connect(ctx); err != nil {
+		return finding, err
+	}
+	others := w.remotes(w.Ledger.State())
+	attempt := platform.Attempt{
+		ID: job.Attempt.ID, Began: job.Attempt.Began, Handle: job.Handle, Post: job.Attempt.Post, Settled: settled,
+		Taken: func(id string) bool {
+			return slices.ContainsFunc(others, func(r platform.Remote) bool { return r.ID == id })
+		},
+	}
+	err = w.call(ctx, func() (err error) {
+		finding, err = w.account.Client.Find(ctx, attempt)
+		return err
+	})
+	return finding, err
+}
+
+// resolve records a verdict. Any but Found is void if another attempt has begun.
+func (w *worker) resolve(looked ledger.Job, finding platform.Finding) error {
+	now, id := w.Clock.Now(), looked.ID
+	if finding.Verdict == platform.Found {
+		news := true
+		err := w.record("found "+id.String(), func(tx *ledger.Tx) {
+			news = tx.Publish(now, id, looked.Attempt.Fingerprint, finding.Remote)
+		})
+		if news {
+			item, _ := w.Ledger.State().Item(id.Item)
+			w.rationed = w.rationed || w.onRation(item)
+			w.report(Result{Job: id, Action: Published, URL: finding.Remote.URL})
+		}
+		return err
+	}
+	return w.record("released "+id.String(), func(tx *ledger.Tx) {
+		if job, _ := tx.Job(id); job.Attempt.ID == looked.Attempt.ID {
+			job.ReleaseUnanswered(now, finding.Handle, w.Scrubber.Brief(cmp.Or(finding.Evidence, "the post was not made")))
+			tx.PutJob(job)
+		}
+	})
+}
+
+// ErrCannotLook means that this run has no working secret for the account.
+var ErrCannotLook = errors.New("this run does not have the account's secret")
+
+// LookAgain asks the platform once about a job in doubt, for triage. It records
+// nothing about the job.
+func (e *Engine) LookAgain(ctx context.Context, job ledger.Job) (platform.Finding, error) {
+	i := slices.IndexFunc(e.Accounts, func(a Account) bool { return a.Name == job.ID.Account })
+	if i < 0 {
+		return platform.Finding{}, ErrCannotLook
+	}
+	w := e.newWorker(e.Accounts[i], Scope{Mode: Finish})
+	if err := w.admit(ctx); err != nil {
+		return platform.Finding{}, err
+	}
+	finding, _, err := w.find(ctx, job)
+	return finding, err
+}

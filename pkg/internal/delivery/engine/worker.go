@@ -1,0 +1,215 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/platform"
+)
+
+// A worker is one account's part in a run. Its methods return an error only
+// when the account can do no more in this run.
+type worker struct {
+	*Engine
+	account Account
+	scope   Scope
+	outcome Outcome
+
+	// version is the credential that the client holds.
+	version  int
+	identity platform.Identity
+	// stranger is the remote account that the secret wrongly belongs to.
+	stranger string
+	// lockedOut reports a renewed token in the ledger that this run cannot open.
+	lockedOut bool
+	renewals  int
+
+	listing []platform.Existing
+	listed  bool
+	// rationed reports that the run has used its one unscheduled post.
+	rationed bool
+	// strikes counts the writes that went unanswered and were not found.
+	strikes int
+	// linksUntil is when the run stops waiting for the site to deploy.
+	linksUntil time.Time
+	jobs       map[ledger.JobID]*progress
+}
+
+// progress is what this run has done about one job.
+type progress struct {
+	looked, done bool
+	sends        int
+	// attempt is this run's latest claim, and evidence its latest finding.
+	attempt, evidence string
+	judged            bool
+}
+
+func (e *Engine) newWorker(account Account, scope Scope) *worker {
+	return &worker{Engine: e, account: account, scope: scope, outcome: Outcome{Account: account.Name}, jobs: map[ledger.JobID]*progress{}}
+}
+
+func (w *worker) progress(id ledger.JobID) *progress {
+	if w.jobs[id] == nil {
+		w.jobs[id] = new(progress)
+	}
+	return w.jobs[id]
+}
+
+func (w *worker) run(ctx context.Context) Outcome {
+	err := Guard(func() error { return w.work(ctx) })
+	// A fault also blocks the announcements that this run has yet to queue. One
+	// that is news is recorded first, so that other runs respect it.
+	if _, known := errors.AsType[standingFault](err); known || w.account.Broken != nil {
+		w.awaitArticles(ctx)
+	}
+	w.conclude(ctx, err)
+	if w.outcome.Fault.Health != "" {
+		w.awaitArticles(ctx)
+		w.deferDue(err)
+	}
+	return w.outcome
+}
+
+// awaitArticles waits until this run can queue nothing more for the account.
+func (w *worker) awaitArticles(ctx context.Context) {
+	if w.account.Kind.Social {
+		_ = w.Clock.Await(ctx, func() bool { return w.publishing.Load() == 0 }) // If stopped, it goes by what is queued.
+	}
+}
+
+func (w *worker) deferDue(cause error) {
+	for _, t := range w.due(w.Ledger.State()) {
+		w.report(Result{Job: t.job.ID, Action: Deferred, Detail: cause.Error()})
+	}
+}
+
+// Guard turns a panic into an error, so that a bug in one account's client, or in
+// one step of a run, does not stop the others.
+func Guard(work func() error) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("a bug in omni-publish: %v\n%s", p, debug.Stack())
+		}
+	}()
+	return work()
+}
+
+func (w *worker) work(ctx context.Context) error {
+	if err := w.admit(ctx); err != nil {
+		return err
+	}
+	if err := w.upkeep(ctx); err != nil {
+		return err
+	}
+	// What can be done at once comes first; waiting for claims to settle, second.
+	for _, patient := range []bool{false, true} {
+		if err := w.reconcileAll(ctx, patient); err != nil {
+			return err
+		}
+		if err := w.sendDue(ctx); err != nil {
+			return err
+		}
+	}
+	return w.followArticles(ctx)
+}
+
+// followArticles announces articles as the other accounts publish them.
+func (w *worker) followArticles(ctx context.Context) error {
+	if !w.account.Kind.Social || w.scope.Mode != Publish {
+		return nil
+	}
+	for {
+		last, seen := w.publishing.Load() == 0, w.Ledger.State()
+		if !w.listed && w.expectsAnnouncement(seen) {
+			if err := w.list(ctx); err != nil {
+				return err
+			}
+		}
+		if err := w.sendDue(ctx); err != nil || last {
+			return err
+		}
+		if w.Clock.Await(ctx, func() bool { return w.publishing.Load() == 0 || w.Ledger.State() != seen }) != nil {
+			return errOutOfTime
+		}
+	}
+}
+
+// expectsAnnouncement reports that an article is going out now which this
+// account will announce, so that signing in need not wait for it.
+func (w *worker) expectsAnnouncement(s *ledger.State) bool {
+	for item := range s.Items() {
+		if _, wanted := item.Pitch.Audience[w.account.Name]; !wanted || item.Announced {
+			continue
+		}
+		for job := range s.JobsOf(item.ID) {
+			if job.InDoubt() && !job.Draft && w.Clock.Now().Before(job.Attempt.Deadline) {
+				return !w.atLimit(s)
+			}
+		}
+	}
+	return false
+}
+
+// report notes what became of a job. A post that was made and then edited in
+// one run counts as made, and a failure does not hide a success.
+func (w *worker) report(r Result) {
+	r.Detail = w.Scrubber.Brief(r.Detail)
+	if r.Action != Deferred {
+		w.Logf("%s: %s %s", r.Job, r.Action, cmp.Or(r.URL, r.Detail))
+	}
+	i := slices.IndexFunc(w.outcome.Results, func(old Result) bool { return old.Job == r.Job })
+	switch {
+	case i < 0 || r.Action == Rejected:
+		w.outcome.Results = append(w.outcome.Results, r)
+	case w.outcome.Results[i].Action == Deferred || w.outcome.Results[i].Action == Drafted:
+		w.outcome.Results[i] = r
+	}
+}
+
+// conclude records how the account's run ended, and leaves no open attempt
+// unflagged.
+func (w *worker) conclude(ctx context.Context, err error) {
+	fault, blamed := asFault(err)
+	switch {
+	case blamed && ctx.Err() != nil && fault.Class != platform.Dead:
+		err, w.outcome.Cut = errOutOfTime, true // The request failed because we gave up on it.
+	case !blamed && !errors.Is(err, errOutOfTime) && !errors.Is(err, errOvertaken):
+		w.outcome.Err = err
+	}
+	if err != nil {
+		w.deferDue(err)
+	}
+	if _, unrecordable := errors.AsType[RecordError](err); unrecordable {
+		return
+	}
+	recordErr := w.record(w.account.Name+": end of run", func(tx *ledger.Tx) {
+		w.holdOpenAttempts(tx, err)
+		w.outcome.Fault = w.tally(tx, err)
+	})
+	w.outcome.Err = cmp.Or(w.outcome.Err, recordErr)
+}
+
+func (w *worker) holdOpenAttempts(tx *ledger.Tx, err error) {
+	now := w.Clock.Now()
+	for job := range tx.JobsOn(w.account.Name) {
+		if job.State != ledger.Unknown {
+			continue
+		}
+		p := w.progress(job.ID)
+		if job.Attempt.ID != p.attempt && now.Before(job.Attempt.Deadline) {
+			continue // Another run is sending it now.
+		}
+		evidence := cmp.Or(p.evidence, job.Held, "a request went unanswered")
+		if err != nil && p.evidence == "" && job.Held == "" {
+			evidence += ", and the post could not be looked for: " + err.Error()
+		}
+		job.Hold(now, w.Scrubber.Brief(evidence))
+		tx.PutJob(job)
+	}
+}

@@ -1,0 +1,202 @@
+package plan
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/source/checkout"
+	"github.com/org/omni-publish/pkg/internal/source/site"
+)
+
+// Articles plans every article's posts and announcements.
+func (p *Plan) Articles() {
+	p.sendable = map[ledger.JobID]*site.Entry{}
+	files := p.identify()
+	fresh := map[string]bool{}
+	for _, f := range files {
+		fresh[f.id] = p.observe(f)
+	}
+	p.Welcome()
+
+	outlets, audience := p.accounts(false), p.accounts(true)
+	for _, f := range files {
+		item, _ := p.Tx.Item(f.id)
+		wanted := false
+		for _, account := range outlets {
+			wanted = p.post(f.Entry, item, account) || wanted
+		}
+		p.pitch(f.Entry, item, audience, wanted)
+		p.holdIfInDoubt(item)
+		if fresh[f.id] {
+			p.findInFile(f.Entry, item)
+		}
+	}
+	p.withdrawMissing()
+}
+
+// observe updates the item from its file, and reports whether the file has changed.
+func (p *Plan) observe(f file) bool {
+	item, _ := p.Tx.Item(f.id)
+	changed := item.Digest != f.Digest
+	item.Source, item.Digest, item.Gone, item.Unreadable = f.Path, f.Digest, false, ""
+	if problem, ok := p.fault(f.Entry); ok {
+		item.Unreadable = problem.Message
+	}
+	if f.Title != "" || item.Unreadable == "" {
+		item.Title, item.BodyHash = f.Title, f.BodyHash
+	}
+	switch {
+	case f.Draft:
+		item.Date = time.Time{}
+	case !f.Date.IsZero():
+		item.Date = keep(item.Date, f.Date)
+	case !isOut(item, p.Now):
+		item.Date = ledger.Stamp(p.Now)
+	}
+	p.Tx.PutItem(item)
+	return changed
+}
+
+// keep returns old if it says what date does, so that the record is not rewritten.
+func keep(old, date time.Time) time.Time {
+	if old.Format(time.RFC3339Nano) == date.Format(time.RFC3339Nano) {
+		return old
+	}
+	return date
+}
+
+// problems returns what is wrong with the file, whichever account it is for.
+func (p *Plan) problems(e *site.Entry) []post.Problem {
+	if e.Options.Accounts == nil && len(e.Options.For) == 0 {
+		return e.Problems
+	}
+	known := p.Config.AccountNames()
+	for _, account := range p.Tx.Accounts() {
+		known = append(known, account.Name)
+	}
+	return append(e.CheckAccounts(known), e.Problems...)
+}
+
+// fault returns the error that keeps the file from every account, if it has one.
+func (p *Plan) fault(e *site.Entry) (post.Problem, bool) {
+	if e.Draft && !p.Config.UploadDrafts || e.OptOut {
+		return post.Problem{}, false
+	}
+	return first(p.problems(e), post.Problem.Rejects)
+}
+
+func waits(p post.Problem) bool { return p.Severity == post.Error && p.Waits }
+
+func first(problems []post.Problem, is func(post.Problem) bool) (post.Problem, bool) {
+	if i := slices.IndexFunc(problems, is); i >= 0 {
+		return problems[i], true
+	}
+	return post.Problem{}, false
+}
+
+// findInFile reports a changed file's problems. In the backlog, which is going
+// nowhere, an error is only a warning.
+func (p *Plan) findInFile(e *site.Entry, item ledger.Item) {
+	if e.Draft && !p.Config.UploadDrafts || e.OptOut {
+		return
+	}
+	live := slices.ContainsFunc(p.listeners(), func(name string) bool {
+		job, _ := p.job(name, item)
+		return job.Exists() || Backlog(e, item, name, p.Config.Since) == ""
+	})
+	for _, problem := range p.problems(e) {
+		if waits(problem) || !live && !problem.Rejects() {
+			continue
+		}
+		if !live {
+			problem.Severity = post.Warning
+		}
+		p.find(e.Path, problem)
+	}
+}
+
+// withdrawMissing sets aside the jobs of files that are no longer articles.
+func (p *Plan) withdrawMissing() {
+	complete := sync.OnceValue(p.View.Complete)
+	for item := range p.Tx.Items() {
+		switch {
+		case item.Kind != ledger.Article:
+		case !p.View.OnBranch(item.Source):
+			// The file that replaced it may be one that only a newer checkout has.
+			item.Gone = item.Gone || complete()
+			item.Pitch, item.DraftsDue, item.Unreadable = postponed(item), false, ""
+			p.Tx.PutItem(item)
+			p.withdraw(item, reasonRemoved)
+		case p.View.Site.ByPath(item.Source) == nil && complete():
+			item.Unreadable = ""
+			p.Tx.PutItem(item)
+			for _, account := range p.accounts(false) {
+				if job, ok := p.job(account.Name, item); ok && slices.Contains(p.Accounts, account.Name) {
+					p.withhold(job, reasonUnlisted)
+				}
+			}
+		}
+	}
+}
+
+// Manual stands in for an account where the backlog of manual drafts is concerned.
+const Manual = "manual"
+
+// listeners names everyone whose backlog is kept.
+func (p *Plan) listeners() []string {
+	var names []string
+	for _, account := range p.Tx.Accounts() {
+		if !account.Retired {
+			names = append(names, account.Name)
+		}
+	}
+	if len(names) == 0 {
+		return []string{Manual}
+	}
+	return names
+}
+
+// Welcome gives each account at its first run its backlog: all that is out now.
+// The branch's other Markdown files are noted too, so that a wider glob does not
+// make them look new.
+func (p *Plan) Welcome() {
+	for _, name := range p.listeners() {
+		account, known := p.Tx.Account(name)
+		if known && !account.Since.IsZero() || !known && p.Tx.Meta().Site != "" {
+			continue
+		}
+		if known {
+			account.Since = ledger.Stamp(p.Now)
+			p.Tx.PutAccount(account)
+		}
+		p.markBacklog(name)
+	}
+}
+
+func (p *Plan) markBacklog(name string) {
+	unlisted := map[string]string{}
+	for path, id := range p.View.Tip.Files {
+		if checkout.IsMarkdown(path) {
+			unlisted[path] = id
+		}
+	}
+	sole := ""
+	if entries := p.View.Site.Entries; len(entries) == 1 {
+		sole = entries[0].Path
+	}
+	delete(unlisted, sole)
+	for item := range p.Tx.Items() {
+		if item.Kind != ledger.Article {
+			continue
+		}
+		delete(unlisted, item.Source)
+		if isOut(item, p.Now) && item.Source != sole && !slices.Contains(item.Predates, name) {
+			item.Predates = append(slices.Clip(item.Predates), name)
+			p.Tx.PutItem(item)
+		}
+	}
+	p.Tx.PutBaseline(name, unlisted)
+}

@@ -1,0 +1,183 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
+	"github.com/org/omni-publish/pkg/internal/source/queuefile"
+	"github.com/org/omni-publish/pkg/internal/wording/suggest"
+)
+
+const reasonPosted = "its line has posted_at"
+
+// Lines plans the queue file's posts, from the file as it is at the tip.
+func (p *Plan) Lines() {
+	path := p.Config.QueueFile
+	if path == "" {
+		return
+	}
+	lines, err := queuefile.Parse(p.View.Text(path), p.Config.Location)
+	if !p.View.OnBranch(path) {
+		err = errors.New("the queue file is not on the branch; commit it, or correct queue-file")
+	}
+	if err != nil {
+		lines = []queuefile.Line{{Number: 1, Text: err.Error(), Err: err}}
+	}
+	p.check(lines)
+
+	pairs := pairLines(p.Tx.State, lines)
+	whole := true
+	p.lines = map[string]string{}
+	for _, line := range lines {
+		item, known := pairs.items[line.Number]
+		switch {
+		case line.Err != nil:
+			item, whole = p.badLine(line), false
+		case known || !line.Posted:
+			item = p.line(line, item, known, pairs.doubts[line.Number])
+		}
+		p.lines[item.ID] = lineDigest(line)
+	}
+	for item := range p.Tx.Items() {
+		if _, present := p.lines[item.ID]; inFile(item, path) && !present {
+			// While a line cannot be read, it may be this one.
+			item.Gone = item.Gone || whole || item.Unreadable != ""
+			item.Unreadable = ""
+			p.repitch(item, ledger.Pitch{}, "its line is no longer in the queue file")
+		}
+	}
+}
+
+// check marks the lines that repeat another, or name an account that cannot be.
+func (p *Plan) check(lines []queuefile.Line) {
+	var known []string
+	for _, kind := range all.Kinds {
+		if kind.Social {
+			known = append(known, kind.Name)
+		}
+	}
+	for _, account := range p.Tx.Accounts() {
+		if account.Social && !slices.Contains(known, account.Name) {
+			known = append(known, account.Name)
+		}
+	}
+	seen := map[string]int{}
+	for i, line := range lines {
+		key := cmp.Or(line.ID, "\x00"+lineDigest(line))
+		earlier, repeated := seen[key]
+		if !repeated {
+			seen[key] = line.Number
+		}
+		unknown := slices.IndexFunc(line.Accounts, func(name string) bool { return !slices.Contains(known, name) })
+		switch {
+		case line.Err != nil || line.Posted:
+		case repeated:
+			lines[i].Err = fmt.Errorf("it repeats line %d; remove it or, to post it again, give it an id of its own", earlier)
+		case unknown >= 0:
+			lines[i].Err = suggest.Unknown("social account", line.Accounts[unknown], known)
+		}
+	}
+}
+
+// badLine records a line that cannot be used, so that it is an error only once.
+func (p *Plan) badLine(line queuefile.Line) ledger.Item {
+	key := hash(line.Text, line.ID)
+	item := p.keyed(ledger.Line, p.Config.QueueFile+"#!"+key, "bad-line-"+key[:8])
+	if item.Unreadable == "" {
+		p.find(p.Config.QueueFile, post.Problem{Line: line.Number, Severity: post.Error, Message: line.Err.Error()})
+	}
+	item.Unreadable, item.Gone = fmt.Sprintf("line %d: %v", line.Number, line.Err), false
+	p.Tx.PutItem(item)
+	return item
+}
+
+func (p *Plan) line(line queuefile.Line, item ledger.Item, known bool, doubts []string) ledger.Item {
+	if !known {
+		item = ledger.Item{ID: newID("line-" + cmp.Or(line.ID, lineDigest(line)[:8])), Kind: ledger.Line, Seen: ledger.Stamp(p.Now), Doubt: doubts}
+		item = p.Tx.AddItem(item)
+	}
+	item.Source, item.Gone = p.Config.QueueFile+"#"+line.ID, false
+	item.Title, item.Digest, item.Date = line.Text, lineDigest(line), keep(item.Date, line.At)
+	switch {
+	case line.Posted:
+		p.repitch(item, ledger.Pitch{}, reasonPosted)
+	case TooOld(item, p.Now):
+		p.repitch(item, ledger.Pitch{}, reasonStale)
+	default:
+		p.queue(item, post.Teaser{Text: line.Text, Verbatim: true}, p.lineAudience(line, item))
+		p.holdIfInDoubt(item)
+	}
+	return item
+}
+
+// lineAudience returns the accounts that a line is for. Once it has gone out
+// anywhere, an account that is added later does not get it.
+func (p *Plan) lineAudience(line queuefile.Line, item ledger.Item) map[string]string {
+	audience, begun := map[string]string{}, posted(p.Tx.State, item)
+	for _, account := range p.accounts(true) {
+		_, queued := p.job(account.Name, item)
+		if slices.Contains(line.Accounts, account.Name) || line.Accounts == nil && (queued || !begun) {
+			audience[account.Name] = ""
+		}
+	}
+	return audience
+}
+
+func inFile(item ledger.Item, path string) bool {
+	return item.Kind == ledger.Line && strings.HasPrefix(item.Source, path+"#")
+}
+
+func lineDigest(line queuefile.Line) string {
+	return hash(line.Text, line.At.UTC().Format(time.RFC3339), strings.Join(line.Accounts, ","))
+}
+
+// MarkLines returns the queue file with posted_at on each line that has gone
+// to all of its accounts.
+func MarkLines(s *ledger.State, file []byte, location *time.Location) []byte {
+	lines, _ := queuefile.Parse(file, location) // Planning has reported any error.
+	pairs, times := pairLines(s, lines), map[int]time.Time{}
+	for _, line := range lines {
+		item, known := pairs.items[line.Number]
+		if at := finished(s, item, line); known && !line.Posted && !at.IsZero() {
+			times[line.Number] = at
+		}
+	}
+	return queuefile.MarkPosted(file, times)
+}
+
+// finished returns when the last of the line's posts was made, if none is to come.
+func finished(s *ledger.State, item ledger.Item, line queuefile.Line) (at time.Time) {
+	for _, name := range line.Accounts {
+		if _, ok := s.Job(ledger.JobID{Account: name, Item: item.ID}); !ok {
+			return time.Time{}
+		}
+	}
+	for job := range s.JobsOf(item.ID) {
+		if !job.Exists() && job.State != ledger.Skipped {
+			return time.Time{}
+		}
+		if job.Posted.After(at) {
+			at = job.Posted
+		}
+	}
+	return at
+}
+
+// LineStamp identifies the posted_at that the item's line in the queue file at
+// path is owed. It is empty if there is none.
+func LineStamp(s *ledger.State, item ledger.Item, path string) string {
+	if !inFile(item, path) || item.Gone {
+		return ""
+	}
+	if at := finished(s, item, queuefile.Line{}); !at.IsZero() {
+		return at.Format(time.RFC3339)
+	}
+	return ""
+}

@@ -1,0 +1,128 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/content/render"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+)
+
+// A Release is a GitHub release.
+type Release struct {
+	Tag, Title, Notes, URL string
+	Date                   time.Time
+}
+
+// Release queues a release for this run's accounts, and returns its item's id.
+// The tag is its key, so no account gets it twice.
+func (p *Plan) Release(r Release) string {
+	item := p.keyed(ledger.Release, r.Tag, "release-"+r.Tag)
+	item.Title, item.Notes = r.Title, r.Notes
+	if item.Date.IsZero() {
+		item.Date = ledger.Stamp(cmp.Or(r.Date, p.Now))
+	}
+	item.Pitch.Teaser.Link = r.URL
+	notes, _ := Notes(item, render.Target{Platform: "devto"})
+	p.address(item, post.Teaser{Title: r.Title, Description: notes.Description, Link: r.URL, Text: p.Config.Text}, len(p.Config.Manual) > 0)
+
+	for _, account := range p.accounts(false) {
+		job, known := p.job(account.Name, item)
+		if p.sends(account.Name) && slices.Contains(p.Config.ReleaseArticles, account.Name) && job.Adoption == (ledger.Adoption{}) && !job.Dismissed {
+			if !known {
+				job.Enqueue(p.Now)
+			}
+			p.wantNotes(item, job, account)
+		}
+	}
+	return item.ID
+}
+
+// Releases keeps the notes that still wait in step with how they now render.
+func (p *Plan) Releases() {
+	for item := range p.Tx.Items() {
+		if item.Kind != ledger.Release {
+			continue
+		}
+		for _, account := range p.accounts(false) {
+			if job, _ := p.job(account.Name, item); job.Waiting() || job.InDoubt() {
+				p.wantNotes(item, job, account)
+			}
+		}
+	}
+}
+
+func (p *Plan) wantNotes(item ledger.Item, job ledger.Job, account ledger.Account) {
+	made, problems := Notes(item, render.Target{Account: account.Name, Platform: account.Platform})
+	if problem, bad := first(problems, post.Problem.Rejects); !bad {
+		p.aim(&job, made.Fingerprint())
+	} else if !job.InDoubt() && job.Reason != problem.Message {
+		job.Reject(p.Now, hash(item.Title, item.Notes), problem.Message)
+		p.Rejected = append(p.Rejected, job.ID)
+		p.find("", post.Problem{Severity: post.Error, Message: job.ID.String() + ": " + problem.Message})
+	}
+	p.Tx.PutJob(job)
+}
+
+// Notes returns a release's notes as an article.
+func Notes(item ledger.Item, target render.Target) (post.Post, []post.Problem) {
+	url := item.Pitch.Teaser.Link
+	repository, _, _ := strings.Cut(url, "/releases/")
+	return render.Notes(item.Title, item.Notes, url, repository+"/blob/"+item.Source+"/", target)
+}
+
+// Text queues a free-standing post for this run's social accounts, and returns
+// its item's id. Its content is its key.
+func (p *Plan) Text(text string) string {
+	key := hash(strings.Fields(text)...)
+	item := p.keyed(ledger.Text, key, "text-"+key[:8])
+	item.Title = text
+	p.address(item, post.Teaser{Text: text, Verbatim: true}, len(p.Config.Manual) > 0)
+	return item.ID
+}
+
+// keyed returns the item of that kind and source, which it adds if need be.
+func (p *Plan) keyed(kind ledger.Kind, source, name string) ledger.Item {
+	for item := range p.Tx.Items() {
+		if item.Kind == kind && item.Source == source {
+			return item
+		}
+	}
+	return p.Tx.AddItem(ledger.Item{ID: newID(name), Kind: kind, Source: source, Seen: ledger.Stamp(p.Now)})
+}
+
+// address adds this run's social accounts to the item's audience.
+func (p *Plan) address(item ledger.Item, teaser post.Teaser, manual bool) {
+	audience := map[string]string{}
+	maps.Copy(audience, item.Pitch.Audience)
+	for _, account := range p.accounts(true) {
+		if p.sends(account.Name) {
+			audience[account.Name] = ""
+		}
+	}
+	item.DraftsDue = item.DraftsDue || manual && !item.Announced
+	p.queue(item, teaser, audience)
+}
+
+// queue gives each account in the audience a job, if it has none.
+func (p *Plan) queue(item ledger.Item, teaser post.Teaser, audience map[string]string) {
+	if len(audience) == 0 {
+		audience = nil // As it will be when it is read back.
+	}
+	item.Announced = true
+	for name := range audience {
+		if job, known := p.job(name, item); !known {
+			job.Enqueue(p.Now)
+			p.Tx.PutJob(job)
+		}
+	}
+	p.repitch(item, ledger.Pitch{Teaser: teaser, Audience: audience}, ReasonLeftOut)
+}
+
+func (p *Plan) sends(account string) bool {
+	return slices.Contains(p.Accounts, account) && p.Config.Sends(account)
+}

@@ -1,0 +1,161 @@
+// Package writeback puts what the ledger knows into the author's files, in one
+// commit on the tip of the branch or, where that is refused, one pull request.
+package writeback
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/clock"
+	"github.com/org/omni-publish/pkg/internal/forge"
+	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/source/checkout"
+)
+
+const (
+	// PullBranch is ours: each run remakes it from the tip.
+	PullBranch = "omni-publish/urls"
+	maxRaces   = 10
+	pullBody   = "omni-publish has published these files, and this records where. It changes nothing but `published_urls` and `posted_at`.\n\n" +
+		"Each run keeps it up to date. Nothing is posted twice if you leave it open; to have no such pull request, set `write-back: off`.\n"
+)
+
+// An Edit changes one file. It is applied to the tip's text, as often as the tip moves.
+type Edit struct {
+	Path  string
+	Apply func(text []byte) ([]byte, error)
+}
+
+// A Writer commits to one branch.
+type Writer struct {
+	Store store.Store
+	// Forge is nil where there is no GitHub to open a pull request on.
+	Forge   *forge.Client
+	Clock   clock.Clock
+	Branch  string
+	Author  store.Author
+	Message string
+	// AlwaysPull reports that the branch is not to be pushed to.
+	AlwaysPull bool
+}
+
+// A Result says where each edit ended up.
+type Result struct {
+	// Landed holds the files that are as they should be on the branch.
+	Landed map[string]bool
+	// Committed counts those that this run changed there.
+	Committed int
+	// Pull holds the rest, if it has a Number.
+	Pull forge.Pull
+	// Failed says why a file could not be edited.
+	Failed map[string]error
+}
+
+// Write applies the edits. The result is valid even with an error.
+func (w Writer) Write(ctx context.Context, edits []Edit) (result Result, err error) {
+	for range maxRaces {
+		if result, err = w.attempt(ctx, edits); !errors.Is(err, store.ErrMoved) {
+			break
+		}
+	}
+	return result, err
+}
+
+func (w Writer) attempt(ctx context.Context, edits []Edit) (Result, error) {
+	result := Result{Landed: map[string]bool{}, Failed: map[string]error{}}
+	change, err := w.prepare(ctx, edits, result)
+	if err != nil || len(change.Files) == 0 {
+		return result, err
+	}
+	var refusal error
+	if !w.AlwaysPull {
+		if _, refusal = w.Store.Swap(ctx, change); refusal == nil {
+			for path := range change.Files {
+				result.Landed[path] = true
+			}
+			result.Committed = len(change.Files)
+		}
+		if !errors.Is(refusal, store.ErrRefused) && !errors.Is(refusal, store.ErrDenied) {
+			return result, refusal
+		}
+	}
+	if result.Pull, err = w.propose(ctx, change); err != nil && refusal != nil {
+		err = fmt.Errorf("%w; and then %w", refusal, err)
+	}
+	return result, err
+}
+
+// prepare edits the tip's files, and notes in result those that need no commit.
+func (w Writer) prepare(ctx context.Context, edits []Edit, result Result) (store.Change, error) {
+	tip, err := w.Store.Read(ctx, w.Branch)
+	if err != nil {
+		return store.Change{}, err
+	}
+	var ids []string
+	for _, edit := range edits {
+		if id := tip.Files[edit.Path]; id != "" {
+			ids = append(ids, id)
+		}
+	}
+	blobs, err := w.Store.Blobs(ctx, ids)
+	if err != nil {
+		return store.Change{}, err
+	}
+	change := store.Change{Old: tip, Parent: tip, Files: map[string][]byte{}, Message: w.Message, Author: w.Author, When: w.Clock.Now()}
+	for _, edit := range edits {
+		id := tip.Files[edit.Path]
+		if id == "" {
+			continue // It has been moved, and a run with a newer checkout will know where.
+		}
+		if text, err := edit.Apply(blobs[id]); err != nil {
+			result.Failed[edit.Path] = err
+		} else if bytes.Equal(text, blobs[id]) {
+			result.Landed[edit.Path] = true
+		} else {
+			change.Files[edit.Path] = text
+		}
+	}
+	return change, nil
+}
+
+// propose puts the change on our own branch, and makes sure of its pull request.
+func (w Writer) propose(ctx context.Context, change store.Change) (forge.Pull, error) {
+	if w.Forge == nil {
+		return forge.Pull{}, errors.New("no pull request can be opened, since the remote is not on GitHub")
+	}
+	var err error
+	if change.Old, err = w.Store.Read(ctx, "refs/heads/"+PullBranch); err != nil {
+		return forge.Pull{}, err
+	}
+	if !maps.Equal(change.Old.Files, change.Result("").Files) {
+		if _, err := w.Store.Swap(ctx, change); err != nil {
+			return forge.Pull{}, fmt.Errorf("the branch %s could not be pushed: %w", PullBranch, err)
+		}
+	}
+	pull, err := w.Forge.FindPull(ctx, PullBranch)
+	if err != nil || pull.Number != 0 {
+		return pull, explain(err)
+	}
+	title, _, _ := strings.Cut(w.Message, "\n")
+	pull, err = w.Forge.OpenPull(ctx, forge.Pull{Head: PullBranch, Base: checkout.ShortName(change.Parent.Ref), Title: title, Body: pullBody})
+	if forge.Status(err) == http.StatusUnprocessableEntity {
+		if other, _ := w.Forge.FindPull(ctx, PullBranch); other.Number != 0 {
+			return other, nil // Another run opened it meanwhile.
+		}
+	}
+	return pull, explain(err)
+}
+
+func explain(err error) error {
+	if forge.Status(err) == http.StatusForbidden {
+		return fmt.Errorf("no pull request could be opened: turn on \"Allow GitHub Actions to create and approve pull requests\" in Settings > Actions > General, and give the workflow pull-requests: write (%w)", err)
+	} else if err != nil {
+		return fmt.Errorf("no pull request could be opened: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,90 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"testing/fstest"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/app"
+	"github.com/org/omni-publish/pkg/internal/clock"
+	"github.com/org/omni-publish/pkg/internal/config"
+	"github.com/org/omni-publish/pkg/internal/forge"
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/sandbox"
+	"github.com/org/omni-publish/pkg/internal/sandbox/fakegithub"
+)
+
+// backlogTime is enough for 10,000 articles at dev.to's pace.
+const backlogTime = 12 * time.Hour
+
+// playPast has the real publish send the whole blog, on a virtual clock and with
+// git in memory, and commits the ledger and the files that it leaves.
+func (s *scene) playPast(articles, megabytes int) error {
+	files, contents, memory := fstest.MapFS{}, map[string][]byte{}, store.NewMemory()
+	for path, text := range blog(articles) {
+		contents[path] = []byte(text)
+		files[path] = &fstest.MapFile{Data: contents[path]}
+	}
+	memory.Push(branch, contents)
+	past := clock.NewVirtual(time.Now().Add(-backlogTime))
+	s.clock.past.Store(past)
+	defer s.clock.past.Store(nil)
+	if err := s.publishInProcess(files, memory, past); err != nil {
+		return err
+	}
+
+	if _, err := s.repo.Commit("ledger", filesOn(memory, stateRef)); err != nil {
+		return err
+	}
+	tree := filesOn(memory, branch)
+	maps.Copy(tree, images(megabytes))
+	if _, err := s.repo.Commit("main", tree); err != nil {
+		return err
+	}
+	if _, err := s.repo.Git("update-ref", stateRef, "refs/heads/ledger"); err != nil {
+		return err
+	}
+	_, err := s.repo.Git("update-ref", "-d", "refs/heads/ledger")
+	return err
+}
+
+func filesOn(memory *store.Memory, ref string) map[string]string {
+	tree, _ := memory.Read(context.Background(), ref) // Memory has all that it names.
+	blobs, _ := memory.Blobs(context.Background(), slices.Collect(maps.Values(tree.Files)))
+	files := map[string]string{}
+	for path, id := range tree.Files {
+		files[path] = string(blobs[id])
+	}
+	return files
+}
+
+// publishInProcess is the program's publish, with nothing to wait for.
+func (s *scene) publishInProcess(files fs.FS, repository store.Store, c *clock.Virtual) error {
+	var log bytes.Buffer
+	settings, err := config.Load(config.Sources{Given: s.inputs, Getenv: func(string) string { return "" }, Files: files})
+	if err != nil {
+		return err
+	}
+	settings.TimeBudget, settings.FailOn = backlogTime, config.FailOnAny
+	a := &app.App{
+		Config: settings, Runner: runner.New(nil, &log), Files: files, Store: repository, Clock: c, Rand: rand.Reader,
+		Transport: s.world.Transport(), Job: runner.Job{Ref: branch, Repository: fakegithub.Repo},
+	}
+	a.Forge, err = forge.New(forge.Options{APIURL: s.world.URL(sandbox.GitHub), Token: fakegithub.Token, Repository: fakegithub.Repo, HTTP: a.HTTP(), Scrubber: a.Runner.Scrubber})
+	if err != nil {
+		return err
+	}
+	if !a.Publish(context.Background()) {
+		return fmt.Errorf("publishing failed:\n%s", &log)
+	}
+	return nil
+}

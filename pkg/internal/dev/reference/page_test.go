@@ -1,0 +1,111 @@
+package reference
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/org/omni-publish/pkg/internal/config"
+	"github.com/org/omni-publish/pkg/internal/content/render"
+	"github.com/org/omni-publish/pkg/internal/notify/report"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
+	"github.com/org/omni-publish/pkg/internal/source/article"
+	"github.com/org/omni-publish/pkg/internal/source/site"
+)
+
+const page = "docs/configuration.md"
+
+func code(words ...string) string {
+	if len(words) == 0 || words[0] == "" {
+		return ""
+	}
+	return "`" + strings.Join(words, "`, `") + "`"
+}
+
+func required(name string) bool {
+	for _, kind := range all.Kinds {
+		for _, f := range kind.Fields {
+			if kind.Name+"-"+f.Name == name {
+				return f.Required
+			}
+		}
+	}
+	return false
+}
+
+func table(ofAccounts bool) string {
+	rows := []string{"| Name | Variable | Default | Meaning |", "|---|---|---|---|"}
+	for _, s := range config.Settings() {
+		if strings.HasPrefix(s.Env[0], "OMNI_PUBLISH_") == ofAccounts {
+			continue
+		}
+		meaning := s.Help
+		switch {
+		case s.Secret:
+			meaning = "**Secret.** " + meaning
+		case required(s.Name):
+			meaning = "**Required.** " + meaning
+		case s.Choices != nil && s.Type == config.List:
+			meaning += " Any of " + code(s.Choices...) + "."
+		case s.Choices != nil:
+			meaning += " One of " + code(s.Choices...) + "."
+		case s.Type == config.Switch:
+			meaning += " `true` or `false`."
+		}
+		rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |", code(s.Name), code(s.Env...), code(s.Default), meaning))
+	}
+	return strings.Join(rows, "\n")
+}
+
+func TestPageIsCurrent(t *testing.T) {
+	text := readFile(t, page)
+	for name, content := range map[string]string{
+		"accounts":   table(true),
+		"settings":   table(false),
+		"generators": code(site.GeneratorNames()...),
+		"fields":     code(article.FieldNames()...),
+		"kinds":      code(render.ComponentKinds...),
+	} {
+		section := regexp.MustCompile(`(?s)<!-- ` + name + ` -->\n.*?<!-- end -->`)
+		if !section.MatchString(text) {
+			t.Fatalf("%s has no place for its %s", page, name)
+		}
+		text = section.ReplaceAllLiteralString(text, "<!-- "+name+" -->\n\n"+content+"\n\n<!-- end -->")
+	}
+	keepCurrent(t, page, text)
+}
+
+// listed returns the names in the first column of the table under a heading.
+func listed(t *testing.T, heading string) []string {
+	t.Helper()
+	_, section, _ := strings.Cut(readFile(t, page), "# "+heading+"\n")
+	section, _, _ = strings.Cut(section, "\n#")
+	var names []string
+	for _, cell := range regexp.MustCompile("(?m)^\\| `(.*?)` \\|").FindAllStringSubmatch(section, -1) {
+		names = append(names, strings.Split(cell[1], "`, `")...)
+	}
+	return names
+}
+
+func outputs() []string {
+	var names []string
+	for _, o := range new(report.Run).Outputs(nil) {
+		names = append(names, o.Name)
+	}
+	return names
+}
+
+func sameNames(t *testing.T, what string, got, want []string) {
+	t.Helper()
+	if got, want := slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)); !slices.Equal(got, want) {
+		t.Errorf("%s\n has %q\nwant %q", what, got, want)
+	}
+}
+
+func TestPageListsEveryKeyAndOutput(t *testing.T) {
+	sameNames(t, "sources", listed(t, "`sources`"), config.SourceKeys)
+	sameNames(t, "accounts", listed(t, "`accounts`"), config.AccountKeys)
+	sameNames(t, "outputs", listed(t, "Outputs"), outputs())
+}

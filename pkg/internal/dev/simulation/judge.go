@@ -1,0 +1,226 @@
+package simulation
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/sandbox"
+)
+
+// An Offence is a way to break a promise.
+type Offence string
+
+// The offences.
+const (
+	Duplicate   Offence = "posted twice"
+	Surprise    Offence = "posted by surprise"
+	Unrecorded  Offence = "the ledger is not the truth"
+	OverLimit   Offence = "over the daily limit"
+	Overwritten Offence = "newer text overwritten"
+	Silent      Offence = "missing from the watchdog"
+	Stuck       Offence = "never done"
+	Panic       Offence = "a panic"
+)
+
+// A Breach is one offence, with its evidence.
+type Breach struct {
+	Offence  Offence
+	Evidence string
+}
+
+// A Verdict is the breaches in a history, the earliest first.
+type Verdict []Breach
+
+func (s *stage) breach(offence Offence, format string, args ...any) {
+	b := Breach{offence, fmt.Sprintf(format, args...)}
+	s.verdict = append(s.verdict, b)
+	s.say("JUDGE", "%s: %s", b.Offence, b.Evidence)
+}
+
+// A sighting is a post that has been public, as last seen.
+type sighting struct {
+	sandbox.Post
+	account string
+	work    *work
+	// progress is how far into the work's takes the post is known to have come.
+	progress int
+	// byHand reports that the author made it, and named that triage has handed it over.
+	byHand, named bool
+}
+
+func (s *stage) sighting(account string, w *work) *sighting {
+	if i := slices.IndexFunc(s.sightings, func(p *sighting) bool { return p.account == account && p.work == w }); i >= 0 {
+		return s.sightings[i]
+	}
+	return nil
+}
+
+func (s *stage) watchAll() {
+	for _, a := range s.accounts {
+		s.watch(a.service)
+	}
+}
+
+// watch judges what a platform holds now against what it has held.
+func (s *stage) watch(service sandbox.Service) {
+	if !slices.ContainsFunc(s.accounts, func(a account) bool { return a.service == service }) {
+		return
+	}
+	for _, post := range s.world.Posts(service) {
+		i := slices.IndexFunc(s.sightings, func(p *sighting) bool { return p.account == string(service) && p.ID == post.ID })
+		switch {
+		case !post.Public:
+		case i < 0:
+			s.judgeNew(&sighting{Post: post, account: string(service), work: s.workIn(post.Body)})
+		case post.Body != s.sightings[i].Body:
+			s.judgeEdit(s.sightings[i], post)
+		}
+	}
+}
+
+func (s *stage) judgeNew(p *sighting) {
+	s.say(p.account, "NOW HAS %s: %q", p.URL, p.Body)
+	if first := s.sighting(p.account, p.work); first != nil {
+		s.breach(Duplicate, "%s is at %s and at %s", p.work.name, first.URL, p.URL)
+	}
+	if !p.work.released {
+		s.breach(Surprise, "%s has never been out of draft, and is at %s", p.work.name, p.URL)
+	}
+	p.advance(p.Body)
+	s.sightings = append(s.sightings, p)
+
+	today := p.Published.Truncate(day)
+	count := 0
+	for _, other := range s.sightings {
+		if other.account == p.account && other.countsOn(today) {
+			count++
+		}
+	}
+	if s.dailyLimit > 0 && count > s.dailyLimit {
+		s.breach(OverLimit, "%s has %d new posts on %s", p.account, count, today.Format(time.DateOnly))
+	}
+}
+
+// countsOn reports whether the post has to be charged to that day. A post takes
+// its place when it is claimed, so one that appears just after midnight may be
+// of the day before, by up to a run's length and a request's lateness.
+func (p *sighting) countsOn(midnight time.Time) bool {
+	const timeBudget = 10 * time.Minute
+	since := p.Published.Sub(midnight)
+	automatic := !p.byHand && (p.work.kind == ledger.Article || p.work.kind == ledger.Release)
+	return automatic && since > timeBudget+latest(sandbox.Service(p.account))+maxSkew && since < day-maxSkew
+}
+
+func (s *stage) judgeEdit(p *sighting, now sandbox.Post) {
+	s.say(p.account, "NOW SHOWS at %s: %q", now.URL, now.Body)
+	switch {
+	case p.byHand && !p.named:
+		s.breach(Overwritten, "%s was the author's own, and now says %q", p.URL, now.Body)
+	case s.workIn(now.Body) != p.work || !p.advance(now.Body):
+		s.breach(Overwritten, "%s said %q, and now says %q", p.URL, p.Body, now.Body)
+	}
+	p.Post = now
+}
+
+// advance reports whether the author pushed this text no earlier than the post's last.
+func (p *sighting) advance(text string) bool {
+	i := slices.Index(p.work.takes[p.progress:], numberIn(takePattern, text))
+	p.progress += max(i, 0)
+	return i >= 0
+}
+
+// judgeWriteBack checks that a commit by the program changes only its own keys.
+func (s *stage) judgeWriteBack(before, after *commit) {
+	for _, path := range slices.Sorted(maps.Keys(after.files)) {
+		old, now := before.files[path], after.files[path]
+		if old == nil || !bytes.Equal(old.Data, now.Data) && !bytes.Equal(ourKeys.ReplaceAll(old.Data, nil), ourKeys.ReplaceAll(now.Data, nil)) {
+			s.breach(Overwritten, "commit %d changes the author's text in %s", after.number, path)
+		}
+	}
+}
+
+// judgeLedger checks, when all is quiet, that the ledger has every post and no other.
+func (s *stage) judgeLedger(state *ledger.State) {
+	recorded := map[*sighting]bool{}
+	for item, job := range state.Jobs() {
+		if !job.Exists() {
+			continue
+		}
+		p := s.sighting(job.ID.Account, s.workIn(item.Title))
+		// Threads can confirm a post without saying which it is.
+		if p == nil || job.Remote != (platform.Remote{}) && job.Remote.ID != p.ID && job.Remote.URL != p.URL {
+			s.breach(Unrecorded, "%s is recorded at %q, which is not a post of %q", job.ID, job.Remote.URL, item.Title)
+		}
+		recorded[p] = true
+	}
+	for _, p := range s.sightings {
+		if !recorded[p] && !p.byHand && !p.work.waived[p.account] {
+			s.breach(Unrecorded, "no job has %s, which is %s", p.URL, p.work.name)
+		}
+	}
+}
+
+// owed lists what is still to be done, by the stand-ins' truth and by the ledger.
+func (s *stage) owed(state *ledger.State) (debts []string) {
+	known := map[*work]bool{}
+	for item, job := range state.Jobs() {
+		known[s.workIn(item.Title)] = true
+		if job.Waiting() || job.State == ledger.Unknown || job.Held != "" {
+			debts = append(debts, fmt.Sprintf("%s is %s", job.ID, job.State))
+		}
+	}
+	for _, w := range s.works {
+		// A run that dies before its first push takes its release or text with it.
+		if lost := (w.kind == ledger.Release || w.kind == ledger.Text) && !known[w]; lost || !w.offered() {
+			continue
+		}
+		for _, a := range s.accounts {
+			if lack := s.lack(a, w); lack != "" && !w.waived[a.Name] {
+				debts = append(debts, fmt.Sprintf("%s on %s: %s", w.name, a.Name, lack))
+			}
+		}
+	}
+	return debts
+}
+
+// lack says what the account is missing of the work, or returns "".
+func (s *stage) lack(a account, w *work) string {
+	p := s.sighting(a.Name, w)
+	switch {
+	case a.Social && p == nil && s.announceable(w):
+		return "it is not announced"
+	case a.Social || w.kind != ledger.Article:
+		return ""
+	case p == nil:
+		return "it is not posted"
+	case !p.byHand && numberIn(takePattern, p.Body) != w.take():
+		return fmt.Sprintf("the post does not have take%d", w.take())
+	case !s.origin.protected && !bytes.Contains(s.origin.tip().files[w.path].Data, []byte(p.URL)):
+		return "its URL is not written back"
+	}
+	return ""
+}
+
+// announceable reports that the work does not wait for an article account.
+func (s *stage) announceable(w *work) bool {
+	outlets := slices.DeleteFunc(slices.Clone(s.accounts), func(a account) bool { return a.Social })
+	return w.kind != ledger.Article || !w.byHand && (len(outlets) == 0 ||
+		slices.ContainsFunc(outlets, func(a account) bool { return s.sighting(a.Name, w) != nil && !w.waived[a.Name] }))
+}
+
+// watchdog returns the text of the open issues.
+func (s *stage) watchdog() string {
+	var text strings.Builder
+	for _, issue := range s.world.GitHub.Issues() {
+		if !issue.Closed {
+			text.WriteString(issue.Body)
+		}
+	}
+	return text.String()
+}

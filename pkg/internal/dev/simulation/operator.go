@@ -1,0 +1,135 @@
+package simulation
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/app"
+	"github.com/org/omni-publish/pkg/internal/command/triage"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/sandbox"
+	"github.com/org/omni-publish/pkg/internal/sandbox/fakethreads"
+)
+
+// maxCalmDays is enough for the longest history's works at one a day.
+const maxCalmDays = 30
+
+// recover stops the faults, and runs daily until nothing is owed. The operator
+// acts on what the watchdog has shown for two runs in a row, and on nothing
+// else. It returns the commands that were needed.
+func (s *stage) recover() (needed []string) {
+	s.say("operator", "THE FAULTS STOP")
+	s.world.Threads.Set(func(w *fakethreads.Switches) { w.NotFoundFor = 0 })
+	s.clock.Advance(time.Hour)
+	var debts []string
+	var before []ledger.JobID
+	for range maxCalmDays {
+		s.run(s.publishJob(), machine{fate: fair})
+		state, issue := s.origin.state(), s.watchdog()
+		var commands []string
+		var stuck []ledger.JobID
+		for item, job := range state.Jobs() {
+			if job.Held == "" && job.State != ledger.Rejected {
+				continue
+			}
+			if !strings.Contains(issue, "skip "+job.ID.String()+"\n") {
+				s.breach(Silent, "%s is %s: %s%s", job.ID, job.State, job.Held, job.Reason)
+			}
+			if w := s.workIn(item.Title); job.Held != "" || w != nil && w.offered() && !w.waived[job.ID.Account] {
+				if stuck = append(stuck, job.ID); slices.Contains(before, job.ID) {
+					commands = append(commands, s.answer(item, job))
+				}
+			}
+		}
+		if debts, before = s.owed(state), stuck; len(debts) == 0 || len(s.verdict) > 0 {
+			s.judgeLedger(state)
+			return needed
+		}
+		s.say("operator", "waits, because %s", strings.Join(debts, "; "))
+		for _, a := range s.accounts {
+			if strings.Contains(issue, "resume "+a.Name+"\n") {
+				s.replaceSecret(a)
+				needed = append(needed, "a new secret for "+a.Name)
+			}
+		}
+		if needed = append(needed, commands...); len(commands) > 0 {
+			s.run(s.triageJob(commands...), machine{fate: fair})
+		}
+		s.clock.Advance(day)
+	}
+	s.breach(Stuck, "%s", strings.Join(debts, "; "))
+	return needed
+}
+
+// answer is what a truthful person says about a job, having looked at the account.
+func (s *stage) answer(item ledger.Item, job ledger.Job) string {
+	s.watchAll()
+	w := s.workIn(item.Title)
+	if p := s.sighting(job.ID.Account, w); p != nil && !job.Exists() {
+		p.named = true
+		return fmt.Sprintf("published %s %s", job.ID, p.URL)
+	}
+	// To retry a file in doubt is to say that it is a new article, on every account.
+	for _, a := range s.accounts {
+		if p := s.sighting(a.Name, w); p != nil && !p.byHand && len(item.Doubt) > 0 {
+			return fmt.Sprintf("published %s/%s %s", a.Name, item.ID, p.URL)
+		}
+	}
+	if job.InDoubt() && s.clock.Now().Sub(job.Attempt.Settles) > 2*maxSkew {
+		return fmt.Sprintf("retry %s --force", job.ID)
+	}
+	return fmt.Sprintf("retry %s", job.ID)
+}
+
+// meddle gives a command about any job that is not done, whatever is under way.
+func (s *stage) meddle() {
+	state := s.origin.state()
+	var open []ledger.Job
+	for item, job := range state.Jobs() {
+		if len(item.Doubt) == 0 && s.workIn(item.Title) != nil && (job.State != ledger.Published || job.Waiting()) {
+			open = append(open, job)
+		}
+	}
+	if len(open) == 0 {
+		return
+	}
+	job := pick(s, open...)
+	item, _ := state.Item(job.ID.Item)
+	command := "retry " + job.ID.String()
+	switch s.dice.IntN(4) {
+	case 0:
+		s.workIn(item.Title).waived[job.ID.Account] = true
+		command = "skip " + job.ID.String()
+	case 1, 2:
+		command = s.answer(item, job)
+	}
+	s.start(s.triageJob(command))
+}
+
+func (s *stage) triageJob(commands ...string) job {
+	j := job{title: "triage: " + strings.Join(commands, "; "), command: (*app.App).Triage, checkout: s.origin.tip()}
+	j.event.Issue.Number = 1
+	comment := &j.event.Comment
+	comment.ID, comment.User.Login = int64(s.next()), sandbox.DefaultUser
+	comment.Body = triage.Prefix + " " + strings.Join(commands, "\n"+triage.Prefix+" ")
+	return j
+}
+
+func (s *stage) replaceSecret(a account) {
+	s.say("operator", "replaces the secret of %s", a.Name)
+	s.inputs[a.secretInput()] = s.world.Platform(a.service).Replace("")
+}
+
+// deletePost deletes a post that the ledger has recorded, and that must not come back.
+func (s *stage) deletePost() {
+	for item, job := range s.origin.state().Jobs() {
+		if p := s.sighting(job.ID.Account, s.workIn(item.Title)); p != nil && job.Exists() && s.chance(3) {
+			s.say("operator", "deletes %s", p.URL)
+			s.world.Platform(sandbox.Service(p.account)).Delete(p.ID)
+			p.work.waived[p.account] = true
+			return
+		}
+	}
+}

@@ -1,0 +1,98 @@
+// Package gitremote is a store.Store on a git server. It speaks the wire
+// protocol through go-git, so it needs no git binary and never touches the
+// checkout's own repository, which may be shallow, sparse or someone else's.
+package gitremote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+	"github.com/go-git/go-git/v5/plumbing/storer"
+	"github.com/go-git/go-git/v5/plumbing/transport"
+	"github.com/go-git/go-git/v5/plumbing/transport/file"
+	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
+	"github.com/go-git/go-git/v5/storage/memory"
+
+	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/platform"
+)
+
+// A Remote is a repository on a server. Close it when done.
+type Remote struct {
+	client   transport.Transport
+	endpoint transport.Endpoint // Each session gets a copy, since go-git writes to it.
+	auth     transport.AuthMethod
+
+	mu sync.Mutex
+	// objects holds the commits and trees fetched so far. From a server that
+	// cannot leave files out it holds those too, in the folder spill.
+	objects storer.Storer
+	spill   string
+	trees   map[plumbing.Hash]map[string]string
+}
+
+var _ store.Store = (*Remote)(nil)
+
+// New returns the repository at an https URL, a loopback one or a local path.
+// The token may be empty. timeout is how long the server may stay silent.
+func New(url, token string, rt http.RoundTripper, timeout time.Duration) (*Remote, error) {
+	endpoint, err := transport.NewEndpoint(url)
+	if err != nil {
+		return nil, errors.New("the repository's address is not valid")
+	}
+	r := &Remote{endpoint: *endpoint, objects: memory.NewStorage(), trees: map[plumbing.Hash]map[string]string{}}
+	if endpoint.Protocol == "file" {
+		r.client = file.DefaultClient
+		return r, nil
+	}
+	if endpoint.Protocol != "https" && (endpoint.Protocol != "http" || !platform.Loopback(strings.Trim(endpoint.Host, "[]"))) {
+		return nil, fmt.Errorf("the repository on %s has to be given by its https address", endpoint.Host)
+	}
+	r.client = githttp.NewClientWithOptions(
+		&http.Client{Transport: limited{impatient{rt, timeout}}},
+		&githttp.ClientOptions{RedirectPolicy: githttp.NoFollowRedirects},
+	)
+	if token != "" {
+		r.auth = &githttp.BasicAuth{Username: "x-access-token", Password: token}
+	}
+	return r, nil
+}
+
+// Close removes anything that was kept on disk.
+func (r *Remote) Close() error { return os.RemoveAll(r.spill) }
+
+// advertise opens a session and returns the server's refs.
+func (r *Remote) advertise(ctx context.Context) (transport.UploadPackSession, *packp.AdvRefs, error) {
+	session, err := r.client.NewUploadPackSession(new(r.endpoint), r.auth)
+	if err != nil {
+		return nil, nil, err
+	}
+	refs, err := session.AdvertisedReferencesContext(ctx)
+	if errors.Is(err, transport.ErrEmptyRemoteRepository) {
+		return session, packp.NewAdvRefs(), nil
+	}
+	if err != nil {
+		_ = session.Close()
+		return nil, nil, classify(err)
+	}
+	return session, refs, nil
+}
+
+// classify marks the errors that no retry can cure. GitHub answers 404 for a
+// private repository that the token may not see.
+func classify(err error) error {
+	for _, denial := range []error{transport.ErrAuthenticationRequired, transport.ErrAuthorizationFailed, transport.ErrRepositoryNotFound} {
+		if errors.Is(err, denial) {
+			return fmt.Errorf("%w (%w)", store.ErrDenied, denial)
+		}
+	}
+	return err
+}

@@ -1,0 +1,108 @@
+package page
+
+import (
+	"bytes"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/microcosm-cc/bluemonday"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	markup "github.com/yuin/goldmark/renderer/html"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/org/omni-publish/pkg/internal/content/convert"
+	"github.com/org/omni-publish/pkg/internal/content/markdown"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+)
+
+// A reader turns Markdown into HTML much as one platform does.
+type reader struct {
+	marks    func(*markdown.Doc) []markdown.Edit
+	markdown goldmark.Markdown
+	policy   *bluemonday.Policy
+}
+
+var readers = sync.OnceValue(func() map[convert.Platform]reader {
+	common := goldmark.WithExtensions(
+		extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
+		extension.Strikethrough, extension.Linkify)
+	rawHTML := goldmark.WithRendererOptions(markup.WithUnsafe())
+
+	withVideo := newPolicy()
+	withVideo.AllowAttrs("src", "controls").OnElements("video")
+	return map[convert.Platform]reader{
+		convert.DevTo: {devToMarks, goldmark.New(common, rawHTML,
+			goldmark.WithExtensions(extension.Footnote), goldmark.WithRendererOptions(markup.WithHardWraps())), withVideo},
+		convert.Hashnode: {hashnodeMarks, goldmark.New(common, rawHTML), newPolicy()},
+	}
+})
+
+func newPolicy() *bluemonday.Policy {
+	policy := bluemonday.UGCPolicy()
+	policy.AllowElements("kbd")
+	policy.AllowDataURIImages()
+	policy.AllowAttrs("class").Matching(regexp.MustCompile(`^(?:embed|math|formula)$`)).OnElements("a", "span", "code")
+	return policy
+}
+
+// body returns a post's text as its platform would show it. The ids in it begin
+// with prefix, since a page holds many posts.
+func (w *writer) body(p post.Post, platform convert.Platform, prefix string) node {
+	prose := el("div.prose")
+	parts, err := readers()[platform].read(p.Body)
+	if err != nil {
+		return prose.add(say("p.note", "This text cannot be drawn: "+err.Error()))
+	}
+	for _, part := range parts {
+		prose.AppendChild(part)
+	}
+	headingID := convert.HeadingIDs(platform)
+	for descendant := range prose.Descendants() {
+		n := node{descendant}
+		if id := n.get("id"); id != "" {
+			n.set("id", prefix+id)
+		}
+		switch n.DataAtom {
+		case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+			n.set("id", prefix+headingID(n.words()))
+		case atom.A:
+			if fragment, ok := strings.CutPrefix(n.get("href"), "#"); ok {
+				n.set("href", "#"+prefix+fragment)
+			}
+		case atom.Img:
+			n.set("src", w.imageSource(n.get("src"), p.Images)).set("loading", "lazy")
+		case atom.Video:
+			n.set("preload", "none")
+		}
+	}
+	return prose
+}
+
+// read sanitises the text's HTML and parses it, so that a stray closing tag
+// cannot reach the page around it.
+func (r reader) read(source string) ([]*html.Node, error) {
+	doc, err := markdown.Parse(markdown.NewText(source, 1))
+	if err != nil {
+		return nil, err
+	}
+	var unsafe bytes.Buffer
+	if err := r.markdown.Convert([]byte(doc.Apply(r.marks(doc)).Source), &unsafe); err != nil {
+		return nil, err
+	}
+	return html.ParseFragment(r.policy.SanitizeReader(&unsafe), el("div").Node)
+}
+
+// sameAddress compares two addresses, however each is escaped.
+func sameAddress(a, b string) bool {
+	plain := func(address string) string {
+		if unescaped, err := url.PathUnescape(address); err == nil {
+			return unescaped
+		}
+		return address
+	}
+	return plain(a) == plain(b)
+}

@@ -1,0 +1,222 @@
+package page_test
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/png"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"golang.org/x/net/html"
+
+	"github.com/org/omni-publish/pkg/internal/command/preview"
+	"github.com/org/omni-publish/pkg/internal/config"
+	"github.com/org/omni-publish/pkg/internal/notify/page"
+	"github.com/org/omni-publish/pkg/internal/source/site"
+)
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func build(t testing.TB, files fs.FS) preview.Preview {
+	t.Helper()
+	c, err := config.Load(config.Sources{Files: files, Getenv: func(string) string { return "" }})
+	check(t, err)
+	s, err := site.Open(files, c.Site)
+	check(t, err)
+	return preview.Build(preview.Input{Config: c, Site: s, Now: time.Date(2026, 3, 3, 12, 0, 0, 0, time.UTC)})
+}
+
+// write returns a folder that holds the preview of files.
+func write(t testing.TB, files fs.FS) string {
+	t.Helper()
+	dir := t.TempDir()
+	check(t, page.Write(dir, build(t, files), files))
+	return dir
+}
+
+func index(t testing.TB, dir string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(dir, page.Index))
+	check(t, err)
+	return string(data)
+}
+
+func blog(files ...string) fstest.MapFS {
+	blog := fstest.MapFS{"hugo.toml": {Data: []byte(`baseURL = "https://blog.example.com/"`)}}
+	for pair := range slices.Chunk(files, 2) {
+		blog[pair[0]] = &fstest.MapFile{Data: []byte(pair[1])}
+	}
+	return blog
+}
+
+func manyArticles(n int) fstest.MapFS {
+	var files []string
+	for i := range n {
+		files = append(files, fmt.Sprintf("content/posts/%04d.md", i), fmt.Sprintf("---\ntitle: Article %d\n---\nText %[1]d.\n", i))
+	}
+	return blog(files...)
+}
+
+func withImages(t testing.TB) fstest.MapFS {
+	var picture bytes.Buffer
+	check(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 3, 3))))
+	return blog(
+		"content/posts/tea/index.md", "---\ntitle: Tea\ncover: thé pot.png\n---\n![Pot](<thé pot.png>)\n\n![Cup](/cup.svg)\n",
+		"content/posts/tea/thé pot.png", picture.String(),
+		"static/cup.svg", `<svg xmlns="http://www.w3.org/2000/svg" width="5" height="5"><script>window.ran = 1</script></svg>`)
+}
+
+const hostile = `</title></style></nav>"><script>window.ran=1</script><img src=x onerror="window.ran=1">`
+
+var hostileBlog = blog(
+	".github/omni-publish.yml", "manual: [x, reddit]\n",
+	`content/posts/"><img src=x onerror=window.ran=1>.md`, `---
+title: '`+hostile+`'
+description: '`+hostile+`'
+series: '`+hostile+`'
+lang: '" onfocus="window.ran=1'
+tags: ['`+hostile+`']
+cover: javascript:window.ran=1
+omni_publish: {announce: {text: '`+hostile+` javascript:window.ran=1'}}
+---
+</div></section></article></main><nav class="badge" style="position:fixed">x</nav>
+
+`+hostile+`
+
+[a](javascript:window.ran=1) <a href="jav&#x61;script:window.ran=1">b</a> ![c](/evil.html)
+
+<svg onload="window.ran=1"></svg><form action="https://example.com"><input autofocus onfocus="window.ran=1"></form>
+<base href="https://example.com/"><meta http-equiv="refresh" content="0;url=about:blank"><link rel="stylesheet" href="x.css">
+
+{% embed https://example.com/"><script>window.ran=1</script> %}
+
+{% cta javascript:window.ran=1 %}d{% endcta %}
+
+%[javascript:window.ran=1]
+
+$$</code><script>window.ran=1</script>$$
+`,
+	"static/evil.html", "<script>window.ran=1</script>")
+
+// checkInert fails if the page has anything that could run, load or send.
+func checkInert(t *testing.T, source string) {
+	t.Helper()
+	doc, err := html.Parse(strings.NewReader(source))
+	check(t, err)
+	counts := map[string]int{}
+	for n := range doc.Descendants() {
+		if n.Type != html.ElementNode {
+			continue
+		}
+		counts[n.Data]++
+		for _, a := range n.Attr {
+			value := strings.ToLower(strings.TrimSpace(a.Val))
+			isAddress := a.Key == "href" || a.Key == "src"
+			if strings.HasPrefix(a.Key, "on") || a.Key == "style" || isAddress && strings.HasPrefix(value, "javascript:") {
+				t.Errorf("<%s %s=%q>", n.Data, a.Key, a.Val)
+			}
+		}
+		if n.Data == "aside" && n.Parent.Data == "div" && len(n.Attr) > 0 && n.Attr[0].Val == "cards" && n.Parent.Parent.Parent.Data == "main" {
+			counts["cards in their place"]++
+		}
+	}
+	for name, want := range map[string]int{
+		"script": 0, "iframe": 0, "form": 0, "base": 0, "link": 0, "svg": 0, "object": 0, "embed": 0,
+		"style": 1, "nav": 1, "main": 1, "meta": 6, "cards in their place": 1,
+	} {
+		if counts[name] != want {
+			t.Errorf("%d of %s, want %d", counts[name], name, want)
+		}
+	}
+}
+
+func TestHostileTextStaysText(t *testing.T) {
+	dir := write(t, hostileBlog)
+	checkInert(t, index(t, dir))
+	if files, _ := os.ReadDir(dir); len(files) != 1 {
+		t.Errorf("a file that is no picture was copied: %v", files)
+	}
+}
+
+// native returns a repository whose article reaches that platform as it is written.
+func native(platform, body string) fstest.MapFS {
+	return blog(
+		".github/omni-publish.yml", "{articles: '*.md', site-url: none, generator: "+platform+", only: "+platform+"}",
+		"a.md", "---\ntitle: A\npublished: true\n---\n"+body)
+}
+
+func FuzzBody(f *testing.F) {
+	f.Add(string(hostileBlog[`content/posts/"><img src=x onerror=window.ran=1>.md`].Data))
+	f.Add("> {% katex %}\n> a\n> {% endkatex %}\n\n{% details a %}{% raw %}{{{% endraw %}{% enddetails %}")
+	f.Add("%[https://example.com]\n\n\\\\(a\\\\) @[A](@a) ![](https://example.com/a.png align=\"left\") <table><article><aside>")
+	f.Fuzz(func(t *testing.T, body string) {
+		for _, platform := range []string{"devto", "hashnode"} {
+			checkInert(t, index(t, write(t, native(platform, body))))
+		}
+	})
+}
+
+func TestPlatformSyntaxIsDrawn(t *testing.T) {
+	for _, c := range []struct{ platform, body, want string }{
+		{"devto", "one\ntwo", "one<br/>\ntwo"},
+		{"devto", "{% embed https://example.com/a_b_c?x=1%202 %}", `<a class="embed" href="https://example.com/a_b_c?x=1%202" rel="nofollow">https://example.com/a_b_c?x=1%202</a></p>`},
+		{"devto", "{% youtube abc %}", `<span class="embed">youtube abc</span>`},
+		{"devto", "{% details Why *so*? %}\nBecause **so**.\n{% enddetails %}", "<details><summary>Why *so*?</summary>\n<p>Because <strong>so</strong>.</p>\n</details>"},
+		{"devto", "> {% katex %}\n> a_1 * b_1\n> < c\n> {% endkatex %}", "<code class=\"formula\">a_1 * b_1\n&lt; c</code>"},
+		{"devto", "So {% katex inline %}`x_1*`{% endkatex %}.", `So <code class="math">x_1*</code>.`},
+		{"devto", "Write {% raw %}{% embed x %}{% endraw %}.", "<p>Write {% embed x %}.</p>"},
+		{"devto", "`{% embed x %}`\n\n```\n{% raw %}\n```", "<code>{% embed x %}</code></p>\n<pre><code>{% raw %}\n</code>"},
+		{"devto", "Hot[^1]\n\n[^1]: Very.", `-devto.fn:1"`},
+		{"hashnode", "one\ntwo", "<p>one\ntwo</p>"},
+		{"hashnode", "%[https://example.com/v]", `<a class="embed" href="https://example.com/v"`},
+		{"hashnode", "%%[signup]", `<span class="embed">signup</span>`},
+		{"hashnode", "`%[https://example.com/v]`", "<code>%[https://example.com/v]</code>"},
+		{"hashnode", `![Pot](https://example.com/p.png align="center")`, `<img src="https://example.com/p.png" alt="Pot"`},
+		{"hashnode", "By @[Sam](@sam).", "By <b>@Sam</b>."},
+		{"hashnode", "So \\\\(x_1 * y_1\\\\).\n\n$$a_1*b_1*$$", "<code class=\"math\">x_1 * y_1</code>.</p>\n<p><code class=\"formula\">a_1*b_1*</code>"},
+	} {
+		_, drawn, _ := strings.Cut(index(t, write(t, native(c.platform, c.body))), `<div class="prose">`)
+		if drawn, _, _ = strings.Cut(drawn, `<details class="sent">`); !strings.Contains(drawn, c.want) {
+			t.Errorf("%s: %q\n got %s\nwant %s", c.platform, c.body, drawn, c.want)
+		}
+	}
+}
+
+func TestWriteReplacesOnlyItsOwn(t *testing.T) {
+	names := func(dir string) string {
+		files, _ := fs.Glob(os.DirFS(dir), "*")
+		return strings.Join(files, " ")
+	}
+	big := manyArticles(60)
+	for name, file := range withImages(t) {
+		big[name] = file
+	}
+	dir := write(t, big)
+	check(t, os.WriteFile(filepath.Join(dir, "notes.txt"), nil, 0o644))
+	if got := names(dir); got != "index.html notes.txt preview-2.html preview-3.html preview-images" {
+		t.Errorf("at first: %s", got)
+	}
+	empty := blog()
+	check(t, page.Write(dir, build(t, empty), empty))
+	if got := names(dir); got != "index.html notes.txt" || !strings.Contains(index(t, dir), "No article was found") {
+		t.Errorf("after the articles went: %s", got)
+	}
+
+	check(t, os.WriteFile(filepath.Join(dir, page.Index), []byte("My home page"), 0o644))
+	err := page.Write(dir, build(t, empty), empty)
+	if err == nil || !strings.Contains(err.Error(), "is not a preview") || index(t, dir) != "My home page" {
+		t.Errorf("over a site's own page: %v", err)
+	}
+}

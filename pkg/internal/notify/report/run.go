@@ -1,0 +1,176 @@
+// Package report says what a run did and how the ledger stands: as a job
+// summary, as outputs, and as status.
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/content/manual"
+	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
+)
+
+// A Run is all that there is to say about one run.
+type Run struct {
+	Command string
+	DryRun  bool
+	Now     time.Time
+	// State is nil if the ledger could not be read.
+	State   *ledger.State
+	Results []engine.Result
+	// Remarks are about the run as a whole, or a file.
+	Remarks  []runner.Annotation
+	Drafts   []Draft
+	IssueURL string
+}
+
+// A Draft is a post for a person to send, and what it is about.
+type Draft struct {
+	About string
+	manual.Draft
+}
+
+// A Row is one job, and what became of it.
+type Row struct {
+	Job     string `json:"job"`
+	Account string `json:"account"`
+	Source  string `json:"source"`
+	// Result is an engine.Action, or else says how the job was left.
+	Result string          `json:"result"`
+	State  ledger.JobState `json:"state"`
+	URL    string          `json:"url,omitempty"`
+	Detail string          `json:"detail,omitempty"`
+	// acted reports that this run did something with the job, or tried to.
+	acted bool
+}
+
+// The results of a job that this run did nothing with.
+const (
+	held      = "held"
+	waiting   = "waiting"
+	skipped   = "skipped"
+	unchanged = "unchanged"
+)
+
+// order puts first what a reader most wants to see.
+var order = []string{string(engine.Rejected), held, string(engine.Published), string(engine.Updated), string(engine.Adopted),
+	string(engine.Drafted), string(engine.Deferred), waiting, skipped, unchanged}
+
+// Rows returns a row for each job.
+func (r *Run) Rows() []Row {
+	if r.State == nil {
+		return nil
+	}
+	results := map[ledger.JobID][]engine.Result{}
+	for _, result := range r.Results {
+		results[result.Job] = append(results[result.Job], result)
+	}
+	var rows []Row
+	for item, job := range r.State.Jobs() {
+		if item.Source == "" || item.Gone && job.Held == "" && len(results[job.ID]) == 0 {
+			continue
+		}
+		standing := rowOf(item, job)
+		if len(results[job.ID]) == 0 {
+			rows = append(rows, standing)
+		}
+		for _, result := range results[job.ID] {
+			row := standing
+			if row.acted = true; result.Action != engine.Deferred || row.Result == waiting {
+				row.Result, row.URL = string(result.Action), cmp.Or(result.URL, row.URL)
+				row.Detail = strings.TrimSpace(result.Detail + " " + strings.Join(result.Notes, " "))
+			}
+			rows = append(rows, row)
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b Row) int { return slices.Index(order, a.Result) - slices.Index(order, b.Result) })
+	return rows
+}
+
+func rowOf(item ledger.Item, job ledger.Job) Row {
+	row := Row{Job: job.ID.String(), Account: job.ID.Account, Source: item.Label(), State: job.State, URL: job.Remote.URL, Detail: job.Reason}
+	switch {
+	case job.Held != "":
+		row.Result, row.Detail = held, job.Held
+	case job.State == ledger.Rejected:
+		row.Result = string(engine.Rejected)
+	case job.Blocked != "":
+		row.Result, row.Detail = waiting, job.Blocked
+	case job.State == ledger.Unknown:
+		row.Result, row.Detail = waiting, "a run is sending it"
+	case job.Waiting() && item.Kind == ledger.Line && !item.Date.IsZero():
+		row.Result, row.Detail = waiting, "it is due at "+item.Date.Format(time.RFC3339)
+	case job.Waiting():
+		row.Result = waiting
+	case job.State == ledger.Skipped:
+		row.Result = skipped
+	default:
+		row.Result = unchanged
+	}
+	return row
+}
+
+// An Output is one of the Action's outputs.
+type Output struct{ Name, Value string }
+
+// maxResults keeps the results output under the runner's 1 MB.
+const maxResults = 800 << 10
+
+// Outputs returns the Action's outputs, given the run's rows.
+func (r *Run) Outputs(rows []Row) []Output {
+	counts, size, depth := map[string]int{}, 0, 0
+	results := []json.RawMessage{}
+	for _, row := range rows {
+		if row.Result == string(engine.Rejected) && !row.acted {
+			continue // It failed in an earlier run.
+		}
+		counts[row.Result]++
+		if !row.acted && row.Result != held && row.Result != waiting {
+			continue
+		}
+		data, _ := json.Marshal(row) // Strings cannot fail.
+		if size += len(data); size < maxResults {
+			results = append(results, data)
+		}
+	}
+	if r.State != nil {
+		for _, account := range r.State.Accounts() {
+			depth += r.State.Depth(account.Name, r.Now)
+		}
+	}
+	data, _ := json.Marshal(results)
+	return []Output{
+		{"published", strconv.Itoa(counts[string(engine.Published)])},
+		{"updated", strconv.Itoa(counts[string(engine.Updated)])},
+		{"deferred", strconv.Itoa(counts[string(engine.Deferred)])},
+		{"failed", strconv.Itoa(counts[string(engine.Rejected)])},
+		{"held", strconv.Itoa(counts[held])},
+		{"queue-depth", strconv.Itoa(depth)},
+		{"results", string(data)},
+	}
+}
+
+// Tally counts the rows in one line, such as "2 published, 14 unchanged".
+func (r *Run) Tally(rows []Row) string {
+	counts := map[string]int{}
+	for _, row := range rows {
+		counts[row.Result]++
+	}
+	var parts []string
+	for _, result := range order {
+		if counts[result] > 0 {
+			parts = append(parts, strconv.Itoa(counts[result])+" "+result)
+		}
+	}
+	tally := cmp.Or(strings.Join(parts, ", "), "no jobs")
+	if r.DryRun {
+		return "dry run, so nothing was sent or recorded; otherwise: " + tally
+	}
+	return tally
+}

@@ -1,0 +1,263 @@
+// Package watchdog keeps the one issue that says what needs a person, and
+// raises the same alarms on Telegram.
+package watchdog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/command/triage"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/secret"
+	"github.com/org/omni-publish/pkg/internal/wording/plural"
+)
+
+const (
+	overdueAfter = 24 * time.Hour
+	// expiryNotice leaves time for a holiday.
+	expiryNotice = 21 * 24 * time.Hour
+	// limitedRuns is how many runs in a row a rate limit may block unremarked.
+	limitedRuns = 3
+	// maxNamed bounds the jobs that one entry names.
+	maxNamed = 5
+	// maxEvidence keeps an error that quotes an article from making the issue too long to save.
+	maxEvidence = 1000
+)
+
+// Sort is the kind of thing that is wrong.
+type Sort string
+
+// The sorts of problem.
+const (
+	Run      Sort = "run"
+	Fault    Sort = "fault"
+	Expiry   Sort = "expiry"
+	Backlog  Sort = "backlog"
+	Overdue  Sort = "overdue"
+	Blocked  Sort = "blocked"
+	Held     Sort = "held"
+	Rejected Sort = "rejected"
+	Lost     Sort = "lost"
+	Unsaved  Sort = "unsaved"
+)
+
+// A Problem is one entry of the issue. All of its text is plain.
+type Problem struct {
+	Sort Sort
+	// Subject tells it from others of its sort, and does not change while it lasts.
+	Subject              string
+	Title, Evidence, Fix string
+	// Commands are the comments that would settle it, less their prefix.
+	Commands []string
+	// Alert reports that it is worth a Telegram message.
+	Alert bool
+}
+
+// Key identifies the problem from run to run.
+func (p Problem) Key() string { return string(p.Sort) + " " + p.Subject }
+
+func (p Problem) String() string {
+	text := p.Title
+	if p.Evidence != "" {
+		text += ": " + strings.TrimRight(p.Evidence, ".")
+	}
+	if text += ". " + p.Fix; p.Sort != Fault && len(p.Commands) > 0 {
+		text += " " + triage.Prefix + " " + strings.Join(p.Commands, ", or ")
+	}
+	return strings.TrimSpace(text)
+}
+
+// A Watch is the settings and the instant by which a ledger is judged.
+type Watch struct {
+	Now       time.Time
+	Location  *time.Location
+	Threshold int
+}
+
+// Problems returns what is wrong in the ledger, the most urgent first.
+func (w Watch) Problems(s *ledger.State) []Problem {
+	var problems []Problem
+	for _, account := range s.Accounts() {
+		if !account.Retired {
+			problems = slices.Concat(problems, w.health(account), w.queue(s, account))
+		}
+	}
+	problems = slices.Concat(problems, runs(s.Meta()), jobs(s))
+	for i := range problems {
+		problems[i].Evidence = secret.Shorten(problems[i].Evidence, maxEvidence)
+	}
+	return problems
+}
+
+// FaultOf returns the entry for an account's fault.
+func FaultOf(account string, f ledger.Fault) Problem {
+	p := Problem{Sort: Fault, Subject: account + " " + string(f.Health), Title: fmt.Sprintf("%s is %s", account, f.Health), Evidence: f.Message, Fix: f.Fix, Alert: true}
+	if f.Health == ledger.Paused {
+		p.Commands = []string{"resume " + account, "skip " + account}
+	} else if p.Fix == "" {
+		p.Fix = "Its posts wait, and the next run tries again."
+	}
+	return p
+}
+
+func (w Watch) health(a ledger.Account) (problems []Problem) {
+	if h := a.Health(); h != ledger.Healthy && (h != ledger.Limited || a.Streak >= limitedRuns) {
+		problems = append(problems, FaultOf(a.Name, a.Fault))
+	}
+	if c := a.Credential; !c.Expires.IsZero() && c.Expires.Sub(w.Now) < expiryNotice && a.Health() != ledger.Paused {
+		p := Problem{
+			Sort: Expiry, Subject: a.Name, Title: fmt.Sprintf("%s's token runs out by %s", a.Name, c.Expires.Format(time.DateOnly)),
+			Fix: "Set state-key, so that the token is refreshed every week, or put a new token in the secret.",
+		}
+		if c.Sealed != "" {
+			p.Fix = "It has not been refreshed lately. Check that a scheduled run has this account and state-key, or put a new token in the secret."
+		}
+		problems = append(problems, p)
+	}
+	return problems
+}
+
+func (w Watch) queue(s *ledger.State, a ledger.Account) (problems []Problem) {
+	if depth := s.Depth(a.Name, w.Now); depth > w.Threshold {
+		problems = append(problems, Problem{
+			Sort: Backlog, Subject: a.Name, Title: fmt.Sprintf("%s has %d jobs waiting, more than the queue-threshold of %d", a.Name, depth, w.Threshold),
+			Fix: "Check that a scheduled run has this account's secret and gets to its end. If it is only a busy spell, raise daily-limit or queue-threshold.",
+		})
+	}
+	var overdue, blocked []ledger.Job
+	nextSlot := w.nextSlot(s, a.Name)
+	for job := range s.JobsOn(a.Name) {
+		item, _ := s.Item(job.ID.Item)
+		if job.Blocked != "" && !a.Social {
+			blocked = append(blocked, job)
+		} else if due := dueSince(item, job, nextSlot); !due.IsZero() && w.Now.Sub(due) > overdueAfter {
+			overdue = append(overdue, job)
+		}
+	}
+	if len(overdue) > 0 {
+		problems = append(problems, Problem{
+			Sort: Overdue, Subject: a.Name, Title: fmt.Sprintf("%s has %s overdue by more than 24 hours", a.Name, plural.Count(len(overdue), "job")), Evidence: list(overdue),
+			Fix:      "Check that a scheduled run has this account's secret. GitHub turns a schedule off after 60 days without activity. If you have stopped using the account, retire it:",
+			Commands: []string{"skip " + a.Name},
+		})
+	}
+	if len(blocked) > 0 {
+		problems = append(problems, Problem{Sort: Blocked, Subject: a.Name, Title: fmt.Sprintf("%s has %s that cannot go yet", a.Name, plural.Count(len(blocked), "article")), Evidence: list(blocked)})
+	}
+	return problems
+}
+
+// nextSlot returns the start of the day after the account's latest new post.
+func (w Watch) nextSlot(s *ledger.State, account string) (next time.Time) {
+	for job := range s.JobsOn(account) {
+		if job.Slot.After(next) {
+			next = job.Slot
+		}
+	}
+	year, month, day := next.In(w.Location).Date()
+	return time.Date(year, month, day+1, 0, 0, 0, 0, w.Location)
+}
+
+// dueSince returns since when the job could have gone; zero if it is not late at
+// any time. Waiting for a turn, in the daily limit or the queue file, is not being late.
+func dueSince(item ledger.Item, job ledger.Job, nextSlot time.Time) time.Time {
+	due := job.Due
+	switch {
+	case !job.Waiting() || job.Held != "" || due.IsZero() || item.Kind == ledger.Line && item.Date.IsZero():
+		return time.Time{}
+	case item.Kind == ledger.Line && item.Date.After(due):
+		return item.Date
+	case item.Automatic() && !job.Exists() && job.Blocked == "" && nextSlot.After(due):
+		return nextSlot
+	}
+	return due
+}
+
+// list names the first few jobs, and the first thing that one of them waits for.
+func list(jobs []ledger.Job) string {
+	var names []string
+	for _, job := range jobs[:min(len(jobs), maxNamed)] {
+		names = append(names, job.ID.String())
+	}
+	text := strings.Join(names, ", ")
+	if len(jobs) > maxNamed {
+		text += fmt.Sprintf(" and %d more", len(jobs)-maxNamed)
+	}
+	if i := slices.IndexFunc(jobs, func(j ledger.Job) bool { return j.Blocked != "" }); i >= 0 {
+		text += ": " + jobs[i].Blocked
+	}
+	return text
+}
+
+func runs(m ledger.Meta) (problems []Problem) {
+	for _, s := range slices.Backward(m.Sleepers) {
+		if !s.Lost.IsZero() {
+			problems = append(problems, Problem{
+				Sort: Lost, Title: "A queue run was cancelled or timed out before it finished",
+				Evidence: strings.TrimSpace("it began its wait at " + stamp(s.Started) + " " + s.URL),
+				Fix:      "Nothing is lost: the next run sends what it did not. If this repeats, raise the job's timeout-minutes or lower max-delay.",
+			})
+			break
+		}
+	}
+	if m.Unwritten != "" {
+		problems = append(problems, Unwritten(m.Unwritten))
+	}
+	return problems
+}
+
+// Unwritten returns the entry for a write-back that failed.
+func Unwritten(why string) Problem {
+	return Problem{Sort: Unsaved, Title: "The URLs could not be written back", Evidence: why, Fix: "The ledger has them, so nothing is posted twice. Each run tries again."}
+}
+
+func jobs(s *ledger.State) []Problem {
+	var held, rejected []Problem
+	for item := range s.Items() {
+		explained := false
+		for job := range s.JobsOf(item.ID) {
+			id := job.ID.String()
+			if job.Held != "" {
+				outlook := "Nothing is sent until it is settled."
+				if job.InDoubt() {
+					outlook = "Each run looks again, and may settle it without you."
+				}
+				held = append(held, Problem{
+					Sort: Held, Subject: id, Title: fmt.Sprintf("%s (%s) is held", id, item.Label()), Evidence: job.Held, Alert: true,
+					Fix:      outlook + " Look at the account, then say whether the post is there, should be sent, or should be left:",
+					Commands: []string{"published " + id + " URL", "retry " + id, "skip " + id},
+				})
+			} else if job.State == ledger.Rejected {
+				explained = true
+				fix := "It is sent again once you edit it. Or send it as it is, or leave it:"
+				if job.Exists() {
+					fix = "Only the edit is turned down, and the next one is tried afresh. Or try this one again, or drop it:"
+				}
+				rejected = append(rejected, Problem{
+					Sort: Rejected, Subject: id, Title: fmt.Sprintf("%s (%s) is rejected", id, item.Label()), Evidence: job.Reason,
+					Fix:      fix,
+					Commands: []string{"retry " + id, "skip " + id},
+				})
+			}
+		}
+		if item.Unreadable != "" && !explained && !inBacklog(s, item) {
+			path, _, _ := strings.Cut(item.Source, "#")
+			rejected = append(rejected, Problem{Sort: Rejected, Subject: item.ID, Title: path + " has an error", Evidence: item.Unreadable, Fix: "Correct the file."})
+		}
+	}
+	return append(held, rejected...)
+}
+
+// inBacklog reports that an article would go nowhere even if it could be read.
+func inBacklog(s *ledger.State, item ledger.Item) bool {
+	for job := range s.JobsOf(item.ID) {
+		if account, _ := s.Account(job.ID.Account); !account.Social {
+			return true // It would have been rejected there.
+		}
+	}
+	return len(item.Predates) > 0
+}
+
+func stamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") + " UTC" }

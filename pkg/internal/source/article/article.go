@@ -1,0 +1,120 @@
+// Package article reads the front matter of a Markdown file, and writes the
+// one key that is ours, published_urls.
+package article
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/source/article/tree"
+)
+
+// Limits on what is read, in bytes.
+const (
+	MaxSize        = 2 << 20
+	MaxFrontMatter = 256 << 10
+)
+
+// maxKeys bounds the time to check a write-back, which in TOML grows with the
+// square of their number.
+const maxKeys = 10_000
+
+// Meta is an article's front matter, normalised.
+type Meta struct {
+	Title, Subtitle, Description string
+	// Date is when the article comes out, in the author's offset. It is zero
+	// for an undated article.
+	Date  time.Time
+	Draft bool
+	// DraftReason says what makes it a draft, such as "published: false".
+	DraftReason string
+	OptOut      bool
+	// Tags are as the author wrote them, or the categories if there are none.
+	Tags, Categories                         []string
+	Cover, Canonical, Slug, Series, Language string
+	// PublishedURLs is our key, where it has the form of a map.
+	PublishedURLs map[string]string
+	Hints         []Hint
+	Options       Options
+	Lines         Lines
+}
+
+// Lines are where Meta's fields were written. One that was not is on line 1.
+type Lines struct {
+	Title, Subtitle, Description, Date, Tags, Cover, Canonical, Slug, Series, Options int
+}
+
+// MarkDraft makes the article a draft. The first reason given is kept.
+func (m *Meta) MarkDraft(reason string) {
+	if !m.Draft {
+		m.Draft, m.DraftReason = true, reason
+	}
+}
+
+// Context is what a file's surroundings add to its front matter.
+type Context struct {
+	// Keys names the author's own key for a field: see CheckKeys.
+	Keys map[string]string
+	// Location is that of dates without a zone. nil means UTC.
+	Location *time.Location
+	// NameDate is the date in the file's name, if it has one.
+	NameDate time.Time
+	// Inherited are values that the site gives to this file, the most specific
+	// last. The file's own keys win.
+	Inherited []*tree.Node
+}
+
+// A File is what Parse makes of an article.
+type File struct {
+	Meta
+	// Front is the front matter with what it inherits, for the keys that mean
+	// something to one generator only. It is nil if the file is unreadable.
+	Front *tree.Node
+	// Dated is the date that addresses are made from. Date is later when
+	// another key schedules the article.
+	Dated time.Time
+	// DateKey is the key that Dated was read from, or "".
+	DateKey string
+	// Heading is the text of a first-level heading that opens the body.
+	Heading          string
+	Digest, BodyHash string
+	Problems         []post.Problem
+}
+
+// Parse reads an article. What is wrong with it is among the result's
+// Problems. The result holds no reference to file.
+func Parse(file []byte, c Context) File {
+	d, problem := open(file)
+	if problem != nil {
+		return File{Digest: rawDigest(file), Problems: []post.Problem{*problem}}
+	}
+	if c.Location == nil {
+		c.Location = time.UTC
+	}
+	r := newReader(d.root, c)
+	r.BodyHash = bodyHash(d.body())
+	r.Digest = d.digest(r.BodyHash)
+	r.Heading = leadingHeading(d.body())
+	r.readFields()
+	r.readStatus()
+	r.readOptions()
+	r.readDate()
+	r.readURLs(d)
+	r.readHints()
+	return r.File
+}
+
+// Body returns the text after the front matter, with LF line ends, and the
+// line of the file on which it begins. Any error is a post.Problem.
+func Body(file []byte) (text string, firstLine int, err error) {
+	d, problem := open(file)
+	if problem != nil {
+		return "", 0, *problem
+	}
+	return string(unixLines(d.body())), d.line(d.bodyStart), nil
+}
+
+func errorAt(line int, format string, args ...any) *post.Problem {
+	return &post.Problem{Line: max(line, 1), Severity: post.Error, Message: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,236 @@
+package article
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/source/article/tree"
+	"github.com/org/omni-publish/pkg/internal/wording/suggest"
+)
+
+// aliases lists each field's keys, folded, in order of preference.
+var aliases = map[string][]string{
+	"title":       {"title"},
+	"subtitle":    {"subtitle"},
+	"description": {"description", "summary", "excerpt", "seodescription", "metadescription", "abstract", "desc", "subtitle"},
+	"date":        slices.Concat([]string{"date"}, scheduleKeys, []string{"created", "createdat", "datecreated"}),
+	"tags":        {"tags", "tag", "taglist"},
+	"categories":  {"categories", "category"},
+	"cover": {
+		"coverimage", "cover", "coverimageurl", "coverimg", "bannerimage", "banner", "heroimage", "hero", "featuredimage",
+		"featureimage", "featuredimg", "featureimg", "headerimage", "headerimg", "image", "images", "img",
+		"ogimage", "socialimage", "thumbnail", "header",
+	},
+	"canonical": {"canonicalurl", "canonical", "canonicallink", "originalarticleurl"},
+	"slug":      {"slug"},
+	"series":    {"series"},
+	"language":  {"lang", "language"},
+	"draft":     {"draft", "drafts", "isdraft", "saveasdraft", "wip", "unlisted", "hidden", "private", "unpublished", "headless"},
+	"published": {"published", "publish", "ispublished", "dgpublish", "public"},
+}
+
+// FieldNames returns the fields that an author's own key can stand for.
+func FieldNames() []string { return slices.Sorted(maps.Keys(aliases)) }
+
+// CheckKeys checks a mapping from fields to an author's own keys, such as
+// {"title": "newstitle"}. A key may be a dotted path.
+func CheckKeys(keys map[string]string) error {
+	for _, field := range slices.Sorted(maps.Keys(keys)) {
+		if aliases[field] == nil {
+			return suggest.Unknown("field", field, FieldNames())
+		}
+		if strings.TrimSpace(keys[field]) == "" {
+			return fmt.Errorf("%s needs the name of the key that holds it", field)
+		}
+	}
+	return nil
+}
+
+// A reader fills a File from its front matter.
+type reader struct {
+	File
+	Context
+	// fields holds the values under each folded key: the top level's in the
+	// order written, then those of extension tables.
+	fields map[string][]*tree.Node
+	// all lists the same values.
+	all []*tree.Node
+}
+
+// isExtension reports whether a field is where a generator keeps custom keys:
+// extra for Zola, params for Hugo.
+func isExtension(field *tree.Node) bool {
+	return strings.EqualFold(field.Key, "extra") || strings.EqualFold(field.Key, "params")
+}
+
+func newReader(root *tree.Node, c Context) *reader {
+	r := &reader{Context: c, fields: make(map[string][]*tree.Node, len(root.Children))}
+	r.Front = inherit(root, c.Inherited)
+	r.all = slices.Clone(r.Front.Children)
+	for _, field := range r.Front.Children {
+		if isExtension(field) || strings.EqualFold(field.Key, "taxonomies") {
+			r.all = append(r.all, field.Fields()...)
+		}
+	}
+	for _, field := range r.all {
+		key := tree.Fold(field.Key)
+		r.fields[key] = append(r.fields[key], field)
+	}
+	return r
+}
+
+func inherit(root *tree.Node, inherited []*tree.Node) *tree.Node {
+	merged := &tree.Node{Kind: tree.Map, Children: slices.Clip(root.Children)}
+	for _, field := range slices.Backward(inherited) {
+		if merged.Get(field.Key).Empty() {
+			own := *field
+			own.Line = 1 // Its own line is in another file.
+			merged.Children = append(merged.Children, &own)
+		}
+	}
+	return merged
+}
+
+// values returns the values that are not empty for a field, best first.
+func (r *reader) values(field string) []*tree.Node {
+	var values []*tree.Node
+	if key, ok := r.Keys[field]; ok {
+		values = append(values, r.Front.Get(strings.Split(key, ".")...))
+		values = append(values, r.fields[tree.Fold(key)]...)
+	}
+	for _, key := range aliases[field] {
+		if len(r.fields[key]) > 1 {
+			values = append(values, r.Front.Get(r.fields[key][0].Key)) // The last of a repeated key.
+		}
+		values = append(values, r.fields[key]...)
+	}
+	return slices.DeleteFunc(values, (*tree.Node).Empty)
+}
+
+func (r *reader) fail(n *tree.Node, format string, args ...any) {
+	r.report(*errorAt(n.Line, format, args...))
+}
+
+func (r *reader) warn(n *tree.Node, format string, args ...any) {
+	r.report(post.Problem{Line: n.Line, Severity: post.Warning, Message: fmt.Sprintf(format, args...)})
+}
+
+// mostProblems bounds a file's warnings, and its errors beyond them.
+const mostProblems = 20
+
+func (r *reader) report(problem post.Problem) {
+	if (len(r.Problems) < mostProblems || problem.Severity == post.Error && len(r.Problems) < 2*mostProblems) && !slices.Contains(r.Problems, problem) {
+		r.Problems = append(r.Problems, problem)
+	}
+}
+
+func (r *reader) readFields() {
+	r.Title, r.Lines.Title = r.text("title", prose)
+	r.Subtitle, r.Lines.Subtitle = r.text("subtitle", prose)
+	r.Description, r.Lines.Description = r.text("description", setting(prose))
+	r.Cover, r.Lines.Cover = r.text("cover", setting(image))
+	r.Canonical, r.Lines.Canonical = r.text("canonical", setting(named))
+	r.Slug, r.Lines.Slug = r.text("slug", (*tree.Node).String)
+	r.Series, r.Lines.Series = r.text("series", setting(named))
+	r.Language, _ = r.text("language", setting(named))
+	if titles := r.values("title"); r.Title == "" && len(titles) > 0 {
+		r.fail(titles[0], "%s is a list or a map, not text; put it in quotation marks", titles[0].Key)
+	}
+
+	for _, value := range r.values("categories") {
+		r.Categories = append(r.Categories, words(value, !strings.EqualFold(value.Key, "category"))...)
+	}
+	r.Categories = appendNew(nil, r.Categories)
+	r.Tags, r.Lines.Tags = r.Categories, 1
+	if tags := r.values("tags"); len(tags) > 0 {
+		r.Tags, r.Lines.Tags = words(tags[0], !strings.EqualFold(tags[0].Key, "tag")), tags[0].Line
+	} else if categories := r.values("categories"); len(categories) > 0 {
+		r.Lines.Tags = categories[0].Line
+	}
+}
+
+// text returns the first text that read finds among a field's values.
+func (r *reader) text(field string, read func(*tree.Node) string) (text string, line int) {
+	for _, value := range r.values(field) {
+		if text := read(value); text != "" {
+			return text, value.Line
+		}
+	}
+	return "", 1
+}
+
+// setting ignores true and false, with which themes switch a feature on or off.
+func setting(read func(*tree.Node) string) func(*tree.Node) string {
+	return func(n *tree.Node) string {
+		if text := read(n); !strings.EqualFold(text, "true") && !strings.EqualFold(text, "false") {
+			return text
+		}
+		return ""
+	}
+}
+
+// prose returns text on one line.
+func prose(n *tree.Node) string {
+	return strings.Join(strings.FieldsFunc(n.String(), func(r rune) bool {
+		return r == ' ' || unicode.IsControl(r)
+	}), " ")
+}
+
+// within finds text in a scalar, a list's first item, or one of a map's keys.
+func within(n *tree.Node, keys ...string) string {
+	if n.Is(tree.List) && len(n.Children) > 0 {
+		return within(n.Children[0], keys...)
+	}
+	for _, key := range keys {
+		if child := n.Get(key); !child.Empty() {
+			return within(child, keys...)
+		}
+	}
+	return n.String()
+}
+
+func named(n *tree.Node) string { return within(n, "name", "title", "label", "url") }
+
+// image wants something like a file or an address, since themes also use these
+// keys for colours and slogans, and their templates hold "<image path/url>".
+func image(n *tree.Node) string {
+	text := within(n, "image", "src", "path", "url", "feature", "overlay_image", "teaser", "filename")
+	text = strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(text, "!"), "[["), "]]")
+	if !strings.ContainsAny(strings.TrimRight(text, "."), "./") || strings.HasPrefix(text, "<") {
+		return ""
+	}
+	return text
+}
+
+// words reads a list, or text that is separated by commas or else by spaces.
+func words(n *tree.Node, bySpace bool) []string {
+	var list []string
+	switch text := n.String(); {
+	case n.Kind != tree.Scalar:
+		for _, item := range n.Items() {
+			list = append(list, strings.Split(named(item), ",")...)
+		}
+	case strings.ContainsAny(text, ",;，、") || !bySpace:
+		list = strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",;，、", r) })
+	default:
+		list = strings.Fields(text)
+	}
+	for i, word := range list {
+		list[i] = strings.TrimSpace(word)
+	}
+	return appendNew(nil, list)
+}
+
+// appendNew appends the words that are not empty and not in list already.
+func appendNew(list, words []string) []string {
+	seen := map[string]bool{"": true}
+	return slices.DeleteFunc(slices.Concat(list, words), func(word string) bool {
+		repeated := seen[word]
+		seen[word] = true
+		return repeated
+	})
+}

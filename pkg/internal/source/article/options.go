@@ -1,0 +1,271 @@
+package article
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/source/article/tree"
+	"github.com/org/omni-publish/pkg/internal/wording/suggest"
+)
+
+const optionsKey = "omni_publish"
+
+// Options are the omni_publish map.
+type Options struct {
+	// Accounts names the accounts or platforms to send to. nil means all.
+	Accounts         []string
+	Backfill, Update bool
+	Announce         Announcement
+	AIDisclosure     string
+	// Footer replaces the configured footer unless it is nil.
+	Footer *string
+	// For holds the overrides, by the name of an account or a platform.
+	For map[string]Override
+}
+
+// An Announcement says whether and how an article is announced.
+type Announcement struct {
+	Off  bool
+	Text string
+}
+
+// An Override changes an article for one account. Empty fields change nothing.
+type Override struct {
+	Off                                                                bool
+	Title, Subtitle, Description, Cover, Canonical, Series, Slug, Text string
+	Tags                                                               []string
+}
+
+// Override returns the account's fields over its platform's. It is Off if
+// either is, or if Accounts names neither.
+func (o Options) Override(account, platform string) Override {
+	own, shared := o.For[account], o.For[platform]
+	if own.Tags == nil {
+		own.Tags = shared.Tags
+	}
+	listed := o.Accounts == nil || slices.Contains(o.Accounts, account) || slices.Contains(o.Accounts, platform)
+	return Override{
+		Off:         own.Off || shared.Off || !listed,
+		Title:       cmp.Or(own.Title, shared.Title),
+		Subtitle:    cmp.Or(own.Subtitle, shared.Subtitle),
+		Description: cmp.Or(own.Description, shared.Description),
+		Cover:       cmp.Or(own.Cover, shared.Cover),
+		Canonical:   cmp.Or(own.Canonical, shared.Canonical),
+		Series:      cmp.Or(own.Series, shared.Series),
+		Slug:        cmp.Or(own.Slug, shared.Slug),
+		Text:        cmp.Or(own.Text, shared.Text),
+		Tags:        own.Tags,
+	}
+}
+
+var platforms = []string{"devto", "hashnode", "bluesky", "mastodon", "threads"}
+
+// CheckAccounts reports each name in omni_publish that is neither a platform
+// nor one of accounts. A misspelt name may be an opt-out that has no effect.
+func (m *Meta) CheckAccounts(accounts []string) []post.Problem {
+	known := appendNew(platforms, accounts)
+	var problems []post.Problem
+	for _, name := range appendNew(m.Options.Accounts, slices.Sorted(maps.Keys(m.Options.For))) {
+		if !slices.Contains(known, name) && len(problems) < mostProblems {
+			problems = append(problems, *errorAt(m.Lines.Options, "%s: %v", optionsKey, suggest.Unknown("account or platform", name, known)))
+		}
+	}
+	return problems
+}
+
+// accountName gives a platform its usual spelling: "Dev.to" is "devto".
+func accountName(name string) string {
+	if folded := tree.Fold(name); slices.Contains(platforms, folded) {
+		return folded
+	}
+	return name
+}
+
+func (r *reader) readOptions() {
+	r.Lines.Options = 1
+	seen := false
+	for _, field := range r.all {
+		switch key := tree.Fold(field.Key); {
+		case strings.EqualFold(field.Key, optionsKey) && seen:
+			r.fail(field, "%s appears twice; keep one", optionsKey)
+		case strings.EqualFold(field.Key, optionsKey):
+			seen, r.Lines.Options = true, field.Line
+			r.readOptionsValue(field)
+		case strings.HasPrefix(key, "omnipub") || strings.HasPrefix(key, "o") && suggest.Closest(key, []string{"omnipublish"}) != "":
+			r.fail(field, "%q is not a key that is read; did you mean %q?", field.Key, optionsKey)
+		case key == "ignorepost" && !field.Empty():
+			r.OptOut = r.flag(field) || r.OptOut
+		case key == "devtosync" && !field.Empty() && !r.flag(field), key == "devto" && field.False():
+			r.override("devto", Override{Off: true})
+		default:
+			r.checkMisplacedOptions(field)
+		}
+	}
+}
+
+// checkMisplacedOptions finds omni_publish where TOML puts a key that is added
+// last, or YAML one that is indented by mistake: in the map before it.
+func (r *reader) checkMisplacedOptions(field *tree.Node) {
+	if isExtension(field) || strings.EqualFold(field.Key, "taxonomies") {
+		return
+	}
+	for _, item := range field.Items() {
+		if inner := item.Get(optionsKey); inner != nil {
+			r.fail(inner, "%s is inside %q, where it has no effect; move it to the top level", optionsKey, field.Key)
+		}
+	}
+}
+
+func (r *reader) readOptionsValue(n *tree.Node) {
+	if on, ok := n.Bool(); ok {
+		r.OptOut = r.OptOut || !on
+		return
+	}
+	if n.Kind != tree.Map {
+		r.fail(n, "%s is %s; write false to leave the article out, or indent its options below it", optionsKey, describe(n))
+	}
+	for _, field := range n.Fields() {
+		r.readOption(field)
+	}
+}
+
+var (
+	optionNames   = []string{"accounts", "backfill", "update", "announce", "ai_disclosure", "footer"}
+	overrideNames = []string{"title", "subtitle", "description", "cover", "canonical", "series", "slug", "text", "tags"}
+	disclosures   = []string{"not_disclosed", "no_ai", "some_ai", "fully_autonomous"}
+)
+
+func (r *reader) readOption(n *tree.Node) {
+	o := &r.Options
+	switch tree.Fold(n.Key) {
+	case "accounts":
+		r.readAccounts(n)
+	case "backfill":
+		o.Backfill = r.flag(n)
+	case "update":
+		o.Update = r.flag(n)
+	case "announce", "text":
+		if text := n.Get("text"); text != nil && len(n.Children) == 1 {
+			n = text
+		}
+		o.Announce.Off, o.Announce.Text = o.Announce.Off || n.False(), cmp.Or(r.switchOrText(n), o.Announce.Text)
+	case "footer":
+		if text := r.switchOrText(n); text != "" || n.False() {
+			o.Footer = &text
+		}
+	case "aidisclosure":
+		if o.AIDisclosure = n.String(); !slices.Contains(disclosures, o.AIDisclosure) {
+			r.unknown(n, "AI disclosure", o.AIDisclosure, disclosures)
+		}
+	case "enabled", "enable", "disabled", "publish", "published", "draft", "skip", "ignore":
+		r.fail(n, "%s has no option %q; to leave the article out, write \"%[1]s: false\"", optionsKey, n.Key)
+	default:
+		r.readOverride(n)
+	}
+}
+
+func (r *reader) readAccounts(n *tree.Node) {
+	if n.Kind != tree.List && n.String() == "" || slices.ContainsFunc(n.Children, func(item *tree.Node) bool { return item.String() == "" }) {
+		r.fail(n, "accounts must be a list of names, such as [devto, bluesky]")
+	}
+	r.Options.Accounts = []string{}
+	for _, name := range words(n, true) {
+		r.Options.Accounts = append(r.Options.Accounts, accountName(name))
+	}
+}
+
+// switchOrText returns an option's text, which is "" if it is true or false.
+func (r *reader) switchOrText(n *tree.Node) string {
+	if _, ok := n.Bool(); ok {
+		return ""
+	}
+	return r.optionText(n)
+}
+
+func (r *reader) optionText(n *tree.Node) string {
+	if n.Kind == tree.List || n.Kind == tree.Map {
+		r.fail(n, "%s is %s, not text; put it in quotation marks", n.Key, describe(n))
+	}
+	return strings.ReplaceAll(n.String(), "\r\n", "\n")
+}
+
+func (r *reader) readOverride(n *tree.Node) {
+	name := accountName(n.Key)
+	_, isSwitch := n.Bool()
+	if n.Kind != tree.Map && slices.Contains(overrideNames, tree.Fold(name)) {
+		r.fail(n, "%s is set for one account at a time; put it under a name, as in \"devto: {%[1]s: …}\"", n.Key)
+		return
+	}
+	if suggest.Closest(name, optionNames) != "" && n.Kind != tree.Map || !isSwitch && n.Kind != tree.Map && !slices.Contains(platforms, name) {
+		r.unknown(n, "option", n.Key, optionNames)
+		return
+	}
+	if !isSwitch && n.Kind != tree.Map {
+		r.fail(n, "%s is %s; write false to leave that platform out, or a map such as {title: …}", n.Key, describe(n))
+		return
+	}
+	o := Override{Off: n.False()}
+	for _, field := range n.Fields() {
+		r.readOverrideField(&o, field)
+	}
+	r.override(name, o)
+}
+
+func (r *reader) readOverrideField(o *Override, n *tree.Node) {
+	switch tree.Fold(n.Key) {
+	case "title":
+		o.Title = r.optionText(n)
+	case "subtitle":
+		o.Subtitle = r.optionText(n)
+	case "description":
+		o.Description = r.optionText(n)
+	case "cover", "coverimage":
+		o.Cover = r.optionText(n)
+	case "canonical", "canonicalurl":
+		if o.Canonical = r.optionText(n); o.Canonical != "" && !IsWebURL(o.Canonical) {
+			r.fail(n, "%s is %s; write a whole address, beginning with https://", n.Key, describe(n))
+		}
+	case "series":
+		o.Series = r.optionText(n)
+	case "slug":
+		o.Slug = r.optionText(n)
+	case "text", "announce":
+		if o.Text = r.switchOrText(n); n.False() {
+			r.fail(n, "%s cannot be switched off here; write \"announce: false\" directly under %s, or false for the account", n.Key, optionsKey)
+		}
+	case "tags":
+		o.Tags = append([]string{}, words(n, true)...)
+	default:
+		r.unknown(n, "field for an account", n.Key, overrideNames)
+	}
+}
+
+func (r *reader) unknown(n *tree.Node, sort, word string, known []string) {
+	r.fail(n, "%s: %v", optionsKey, suggest.Unknown(sort, word, known))
+}
+
+// override records an account's fields. Nothing switches an account back on.
+func (r *reader) override(name string, o Override) {
+	if r.Options.For == nil {
+		r.Options.For = map[string]Override{}
+	}
+	o.Off = o.Off || r.Options.For[name].Off
+	r.Options.For[name] = o
+}
+
+// describe names a value for a message.
+func describe(n *tree.Node) string {
+	switch {
+	case n.Kind == tree.List:
+		return "a list"
+	case n.Kind == tree.Map:
+		return "a map"
+	case n.Empty():
+		return "empty"
+	}
+	return fmt.Sprintf("%.80q", n.String())
+}

@@ -1,0 +1,148 @@
+// Package checkout compares the files that a run has with the tip of the branch
+// that publishes. A re-run has an old commit, and must not undo newer work.
+package checkout
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/source/article"
+	"github.com/org/omni-publish/pkg/internal/source/site"
+)
+
+// A Checkout is the files that a run has.
+type Checkout struct {
+	Files fs.FS
+	// Commit is the one that they came from, if that is known.
+	Commit string
+	Site   *site.Site
+}
+
+// A View is a checkout beside the tip of the branch.
+type View struct {
+	Checkout
+	Tip *store.Tree
+	// texts and digests are the tip's, for the files that were fetched.
+	texts   map[string][]byte
+	digests map[string]string
+}
+
+// Compare sets the checkout beside a branch's tip. It fetches the articles that the
+// checkout has otherwise, and those of paths that are not articles as they are here.
+func (c Checkout) Compare(ctx context.Context, s store.Store, tip *store.Tree, paths []string) (*View, error) {
+	if tip.Commit == "" {
+		return nil, fmt.Errorf("the repository has no branch %s; push it, or correct the branch setting", ShortName(tip.Ref))
+	}
+	wanted := map[string]string{}
+	want := func(path string) {
+		if e, id := c.Site.ByPath(path), tip.Files[path]; id != "" && (e == nil || e.Blob != id) {
+			wanted[path] = id
+		}
+	}
+	for _, e := range c.Site.Entries {
+		want(e.Path)
+	}
+	for _, path := range paths {
+		want(path)
+	}
+	blobs, err := s.Blobs(ctx, slices.Sorted(maps.Values(wanted)))
+	if err != nil {
+		return nil, err
+	}
+	v := &View{Checkout: c, Tip: tip, texts: map[string][]byte{}, digests: map[string]string{}}
+	for path, id := range wanted {
+		v.texts[path] = blobs[id]
+		if IsMarkdown(path) || c.Site.ByPath(path) != nil {
+			v.digests[path] = article.Digest(blobs[id])
+		}
+	}
+	return v, nil
+}
+
+// ShortName returns a branch's name as people write it.
+func ShortName(ref string) string { return strings.TrimPrefix(ref, "refs/heads/") }
+
+// IsMarkdown reports whether the file could be an article under some settings.
+func IsMarkdown(file string) bool {
+	return slices.Contains([]string{".md", ".mdx", ".markdown", ".mdown", ".mkd"}, strings.ToLower(path.Ext(file)))
+}
+
+// OnBranch reports whether the tip has the file.
+func (v *View) OnBranch(path string) bool { return v.Tip.Files[path] != "" }
+
+// Text returns the tip's text of one of the paths given to Compare.
+func (v *View) Text(path string) []byte { return v.texts[path] }
+
+// Digest returns the tip's article.Digest of an article, or of one of the paths
+// given to Compare. It is empty if the file is not on the branch.
+func (v *View) Digest(path string) string {
+	if e := v.Site.ByPath(path); e != nil && e.Blob == v.Tip.Files[path] {
+		return e.Digest
+	}
+	return v.digests[path]
+}
+
+// Current reports whether the article, less our key, is as at the tip.
+func (v *View) Current(e *site.Entry) bool { return v.Digest(e.Path) == e.Digest }
+
+func (v *View) atTip() bool { return v.Commit == v.Tip.Commit }
+
+// Outdated returns the first of the files that has changed on the branch since
+// this checkout was made, or "".
+func (v *View) Outdated(paths []string) string {
+	for _, path := range paths {
+		if path != "" && !v.atTip() && !v.same(path) {
+			return path
+		}
+	}
+	return ""
+}
+
+// same allows for git having changed the line ends on checkout.
+func (v *View) same(path string) bool {
+	data, err := fs.ReadFile(v.Files, path)
+	id := v.Tip.Files[path]
+	if err != nil {
+		return id == ""
+	}
+	return store.BlobID(data) == id || store.BlobID(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))) == id
+}
+
+// HasImage reports whether the image is as at the tip, which may hold it or
+// Git LFS's pointer to it.
+func (v *View) HasImage(image post.Image) bool {
+	if v.atTip() || v.same(image.Path) {
+		return true
+	}
+	info, err := fs.Stat(v.Files, image.Path)
+	if err != nil {
+		return false
+	}
+	pointer := fmt.Appendf(nil, "version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n", image.Hash, info.Size())
+	return store.BlobID(pointer) == v.Tip.Files[image.Path]
+}
+
+// Complete reports whether the checkout has every article that the tip may have.
+func (v *View) Complete() bool {
+	if v.atTip() {
+		return true
+	}
+	for path := range v.Tip.Files {
+		if e := v.Site.ByPath(path); e != nil {
+			if !v.Current(e) {
+				return false
+			}
+		} else if _, err := fs.Stat(v.Files, path); err != nil && IsMarkdown(path) {
+			return false
+		}
+	}
+	return true
+}

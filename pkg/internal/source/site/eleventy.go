@@ -1,0 +1,170 @@
+package site
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/source/article/tree"
+)
+
+type eleventy struct {
+	coded
+	project *project
+	// scripted says that code may set any page's address.
+	scripted bool
+	// ignored are the globs of .eleventyignore files, from the repository's root.
+	ignored []string
+}
+
+var (
+	eleventyInput  = regexp.MustCompile(`(?:\binput["']?\s*:\s*["']|setInputDirectory\(\s*["']|--input[= ]\\?["']?)([\w./-]+)`)
+	eleventyPrefix = regexp.MustCompile(`\bpathPrefix\s*:\s*["']([^"']+)["']`)
+	// A plugin for headings has an option of this name too.
+	eleventyPermalink = regexp.MustCompile(`addGlobalData\(\s*["'](permalink|eleventyComputed)`)
+)
+
+func newEleventy(p *project) *eleventy {
+	script := p.script() + p.repo.config(path.Join(p.root, "package.json")).text
+	e := &eleventy{project: p, scripted: eleventyPermalink.MatchString(script)}
+	if input := eleventyInput.FindStringSubmatch(script); input != nil {
+		p.content = p.paths(input[1:])
+	} else if script != "" && !strings.Contains(script, "input") {
+		p.content = []string{p.root}
+	}
+	p.base = literal(script, eleventyPrefix)
+	for _, dir := range append(p.paths([]string{"."}), p.content...) {
+		global := p.repo.config(p.repo.first(path.Join(dir, "_data"), scripts("eleventyComputed")...)).text
+		e.scripted = e.scripted || strings.Contains(global, "permalink") || p.repo.first(path.Join(dir, "_data"), scripts("permalink")...) != ""
+		for line := range strings.Lines(p.config(path.Join(dir, ".eleventyignore")).text) {
+			if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+				e.ignored = append(e.ignored, path.Join(dir, line))
+			}
+		}
+	}
+	return e
+}
+
+// dataFiles returns the data files that apply to p, the most specific last.
+func (e *eleventy) dataFiles(p *page) []*config {
+	var stems []string
+	for _, dir := range p.ancestors() {
+		stems = append(stems, path.Join(dir, path.Base(dir)))
+	}
+	var files []*config
+	for _, stem := range append(stems, strings.TrimSuffix(p.path, path.Ext(p.path))) {
+		for _, suffix := range eleventyDataSuffixes {
+			if e.project.repo.isFile(stem + suffix) {
+				files = append(files, e.project.repo.config(stem+suffix))
+			}
+		}
+	}
+	return files
+}
+
+var eleventyDataSuffixes = append([]string{".json", ".yaml", ".yml", ".11tydata.json", ".11tydata.yaml"}, scripts(".11tydata")...)
+
+func (e *eleventy) inherited(p *page) (values []*tree.Node, err error) {
+	for _, file := range e.dataFiles(p) {
+		values, err = append(values, inheritable(file.data)...), cmp.Or(err, file.err)
+	}
+	return values, err
+}
+
+func (e *eleventy) adjust(p *page) {
+	if permalink, _ := e.permalink(p); permalink.False() {
+		p.MarkDraft("permalink: false")
+	}
+	if p.Front.Get("eleventyExcludeFromCollections").True() {
+		p.MarkDraft("eleventyExcludeFromCollections: true")
+	}
+	if slices.ContainsFunc(e.ignored, func(glob string) bool { return within(glob, p.path) }) {
+		p.MarkDraft(".eleventyignore leaves it out")
+	}
+	// These tags only put a page in the blog's collection.
+	p.Tags = slices.DeleteFunc(slices.Clone(p.Tags), func(tag string) bool { return tag == "post" || tag == "posts" })
+}
+
+// permalink returns the template for p's address, if any, unless code sets it.
+func (e *eleventy) permalink(p *page) (template *tree.Node, known bool) {
+	known = !e.scripted
+	for _, file := range e.dataFiles(p) {
+		if value := cmp.Or(file.data.Get("eleventyComputed", "permalink"), file.data.Get("permalink")); value != nil {
+			template, known = value, true
+		} else if file.data == nil && strings.Contains(file.text, "permalink") {
+			template, known = nil, false
+		}
+	}
+	if own := p.Front.Get("permalink"); !own.Empty() {
+		return own, true
+	}
+	return template, known
+}
+
+func (e *eleventy) ownRoute(p *page) string {
+	if route, err := e.render(p, p.text("permalink")); err == nil {
+		return route
+	}
+	return ""
+}
+
+func (e *eleventy) route(p *page) (string, error) {
+	template, known := e.permalink(p)
+	switch {
+	case !known || template != nil && template.String() == "":
+		return "", errNoPattern
+	case template != nil:
+		return e.render(p, template.String())
+	case p.isHome() || p.fullName == path.Base(p.folder()):
+		return p.folder(), nil
+	}
+	return p.folder() + p.fullName + "/", nil
+}
+
+var (
+	templateTag = regexp.MustCompile(`\{\{.*?\}\}|\{%.*?%\}`)
+	liquidDate  = regexp.MustCompile(`^date:\s*["']((?:%[Ymd]|[/-])+)["']$`)
+	strftime    = strings.NewReplacer("%Y", "2006", "%m", "01", "%d", "02")
+	// A title of these characters has the same slug in every version of Eleventy.
+	simpleTitle = regexp.MustCompile(`^[\p{Latin}\d ,?-]*$`)
+)
+
+// render evaluates the few template expressions that permalinks usually hold.
+func (*eleventy) render(p *page, template string) (string, error) {
+	return expand(template, templateTag, func(tag string) (string, error) {
+		variable, filter, _ := strings.Cut(strings.Trim(tag, "{}- "), "|")
+		variable, filter = strings.TrimSpace(variable), strings.TrimSpace(filter)
+		if date := liquidDate.FindStringSubmatch(filter); date != nil && (variable == "page.date" || variable == "date") {
+			return formatDate(p.Dated.UTC(), strftime.Replace(date[1]))
+		}
+		value := cmp.Or(map[string]string{"page.fileSlug": p.name, "page.filePathStem": filePathStem(p)}[variable], p.text(variable))
+		switch {
+		case value == "":
+		case filter == "":
+			return value, nil
+		case filter == "slugify":
+			return eleventySlug(value)
+		case filter == "slug" && simpleTitle.MatchString(value):
+			return hyphenate(unaccent(value)), nil
+		}
+		return "", errNoPattern
+	})
+}
+
+func filePathStem(p *page) string {
+	if stem(p.path) == "index" {
+		return "/" + path.Dir(p.rest) + "/index"
+	}
+	return "/" + p.folder() + p.name
+}
+
+var eleventyWords = strings.NewReplacer("&", " and ", "'s ", "s ", "'t ", "t ", "’s ", "s ", "’t ", "t ", "ä", "ae", "ö", "oe", "ü", "ue", "Ä", "Ae", "Ö", "Oe", "Ü", "Ue", "ß", "ss")
+
+func eleventySlug(text string) (string, error) {
+	if slug := hyphenate(unaccent(eleventyWords.Replace(text + " "))); isASCII(slug) {
+		return slug, nil
+	}
+	return "", errNoPattern
+}

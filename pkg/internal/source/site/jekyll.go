@@ -1,0 +1,219 @@
+package site
+
+import (
+	"cmp"
+	"fmt"
+	"html"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/org/omni-publish/pkg/internal/source/article/tree"
+)
+
+type jekyll struct {
+	project *project
+	config  *tree.Node
+}
+
+func newJekyll(p *project) *jekyll {
+	config := p.config(p.repo.first(p.root, p.markers...)).data
+	p.setURL(config.Get("url").String())
+	p.setLocation(config.Get("timezone").String())
+	if p.base = config.Get("baseurl").String(); strings.Contains(p.base, "://") {
+		p.setURL(p.base)
+		p.base = ""
+	}
+	source := path.Join(p.root, config.Get("source").String())
+	p.content = slices.Compact([]string{path.Join(source, config.Get("collections_dir").String()), source})
+	return &jekyll{p, config}
+}
+
+// collection returns "posts" for a file in _posts, "" for an ordinary page, and
+// the folders above and below the collection's own.
+func (*jekyll) collection(p *page) (name string, above, below []string) {
+	dirs := folders(p.rest)
+	i := slices.IndexFunc(dirs, func(dir string) bool { return strings.HasPrefix(dir, "_") })
+	if i < 0 {
+		return "", nil, dirs
+	}
+	if dirs[i] == "_drafts" {
+		return "posts", dirs[:i], dirs[i+1:]
+	}
+	return dirs[i][1:], dirs[:i], dirs[i+1:]
+}
+
+// defaults returns the values of the scopes that hold p, the most specific last.
+func (j *jekyll) defaults(p *page) []*tree.Node {
+	collection, _, _ := j.collection(p)
+	scopes := slices.DeleteFunc(slices.Clone(j.config.Get("defaults").Items()), func(d *tree.Node) bool {
+		kind, dir := d.Get("scope", "type").String(), path.Clean(strings.Trim(d.Get("scope", "path").String(), "/"))
+		holds := within(dir, p.rest)
+		if slices.Contains(folders(p.rest), "_drafts") && kind == "drafts" {
+			return !holds
+		}
+		return !holds || kind != "" && kind != cmp.Or(collection, "pages")
+	})
+	slices.SortStableFunc(scopes, func(a, b *tree.Node) int {
+		return cmp.Or(
+			len(a.Get("scope", "path").String())-len(b.Get("scope", "path").String()),
+			len(a.Get("scope", "type").String())-len(b.Get("scope", "type").String()))
+	})
+	for i, scope := range scopes {
+		scopes[i] = scope.Get("values")
+	}
+	return scopes
+}
+
+func (j *jekyll) inherited(p *page) (values []*tree.Node, _ error) {
+	for _, scope := range j.defaults(p) {
+		values = append(values, inheritable(scope)...)
+	}
+	return values, nil
+}
+
+var (
+	jekyllPost = regexp.MustCompile(`^\d{4}-\d\d?-\d\d?-`)
+	// Themes print a title as HTML, so people and importers write a colon as &#58;.
+	characterReference = regexp.MustCompile(`&(#\w+|amp|quot);`)
+)
+
+func (j *jekyll) adjust(p *page) {
+	collection, above, below := j.collection(p)
+	if collection != "posts" {
+		return
+	}
+	if !jekyllPost.MatchString(stem(p.path)) && !slices.Contains(folders(p.rest), "_drafts") {
+		p.MarkDraft("Jekyll ignores a post whose file name does not begin with a date")
+	}
+	if slices.ContainsFunc(below, func(dir string) bool { return strings.HasPrefix(dir, "_") }) {
+		p.MarkDraft("Jekyll ignores a folder whose name begins with an underscore")
+	}
+	for _, excluded := range j.config.Get("exclude").Items() {
+		if within(excluded.String(), p.rest) {
+			p.MarkDraft("Jekyll's configuration excludes it")
+		}
+	}
+	if text := p.text("categories"); strings.Contains(text, ",") {
+		p.Categories = strings.Fields(text) // To Jekyll a comma is part of the name.
+	}
+	p.Categories = slices.Concat(above, p.Categories)
+	p.Title = characterReference.ReplaceAllStringFunc(cmp.Or(p.Title, p.Heading, titleCase(p.name)), html.UnescapeString)
+	if j.project.location != nil && !p.Dated.IsZero() {
+		p.Dated = p.Dated.In(j.project.location) // Jekyll makes addresses in the site's zone.
+	}
+}
+
+// titleCase gives the title that Jekyll shows for a post without one.
+func titleCase(name string) string {
+	words := strings.Split(name, "-")
+	for i, word := range words {
+		if letters := []rune(word); len(letters) > 0 {
+			letters[0] = unicode.ToUpper(letters[0])
+			words[i] = string(letters)
+		}
+	}
+	return strings.TrimSpace(strings.Join(words, " "))
+}
+
+func (j *jekyll) ownRoute(p *page) string {
+	if route, err := j.expand(p, p.text("permalink")); err == nil {
+		return route
+	}
+	return ""
+}
+
+var jekyllStyles = map[string]string{
+	"":         "/:categories/:year/:month/:day/:title:output_ext",
+	"date":     "/:categories/:year/:month/:day/:title:output_ext",
+	"pretty":   "/:categories/:year/:month/:day/:title/",
+	"ordinal":  "/:categories/:year/:y_day/:title:output_ext",
+	"weekdate": "/:categories/:year/W:week/:short_day/:title:output_ext",
+	"none":     "/:categories/:title:output_ext",
+}
+
+func (j *jekyll) route(p *page) (string, error) {
+	if p.text("permalink") != "" {
+		return j.expand(p, p.text("permalink")) // It has failed once, and says why.
+	}
+	collection, _, _ := j.collection(p)
+	site := j.config.Get("permalink").String()
+	pattern := j.config.Get("collections", collection, "permalink").String()
+	for _, scope := range j.defaults(p) {
+		pattern = cmp.Or(scope.Get("permalink").String(), pattern)
+	}
+	switch {
+	case collection == "posts":
+		pattern = cmp.Or(pattern, site)
+		return j.expand(p, cmp.Or(jekyllStyles[pattern], pattern))
+	case collection != "" && !j.config.Get("collections", collection, "output").True():
+		return "", errNoPattern
+	case pattern != "":
+		return j.expand(p, pattern)
+	}
+	// Other pages end as the site's posts do.
+	switch site = cmp.Or(jekyllStyles[site], site); {
+	case stem(p.path) == "index" && collection == "":
+		return path.Dir(p.rest) + "/", nil
+	case strings.HasSuffix(site, "/"):
+		return j.expand(p, "/:collection/:path/")
+	case strings.HasSuffix(site, ":output_ext"):
+		return j.expand(p, "/:collection/:path:output_ext")
+	}
+	return j.expand(p, "/:collection/:path")
+}
+
+var (
+	jekyllToken       = regexp.MustCompile(`:[a-z]+(_[a-z]+)?`)
+	jekyllDateLayouts = map[string]string{
+		":year": "2006", ":short_year": "06", ":month": "01", ":i_month": "1", ":short_month": "Jan", ":long_month": "January",
+		":day": "02", ":i_day": "2", ":y_day": "002", ":short_day": "Mon", ":long_day": "Monday", ":hour": "15", ":minute": "04", ":second": "05",
+	}
+)
+
+func (j *jekyll) expand(p *page, pattern string) (string, error) {
+	collection, _, below := j.collection(p)
+	return expand(pattern, jekyllToken, func(t string) (string, error) {
+		switch t {
+		case ":title":
+			return j.slugify(cmp.Or(p.Slug, p.name)), nil
+		case ":slug":
+			return hyphenate(cmp.Or(p.Slug, p.name)), nil
+		case ":name":
+			return hyphenate(stem(p.path)), nil
+		case ":basename":
+			return stem(p.path), nil
+		case ":path":
+			return path.Join(path.Join(below...), stem(p.path)), nil
+		case ":collection":
+			return collection, nil
+		case ":categories":
+			return categoryPath(p.Categories, strings.ToLower), nil
+		case ":slugified_categories":
+			return categoryPath(p.Categories, hyphenate), nil
+		case ":output_ext":
+			return ".html", nil
+		case ":week":
+			_, week := p.Dated.ISOWeek()
+			return fmt.Sprintf("%02d", week), nil
+		}
+		if layout, ok := jekyllDateLayouts[t]; ok {
+			return formatDate(p.Dated, layout)
+		}
+		return "", errNoPattern
+	})
+}
+
+func categoryPath(categories []string, slugify func(string) string) string {
+	var parts []string
+	for _, category := range categories {
+		if part := slugify(category); !slices.Contains(parts, part) {
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, "/")
+}
+
+func (*jekyll) slugify(name string) string { return joinWords(name, "._~!$&'()+,;=@") }

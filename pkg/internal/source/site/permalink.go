@@ -1,0 +1,150 @@
+package site
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/wording/suggest"
+)
+
+var (
+	// errNoPattern means that only the permalink setting can give the address.
+	errNoPattern = errors.New("no pattern is known")
+	errUndated   = errors.New(`it holds the date, and the article has none; add "date:" to the front matter`)
+)
+
+var (
+	token = regexp.MustCompile(`:[a-z]+`)
+	// namingTokens are those that tell one article from another.
+	namingTokens = []string{":slug", ":name", ":title", ":path"}
+	userTokens   = append([]string{":year", ":month", ":day", ":section", ":categories"}, namingTokens...)
+	dateLayouts  = map[string]string{":year": "2006", ":month": "01", ":day": "02"}
+)
+
+func checkPattern(pattern string) error {
+	if strings.Contains(pattern, "://") {
+		return fmt.Errorf("%q is a whole address; put the host in site-url, and only the rest here, as in /blog/:slug/", pattern)
+	}
+	tokens := token.FindAllString(pattern, -1)
+	for _, t := range tokens {
+		if !slices.Contains(userTokens, t) {
+			return suggest.Unknown("token", t, userTokens)
+		}
+	}
+	if !slices.ContainsFunc(tokens, func(t string) bool { return slices.Contains(namingTokens, t) }) {
+		return fmt.Errorf("%q would give many articles one address; add one of %s", pattern, strings.Join(namingTokens, ", "))
+	}
+	return nil
+}
+
+// route returns the page's address from the site's URL. What the page says of
+// itself comes first, then the user's pattern, then the generator's.
+func (p *page) route(pattern string) (string, error) {
+	if route := p.project.ownRoute(p); route != "" {
+		return route, nil
+	}
+	if pattern == "" {
+		return p.project.route(p)
+	}
+	if p.project.generator == Docusaurus && p.Slug != "" && strings.Contains(pattern, ":year") {
+		// There a slug takes the place of the date as well as the name.
+		pattern = pattern[:strings.IndexByte(pattern, ':')] + ":slug" + pattern[len(strings.TrimRight(pattern, "/")):]
+	}
+	fixed, _, _ := strings.Cut(pattern, ":")
+	return expand(pattern, token, func(t string) (string, error) {
+		value, err := p.tokenValue(t)
+		if (t == ":path" || t == ":slug") && strings.Contains(pattern, fixed+t) {
+			// /blog/:path means the same as /:path for a file in blog/.
+			value = strings.TrimPrefix(strings.TrimPrefix(value, "/"), path.Base(fixed)+"/")
+		}
+		return value, err
+	})
+}
+
+func (p *page) tokenValue(t string) (string, error) {
+	slugify := p.project.slugify
+	switch t {
+	case ":slug":
+		return cmp.Or(p.slugKey(), slugify(p.name)), nil
+	case ":name":
+		return slugify(p.name), nil
+	case ":path":
+		return eachPart(p.folder()+p.fullName, slugify), nil
+	case ":section":
+		return slugify(p.section()), nil
+	case ":categories":
+		return eachPart(strings.ToLower(strings.Join(p.Categories, "/")), slugify), nil
+	case ":title":
+		switch p.project.generator {
+		case Jekyll:
+			return slugify(cmp.Or(p.Slug, p.name)), nil
+		case Hugo:
+			return slugify(p.Title), nil
+		}
+		return hyphenate(unaccent(p.Title)), nil
+	}
+	return formatDate(p.Dated, dateLayouts[t])
+}
+
+// slugKey returns the slug key as it appears in an address.
+func (p *page) slugKey() string {
+	if g := p.project.generator; g == Hugo || g == Zola || g == Jekyll {
+		return eachPart(p.Slug, p.project.slugify)
+	}
+	return strings.Trim(p.Slug, "/")
+}
+
+// likelyPattern is an example for a message. It is never used for an address.
+func (p *page) likelyPattern() string {
+	if section := strings.TrimPrefix(p.section(), "_"); section != "" {
+		return "/" + section + "/:slug/"
+	}
+	return "/blog/:slug/"
+}
+
+// expand replaces each token in pattern with its value.
+func expand(pattern string, tokens *regexp.Regexp, value func(token string) (string, error)) (route string, err error) {
+	route = tokens.ReplaceAllStringFunc(pattern, func(t string) string {
+		text, fault := value(t)
+		err = cmp.Or(err, fault)
+		return text
+	})
+	return route, err
+}
+
+func formatDate(date time.Time, layout string) (string, error) {
+	if date.IsZero() {
+		return "", errUndated
+	}
+	return date.Format(layout), nil
+}
+
+// join returns the address of a route, which may be escaped already.
+func join(siteURL, route string) string {
+	if plain, err := url.PathUnescape(route); err == nil {
+		route = plain
+	}
+	if route = "/" + route; strings.HasSuffix(route, "/index.html") {
+		route = strings.TrimSuffix(route, "index.html")
+	}
+	clean := path.Clean(route)
+	if strings.HasSuffix(route, "/") && clean != "/" {
+		clean += "/"
+	}
+	return siteURL + (&url.URL{Path: clean}).EscapedPath()
+}
+
+// withoutBase takes the site's base path from the start of a root reference.
+func (e *Entry) withoutBase(ref string) string {
+	if u, err := url.Parse(e.SiteURL); err == nil && strings.HasPrefix(ref, u.Path+"/") {
+		return ref[len(u.Path):]
+	}
+	return ref
+}

@@ -1,0 +1,144 @@
+// Package site finds a repository's articles, the generator that builds them
+// and the public address of each.
+package site
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/source/article"
+)
+
+// A Site is the articles of one repository, which may hold several blogs. It
+// is safe for concurrent use.
+type Site struct {
+	// Entries are sorted by path.
+	Entries []*Entry
+
+	repo     *repository
+	location *time.Location
+	now      time.Time
+	// pages caches the pages that are not articles, once a link has named them.
+	pages sync.Map
+}
+
+// An Entry is one article, without its body.
+type Entry struct {
+	// Path is slash-separated, from the repository's root.
+	Path string
+	// Blob is git's id for the file as it was read.
+	Blob string
+	// Digest is article.Digest of the file.
+	Digest string
+	// BodyHash is "" for an empty body.
+	BodyHash string
+	// Meta is completed from the path, a leading heading and the site's data.
+	article.Meta
+	Generator Generator
+	// Root is the site's folder in the repository, "." at the top.
+	Root string
+	// SiteURL has any base path and no final slash. It is "" with no site.
+	SiteURL string
+	// URL is the article's own public address, if it has one. Canonical wins
+	// over it as the canonical address.
+	URL string
+	// Accounts are those of the article's Source. nil means all.
+	Accounts []string
+	Problems []post.Problem
+
+	project *project
+	source  *source
+	// missing names the settings that URL is waiting for.
+	missing []string
+	// aliases are other names by which a wiki link finds the note.
+	aliases []string
+	// mediaBase is what the theme puts before the path of an image or a video.
+	mediaBase string
+}
+
+// SetURLs is article.SetURLs, with a new key where e's generator wants it.
+func (e *Entry) SetURLs(file []byte, urls map[string]string) ([]byte, error) {
+	if e.Generator == Zola {
+		return article.SetZolaURLs(file, urls)
+	}
+	return article.SetURLs(file, urls)
+}
+
+// Open reads a repository. It fails only for bad options or a folder that
+// cannot be listed: an article's faults are in its Problems.
+func Open(files fs.FS, o Options) (*Site, error) {
+	sources, err := o.sources()
+	if err != nil {
+		return nil, err
+	}
+	s := &Site{repo: &repository{files: files}, location: o.Location, now: o.now}
+	if len(sources) == 0 {
+		return s, nil
+	}
+	if err := s.repo.scan(); err != nil {
+		return nil, fmt.Errorf("reading the repository: %w", err)
+	}
+	s.Entries = s.readAll(s.repo.candidates(sources))
+	markHashnodeDrafts(s.Entries)
+	for _, e := range s.Entries {
+		e.dropProblemsIfUnsent()
+	}
+	return s, nil
+}
+
+// readAll reads the candidates on every core, and keeps those that are articles.
+func (s *Site) readAll(candidates []candidate) []*Entry {
+	entries := make([]*Entry, len(candidates))
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			var buffer readBuffer
+			for i := next.Add(1) - 1; i < int64(len(entries)); i = next.Add(1) - 1 {
+				entries[i] = s.read(candidates[i], &buffer)
+			}
+		})
+	}
+	workers.Wait()
+	return slices.DeleteFunc(entries, func(e *Entry) bool { return e == nil })
+}
+
+// Body returns the article's text, with LF line ends, and the line of the file
+// on which it begins.
+func (s *Site) Body(e *Entry) (text string, firstLine int, err error) {
+	file, err := new(readBuffer).read(s.repo.files, e.Path)
+	if err != nil {
+		return "", 0, err
+	}
+	if store.BlobID(file) != e.Blob && article.Digest(file) != e.Digest {
+		return "", 0, errors.New(e.Path + " changed while it was being read; run again")
+	}
+	return article.Body(file)
+}
+
+// Files returns the repository.
+func (s *Site) Files() fs.FS { return s.repo.files }
+
+// ByPath returns the article at path, or nil.
+func (s *Site) ByPath(path string) *Entry {
+	i, found := slices.BinarySearchFunc(s.Entries, path, func(e *Entry, path string) int {
+		return strings.Compare(e.Path, path)
+	})
+	if !found {
+		return nil
+	}
+	return s.Entries[i]
+}
+
+// ConfigFiles returns the generators' configuration and data files that were
+// read, sorted.
+func (s *Site) ConfigFiles() []string { return s.repo.configFiles() }

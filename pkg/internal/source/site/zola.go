@@ -1,0 +1,89 @@
+package site
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/source/article/tree"
+)
+
+type zola struct{ config *tree.Node }
+
+func newZola(p *project) *zola {
+	config := p.config(p.repo.first(p.root, "zola.toml", "config.toml")).data
+	p.setURL(config.Get("base_url").String())
+	p.languages = map[string]bool{}
+	for _, language := range config.Get("languages").Fields() {
+		p.languages[strings.ToLower(language.Key)] = true
+	}
+	return &zola{config: config}
+}
+
+func (*zola) inherited(p *page) ([]*tree.Node, error) {
+	_, err := p.sections() // One that cannot be read may be a draft.
+	return nil, err
+}
+
+func (*zola) adjust(p *page) {
+	if p.Front.Get("render").False() {
+		p.MarkDraft("render: false")
+	}
+	if sections, _ := p.sections(); slices.ContainsFunc(sections, func(section *tree.Node) bool { return section.Get("draft").True() }) {
+		p.MarkDraft("its section's _index.md is a draft")
+	}
+}
+
+func (*zola) ownRoute(p *page) string {
+	if route := p.text("path"); route != "" {
+		return route + "/"
+	}
+	return ""
+}
+
+var errTransliterated = errors.New(`its name is not in Latin letters, and Zola rewrites it; add "slug" or "path" with the one that the site shows`)
+
+func (z *zola) route(p *page) (string, error) {
+	if !p.served {
+		return "", errNoPattern
+	}
+	prefix := "/"
+	if p.suffix != cmp.Or(z.config.Get("default_language").String(), "en") {
+		prefix += p.suffix + "/"
+	}
+	switch {
+	case p.isHome():
+		return prefix, nil
+	case p.isSection():
+		return prefix + p.folder() + p.fullName + "/", nil
+	}
+	name := p.name
+	if z.config.Get("slugify", "paths_keep_dates").True() {
+		name = p.fullName
+	}
+	slug := z.slugify(cmp.Or(p.Slug, name))
+	if z.strategy() == "on" && !isASCII(slug) {
+		return "", errTransliterated
+	}
+	return prefix + p.folder() + slug + "/", nil
+}
+
+func (z *zola) strategy() string { return cmp.Or(z.config.Get("slugify", "paths").String(), "on") }
+
+var latinLetters = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ð", "d", "þ", "th", "ı", "i")
+
+func (z *zola) slugify(name string) string {
+	switch z.strategy() {
+	case "off":
+		return name
+	case "safe":
+		return strings.Map(func(r rune) rune {
+			if strings.ContainsRune(`<>:"/\|?*`, r) {
+				return -1
+			}
+			return r
+		}, strings.TrimRight(name, " ."))
+	}
+	return latinLetters.Replace(hyphenate(unaccent(name)))
+}
