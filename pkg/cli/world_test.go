@@ -38,8 +38,8 @@ func (s *scene) setSecret(ts *testscript.TestScript, variable, value string) {
 }
 
 func secretVariable(service string) string {
-	kind, _ := all.Named(service)
-	return config.EnvName(service + "-" + kind.Secret.Name)
+	profile, _ := all.Profiles.Named(service)
+	return config.EnvName(service + "-" + profile.Secret.Name)
 }
 
 func cmdAccounts(ts *testscript.TestScript, s *scene, names []string) {

@@ -30,7 +30,7 @@ func (r *run) newEngine() *engine.Engine {
 
 // Connect makes the account's client, and no request. If it cannot, the result is Broken.
 func (a *App) Connect(settings config.Account) engine.Account {
-	account := engine.Account{Name: settings.Name, Kind: settings.Kind, DailyLimit: settings.DailyLimit, Settle: settings.Kind.Settle, Broken: settings.Err}
+	account := engine.Account{Name: settings.Name, Platform: settings.Platform, DailyLimit: settings.DailyLimit, Settle: settings.Platform.Settle, Broken: settings.Err}
 	if a.Config.SettleTime != nil {
 		account.Settle = *a.Config.SettleTime
 	}
@@ -47,7 +47,7 @@ func (a *App) Connect(settings config.Account) engine.Account {
 		}
 	}
 	account.Tag, account.Settings = secret.Tag(settings.Secret), secret.Tag(fields...)
-	account.Client, account.Broken = settings.Kind.New(settings.Account, platform.Env{
+	account.Client, account.Broken = settings.Platform.New(settings.Account, platform.Env{
 		HTTP: a.HTTP(), Clock: a.Clock, Rand: a.Rand, Files: a.Files, Settle: account.Settle, Conceal: a.Runner.Scrubber.Add,
 	})
 	return account
@@ -67,7 +67,7 @@ func (r *run) passedElsewhere(account config.Account) bool {
 		file, _ := workflow.Read(r.Files, path) // One that cannot be read holds nothing.
 		for job := range file.Jobs {
 			ours := path == r.Job.Workflow && job == r.Job.ID
-			if !ours && r.Job.Workflow != "" && file.Passes(job, account.Name+"-"+account.Kind.Secret.Name, account.SecretName) {
+			if !ours && r.Job.Workflow != "" && file.Passes(job, account.Name+"-"+account.Platform.Secret.Name, account.SecretName) {
 				return true
 			}
 		}
@@ -87,8 +87,8 @@ func (r *run) enrol(tx *ledger.Tx) {
 	}
 	r.engine.Register(tx, command)
 	for _, a := range r.Config.Accounts {
-		if _, known := tx.Account(a.Name); !known && r.sends() && (a.On() || a.Kind.Social) {
-			tx.PutAccount(ledger.Account{Name: a.Name, Platform: a.Kind.Name, Social: a.Kind.Social})
+		if _, known := tx.Account(a.Name); !known && r.sends() && (a.On() || a.Platform.Announces()) {
+			tx.PutAccount(ledger.Account{Name: a.Name, Platform: a.Platform.Name, Social: a.Platform.Announces()})
 		}
 	}
 }

@@ -29,17 +29,17 @@ type content struct {
 var _ engine.Content = (*content)(nil)
 
 func (c *content) Has(item ledger.Item, a engine.Account) bool {
-	return c.plan != nil && c.plan.Has(item, a.Name, a.Kind.Social)
+	return c.plan != nil && c.plan.Has(item, a.Name, a.Platform.Announces())
 }
 
 func (c *content) Post(item ledger.Item, a engine.Account, m post.Measure) (post.Post, error) {
-	if a.Kind.Social {
+	if a.Platform.Announces() {
 		settings, _ := c.run.Config.Account(a.Name)
 		return compose.Post(item.TeaserFor(a.Name), settings.Template, m)
 	}
 	var made post.Post
 	var problems []post.Problem
-	if target := (render.Target{Account: a.Name, Platform: a.Kind.Name}); item.Kind == ledger.Release {
+	if target := (render.Target{Account: a.Name, Platform: a.Platform}); item.Kind == ledger.Release {
 		made, problems = plan.Notes(item, target)
 	} else {
 		made, problems = c.articles.render(c.run.site.ByPath(item.Source), target)
@@ -53,18 +53,18 @@ func (c *content) Post(item ledger.Item, a engine.Account, m post.Measure) (post
 func (c *content) Clues(item ledger.Item, a engine.Account) match.Clues {
 	teaser := item.TeaserFor(a.Name)
 	switch {
-	case a.Kind.Social && (teaser.Verbatim || teaser.Link == ""):
+	case a.Platform.Announces() && (teaser.Verbatim || teaser.Link == ""):
 		return match.Clues{Text: teaser.Text}
-	case a.Kind.Social:
+	case a.Platform.Announces():
 		return match.Clues{Link: teaser.Link}
 	case item.Kind == ledger.Release:
 		return match.Clues{Canonical: teaser.Link, Title: item.Title}
 	}
 	e := c.run.site.ByPath(item.Source)
-	own := e.Options.Override(a.Name, a.Kind.Name)
+	own := e.Options.Override(a.Name, a.Platform.Name)
 	clues := match.Clues{Recorded: e.PublishedURLs[a.Name], Canonical: cmp.Or(own.Canonical, e.Canonical, e.URL), Title: cmp.Or(own.Title, e.Title)}
 	for _, hint := range e.Hints {
-		if hint.Platform == "" || hint.Platform == a.Kind.Name {
+		if hint.Platform == "" || hint.Platform == a.Platform.Name {
 			clues.IDs, clues.URLs, clues.Slugs = append(clues.IDs, hint.ID), append(clues.URLs, hint.URL), append(clues.Slugs, hint.Slug)
 		}
 	}

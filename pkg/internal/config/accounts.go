@@ -16,8 +16,8 @@ import (
 
 // An Account is one name in the settings. It is on if it has its Secret.
 type Account struct {
-	Name string
-	Kind platform.Kind
+	Name     string
+	Platform *platform.Profile
 	platform.Account
 	DailyLimit int
 	Template   string
@@ -34,11 +34,11 @@ func (a Account) On() bool { return a.Secret != "" }
 // MissingSecret is the fault of an account that is described but not On.
 func (a Account) MissingSecret() error {
 	setting := "the environment variable " + a.SecretName
-	if a.Name == a.Kind.Name && a.SecretName == EnvName(a.Name+"-"+a.Kind.Secret.Name) {
-		setting = fmt.Sprintf("%s-%s (%s)", a.Name, a.Kind.Secret.Name, a.SecretName)
+	if a.Name == a.Platform.Name && a.SecretName == EnvName(a.Name+"-"+a.Platform.Secret.Name) {
+		setting = fmt.Sprintf("%s-%s (%s)", a.Name, a.Platform.Secret.Name, a.SecretName)
 	}
 	return platform.Errorf(platform.Dead, "%s is not set, although the account's other settings are", setting).
-		WithFix("Pass it from a repository secret, or remove the other settings. %s", a.Kind.Secret.Help)
+		WithFix("Pass it from a repository secret, or remove the other settings. %s", a.Platform.Secret.Help)
 }
 
 // Account returns the account of that name.
@@ -53,7 +53,7 @@ func (c *Config) Account(name string) (Account, bool) {
 // AccountNames returns the names that a setting or an article may use: this
 // run's accounts, and the platforms' own, which another workflow may have.
 func (c *Config) AccountNames() []string {
-	names := all.Names()
+	names := all.Profiles.Names()
 	for _, a := range c.Accounts {
 		if !slices.Contains(names, a.Name) {
 			names = append(names, a.Name)
@@ -79,9 +79,9 @@ var (
 
 // A declaration is an entry under accounts in the config file.
 type declaration struct {
-	name   string
-	kind   platform.Kind
-	values map[string]value
+	name    string
+	profile *platform.Profile
+	values  map[string]value
 }
 
 func (l *loader) declare(account entry) {
@@ -92,10 +92,10 @@ func (l *loader) declare(account entry) {
 			d.values[e.key] = v
 		}
 	}
-	kindName := cmp.Or(strings.ToLower(d.values["platform"].text), d.name)
-	_, builtIn := all.Named(d.name)
+	platformName := cmp.Or(strings.ToLower(d.values["platform"].text), d.name)
+	_, builtIn := all.Profiles.Named(d.name)
 	var known bool
-	d.kind, known = all.Named(kindName)
+	d.profile, known = all.Profiles.Named(platformName)
 	var err error
 	switch {
 	case !AccountName.MatchString(d.name):
@@ -103,27 +103,27 @@ func (l *loader) declare(account entry) {
 	case d.name == "manual":
 		err = errors.New("the name manual is reserved for the drafts that you post by hand; choose another")
 	case !known && d.values["platform"].text == "":
-		err = fmt.Errorf("account %s needs a platform: %w", d.name, suggest.Unknown("platform", kindName, all.Names()))
+		err = fmt.Errorf("account %s needs a platform: %w", d.name, suggest.Unknown("platform", platformName, all.Profiles.Names()))
 	case !known:
-		err = suggest.Unknown("platform", kindName, all.Names())
-	case builtIn && kindName != d.name:
-		err = fmt.Errorf("the name %s belongs to that platform; give this %s account another", d.name, kindName)
+		err = suggest.Unknown("platform", platformName, all.Profiles.Names())
+	case builtIn && platformName != d.name:
+		err = fmt.Errorf("the name %s belongs to that platform; give this %s account another", d.name, platformName)
 	case !builtIn && d.values["secret-env"].text == "":
-		err = fmt.Errorf("account %s needs secret-env, the name of the environment variable that holds its %s", d.name, d.kind.Secret.Name)
+		err = fmt.Errorf("account %s needs secret-env, the name of the environment variable that holds its %s", d.name, d.profile.Secret.Name)
 	case d.values["secret-env"].text != "" && !VariableName.MatchString(d.values["secret-env"].text):
 		// The value is not quoted, as it may be the secret itself.
-		err = fmt.Errorf("account %s: secret-env takes the name of an environment variable, such as %s", d.name, EnvName(d.name+"-"+d.kind.Secret.Name))
+		err = fmt.Errorf("account %s: secret-env takes the name of an environment variable, such as %s", d.name, EnvName(d.name+"-"+d.profile.Secret.Name))
 	}
 	if err != nil {
 		l.fail(account.line, err)
 		return
 	}
 	keys := slices.Clone(AccountKeys)
-	for _, f := range d.kind.Fields {
+	for _, f := range d.profile.Fields {
 		keys = append(keys, f.Name)
 	}
 	for _, e := range entries {
-		if e.key == d.kind.Secret.Name {
+		if e.key == d.profile.Secret.Name {
 			l.fail(e.line, fmt.Errorf("%s is a secret, and this file is not; revoke it, and name a variable in secret-env", e.key))
 		} else if !slices.Contains(keys, e.key) {
 			l.fail(e.line, suggest.Unknown("key", e.key, keys))
@@ -134,28 +134,28 @@ func (l *loader) declare(account entry) {
 
 // loadAccounts makes each platform's own account, and then the named ones.
 func (l *loader) loadAccounts() {
-	for _, kind := range all.Kinds {
-		d := declaration{name: kind.Name, kind: kind, values: map[string]value{}}
-		if i := slices.IndexFunc(l.declared, func(d declaration) bool { return d.name == kind.Name }); i >= 0 {
+	for _, profile := range all.Profiles {
+		d := declaration{name: profile.Name, profile: profile, values: map[string]value{}}
+		if i := slices.IndexFunc(l.declared, func(d declaration) bool { return d.name == profile.Name }); i >= 0 {
 			d = l.declared[i]
 		}
-		for _, f := range append([]platform.Field{kind.Secret}, kind.Fields...) {
-			if v, ok := l.values[kind.Name+"-"+f.Name]; ok {
+		for _, f := range append([]platform.Field{profile.Secret}, profile.Fields...) {
+			if v, ok := l.values[profile.Name+"-"+f.Name]; ok {
 				d.values[f.Name] = v
 			}
 		}
 		l.loadAccount(d)
 	}
 	for _, d := range l.declared {
-		if d.name != d.kind.Name {
+		if d.name != d.profile.Name {
 			l.loadAccount(d)
 		}
 	}
 }
 
 func (l *loader) loadAccount(d declaration) {
-	a := Account{Name: d.name, Kind: d.kind, DailyLimit: l.config.DailyLimit, Template: cmp.Or(d.values["template"].text, l.config.Template)}
-	a.Secret, a.SecretName = d.values[d.kind.Secret.Name].text, EnvName(d.name+"-"+d.kind.Secret.Name)
+	a := Account{Name: d.name, Platform: d.profile, DailyLimit: l.config.DailyLimit, Template: cmp.Or(d.values["template"].text, l.config.Template)}
+	a.Secret, a.SecretName = d.values[d.profile.Secret.Name].text, EnvName(d.name+"-"+d.profile.Secret.Name)
 	if env, ok := d.values["secret-env"]; ok {
 		secret := strings.TrimSpace(l.Getenv(env.text))
 		l.config.Secrets = append(l.config.Secrets, secret)
@@ -178,7 +178,7 @@ func (l *loader) loadAccount(d declaration) {
 
 	described := a.Shared
 	a.Fields = map[string]string{}
-	for _, f := range d.kind.Fields {
+	for _, f := range d.profile.Fields {
 		v, given := d.values[f.Name]
 		a.Fields[f.Name] = cmp.Or(v.text, f.Default)
 		// Replacing a default, such as an API's address, does not ask for an account.
@@ -200,7 +200,7 @@ func (l *loader) loadAccount(d declaration) {
 }
 
 func (a Account) fieldName(field string) string {
-	if a.Name == a.Kind.Name {
+	if a.Name == a.Platform.Name {
 		return a.Name + "-" + field
 	}
 	return "accounts." + a.Name + "." + field
@@ -226,11 +226,11 @@ func (l *loader) checkAccountNames() {
 		}
 	}
 	for _, name := range l.config.ReleaseArticles {
-		kind, _ := all.Named(name)
+		profile, _ := all.Profiles.Named(name)
 		if a, ok := l.config.Account(name); ok {
-			kind = a.Kind
+			profile = a.Platform
 		}
-		if kind.Social {
+		if profile.Announces() {
 			l.blame("release-articles", l.values["release-articles"], fmt.Errorf("%s takes announcements, not articles, and hears of releases anyway; remove it", name))
 		}
 	}

@@ -13,6 +13,8 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/secret"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
@@ -25,9 +27,11 @@ type Config struct {
 	Site   site.Options
 	Render render.Options
 
-	Accounts []Account
-	Telegram Telegram
-	Only     []string
+	// Platforms are those that the program knows.
+	Platforms platform.List
+	Accounts  []Account
+	Telegram  Telegram
+	Only      []string
 
 	Since          Since
 	Location       *time.Location
@@ -133,7 +137,7 @@ func (e FileError) Unwrap() error { return e.Err }
 // Load reads and checks the settings, and reports every mistake at once. Even
 // then the Config is usable for reporting: what was wrong has its default.
 func Load(from Sources) (*Config, error) {
-	l := &loader{Sources: from, config: &Config{}, values: map[string]value{}}
+	l := &loader{Sources: from, config: &Config{Platforms: all.Profiles}, values: map[string]value{}}
 	names := Names()
 	for _, name := range slices.Sorted(maps.Keys(from.Given)) {
 		if from.Given[name] != "" && !slices.Contains(names, name) {

@@ -47,9 +47,9 @@ const (
 // Settings returns every setting: the accounts', and then the rest.
 var Settings = sync.OnceValue(func() []Setting {
 	var settings []Setting
-	for _, kind := range all.Kinds {
-		for i, f := range append([]platform.Field{kind.Secret}, kind.Fields...) {
-			name := kind.Name + "-" + f.Name
+	for _, profile := range all.Profiles {
+		for i, f := range append([]platform.Field{profile.Secret}, profile.Fields...) {
+			name := profile.Name + "-" + f.Name
 			settings = append(settings, Setting{Name: name, Default: f.Default, Help: f.Help, Secret: i == 0, Env: append([]string{EnvName(name)}, f.Aliases...)})
 		}
 	}

@@ -10,9 +10,9 @@ import (
 
 // A Copy is an article, or its announcement, as one account would get it.
 type Copy struct {
-	Account string
-	Kind    platform.Kind
-	Post    post.Post
+	Account  string
+	Platform *platform.Profile
+	Post     post.Post
 	Verdict
 
 	// published reports that the account has the post already.
@@ -22,14 +22,14 @@ type Copy struct {
 
 // Label names the copy's account for people.
 func (c Copy) Label() string {
-	if c.Account == c.Kind.Name {
-		return c.Kind.Title
+	if c.Account == c.Platform.Name {
+		return c.Platform.Title
 	}
-	return c.Account + " on " + c.Kind.Title
+	return c.Account + " on " + c.Platform.Title
 }
 
 // Length is that of an announcement, as its platform counts.
-func (c Copy) Length() int { return c.Kind.Measure.Count(c.Post.Body) }
+func (c Copy) Length() int { return c.Platform.Announcements.Measure.Count(c.Post.Body) }
 
 // A Field is a part of a post other than its body.
 type Field struct{ Name, Value string }

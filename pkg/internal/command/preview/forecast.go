@@ -43,7 +43,7 @@ func newForecast(in Input, accounts []config.Account) *forecast {
 		if _, configured := in.Config.Account(account.Name); !configured && hasRun && (!known || record.Retired) {
 			continue
 		}
-		record.Platform, record.Social, record.Retired = account.Kind.Name, account.Kind.Social, false
+		record.Platform, record.Social, record.Retired = account.Platform.Name, account.Platform.Announces(), false
 		if in.Ledger == nil {
 			record.Since = in.Now // To take this for a first run could hide a post that goes out.
 		}

@@ -15,7 +15,7 @@ import (
 func (f *forecast) judgeArticle(a *Article, item ledger.Item) {
 	for _, social := range []bool{false, true} { // An announcement follows its article.
 		for i := range a.Copies {
-			if c := &a.Copies[i]; c.Kind.Social == social {
+			if c := &a.Copies[i]; c.Platform.Announces() == social {
 				job, _ := f.plan.Tx.Job(ledger.JobID{Account: c.Account, Item: item.ID})
 				url := a.PublishedURLs[c.Account]
 				c.published = job.Exists() || url != "" && !f.recorded[url] // A copied file has another's URL.
@@ -64,7 +64,7 @@ func (f *forecast) verdict(a *Article, c Copy, item ledger.Item, job ledger.Job)
 		return Verdict{Leave, whyPublished}
 	case job.State == ledger.Skipped:
 		return Verdict{Leave, job.Reason}
-	case c.Kind.Social:
+	case c.Platform.Announces():
 		v = f.announcementVerdict(a, c, item)
 	case job.Draft:
 		v = Verdict{SaveDraft, "drafts are uploaded"}
@@ -81,7 +81,7 @@ func (f *forecast) announcementVerdict(a *Article, c Copy, item ledger.Item) Ver
 	var stuck, sending, published bool
 	for _, other := range a.Copies {
 		switch {
-		case other.Kind.Social:
+		case other.Platform.Announces():
 		case other.published:
 			published = true
 		case other.Action == Create:

@@ -60,8 +60,8 @@ func (a Article) details() string {
 		if c.Action == Leave || c.Action == Reject {
 			continue
 		}
-		if c.Kind.Social {
-			fmt.Fprintf(&out, "\n**%s**, %d of %d characters\n\n%s", gfm.Text(c.Label()), c.Length(), c.Kind.Measure.Limit, gfm.Block(c.Post.Body))
+		if c.Platform.Announces() {
+			fmt.Fprintf(&out, "\n**%s**, %d of %d characters\n\n%s", gfm.Text(c.Label()), c.Length(), c.Platform.Announcements.Measure.Limit, gfm.Block(c.Post.Body))
 			continue
 		}
 		fmt.Fprintf(&out, "\n**%s**\n\n", gfm.Text(c.Label()))

@@ -17,7 +17,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
-	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 	"github.com/org/omni-publish/pkg/internal/wording/plural"
 )
@@ -76,8 +75,8 @@ func shownAccounts(c *config.Config) []config.Account {
 	for _, name := range c.AccountNames() {
 		account, configured := c.Account(name)
 		if !configured {
-			kind, _ := all.Named(name)
-			account = config.Account{Name: name, Kind: kind, Template: c.Template, DailyLimit: c.DailyLimit}
+			profile, _ := c.Platforms.Named(name)
+			account = config.Account{Name: name, Platform: profile, Template: c.Template, DailyLimit: c.DailyLimit}
 		}
 		if (configured || !hasSecrets) && c.Sends(name) {
 			accounts = append(accounts, account)
@@ -91,16 +90,17 @@ func (f *forecast) article(e *site.Entry) Article {
 	a := Article{Entry: e}
 	own := slices.Concat(e.Problems, e.CheckAccounts(f.names))
 	a.addProblems(own)
-	teaser := render.Teaser(f.Site, e, f.Config.Render)
+	teaser, problems := render.Teaser(f.Site, e, f.Config.Render)
+	a.addProblems(problems)
 	for _, account := range f.accounts {
-		if !plan.Addressed(e, account.Name, account.Kind.Name) {
+		if !plan.Addressed(e, account.Name, account.Platform.Name) {
 			continue
 		}
-		c := Copy{Account: account.Name, Kind: account.Kind}
-		if account.Kind.Social {
+		c := Copy{Account: account.Name, Platform: account.Platform}
+		if account.Platform.Announces() {
 			c.Post, c.problems = announcement(e, teaser, account)
 		} else {
-			c.Post, c.problems = render.Article(f.Site, e, render.Target{Account: account.Name, Platform: account.Kind.Name}, f.Config.Render)
+			c.Post, c.problems = render.Article(f.Site, e, render.Target{Account: account.Name, Platform: account.Platform}, f.Config.Render)
 		}
 		// What follows from a file that cannot be read would only hide the cause.
 		if unreadable := e.Title == "" && slices.ContainsFunc(own, post.Problem.Rejects); unreadable || e.OptOut {
@@ -120,10 +120,10 @@ func (f *forecast) article(e *site.Entry) Article {
 }
 
 func announcement(e *site.Entry, teaser post.Teaser, account config.Account) (post.Post, []post.Problem) {
-	teaser.Text = cmp.Or(e.Options.Override(account.Name, account.Kind.Name).Text, teaser.Text)
-	p, err := compose.Post(teaser, account.Template, account.Kind.Measure)
+	teaser.Text = cmp.Or(e.Options.Override(account.Name, account.Platform.Name).Text, teaser.Text)
+	p, err := compose.Post(teaser, account.Template, account.Platform.Announcements.Measure)
 	if err != nil && !e.Options.Announce.Off {
-		message := "it cannot be announced on " + account.Kind.Title + ": " + err.Error()
+		message := "it cannot be announced on " + account.Platform.Title + ": " + err.Error()
 		return p, []post.Problem{{Line: max(e.Lines.Options, 1), Severity: post.Error, Message: message}}
 	}
 	return p, nil

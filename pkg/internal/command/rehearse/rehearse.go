@@ -86,11 +86,11 @@ func (s *stage) run(command func(*app.App, context.Context) bool, circumstance s
 func (s *stage) showPosts() {
 	s.heading("The posts")
 	for _, a := range s.Config.Accounts {
-		posts := slices.DeleteFunc(s.world.Posts(sandbox.Service(a.Kind.Name)), func(p sandbox.Post) bool { return p.Owner != userOf(a) })
+		posts := slices.DeleteFunc(s.world.Posts(sandbox.Service(a.Platform.Name)), func(p sandbox.Post) bool { return p.Owner != userOf(a) })
 		s.say("%s has %d", a.Name, len(posts))
 		for _, p := range posts {
 			switch {
-			case a.Kind.Social:
+			case a.Platform.Announces():
 				s.say("  %s\n%s", p.URL, indent(p.Body, "    | "))
 			case p.Public:
 				s.say("  %s\n    %s [%s]", p.URL, p.Title, strings.Join(p.Tags, ", "))

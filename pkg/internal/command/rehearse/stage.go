@@ -76,10 +76,10 @@ func (s *stage) replaceSettings() (err error) {
 	c := *s.Config
 	c.Accounts = slices.Clone(c.Accounts)
 	if !slices.ContainsFunc(c.Accounts, config.Account.On) {
-		for _, kind := range all.Kinds {
-			if _, ok := c.Account(kind.Name); !ok {
-				name := config.EnvName(kind.Name + "-" + kind.Secret.Name)
-				c.Accounts = append(c.Accounts, config.Account{Name: kind.Name, Kind: kind, DailyLimit: c.DailyLimit, Template: c.Template, Account: platform.Account{SecretName: name}})
+		for _, profile := range all.Profiles {
+			if _, ok := c.Account(profile.Name); !ok {
+				name := config.EnvName(profile.Name + "-" + profile.Secret.Name)
+				c.Accounts = append(c.Accounts, config.Account{Name: profile.Name, Platform: profile, DailyLimit: c.DailyLimit, Template: c.Template, Account: platform.Account{SecretName: name}})
 			}
 		}
 	}
@@ -95,12 +95,12 @@ func (s *stage) replaceSettings() (err error) {
 }
 
 func (s *stage) standIn(a *config.Account) {
-	service := sandbox.Service(a.Kind.Name)
-	if a.Err, a.Secret = nil, s.world.Platform(service).Secret(""); a.Name != a.Kind.Name {
+	service := sandbox.Service(a.Platform.Name)
+	if a.Err, a.Secret = nil, s.world.Platform(service).Secret(""); a.Name != a.Platform.Name {
 		a.Secret = s.world.Platform(service).AddUser(a.Name)
 	}
 	a.Fields = map[string]string{}
-	for _, f := range a.Kind.Fields {
+	for _, f := range a.Platform.Fields {
 		a.Fields[f.Name] = f.Default
 	}
 	a.Fields["url"] = s.world.URL(service)
@@ -110,7 +110,7 @@ func (s *stage) standIn(a *config.Account) {
 }
 
 func userOf(a config.Account) string {
-	if a.Name == a.Kind.Name {
+	if a.Name == a.Platform.Name {
 		return sandbox.DefaultUser
 	}
 	return a.Name

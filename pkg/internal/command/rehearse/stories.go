@@ -74,7 +74,7 @@ func (s *stage) recover(circumstance string) {
 }
 
 func lostAnswer(s *stage) {
-	for _, name := range all.Names() {
+	for _, name := range all.Profiles.Names() {
 		s.world.Inject(sandbox.Rule{Service: sandbox.Service(name), Match: sandbox.Publishes, Times: 1, Fault: sandbox.Drop().AfterEffect()})
 	}
 	s.publish("a push; each platform stores its first post, and the answer is lost")
@@ -147,7 +147,7 @@ func threadsExpiry(s *stage) {
 func queueTimeout(s *stage) {
 	s.Config.Only = slices.DeleteFunc(s.Config.AccountNames(), func(name string) bool {
 		account, _ := s.Config.Account(name)
-		return account.Kind.Social
+		return account.Platform.Announces()
 	})
 	s.publish("a push; the social accounts are left to the queue")
 	s.Config.Only = nil

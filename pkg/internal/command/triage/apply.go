@@ -171,7 +171,7 @@ func (d Desk) retry(job ledger.Job, force bool) (string, error) {
 func (d Desk) release(job *ledger.Job, force bool) (found bool, err error) {
 	finding := d.Look.Finding
 	account, _ := d.Tx.Account(job.ID.Account)
-	kind, _ := all.Named(account.Platform)
+	kind, _ := all.Profiles.Named(account.Platform)
 	switch {
 	case d.Now.Before(job.Attempt.Settles) || d.Look.Attempt != job.Attempt.ID:
 		return false, fmt.Errorf("its last request could still take effect until %s UTC; try again after that", job.Attempt.Settles.UTC().Format(time.DateTime))

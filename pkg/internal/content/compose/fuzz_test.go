@@ -37,18 +37,18 @@ func FuzzPost(f *testing.F) {
 			t.Skip("too long to be quick")
 		}
 		teaser := post.Teaser{Title: strings.Repeat(title, n), Description: strings.Repeat(description, n), Tags: []string{tag}, Link: link}
-		for _, kind := range []platform.Kind{bluesky.Kind, mastodon.Kind, threads.Kind} {
-			m := kind.Measure
+		for _, profile := range []*platform.Profile{bluesky.Profile, mastodon.Profile, threads.Profile} {
+			m := profile.Announcements.Measure
 			p, err := compose.Post(teaser, "", m)
 			switch {
 			case err != nil:
-				t.Fatalf("%s: %v", kind.Name, err)
+				t.Fatalf("%s: %v", profile.Name, err)
 			case m.Count(p.Body) > m.Limit, m.MaxBytes > 0 && len(p.Body) > m.MaxBytes, !utf8.ValidString(p.Body):
-				t.Fatalf("%s would refuse %q", kind.Name, p.Body)
+				t.Fatalf("%s would refuse %q", profile.Name, p.Body)
 			case !slices.Contains(richtext.Links(p.Body), link):
-				t.Fatalf("%s: no link in %q", kind.Name, p.Body)
+				t.Fatalf("%s: no link in %q", profile.Name, p.Body)
 			case mention.MatchString(p.Body), slices.ContainsFunc(richtext.Scan(p.Body), func(s richtext.Span) bool { return s.Kind == richtext.Mention }):
-				t.Fatalf("%s: a mention in %q", kind.Name, p.Body)
+				t.Fatalf("%s: a mention in %q", profile.Name, p.Body)
 			}
 		}
 	})

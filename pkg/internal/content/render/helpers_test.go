@@ -11,6 +11,9 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/org/omni-publish/pkg/internal/platform/devto"
+	hashnodeapi "github.com/org/omni-publish/pkg/internal/platform/hashnode"
+
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	unsafe "github.com/yuin/goldmark/renderer/html"
@@ -22,8 +25,8 @@ import (
 )
 
 var (
-	devTo    = render.Target{Account: "devto", Platform: "devto"}
-	hashnode = render.Target{Account: "hashnode", Platform: "hashnode"}
+	devTo    = render.Target{Account: "devto", Platform: devto.Profile}
+	hashnode = render.Target{Account: "hashnode", Platform: hashnodeapi.Profile}
 	targets  = []render.Target{devTo, hashnode}
 
 	public = render.Options{RawURL: func() string { return "https://raw.githubusercontent.com/me/blog/main" }}

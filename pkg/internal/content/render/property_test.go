@@ -160,7 +160,7 @@ func TestConversionKeepsCodeAndWords(t *testing.T) {
 			address, isRelative := got.relative()
 			diff := cmp.Diff(a.blocks, got.blocks) + cmp.Diff(a.spans, got.spans) + cmp.Diff(a.words, numberedWord.FindAllString(got.prose, -1))
 			if diff != "" || isRelative || strings.Contains(describe(problems), " error: ") {
-				t.Fatalf("%s to %s:\n%s\nbecame\n%s\n%s%s\n%s", a.generator, to.Platform, body, p.Body, diff, address, describe(problems))
+				t.Fatalf("%s to %s:\n%s\nbecame\n%s\n%s%s\n%s", a.generator, to.Platform.Name, body, p.Body, diff, address, describe(problems))
 			}
 		}
 	})

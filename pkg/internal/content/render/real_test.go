@@ -44,7 +44,7 @@ func TestRealBlogs(t *testing.T) {
 				code := read(source).blocks
 				for _, to := range targets {
 					p, problems := render.Article(s, e, to, public)
-					checkRealPost(t, e.Path+" on "+to.Platform, code, p, problems)
+					checkRealPost(t, e.Path+" on "+to.Platform.Name, code, p, problems)
 				}
 			}
 		})

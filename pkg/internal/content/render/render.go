@@ -10,6 +10,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/convert"
 	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
@@ -38,8 +39,11 @@ type Options struct {
 	RawURL func() string
 }
 
-// A Target is an account, on "devto" or "hashnode".
-type Target struct{ Account, Platform string }
+// A Target is an account on a platform that takes articles.
+type Target struct {
+	Account  string
+	Platform *platform.Profile
+}
 
 // Article returns the post that t gets for e, and what is wrong with it, in the
 // order of the lines. It does not repeat e.Problems.
@@ -51,7 +55,7 @@ func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []pos
 			d.fail(1, "the article cannot be read: %v", err)
 			return
 		}
-		meta := overridden(e.Meta, e.Options.Override(t.Account, t.Platform))
+		meta := overridden(e.Meta, e.Options.Override(t.Account, t.Platform.Name))
 		source.Titles = append(source.Titles, meta.Title)
 		body := d.setBody(source)
 
@@ -93,8 +97,16 @@ func Notes(title, markdown, url, baseURL string, t Target) (post.Post, []post.Pr
 	})
 }
 
-// Teaser returns the material for announcing e.
-func Teaser(s *site.Site, e *site.Entry, o Options) (t post.Teaser) {
+// NotesSummary returns the opening of a release's notes, as plain text.
+func NotesSummary(title, markdown string) string {
+	return convert.Summary(convert.Source{
+		Body: strings.ReplaceAll(markdown, "\r\n", "\n"), FirstLine: 1, Titles: []string{title},
+		Dialect: convert.Dialect{LineBreaks: true}, Site: webPage{},
+	})
+}
+
+// Teaser returns the material for announcing e, and what went wrong in making it.
+func Teaser(s *site.Site, e *site.Entry, o Options) (t post.Teaser, problems []post.Problem) {
 	t = post.Teaser{
 		Title:       oneLine(e.Title),
 		Description: oneLine(cmp.Or(e.Description, e.Subtitle)),
@@ -103,8 +115,11 @@ func Teaser(s *site.Site, e *site.Entry, o Options) (t post.Teaser) {
 		Language:    e.Language,
 		Text:        e.Options.Announce.Text,
 	}
-	// An announcement can do without the rest, and Article reports the fault.
-	defer func() { _ = recover() }()
+	defer func() {
+		if cause := recover(); cause != nil {
+			problems = append(problems, *warning("the announcement has no summary because of a bug in omni-publish; please report it: %v", cause))
+		}
+	}()
 	r := newResolver(s, e, convert.Hashnode, o)
 	if e.Cover != "" {
 		cover, _ := r.Image(coverRef(e.Cover))
@@ -113,18 +128,18 @@ func Teaser(s *site.Site, e *site.Entry, o Options) (t post.Teaser) {
 		}
 	}
 	if t.Description != "" {
-		return t
+		return t, nil
 	}
 	if source, err := r.source(); err == nil {
 		source.Site = withoutFiles{r}
 		t.Description = convert.Summary(source)
 	}
-	return t
+	return t, nil
 }
 
 // build runs fill on an empty draft. A panic is that article's error alone.
 func build(t Target, fill func(*draft)) (p post.Post, problems []post.Problem) {
-	d := &draft{platform: convert.Platform(t.Platform)}
+	d := &draft{platform: convert.Platform(t.Platform.Name)}
 	defer func() {
 		if cause := recover(); cause != nil {
 			d = &draft{}
@@ -137,7 +152,7 @@ func build(t Target, fill func(*draft)) (p post.Post, problems []post.Problem) {
 	if d.limits, known = platformLimits[d.platform]; known {
 		fill(d)
 	} else {
-		d.fail(1, "%q takes no articles", t.Platform)
+		d.fail(1, "%q takes no articles", t.Platform.Name)
 	}
 	return p, problems
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/render"
+	"github.com/org/omni-publish/pkg/internal/platform/bluesky"
+	"github.com/org/omni-publish/pkg/internal/platform/devto"
 )
 
 func TestFields(t *testing.T) {
@@ -37,7 +39,7 @@ func TestFields(t *testing.T) {
 		},
 		{"a platform's overrides", overrides, devTo, post.Post{Title: "Short", Tags: []string{"go"}, CanonicalURL: url, AIDisclosure: "no_ai"}, ""},
 		{
-			"an account's over its platform's", overrides, render.Target{Account: "team", Platform: "devto"},
+			"an account's over its platform's", overrides, render.Target{Account: "team", Platform: devto.Profile},
 			post.Post{Title: "Ours", Tags: []string{"go"}, CanonicalURL: url, AIDisclosure: "no_ai"}, "",
 		},
 		{"Hashnode's overrides", overrides, hashnode, post.Post{Title: "Tea", Subtitle: "Sub", Tags: []string{"tea"}, Slug: "green-tea", CanonicalURL: url}, ""},
@@ -102,7 +104,7 @@ func TestPlatformLimits(t *testing.T) {
 		{"over it once encoded", "Tea", strings.Repeat(`"`, 60_000), hashnode, `4 error: the article is too long for Hashnode.*`},
 		{"over dev.to's size", "Tea", lines(900), devTo, `82\d error: the article is too long for dev.to.*`},
 		{"no text", "Tea", "<!-- to do -->", devTo, `4 warning: the post has no text.*`},
-		{"not a place for articles", "Tea", "Text.", render.Target{Platform: "bluesky"}, `1 error: "bluesky" takes no articles`},
+		{"not a place for articles", "Tea", "Text.", render.Target{Platform: bluesky.Profile}, `1 error: "bluesky" takes no articles`},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -163,11 +165,18 @@ func TestTeaser(t *testing.T) {
 		Title: "Tea", Description: "All about tea.", Link: "https://ex.dev/blog/tea/", Tags: []string{"Web Dev"},
 		CoverPath: teaDir + "pot.png", Text: "Read this",
 	}
-	if diff := cmp.Diff(want, render.Teaser(s, e, render.Options{})); diff != "" {
+	teaser := func(o render.Options) post.Teaser {
+		made, problems := render.Teaser(s, e, o)
+		if len(problems) > 0 {
+			t.Errorf("problems: %v", problems)
+		}
+		return made
+	}
+	if diff := cmp.Diff(want, teaser(render.Options{})); diff != "" {
 		t.Errorf("in a private repository: %s", diff)
 	}
 	want.CoverURL = public.RawURL() + "/" + want.CoverPath
-	if diff := cmp.Diff(want, render.Teaser(s, e, public)); diff != "" {
+	if diff := cmp.Diff(want, teaser(public)); diff != "" {
 		t.Errorf("in a public one: %s", diff)
 	}
 }

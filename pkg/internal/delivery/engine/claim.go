@@ -130,7 +130,7 @@ func (c *claim) mayTake(s *ledger.State, job ledger.Job) bool {
 	account, _ := s.Account(c.account.Name)
 	item, _ := s.Item(job.ID.Item)
 	return c.unchanged(job) && job.Held == "" && !c.Clock.Now().Before(job.Quiet) &&
-		account.RemoteID == c.account.Kind.Name+":"+c.identity.ID &&
+		account.RemoteID == c.account.Platform.Name+":"+c.identity.ID &&
 		reflect.DeepEqual(item.Pitch, c.item.Pitch) && c.inScope(item) &&
 		c.reasonToWait(s, task{job, item}) == ""
 }
@@ -143,7 +143,7 @@ func (c *claim) unchanged(job ledger.Job) bool {
 // findable is the part of the post by which it can be found again.
 func (c *claim) findable() post.Post {
 	p := post.Post{Title: c.post.Title, Slug: c.post.Slug, CanonicalURL: c.post.CanonicalURL, Link: c.post.Link}
-	if c.account.Kind.Social {
+	if c.account.Platform.Announces() {
 		p.Body = c.post.Body
 	}
 	return p

@@ -36,7 +36,7 @@ func (w *worker) connect(ctx context.Context) error {
 }
 
 func (w *worker) pin(tx *ledger.Tx, identity platform.Identity) error {
-	name, remoteID := w.account.Name, w.account.Kind.Name+":"+identity.ID
+	name, remoteID := w.account.Name, w.account.Platform.Name+":"+identity.ID
 	account, ok := tx.Account(name)
 	if !ok {
 		return errOvertaken

@@ -36,7 +36,7 @@ func (c *claim) stage(ctx context.Context) error {
 	if !ok {
 		return nil
 	}
-	c.cache = &cache{state: c.Ledger.State(), prefix: c.account.Kind.Name + ":" + c.identity.ID + " ", fresh: map[string]string{}}
+	c.cache = &cache{state: c.Ledger.State(), prefix: c.account.Platform.Name + ":" + c.identity.ID + " ", fresh: map[string]string{}}
 	return c.call(ctx, func() error {
 		staged, notes, err := stager.Stage(ctx, c.post, c.cache)
 		if err == nil {
@@ -54,7 +54,7 @@ func (c *claim) prepare(ctx context.Context) error {
 		}
 		return err
 	}
-	if c.account.Kind.LocalHandle {
+	if c.account.Platform.LocalHandle {
 		return c.call(ctx, func() error { return request(ctx) })
 	}
 	return c.write(ctx, request)
@@ -92,7 +92,7 @@ func (c *claim) create(ctx context.Context) error {
 func (c *claim) update(ctx context.Context) error {
 	updater, ok := c.account.Client.(platform.Updater)
 	if !ok {
-		return platform.Errorf(platform.Invalid, "%s cannot edit a post", c.account.Kind.Title)
+		return platform.Errorf(platform.Invalid, "%s cannot edit a post", c.account.Platform.Title)
 	}
 	target, err := c.locate(ctx, c.job.Remote)
 	if err != nil {
@@ -115,7 +115,7 @@ func (c *claim) saveDraft(ctx context.Context) error {
 	var err error
 	switch {
 	case !ok:
-		err = platform.Errorf(platform.Invalid, "%s has no drafts", c.account.Kind.Title)
+		err = platform.Errorf(platform.Invalid, "%s has no drafts", c.account.Platform.Title)
 	case c.handle == nil:
 		err = c.prepare(ctx)
 	default:

@@ -28,7 +28,7 @@ const setbacksPerRank = 3
 func (w *worker) due(s *ledger.State) []task {
 	var tasks []task
 	for job := range s.JobsOn(w.account.Name) {
-		if !job.Waiting() || job.Blocked != "" && !w.account.Kind.Social {
+		if !job.Waiting() || job.Blocked != "" && w.account.Platform.TakesArticles() {
 			continue
 		}
 		if item, _ := s.Item(job.ID.Item); w.inScope(item) {
@@ -45,7 +45,7 @@ func (w *worker) due(s *ledger.State) []task {
 func (w *worker) inScope(item ledger.Item) bool {
 	switch mode := w.scope.Mode; {
 	case mode == Finish,
-		mode == Queue && !w.account.Kind.Social,
+		mode == Queue && w.account.Platform.TakesArticles(),
 		mode == Announce && !slices.Contains(w.scope.Items, item.ID),
 		item.Kind == ledger.Line && item.Date.After(w.Clock.Now()),
 		len(item.Doubt) > 0:

@@ -54,8 +54,8 @@ type Engine struct {
 
 // An Account is a client and its settings.
 type Account struct {
-	Name string
-	Kind platform.Kind
+	Name     string
+	Platform *platform.Profile
 	// Client is nil if the settings are Broken.
 	Client platform.Client
 	Broken error
@@ -142,11 +142,11 @@ func (e *Engine) Work(ctx context.Context, scope Scope) []Outcome {
 	tasks := make([]func(), len(e.Accounts))
 	for i, account := range e.Accounts {
 		w := e.newWorker(account, scope)
-		if !account.Kind.Social {
+		if account.Platform.TakesArticles() {
 			e.publishing.Add(1)
 		}
 		tasks[i] = func() {
-			if !account.Kind.Social {
+			if account.Platform.TakesArticles() {
 				defer e.publishing.Add(-1)
 			}
 			outcomes[i] = w.run(ctx)
@@ -163,7 +163,7 @@ func (e *Engine) Forecast(s *ledger.State, scope Scope) []Result {
 	tx := s.Edit()
 	for _, social := range []bool{false, true} {
 		for _, account := range e.Accounts {
-			if account.Kind.Social == social {
+			if account.Platform.Announces() == social {
 				results = append(results, e.newWorker(account, scope).forecast(tx)...)
 			}
 		}

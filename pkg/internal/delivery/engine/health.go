@@ -19,7 +19,7 @@ const probeEvery = 23 * time.Hour
 func (e *Engine) Register(tx *ledger.Tx, command string) {
 	for _, a := range e.Accounts {
 		account, _ := tx.Account(a.Name)
-		account.Platform, account.Social, account.Retired = a.Kind.Name, a.Kind.Social, false
+		account.Platform, account.Social, account.Retired = a.Platform.Name, a.Platform.Announces(), false
 		if a.Broken == nil {
 			e.noteCredential(&account, a, command)
 		} else if account.Credential.Version == 0 {
@@ -52,10 +52,10 @@ func (e *Engine) noteCredential(account *ledger.Account, a Account, command stri
 		return
 	}
 	// A refreshed token outlives a change of settings: it may be the only one left.
-	if c.Tag != a.Tag || a.Kind.RefreshEvery == 0 {
+	if c.Tag != a.Tag || a.Platform.RefreshEvery == 0 {
 		*c = ledger.Credential{Version: c.Version, Commands: c.Commands}
-		if a.Kind.TokenLife > 0 {
-			c.Expires = ledger.Stamp(e.Clock.Now().Add(a.Kind.TokenLife))
+		if a.Platform.TokenLife > 0 {
+			c.Expires = ledger.Stamp(e.Clock.Now().Add(a.Platform.TokenLife))
 		}
 	}
 	c.Version++
@@ -115,7 +115,7 @@ func (w *worker) upkeep(ctx context.Context) error {
 		return nil
 	}
 	account, _ := w.Ledger.State().Account(w.account.Name)
-	refresh := w.account.Kind.RefreshEvery > 0 && w.Key != nil && !w.Clock.Now().Before(account.Credential.Refresh)
+	refresh := w.account.Platform.RefreshEvery > 0 && w.Key != nil && !w.Clock.Now().Before(account.Credential.Refresh)
 	if account.Credential.Checked && account.Health() == ledger.Healthy && !refresh {
 		return nil
 	}

@@ -17,7 +17,7 @@ const (
 )
 
 // purpose ties a sealed token to the secret that it replaces.
-func (a Account) purpose() string { return a.Kind.Name + " " + a.Tag }
+func (a Account) purpose() string { return a.Platform.Name + " " + a.Tag }
 
 // Resume hands the client c's renewed token, and reports whether key opened it.
 func (a Account) Resume(c ledger.Credential, key *secret.Key) bool {
@@ -37,7 +37,7 @@ func (w *worker) resume(c ledger.Credential) bool {
 	}
 	resumed := w.account.Resume(c, w.Key)
 	// Only a token that cannot be had again from the secret is worth missing.
-	w.lockedOut = !resumed && w.account.Kind.RefreshEvery > 0
+	w.lockedOut = !resumed && w.account.Platform.RefreshEvery > 0
 	return resumed
 }
 
@@ -46,7 +46,7 @@ func (w *worker) resume(c ledger.Credential) bool {
 func (w *worker) renew(ctx context.Context) error {
 	renewer, ok := w.account.Client.(platform.Renewer)
 	if w.renewals++; !ok || w.renewals > maxRenewals {
-		return platform.Errorf(platform.Down, "%s refuses a credential that it has just issued", w.account.Kind.Title)
+		return platform.Errorf(platform.Down, "%s refuses a credential that it has just issued", w.account.Platform.Title)
 	}
 	if w.Key != nil {
 		if leased, err := w.lease(ctx); !leased {
@@ -113,7 +113,7 @@ func (w *worker) save(session platform.Session) error {
 		}
 		c.Version++
 		c.Sealed, c.Expires, c.Lease = w.Key.Seal(session.Secret, w.account.purpose()), ledger.Stamp(session.Expires), time.Time{}
-		if every := w.account.Kind.RefreshEvery; every > 0 {
+		if every := w.account.Platform.RefreshEvery; every > 0 {
 			c.Refresh = ledger.Stamp(w.Clock.Now().Add(every))
 		}
 		tx.PutAccount(account)

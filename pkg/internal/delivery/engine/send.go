@@ -84,7 +84,7 @@ func (w *worker) send(ctx context.Context, t task) error {
 		return c.fail(ctx, platform.Errorf(platform.Invalid, "%v", err))
 	}
 	c.post, c.fingerprint = p, p.Fingerprint()
-	if !w.account.Kind.Social && c.fingerprint != t.job.Want {
+	if w.account.Platform.TakesArticles() && c.fingerprint != t.job.Want {
 		w.putOff(t.job.ID, errOvertaken.Error())
 		return nil
 	}
@@ -101,7 +101,7 @@ func (w *worker) awaitTurn(ctx context.Context, t task) (ready bool, err error) 
 		w.putOff(t.job.ID, "an earlier request could still overwrite the edit")
 		return false, nil //nolint:nilerr // The account's other jobs may still fit.
 	}
-	if w.account.Kind.Social && t.item.Kind == ledger.Article {
+	if w.account.Platform.Announces() && t.item.Kind == ledger.Article {
 		return w.awaitLink(ctx, t)
 	}
 	return true, nil
@@ -111,5 +111,5 @@ func (w *worker) measure() post.Measure {
 	if m, ok := w.account.Client.(platform.Measurer); ok {
 		return m.Measure()
 	}
-	return w.account.Kind.Measure
+	return w.account.Platform.Announcements.Measure
 }

@@ -78,7 +78,7 @@ func (w *worker) run(ctx context.Context) Outcome {
 
 // awaitArticles waits until this run can queue nothing more for the account.
 func (w *worker) awaitArticles(ctx context.Context) {
-	if w.account.Kind.Social {
+	if w.account.Platform.Announces() {
 		_ = w.Clock.Await(ctx, func() bool { return w.publishing.Load() == 0 }) // If stopped, it goes by what is queued.
 	}
 }
@@ -121,7 +121,7 @@ func (w *worker) work(ctx context.Context) error {
 
 // followArticles announces articles as the other accounts publish them.
 func (w *worker) followArticles(ctx context.Context) error {
-	if !w.account.Kind.Social || w.scope.Mode != Publish {
+	if w.account.Platform.TakesArticles() || w.scope.Mode != Publish {
 		return nil
 	}
 	for {

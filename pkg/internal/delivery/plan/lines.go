@@ -10,7 +10,6 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
-	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/queuefile"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
@@ -58,8 +57,8 @@ func (p *Plan) Lines() {
 // check marks the lines that repeat another, or name an account that cannot be.
 func (p *Plan) check(lines []queuefile.Line) {
 	var known []string
-	for _, kind := range all.Kinds {
-		if kind.Social {
+	for _, kind := range p.Config.Platforms {
+		if kind.Announces() {
 			known = append(known, kind.Name)
 		}
 	}

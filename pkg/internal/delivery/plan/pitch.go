@@ -21,7 +21,7 @@ func (p *Plan) pitch(e *site.Entry, item ledger.Item, accounts []ledger.Account,
 	}
 	spoken := len(pitch.Audience) > 0 || pitch.Manual
 	if spoken {
-		pitch.Teaser = render.Teaser(p.View.Site, e, p.Config.Render)
+		pitch.Teaser, _ = render.Teaser(p.View.Site, e, p.Config.Render)
 	}
 	item.DraftsDue = item.DraftsDue && pitch.Manual
 	p.repitch(item, pitch, cmp.Or(silence, ReasonLeftOut))

@@ -36,7 +36,7 @@ func (p *Plan) post(e *site.Entry, item ledger.Item, account ledger.Account) boo
 		if job.Adoption.Follows {
 			job.Adoption.Digest = "" // From now on even a return to that text is an edit.
 		}
-		p.want(e, job, draft, render.Target{Account: account.Name, Platform: account.Platform})
+		p.want(e, job, draft, p.target(account))
 	}
 	return addressed && (backlog == "" || job.Exists() || job.InDoubt())
 }
@@ -180,4 +180,9 @@ func (p *Plan) revision(e *site.Entry, job ledger.Job) string {
 		parts = append(parts, p.View.Tip.Files[path])
 	}
 	return hash(parts...)
+}
+
+func (p *Plan) target(account ledger.Account) render.Target {
+	profile, _ := p.Config.Platforms.Named(account.Platform)
+	return render.Target{Account: account.Name, Platform: profile}
 }

@@ -27,8 +27,7 @@ func (p *Plan) Release(r Release) string {
 		item.Date = ledger.Stamp(cmp.Or(r.Date, p.Now))
 	}
 	item.Pitch.Teaser.Link = r.URL
-	notes, _ := Notes(item, render.Target{Platform: "devto"})
-	p.address(item, post.Teaser{Title: r.Title, Description: notes.Description, Link: r.URL, Text: p.Config.Text}, len(p.Config.Manual) > 0)
+	p.address(item, post.Teaser{Title: r.Title, Description: render.NotesSummary(r.Title, r.Notes), Link: r.URL, Text: p.Config.Text}, len(p.Config.Manual) > 0)
 
 	for _, account := range p.accounts(false) {
 		job, known := p.job(account.Name, item)
@@ -57,7 +56,7 @@ func (p *Plan) Releases() {
 }
 
 func (p *Plan) wantNotes(item ledger.Item, job ledger.Job, account ledger.Account) {
-	made, problems := Notes(item, render.Target{Account: account.Name, Platform: account.Platform})
+	made, problems := Notes(item, p.target(account))
 	if problem, bad := first(problems, post.Problem.Rejects); !bad {
 		p.aim(&job, made.Fingerprint())
 	} else if !job.InDoubt() && job.Reason != problem.Message {

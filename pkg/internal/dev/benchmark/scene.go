@@ -90,9 +90,9 @@ func (s *scene) workspace() string { return filepath.Join(s.dir, "workspace") }
 func (s *scene) settings() map[string]string {
 	inputs := map[string]string{"github-token": fakegithub.Token, "since": "all", "daily-limit": "0"}
 	for _, service := range s.accounts {
-		kind, _ := all.Named(string(service))
-		inputs[kind.Name+"-"+kind.Secret.Name] = s.world.Platform(service).Secret("")
-		inputs[kind.Name+"-url"] = s.world.URL(service)
+		profile, _ := all.Profiles.Named(string(service))
+		inputs[profile.Name+"-"+profile.Secret.Name] = s.world.Platform(service).Secret("")
+		inputs[profile.Name+"-url"] = s.world.URL(service)
 	}
 	if slices.Contains(s.accounts, sandbox.Bluesky) {
 		inputs["bluesky-handle"] = fakebluesky.Handle
@@ -174,7 +174,7 @@ func (s *scene) publishNew(program string) (m sample, err error) {
 
 func (s *scene) keepsURLs() bool {
 	return slices.ContainsFunc(s.accounts, func(service sandbox.Service) bool {
-		kind, _ := all.Named(string(service))
-		return !kind.Social
+		profile, _ := all.Profiles.Named(string(service))
+		return profile.TakesArticles()
 	})
 }

@@ -25,9 +25,9 @@ func code(words ...string) string {
 }
 
 func required(name string) bool {
-	for _, kind := range all.Kinds {
-		for _, f := range kind.Fields {
-			if kind.Name+"-"+f.Name == name {
+	for _, profile := range all.Profiles {
+		for _, f := range profile.Fields {
+			if profile.Name+"-"+f.Name == name {
 				return f.Required
 			}
 		}

@@ -80,24 +80,24 @@ func settingSchema(name string) *schema {
 	return s
 }
 
-func accountSchema(kind platform.Kind) *schema {
-	s := object("An account on "+kind.Title+".", map[string]*schema{
-		"platform":    {Description: "The account's platform.", Enum: []string{kind.Name}},
-		"secret-env":  {Description: "The environment variable that holds its " + kind.Secret.Name + ".", Type: []string{"string"}, Pattern: config.VariableName.String()},
+func accountSchema(profile *platform.Profile) *schema {
+	s := object("An account on "+profile.Title+".", map[string]*schema{
+		"platform":    {Description: "The account's platform.", Enum: []string{profile.Name}},
+		"secret-env":  {Description: "The environment variable that holds its " + profile.Secret.Name + ".", Type: []string{"string"}, Pattern: config.VariableName.String()},
 		"daily-limit": settingSchema("daily-limit"),
 		"template":    settingSchema("template"),
 	})
-	for _, f := range kind.Fields {
-		s.Properties[f.Name] = settingSchema(kind.Name + "-" + f.Name)
+	for _, f := range profile.Fields {
+		s.Properties[f.Name] = settingSchema(profile.Name + "-" + f.Name)
 	}
 	return s
 }
 
 func accountsSchema() *schema {
 	s, named := object("Accounts by name. A platform's own name is its default account.", map[string]*schema{}), &schema{}
-	for _, kind := range all.Kinds {
-		s.Properties[kind.Name] = accountSchema(kind)
-		other := accountSchema(kind)
+	for _, profile := range all.Profiles {
+		s.Properties[profile.Name] = accountSchema(profile)
+		other := accountSchema(profile)
 		other.Type, other.Required = []string{"object"}, []string{"platform", "secret-env"}
 		named.AnyOf = append(named.AnyOf, other)
 	}
@@ -147,7 +147,7 @@ func TestSchemaIsCurrent(t *testing.T) {
 }
 
 func TestSchemaHasEveryKeyOfASection(t *testing.T) {
-	for s, keys := range map[*schema][]string{sourceSchema(): config.SourceKeys, accountSchema(all.Kinds[0]): config.AccountKeys} {
+	for s, keys := range map[*schema][]string{sourceSchema(): config.SourceKeys, accountSchema(all.Profiles[0]): config.AccountKeys} {
 		for _, key := range keys {
 			if s.Properties[key] == nil {
 				t.Errorf("%s is missing", key)

@@ -193,9 +193,9 @@ func (s *stage) owed(state *ledger.State) (debts []string) {
 func (s *stage) lack(a account, w *work) string {
 	p := s.sighting(a.Name, w)
 	switch {
-	case a.Social && p == nil && s.announceable(w):
+	case a.Announces() && p == nil && s.announceable(w):
 		return "it is not announced"
-	case a.Social || w.kind != ledger.Article:
+	case a.Announces() || w.kind != ledger.Article:
 		return ""
 	case p == nil:
 		return "it is not posted"
@@ -209,7 +209,7 @@ func (s *stage) lack(a account, w *work) string {
 
 // announceable reports that the work does not wait for an article account.
 func (s *stage) announceable(w *work) bool {
-	outlets := slices.DeleteFunc(slices.Clone(s.accounts), func(a account) bool { return a.Social })
+	outlets := slices.DeleteFunc(slices.Clone(s.accounts), func(a account) bool { return a.Announces() })
 	return w.kind != ledger.Article || !w.byHand && (len(outlets) == 0 ||
 		slices.ContainsFunc(outlets, func(a account) bool { return s.sighting(a.Name, w) != nil && !w.waived[a.Name] }))
 }

@@ -67,7 +67,7 @@ type stage struct {
 
 // An account is the default one of its platform.
 type account struct {
-	platform.Kind
+	*platform.Profile
 	service sandbox.Service
 }
 
@@ -88,7 +88,7 @@ func newStage(seed uint64, o Options) *stage {
 
 // connect gives the workflow an account on the platform.
 func (s *stage) connect(service sandbox.Service) {
-	kind, _ := all.Named(string(service))
+	kind, _ := all.Profiles.Named(string(service))
 	a := account{kind, service}
 	s.accounts = append(s.accounts, a)
 	s.inputs[a.secretInput()], s.inputs[a.Name+"-url"] = s.world.Platform(service).Secret(""), s.world.URL(service)

@@ -34,7 +34,7 @@ func (w *writer) article(a preview.Article, id string) node {
 	}
 	tabs, cards := el("div.tabs"), el("aside.cards").set("aria-label", "Announcements")
 	for _, c := range a.Copies {
-		if c.Kind.Social {
+		if c.Platform.Announces() {
 			cards.add(w.card(c))
 			continue
 		}
@@ -79,8 +79,8 @@ func (w *writer) panel(c preview.Copy, prefix string) node {
 	for _, field := range c.Fields() {
 		fields.add(say("dt", field.Name), say("dd", field.Value))
 	}
-	content := el("div.post", say("h2", p.Title), say("p.subtitle", p.Subtitle), tags, w.body(p, convert.Platform(c.Kind.Name), prefix))
-	return el("section.panel."+c.Kind.Name,
+	content := el("div.post", say("h2", p.Title), say("p.subtitle", p.Subtitle), tags, w.body(p, convert.Platform(c.Platform.Name), prefix))
+	return el("section.panel."+c.Platform.Name,
 		picture("img.cover", w.imageSource(p.Cover, p.Images)),
 		content.set("dir", "auto").set("lang", p.Language),
 		el("details.sent", say("summary", "What is sent"), fields, say("pre", p.Body)))
@@ -88,7 +88,7 @@ func (w *writer) panel(c preview.Copy, prefix string) node {
 
 // card is an announcement, with its length as the platform counts it.
 func (w *writer) card(c preview.Copy) node {
-	p, length, limit := c.Post, c.Length(), c.Kind.Measure.Limit
+	p, length, limit := c.Post, c.Length(), c.Platform.Announcements.Measure.Limit
 	card := el("section.card",
 		el("header", say("b", c.Label()), say("span.length", fmt.Sprintf("%d / %d", length, limit))),
 		el("meter").set("value", strconv.Itoa(length)).set("max", strconv.Itoa(limit)).set("aria-hidden", "true"),

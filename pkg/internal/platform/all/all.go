@@ -2,8 +2,6 @@
 package all
 
 import (
-	"slices"
-
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/bluesky"
 	"github.com/org/omni-publish/pkg/internal/platform/devto"
@@ -12,29 +10,11 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform/threads"
 )
 
-// Kinds are the platforms, in the order in which they are shown.
-var Kinds = []platform.Kind{
-	devto.Kind,
-	hashnode.Kind,
-	bluesky.Kind,
-	mastodon.Kind,
-	threads.Kind,
-}
-
-// Named returns the platform of that name.
-func Named(name string) (platform.Kind, bool) {
-	i := slices.IndexFunc(Kinds, func(k platform.Kind) bool { return k.Name == name })
-	if i < 0 {
-		return platform.Kind{}, false
-	}
-	return Kinds[i], true
-}
-
-// Names returns the platforms' names.
-func Names() []string {
-	names := make([]string, len(Kinds))
-	for i, kind := range Kinds {
-		names[i] = kind.Name
-	}
-	return names
+// Profiles are the platforms, in the order in which they are shown.
+var Profiles = platform.List{
+	devto.Profile,
+	hashnode.Profile,
+	bluesky.Profile,
+	mastodon.Profile,
+	threads.Profile,
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
-// Kind describes Bluesky.
-var Kind = platform.Kind{
+// Profile describes Bluesky.
+var Profile = &platform.Profile{
 	Name:  "bluesky",
 	Title: "Bluesky",
 	Secret: platform.Field{
@@ -24,8 +24,7 @@ var Kind = platform.Kind{
 		{Name: "handle", Required: true, Help: "The account's handle, such as you.bsky.social, or its DID.", Aliases: []string{"BLUESKY_IDENTIFIER"}},
 		{Name: "url", Default: "https://bsky.social", Help: "The server at which the account signs in."},
 	},
-	Social:  true,
-	Measure: post.Measure{Limit: maxGraphemes, Count: count, MaxBytes: maxBytes, MaxHashtags: 3},
+	Announcements: &platform.Announcements{Measure: post.Measure{Limit: maxGraphemes, Count: count, MaxBytes: maxBytes, MaxHashtags: 3}},
 	// A write that lands late meets its own key, so this need only cover skew.
 	Settle:      time.Minute,
 	LocalHandle: true,

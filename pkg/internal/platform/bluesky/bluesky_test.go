@@ -41,7 +41,7 @@ type server struct {
 func startStandIn(t *testing.T) *server {
 	virtual := clock.NewVirtual(epoch)
 	w := sandbox.New(virtual)
-	s := &server{T: t, Server: platformtest.StandIn(w, virtual, Kind)}
+	s := &server{T: t, Server: platformtest.StandIn(w, virtual, Profile)}
 	s.Account.Fields["handle"] = fakebluesky.Handle
 	s.revoke = func() { w.Bluesky.Revoke(sandbox.DefaultUser) }
 	s.deactivate = func() {
@@ -92,7 +92,7 @@ func (s *server) newClient() *client {
 	env := s.Env(s)
 	env.Files = s.files
 	env.Conceal = func(secret string) { s.concealed = append(s.concealed, secret) }
-	c, err := Kind.New(s.Account, env)
+	c, err := Profile.New(s.Account, env)
 	s.must(err)
 	return c.(*client)
 }
@@ -149,9 +149,9 @@ func (c signingIn) Identify(ctx context.Context) (platform.Identity, error) {
 }
 
 func TestConformance(t *testing.T) {
-	kind := Kind
+	kind := Profile
 	kind.New = func(account platform.Account, env platform.Env) (platform.Client, error) {
-		c, err := Kind.New(account, env)
+		c, err := Profile.New(account, env)
 		return signingIn{c.(*client)}, err
 	}
 	t.Run("stand-in", func(t *testing.T) {

@@ -55,7 +55,7 @@ func TestFacetsAndCard(t *testing.T) {
 		p, err := compose.Post(post.Teaser{
 			Text: "👨‍👩‍👧 {title}, by " + me + " and @nobody.test {url} {hashtags}", Title: "é " + me,
 			Link: longURL, Tags: []string{"日本語"}, Language: "en_US",
-		}, "", Kind.Measure)
+		}, "", Profile.Announcements.Measure)
 		s.must(err)
 		notes, err := s.send(c, p)
 		s.must(err)
@@ -85,7 +85,7 @@ func TestServerAgreesOnLength(t *testing.T) {
 	onBoth(t, func(s *server) {
 		c := s.signedIn()
 		for _, character := range []string{"a", "e\u0301", "字", "🇩🇪", "👨‍👩‍👧‍👦", "क्षि"} {
-			p, err := compose.Post(post.Teaser{Title: strings.Repeat(character, 400), Link: tea.Link}, "", Kind.Measure)
+			p, err := compose.Post(post.Teaser{Title: strings.Repeat(character, 400), Link: tea.Link}, "", Profile.Announcements.Measure)
 			s.must(err)
 			_, err = s.send(c, p)
 			s.must(err)

@@ -19,7 +19,7 @@ var (
 )
 
 func TestConformance(t *testing.T) {
-	platformtest.Run(t, Kind, func(t *testing.T) platformtest.Server {
+	platformtest.Run(t, Profile, func(t *testing.T) platformtest.Server {
 		w := newWorld(t)
 		w.DevTo.Set(func(s *fakedevto.Switches) { s.RequireDisclosure = true })
 		return w.server
@@ -39,14 +39,14 @@ type world struct {
 func newWorld(t *testing.T) *world {
 	w := &world{t: t, clock: clock.NewVirtual(epoch)}
 	w.World = sandbox.New(w.clock)
-	w.server = platformtest.StandIn(w.World, w.clock, Kind)
+	w.server = platformtest.StandIn(w.World, w.clock, Profile)
 	w.wire = &platformtest.Wire{Next: w.server.Transport}
 	w.restart()
 	return w
 }
 
 func (w *world) restart() {
-	c, err := Kind.New(w.server.Account, w.server.Env(w.wire))
+	c, err := Profile.New(w.server.Account, w.server.Env(w.wire))
 	w.must(err)
 	w.client = c.(*client)
 }
@@ -113,7 +113,7 @@ func TestKeyAsPeoplePasteIt(t *testing.T) {
 	w.must(w.identifyWith("url", w.URL(sandbox.DevTo)+"/api"))
 
 	w.server.Account.Secret = "key with spaces"
-	_, err := Kind.New(w.server.Account, w.env)
+	_, err := Profile.New(w.server.Account, w.env)
 	platformtest.WantError(t, err, platform.Dead, "THE_SECRET")
 }
 

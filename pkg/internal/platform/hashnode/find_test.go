@@ -16,7 +16,7 @@ const takenID = "aaaaaaaaaaaaaaaaaaaaaaaa"
 
 // settled returns an attempt that began at the epoch, once it has settled.
 func (w *world) settled(h platform.Handle) platform.Attempt {
-	w.clock.Advance(Kind.Settle)
+	w.clock.Advance(Profile.Settle)
 	return platform.Attempt{Began: epoch, Handle: h, Post: tea, Settled: true, Taken: func(id string) bool { return id == takenID }}
 }
 
@@ -88,7 +88,7 @@ func TestAVanishedDraftProvesNothing(t *testing.T) {
 }
 
 func TestAbsenceTakesTwoPassesAfterSettling(t *testing.T) {
-	for settle, gap := range map[time.Duration]time.Duration{Kind.Settle: staleness, time.Second: time.Second} {
+	for settle, gap := range map[time.Duration]time.Duration{Profile.Settle: staleness, time.Second: time.Second} {
 		w := newWorld(t)
 		w.env.Settle = settle
 		a := w.settled(w.draft(tea))

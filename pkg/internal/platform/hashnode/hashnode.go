@@ -18,8 +18,8 @@ import (
 // skew is how far our clock and Hashnode's may differ.
 const skew = 30 * time.Second
 
-// Kind describes Hashnode.
-var Kind = platform.Kind{
+// Profile describes Hashnode.
+var Profile = &platform.Profile{
 	Name:  "hashnode",
 	Title: "Hashnode",
 	Secret: platform.Field{
@@ -35,6 +35,7 @@ var Kind = platform.Kind{
 		},
 		{Name: "url", Default: "https://gql-beta.hashnode.com", Help: "The address of Hashnode's GraphQL API."},
 	},
+	Articles: articles,
 	// Two minutes cover a request that the server is still working on.
 	Settle: 2*time.Minute + skew,
 	New:    newClient,

@@ -26,7 +26,7 @@ func TestConformance(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			platformtest.Run(t, Kind, func(t *testing.T) platformtest.Server {
+			platformtest.Run(t, Profile, func(t *testing.T) platformtest.Server {
 				w := newWorld(t)
 				w.Hashnode.Set(switches)
 				return w.server
@@ -49,8 +49,8 @@ type world struct {
 func newWorld(t *testing.T) *world {
 	w := &world{t: t, clock: clock.NewVirtual(epoch), cache: platformtest.Cache{}}
 	w.World = sandbox.New(w.clock)
-	w.server = platformtest.StandIn(w.World, w.clock, Kind)
-	w.server.Settle = Kind.Settle
+	w.server = platformtest.StandIn(w.World, w.clock, Profile)
+	w.server.Settle = Profile.Settle
 	w.wire = &platformtest.Wire{Next: w.server.Transport}
 	_, err := w.restart()
 	w.must(err)
@@ -58,7 +58,7 @@ func newWorld(t *testing.T) *world {
 }
 
 func (w *world) restart() (platform.Identity, error) {
-	c, err := Kind.New(w.server.Account, w.server.Env(w.wire))
+	c, err := Profile.New(w.server.Account, w.server.Env(w.wire))
 	if err != nil {
 		return platform.Identity{}, err
 	}

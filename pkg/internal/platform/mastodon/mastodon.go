@@ -19,8 +19,8 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
-// Kind describes Mastodon.
-var Kind = platform.Kind{
+// Profile describes Mastodon.
+var Profile = &platform.Profile{
 	Name:  "mastodon",
 	Title: "Mastodon",
 	Secret: platform.Field{
@@ -32,8 +32,7 @@ var Kind = platform.Kind{
 		{Name: "url", Required: true, Help: "The account's server, such as https://mastodon.social.", Aliases: []string{"MASTODON_INSTANCE"}},
 		{Name: "visibility", Help: "One of public, unlisted, private or direct; by default the account's own setting."},
 	},
-	Social:  true,
-	Measure: instance{}.measure(),
+	Announcements: &platform.Announcements{Measure: instance{}.measure()},
 	// Fifteen minutes for a request stuck behind a proxy, and one for skew.
 	Settle:      16 * time.Minute,
 	LocalHandle: true,

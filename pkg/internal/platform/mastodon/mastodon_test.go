@@ -48,7 +48,7 @@ func onEach(t *testing.T, test func(t *testing.T, start func(*testing.T) *world)
 
 func TestConformance(t *testing.T) {
 	onEach(t, func(t *testing.T, start func(*testing.T) *world) {
-		platformtest.Run(t, Kind, func(t *testing.T) platformtest.Server { return start(t).server })
+		platformtest.Run(t, Profile, func(t *testing.T) platformtest.Server { return start(t).server })
 	})
 }
 
@@ -82,7 +82,7 @@ type world struct {
 func newWorld(t *testing.T) *world {
 	w := &world{t: t, clock: clock.NewVirtual(epoch)}
 	w.World = sandbox.New(w.clock)
-	w.server = platformtest.StandIn(w.World, w.clock, Kind)
+	w.server = platformtest.StandIn(w.World, w.clock, Profile)
 	w.wire = &platformtest.Wire{Next: w.server.Transport}
 	if err := w.restart(); err != nil {
 		t.Fatal(err)
@@ -91,7 +91,7 @@ func newWorld(t *testing.T) *world {
 }
 
 func (w *world) restart() error {
-	c, err := Kind.New(w.server.Account, w.server.Env(w.wire))
+	c, err := Profile.New(w.server.Account, w.server.Env(w.wire))
 	if err != nil {
 		return err
 	}
@@ -173,7 +173,7 @@ func TestServersCountDifferently(t *testing.T) {
 		}
 	}
 	for _, link := range []string{"http://127.0.0.1:4000/a-long-address", "https://blog.test/a-long-address"} {
-		if got := Kind.Measure.Count(link); got != len(link) {
+		if got := Profile.Announcements.Measure.Count(link); got != len(link) {
 			t.Errorf("%s, which Mastodon takes for text, counts %d", link, got)
 		}
 	}

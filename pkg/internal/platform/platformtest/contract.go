@@ -58,8 +58,8 @@ func prepareIsPrivate(f *fixture) {
 	if !json.Valid(h) || strings.Contains(string(h), f.Account.Secret) {
 		f.Errorf("the handle is not JSON, or holds the secret: %s", h)
 	}
-	if local := f.wire.Requests == before; local != f.kind.LocalHandle {
-		f.Errorf("LocalHandle is %t, but Prepare made %d requests", f.kind.LocalHandle, f.wire.Requests-before)
+	if local := f.wire.Requests == before; local != f.profile.LocalHandle {
+		f.Errorf("LocalHandle is %t, but Prepare made %d requests", f.profile.LocalHandle, f.wire.Requests-before)
 	}
 	f.wantNonePublic()
 	for _, e := range f.list(f.nextRun(), began) {
@@ -85,9 +85,9 @@ func publishListFind(f *fixture) {
 	if len(all) != 1 || all[0].Remote != r || all[0].Published.IsZero() {
 		f.Fatalf("List = %+v, want only %v, with its time", all, r)
 	}
-	if got := all[0]; f.kind.Social && !slices.Contains(got.Links, p.Link) {
+	if got := all[0]; f.profile.Announces() && !slices.Contains(got.Links, p.Link) {
 		f.Errorf("List gave the links %q, want %s among them", got.Links, p.Link)
-	} else if !f.kind.Social && (got.Post.Title != p.Title || got.Post.CanonicalURL != p.CanonicalURL || got.Post.Body != "") {
+	} else if f.profile.TakesArticles() && (got.Post.Title != p.Title || got.Post.CanonicalURL != p.CanonicalURL || got.Post.Body != "") {
 		f.Errorf("List gave %+v, want the title and canonical URL of %+v, and no body", got.Post, p)
 	}
 	if finding := f.findSettled(c, a); finding.Verdict != platform.Found || finding.Remote != r {

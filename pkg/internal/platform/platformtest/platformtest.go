@@ -74,11 +74,11 @@ type Public struct {
 }
 
 // Run checks a platform's client. It calls start for each case.
-func Run(t *testing.T, kind platform.Kind, start func(t *testing.T) Server) {
+func Run(t *testing.T, profile *platform.Profile, start func(t *testing.T) Server) {
 	open := func(t *testing.T) *fixture {
 		s := start(t)
-		s.Settle = cmp.Or(s.Settle, kind.Settle)
-		return &fixture{T: t, Server: s, kind: kind, wire: &Wire{Next: s.Transport}, rand: rand.NewChaCha8([32]byte{})}
+		s.Settle = cmp.Or(s.Settle, profile.Settle)
+		return &fixture{T: t, Server: s, profile: profile, wire: &Wire{Next: s.Transport}, rand: rand.NewChaCha8([32]byte{})}
 	}
 	for _, c := range []struct {
 		name  string
@@ -104,15 +104,15 @@ func Run(t *testing.T, kind platform.Kind, start func(t *testing.T) Server) {
 type fixture struct {
 	*testing.T
 	Server
-	kind platform.Kind
-	wire *Wire
-	rand *rand.ChaCha8
+	profile *platform.Profile
+	wire    *Wire
+	rand    *rand.ChaCha8
 }
 
 func (f *fixture) newClient(account platform.Account) (platform.Client, error) {
 	env := f.Env(f.wire)
 	env.Rand = f.rand
-	return f.kind.New(account, env)
+	return f.profile.New(account, env)
 }
 
 // nextRun returns the client of a later run, identified.
@@ -135,11 +135,11 @@ func (f *fixture) must(err error) {
 	}
 }
 
-// sample returns a post of the platform's kind about one word.
+// sample returns a post of the platform's profile about one word.
 func (f *fixture) sample(word string) post.Post {
 	link := "https://blog.example.com/" + word + "/"
 	p := post.Post{Title: "All about " + word, Description: "What " + word + " is for.", Language: "en"}
-	if f.kind.Social {
+	if f.profile.Announces() {
 		p.Body, p.Link = "Notes on "+word+" "+link, link
 	} else {
 		p.Body, p.CanonicalURL, p.Slug, p.Tags = "Notes on "+word+".\n", link, word, []string{"go"}
@@ -156,7 +156,7 @@ func edited(p post.Post) post.Post {
 
 // attempt is what the ledger would know about a claim to send p, made now.
 func (f *fixture) attempt(id string, p post.Post, h platform.Handle) platform.Attempt {
-	if !f.kind.Social {
+	if f.profile.TakesArticles() {
 		p.Body = ""
 	}
 	return platform.Attempt{ID: id, Began: f.Clock.Now(), Handle: h, Post: p, Taken: func(string) bool { return false }}

@@ -6,10 +6,10 @@ import (
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 )
 
-// StandIn returns the default user's account on the stand-in for kind, in a
+// StandIn returns the default user's account on the stand-in for profile, in a
 // world that goes by clk. Of its fields only "url" is set.
-func StandIn(w *sandbox.World, clk clock.Clock, kind platform.Kind) Server {
-	service := sandbox.Service(kind.Name)
+func StandIn(w *sandbox.World, clk clock.Clock, profile *platform.Profile) Server {
+	service := sandbox.Service(profile.Name)
 	return Server{
 		Account: platform.Account{
 			SecretName: "THE_SECRET",

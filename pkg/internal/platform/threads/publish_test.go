@@ -44,7 +44,7 @@ func (w *world) failToPublish(h platform.Handle, fault sandbox.Fault) (platform.
 
 func (w *world) findSettled(a platform.Attempt) platform.Finding {
 	w.t.Helper()
-	w.clock.Advance(Kind.Settle)
+	w.clock.Advance(Profile.Settle)
 	a.Settled = true
 	finding, err := w.Find(w.t.Context(), a)
 	w.must(err)
@@ -93,7 +93,7 @@ func TestEditSpendsOnlyAnUnpublishedContainer(t *testing.T) {
 	}
 	first, err := w.Publish(t.Context(), h, tea)
 	w.must(err)
-	w.clock.Advance(Kind.Settle)
+	w.clock.Advance(Profile.Settle)
 	if again, err := w.Publish(t.Context(), h, edited); err != nil || again != first {
 		t.Errorf("got %v, %v; want %v", again, err, first)
 	}

@@ -24,8 +24,8 @@ const (
 	tokenLife = 60 * 24 * time.Hour
 )
 
-// Kind describes Threads.
-var Kind = platform.Kind{
+// Profile describes Threads.
+var Profile = &platform.Profile{
 	Name:  "threads",
 	Title: "Threads",
 	Secret: platform.Field{
@@ -37,8 +37,7 @@ var Kind = platform.Kind{
 		{Name: "user-id", Help: "The Threads user to post as; by default the token's own."},
 		{Name: "url", Default: "https://graph.threads.net", Help: "The address of the Threads API."},
 	},
-	Social:  true,
-	Measure: post.Measure{Limit: 500, Count: count, MaxHashtags: 1},
+	Announcements: &platform.Announcements{Measure: post.Measure{Limit: 500, Count: count, MaxHashtags: 1}},
 	// Fifteen minutes for the status and the listing to catch up, and one for skew.
 	Settle:       16 * time.Minute,
 	Renews:       true,

@@ -41,9 +41,9 @@ func (c startingOver) Publish(ctx context.Context, h platform.Handle, p post.Pos
 }
 
 func TestConformance(t *testing.T) {
-	kind := Kind
+	kind := Profile
 	kind.New = func(account platform.Account, env platform.Env) (platform.Client, error) {
-		c, err := Kind.New(account, env)
+		c, err := Profile.New(account, env)
 		if err != nil {
 			return nil, err
 		}
@@ -79,10 +79,10 @@ type world struct {
 func newWorld(t *testing.T) *world {
 	w := &world{t: t, clock: clock.NewVirtual(epoch)}
 	w.World = sandbox.New(w.clock)
-	w.server = platformtest.StandIn(w.World, w.clock, Kind)
+	w.server = platformtest.StandIn(w.World, w.clock, Profile)
 	env := w.server.Env(w.server.Transport)
 	env.Conceal = func(secret string) { w.concealed = append(w.concealed, secret) }
-	c, err := Kind.New(w.server.Account, env)
+	c, err := Profile.New(w.server.Account, env)
 	w.must(err)
 	w.client = c.(*client)
 	return w
@@ -103,12 +103,12 @@ func TestTokenShape(t *testing.T) {
 	for token, want := range map[string]string{
 		"TH|123|abc": "an app token", "1234567890": "a number", strings.Repeat("0a", 16): "app secret", "Bearer THAA": "spaces", `{"access_token":"x"}`: "quotes",
 	} {
-		_, err := Kind.New(platform.Account{SecretName: "TEAM_TOKEN", Secret: token}, platform.Env{})
+		_, err := Profile.New(platform.Account{SecretName: "TEAM_TOKEN", Secret: token}, platform.Env{})
 		if e := platformtest.WantError(t, err, platform.Dead, want, "TEAM_TOKEN"); strings.Contains(e.Message, token) {
 			t.Errorf("%q quotes the token", e.Message)
 		}
 	}
-	if _, err := Kind.New(platform.Account{Secret: "any-opaque_Token1\n"}, platform.Env{}); err != nil {
+	if _, err := Profile.New(platform.Account{Secret: "any-opaque_Token1\n"}, platform.Env{}); err != nil {
 		t.Error(err)
 	}
 }
@@ -142,10 +142,10 @@ func TestUserID(t *testing.T) {
 
 func TestRenew(t *testing.T) {
 	w := newWorld(t)
-	w.clock.Advance(Kind.RefreshEvery)
+	w.clock.Advance(Profile.RefreshEvery)
 	saved, err := w.Renew(t.Context())
 	w.must(err)
-	if !saved.Expires.Equal(w.clock.Now().Add(Kind.TokenLife)) || !slices.Contains(w.concealed, string(saved.Secret)) {
+	if !saved.Expires.Equal(w.clock.Now().Add(Profile.TokenLife)) || !slices.Contains(w.concealed, string(saved.Secret)) {
 		t.Errorf("the new token expires at %v, or is not concealed", saved.Expires)
 	}
 	_, err = w.Renew(t.Context())
@@ -153,7 +153,7 @@ func TestRenew(t *testing.T) {
 		t.Error("a token that is too young would be tried again")
 	}
 
-	w.clock.Advance(Kind.TokenLife - time.Hour)
+	w.clock.Advance(Profile.TokenLife - time.Hour)
 	w.token = w.server.Account.Secret
 	w.must(w.Resume(saved))
 	_, err = w.Identify(t.Context())
@@ -175,7 +175,7 @@ func TestCount(t *testing.T) {
 func TestServerTakesWhatWasCutToFit(t *testing.T) {
 	w := newWorld(t)
 	for _, word := range []string{"a", "字", "❤️", "👨‍👩‍👧‍👦", "1️⃣"} {
-		p, err := compose.Post(post.Teaser{Title: strings.Repeat(word, 600), Link: tea.Link}, "", Kind.Measure)
+		p, err := compose.Post(post.Teaser{Title: strings.Repeat(word, 600), Link: tea.Link}, "", Profile.Announcements.Measure)
 		w.must(err)
 		w.ready(p)
 	}

@@ -47,7 +47,7 @@ func (d *Doctor) checkAccount(ctx context.Context, a engine.Account, recorded le
 	}
 	// A refreshed token replaces the secret. A mere session is left to the runs
 	// that use it, and the secret itself is tried.
-	refreshed := a.Kind.RefreshEvery > 0 && credential.Sealed != ""
+	refreshed := a.Platform.RefreshEvery > 0 && credential.Sealed != ""
 	lockedOut := refreshed && !a.Resume(credential, d.Config.StateKey)
 
 	delays := d.Config.RetryDelays[:min(1, len(d.Config.RetryDelays))] // A person is waiting.
@@ -57,17 +57,17 @@ func (d *Doctor) checkAccount(ctx context.Context, a engine.Account, recorded le
 		f.add(Warning, "Give this run the same state-key as the workflows.", "the ledger holds a renewed token that this run cannot open, so it was not checked")
 	case err != nil:
 		f.fault(err)
-	case recorded.RemoteID != "" && recorded.RemoteID != a.Kind.Name+":"+identity.ID:
+	case recorded.RemoteID != "" && recorded.RemoteID != a.Platform.Name+":"+identity.ID:
 		fix := fmt.Sprintf("Put back a secret for %s. To post as %s from now on, run `omni-publish resume %s` once a run has paused it.", recorded.RemoteName, identity.Name, a.Name)
 		f.add(Failure, fix, "its secret belongs to %s, but its posts were made as %s", identity.Name, recorded.RemoteName)
 	default:
-		f.ok("%s", strings.Join(append([]string{"connected to " + a.Kind.Title + " as " + identity.Name}, identity.Notes...), "; "))
+		f.ok("%s", strings.Join(append([]string{"connected to " + a.Platform.Title + " as " + identity.Name}, identity.Notes...), "; "))
 		if credential.Settings == a.Settings && recorded.Health() == ledger.Paused {
 			f.add(Warning, "If that is put right, run `omni-publish resume "+a.Name+"`.", "it is paused: %s", recorded.Fault.Message)
 		}
 	}
 	if err == nil || lockedOut {
-		d.checkExpiry(f, a.Kind, credential, refreshed)
+		d.checkExpiry(f, a.Platform, credential, refreshed)
 	}
 	return identity, f.checks
 }
@@ -78,7 +78,7 @@ func (d *Doctor) checkAccount(ctx context.Context, a engine.Account, recorded le
 func identify(ctx context.Context, a engine.Account) (platform.Identity, error) {
 	identity, err := a.Client.Identify(ctx)
 	renewer, renews := a.Client.(platform.Renewer)
-	if err == nil || platform.AsError(err).Class != platform.Expired || !renews || a.Kind.RefreshEvery > 0 {
+	if err == nil || platform.AsError(err).Class != platform.Expired || !renews || a.Platform.RefreshEvery > 0 {
 		return identity, err
 	}
 	if _, err := renewer.Renew(ctx); err != nil {
@@ -97,20 +97,20 @@ func (f *findings) fault(err error) {
 	}
 }
 
-func (d *Doctor) checkExpiry(f *findings, kind platform.Kind, c ledger.Credential, refreshed bool) {
+func (d *Doctor) checkExpiry(f *findings, profile *platform.Profile, c ledger.Credential, refreshed bool) {
 	keyless := d.Config.StateKey == nil && !refreshed
 	left, end := c.Expires.Sub(d.HTTP.Clock.Now()), c.Expires.Format(time.DateOnly)
 	switch {
-	case kind.TokenLife == 0:
-		if kind.Renews && keyless {
+	case profile.TokenLife == 0:
+		if profile.Renews && keyless {
 			f.add(Warning, stateKeyFix, "without state-key each run signs in again, and sign-ins are limited")
 		}
 	case keyless && c.Expires.IsZero():
-		f.add(Warning, stateKeyFix, "without state-key the token is never refreshed, and ends %d days after it was made", kind.TokenLife/day)
+		f.add(Warning, stateKeyFix, "without state-key the token is never refreshed, and ends %d days after it was made", profile.TokenLife/day)
 	case keyless:
 		f.add(Warning, stateKeyFix, "without state-key the token is never refreshed, and ends by %s", end)
 	case c.Expires.IsZero():
-		f.ok("the token lasts %d days, and the workflows will refresh it", kind.TokenLife/day)
+		f.ok("the token lasts %d days, and the workflows will refresh it", profile.TokenLife/day)
 	case left < notice:
 		f.add(Warning, "Run the publish workflow, which refreshes it, and see that its schedule is enabled.", "the token ends by %s, and has not been refreshed in time", end)
 	default:
@@ -123,7 +123,7 @@ func (d *Doctor) checkRoster(identities []platform.Identity) []Check {
 	f := &findings{}
 	owners := map[string]string{}
 	for i, a := range d.Accounts {
-		id := a.Kind.Name + ":" + identities[i].ID
+		id := a.Platform.Name + ":" + identities[i].ID
 		if first, taken := owners[id]; taken && identities[i].ID != "" {
 			f.subject = a.Name
 			f.add(Failure, "Remove it, or give it another account's secret.", "it is the same account as %s", first)

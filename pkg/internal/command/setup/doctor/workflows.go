@@ -45,7 +45,7 @@ func checkSchedule(f *findings, steps []*step) {
 	for _, s := range steps {
 		for _, a := range s.accounts() {
 			collects := func(other *step) bool {
-				return (other.RunsOn("schedule", "publish") || a.Kind.Social && other.RunsOn("schedule", "queue")) &&
+				return (other.RunsOn("schedule", "publish") || a.Platform.Announces() && other.RunsOn("schedule", "queue")) &&
 					slices.ContainsFunc(other.accounts(), func(b config.Account) bool { return b.Name == a.Name })
 			}
 			if s.Runs(sending...) && !slices.ContainsFunc(steps, collects) && !slices.Contains(stranded, a.Name) {
@@ -64,7 +64,7 @@ func checkSchedule(f *findings, steps []*step) {
 func checkStateKey(f *findings, steps []*step) {
 	keyed := slices.IndexFunc(steps, func(s *step) bool { return s.config.StateKey != nil })
 	for _, s := range steps {
-		renews := slices.ContainsFunc(s.accounts(), func(a config.Account) bool { return a.Kind.Renews })
+		renews := slices.ContainsFunc(s.accounts(), func(a config.Account) bool { return a.Platform.Renews })
 		if keyed >= 0 && renews && s.config.StateKey == nil && s.Runs(recording...) {
 			f.add(Failure, "Pass it the same state-key.", "%s has no state-key, so it cannot open the tokens that %s renews", s.File.Path, steps[keyed].File.Path)
 		}

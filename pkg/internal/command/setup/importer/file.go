@@ -86,7 +86,7 @@ func (b *book) markdown(generator site.Generator, c *config.Config) ([]byte, err
 	}
 	// Jekyll knows no draft key, and the other generators no other.
 	switch native := generator == "" || generator == site.Plain || generator == site.DevTo || generator == site.Hashnode; {
-	case native && first.account.Kind.Name == "devto":
+	case native && first.account.Platform.Name == "devto":
 		front.Published = &public
 		front.ID, _ = strconv.ParseInt(first.ID, 10, 64) // Forem's ids are numbers.
 	case native:
@@ -119,7 +119,7 @@ func (f *frontMatter) link(c listed) {
 	if c.Draft == nil && c.URL != "" {
 		f.URLs[c.account.Name] = c.URL
 	}
-	if c.account.Kind.Name == "hashnode" {
+	if c.account.Platform.Name == "hashnode" {
 		// An edit sends the slug, and another would move the post.
 		f.HashnodeID, f.Slug = cmp.Or(f.HashnodeID, c.ID), cmp.Or(c.Post.Slug, f.Slug)
 		f.Subtitle, f.Series = cmp.Or(f.Subtitle, c.Post.Subtitle), cmp.Or(f.Series, c.Post.Series)
@@ -131,7 +131,7 @@ func (f *frontMatter) link(c listed) {
 func (b *book) options(c *config.Config) *options {
 	o := &options{Accounts: b.accounts, Others: map[string]bool{}}
 	for _, a := range c.Accounts {
-		if slices.Contains(b.accounts, a.Kind.Name) && !slices.Contains(b.accounts, a.Name) {
+		if slices.Contains(b.accounts, a.Platform.Name) && !slices.Contains(b.accounts, a.Name) {
 			o.Others[a.Name] = false
 		}
 	}

@@ -45,7 +45,7 @@ type listed struct {
 
 // Run writes a file for each post that has none. One account's failure stops no other.
 func (im Import) Run(ctx context.Context) error {
-	accounts := slices.DeleteFunc(slices.Clone(im.Accounts), func(a engine.Account) bool { return a.Kind.Social })
+	accounts := slices.DeleteFunc(slices.Clone(im.Accounts), func(a engine.Account) bool { return a.Platform.Announces() })
 	if len(accounts) == 0 {
 		return config.Usagef("there is no account to import from; set DEVTO_API_KEY or HASHNODE_TOKEN")
 	}
@@ -83,7 +83,7 @@ func (im Import) list(ctx context.Context, a engine.Account) ([]listed, error) {
 	}
 	exporter, ok := a.Client.(platform.Exporter)
 	if !ok {
-		return nil, platform.Errorf(platform.Invalid, "%s does not give its posts back", a.Kind.Title)
+		return nil, platform.Errorf(platform.Invalid, "%s does not give its posts back", a.Platform.Title)
 	}
 	identity, err := setup.Ask(ctx, im.Clock, im.Config.RetryDelays, a.Client.Identify)
 	if err != nil {

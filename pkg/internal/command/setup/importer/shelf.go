@@ -92,9 +92,9 @@ func (sh *shelf) find(account string, labels ...label) *book {
 
 // named reports whether a file, or the ledger, names the post.
 func (sh *shelf) named(c listed) bool {
-	names := []label{{"url", address(c.URL)}, {c.account.Kind.Name, c.ID}}
+	names := []label{{"url", address(c.URL)}, {c.account.Platform.Name, c.ID}}
 	for _, alias := range c.Aliases {
-		names = append(names, label{c.account.Kind.Name, alias})
+		names = append(names, label{c.account.Platform.Name, alias})
 	}
 	found := false
 	for _, l := range names {
@@ -136,5 +136,5 @@ func resemblance(c listed, b *book, how string) string {
 		other = "a post on " + strings.Join(b.accounts, " and ")
 	}
 	return fmt.Sprintf("skipped %q, which has the same %s as %s. If they are one article, add `%s_id: %s` to its file; if not, import again once one has another %[2]s.",
-		c.Post.Title, how, other, c.account.Kind.Name, c.ID)
+		c.Post.Title, how, other, c.account.Platform.Name, c.ID)
 }

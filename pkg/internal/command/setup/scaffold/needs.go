@@ -25,7 +25,7 @@ func (n need) expression() string {
 
 const stateKey = "state-key"
 
-func isSocial(a config.Account) bool { return a.Kind.Social }
+func isSocial(a config.Account) bool { return a.Platform.Announces() }
 
 // everyAccount returns the config file's accounts, and each platform's own.
 func everyAccount(c *config.Config) []config.Account {
@@ -34,7 +34,7 @@ func everyAccount(c *config.Config) []config.Account {
 		a, described := c.Account(name)
 		if !described {
 			a.Name = name
-			a.Kind, _ = all.Named(name)
+			a.Platform, _ = all.Profiles.Named(name)
 		}
 		accounts = append(accounts, a)
 	}
@@ -45,19 +45,19 @@ func everyAccount(c *config.Config) []config.Account {
 func needs(c *config.Config, accounts []config.Account) []need {
 	var list []need
 	for _, a := range accounts {
-		input := a.Name + "-" + a.Kind.Secret.Name
-		if a.Name == a.Kind.Name && (a.SecretName == "" || a.SecretName == config.EnvName(input)) {
+		input := a.Name + "-" + a.Platform.Secret.Name
+		if a.Name == a.Platform.Name && (a.SecretName == "" || a.SecretName == config.EnvName(input)) {
 			list = append(list, needOf(input))
 		} else if !slices.ContainsFunc(list, func(n need) bool { return n.Name == a.SecretName }) {
-			list = append(list, need{Name: a.SecretName, secret: true, help: "For " + a.Name + ". " + a.Kind.Secret.Help})
+			list = append(list, need{Name: a.SecretName, secret: true, help: "For " + a.Name + ". " + a.Platform.Secret.Help})
 		}
-		for _, f := range a.Kind.Fields {
-			if f.Required && a.Fields[f.Name] == "" && a.Name == a.Kind.Name {
+		for _, f := range a.Platform.Fields {
+			if f.Required && a.Fields[f.Name] == "" && a.Name == a.Platform.Name {
 				list = append(list, needOf(a.Name+"-"+f.Name))
 			}
 		}
 	}
-	if slices.ContainsFunc(accounts, func(a config.Account) bool { return a.Kind.Renews }) {
+	if slices.ContainsFunc(accounts, func(a config.Account) bool { return a.Platform.Renews }) {
 		list = append(list, needOf(stateKey))
 	}
 	list = append(list, needOf("telegram-bot-token"))

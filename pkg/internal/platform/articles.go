@@ -1,0 +1,4 @@
+package platform
+
+// Articles says what a platform takes as an article.
+type Articles struct{}

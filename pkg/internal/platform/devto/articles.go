@@ -1,0 +1,5 @@
+package devto
+
+import "github.com/org/omni-publish/pkg/internal/platform"
+
+var articles = &platform.Articles{}
