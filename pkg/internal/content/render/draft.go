@@ -1,8 +1,6 @@
 package render
 
 import (
-	"bytes"
-	"encoding/json"
 	"net/url"
 	"slices"
 	"strings"
@@ -10,55 +8,16 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/convert"
 	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
-// limits are what a platform accepts. Zero means that no limit is known.
-type limits struct {
-	name                   string
-	title, tags, tagLength int
-	// size is the most that measure may give, in bytes.
-	size    int
-	measure func(post.Post) int
-	fitTag  func(string) string
-}
-
-var platformLimits = map[convert.Platform]limits{
-	convert.DevTo: {
-		name: "dev.to", title: 128, tags: 4, tagLength: 30, fitTag: devToTag,
-		size: 819_200, measure: func(p post.Post) int { return len(p.Body) + roomForMarker },
-	},
-	convert.Hashnode: {name: "Hashnode", tags: 15, fitTag: hashnodeTag, size: 100_000, measure: requestSize},
-}
-
-// Room, in bytes, for what a client adds to a post.
-const (
-	roomForMarker = 100
-	roomForQuery  = 1000
-	// roomForUpload is the length of an uploaded image's address.
-	roomForUpload = 150
-)
-
-// requestSize is the size of the request that carries p to Hashnode.
-func requestSize(p post.Post) int {
-	size := roomForMarker + roomForQuery
-	for _, image := range p.Images {
-		size += (len(image.Offsets) + 1) * max(0, roomForUpload-len(image.URL))
-	}
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	p.Images, p.Tags = nil, slices.Concat(p.Tags, p.Tags) // A tag is sent as a slug and a name.
-	_ = encoder.Encode(p)                                 // Strings cannot fail.
-	return size + encoded.Len()
-}
-
 // A draft is a post being put together.
 type draft struct {
 	post.Post
-	platform convert.Platform
-	limits   limits
+	platform *platform.Profile
+	takes    *platform.Articles
 	problems []post.Problem
 }
 
@@ -72,7 +31,7 @@ func (d *draft) report(line int, problem *post.Problem) {
 func (d *draft) fail(line int, format string, args ...any) { d.report(line, failure(format, args...)) }
 
 func (d *draft) setBody(source convert.Source) convert.Result {
-	body := convert.Convert(source, d.platform)
+	body := convert.Convert(source, convert.Platform(d.platform.Name))
 	d.Body, d.Images = body.Body, body.Images
 	d.problems = append(d.problems, body.Problems...)
 	if d.Body == "" && !slices.ContainsFunc(body.Problems, post.Problem.Rejects) {
@@ -86,9 +45,9 @@ func (d *draft) setTitle(title string, line int) {
 	switch length := utf8.RuneCountInString(d.Title); {
 	case length == 0:
 		d.fail(line, "the article has no title; add `title:` to its front matter")
-	case d.limits.title > 0 && length > d.limits.title:
+	case d.takes.MaxTitle > 0 && length > d.takes.MaxTitle:
 		d.fail(line, "the title is too long for %s: %d characters, and the limit is %d; shorten it, or give a shorter one with `omni_publish: {%s: {title: …}}`",
-			d.limits.name, length, d.limits.title, d.platform)
+			d.platform.Title, length, d.takes.MaxTitle, d.platform.Name)
 	}
 }
 
@@ -143,7 +102,7 @@ func (d *draft) addFooter(r *resolver, template string) {
 		return
 	}
 	text := strings.NewReplacer("{url}", convert.EscapeURL(d.CanonicalURL), "{site}", strings.TrimPrefix(original.Host, "www.")).Replace(template)
-	footer := convert.Convert(convert.Source{Body: text, Site: r}, d.platform)
+	footer := convert.Convert(convert.Source{Body: text, Site: r}, convert.Platform(d.platform.Name))
 	for _, problem := range footer.Problems {
 		problem.Message = "in the footer, " + problem.Message
 		d.report(1, &problem)
@@ -162,9 +121,13 @@ func (d *draft) addFooter(r *resolver, template string) {
 
 // checkSize reports a post that is too big, at the line where it becomes so.
 func (d *draft) checkSize(body convert.Result) {
-	if size := d.limits.measure(d.Post); size > d.limits.size {
-		d.fail(body.Line(float64(d.limits.size)/float64(size)),
+	size := len(d.Body)
+	if d.takes.Size != nil {
+		size = d.takes.Size(d.Post)
+	}
+	if d.takes.MaxSize > 0 && size > d.takes.MaxSize {
+		d.fail(body.Line(float64(d.takes.MaxSize)/float64(size)),
 			"the article is too long for %s: it takes %d bytes, and the limit of %d is reached about here; split it, or leave that platform out with `omni_publish: {%s: false}`",
-			d.limits.name, size, d.limits.size, d.platform)
+			d.platform.Title, size, d.takes.MaxSize, d.platform.Name)
 	}
 }

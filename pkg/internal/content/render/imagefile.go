@@ -20,14 +20,14 @@ import (
 const (
 	maxImageBytes  = 25 << 20
 	maxImagePixels = 100_000_000
-	// maxUploadBytes is Hashnode's limit.
-	maxUploadBytes = 8 << 20
 )
 
 // An imageFile is what is known of an image in the repository.
 type imageFile struct {
-	hash, url            string
-	isPointer, canUpload bool
+	hash, url string
+	size      int
+	// isPicture means a format of pixels, and isPointer a stand-in from Git LFS.
+	isPicture, isPointer bool
 	problem              *post.Problem
 }
 
@@ -46,7 +46,8 @@ func readImage(files fs.FS, name string) imageFile {
 	isAVIF := len(data) > 12 && string(data[4:12]) == "ftypavif"
 	return imageFile{
 		hash:      hex.EncodeToString(sum[:]),
+		size:      len(data),
 		isPointer: bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/")),
-		canUpload: len(data) <= maxUploadBytes && (isAVIF || strings.HasPrefix(http.DetectContentType(data), "image/")),
+		isPicture: isAVIF || strings.HasPrefix(http.DetectContentType(data), "image/"),
 	}
 }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"net/url"
 	"path"
@@ -72,7 +73,7 @@ func (r *resolver) fileImage(asset site.Asset) (post.Image, *post.Problem) {
 	image := post.Image{Path: asset.Path, Hash: file.hash, URL: r.publicCopy(asset)}
 	switch image.Hosted = image.URL != ""; {
 	case image.Hosted:
-	case r.platform == convert.Hashnode && file.canUpload:
+	case file.isPicture && file.size <= r.platform.Articles.Images.MaxUpload:
 		image.URL = "https://upload.invalid/" + file.hash + "/" + escapePath(path.Base(asset.Path))
 	default:
 		return post.Image{}, waiting("the image %s would not load: the site does not serve it, and the repository is not known to be public; %s", asset.Path, r.hostingAdvice())
@@ -88,8 +89,8 @@ func (r *resolver) hostingAdvice() string {
 	} else {
 		advice = "move it to the site's static or public folder, " + advice
 	}
-	if r.platform == convert.Hashnode {
-		advice += " (Hashnode takes uploads too, but no SVG and nothing over 8 MB)"
+	if limit := r.platform.Articles.Images.MaxUpload; limit > 0 {
+		advice += fmt.Sprintf(" (%s takes uploads too, but no SVG and nothing over %d MB)", r.platform.Title, limit>>20)
 	}
 	return advice
 }

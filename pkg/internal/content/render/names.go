@@ -17,35 +17,42 @@ import (
 // setTags fits tags to the platform, and says how wherever more than their
 // case and spacing is lost.
 func (d *draft) setTags(tags []string, line int) {
+	rules := d.takes.Tags
 	var changed, surplus []string
 	for _, tag := range tags {
 		tag = strings.TrimPrefix(oneLine(tag), "#")
-		fitted := d.limits.fitTag(tag)
-		if n := d.limits.tagLength; n > 0 && utf8.RuneCountInString(fitted) > n {
+		fitted := tag
+		if rules.Join != nil {
+			fitted = rules.Join(tagWords(tag))
+		}
+		if n := rules.MaxLength; n > 0 && utf8.RuneCountInString(fitted) > n {
 			fitted = string([]rune(fitted)[:n])
 		}
 		switch {
 		case tag == "" || slices.Contains(d.Tags, fitted):
 		case fitted == "":
 			changed = append(changed, fmt.Sprintf("%q is left out", tag))
-		case len(d.Tags) == d.limits.tags:
+		case rules.Max > 0 && len(d.Tags) == rules.Max:
 			surplus = append(surplus, tag)
 		default:
-			if d.Tags = append(d.Tags, fitted); unspaced.Replace(fitted) != unspaced.Replace(strings.ToLower(tag)) {
+			if d.Tags = append(d.Tags, fitted); essence(fitted) != essence(tag) {
 				changed = append(changed, fmt.Sprintf("%q becomes %q", tag, fitted))
 			}
 		}
 	}
-	advice := fmt.Sprintf("choose its tags with `omni_publish: {%s: {tags: […]}}`", d.platform)
+	advice := fmt.Sprintf("choose its tags with `omni_publish: {%s: {tags: […]}}`", d.platform.Name)
 	if len(changed) > 0 {
-		d.report(line, warning("to fit %s, the tag %.300s; %s", d.limits.name, strings.Join(changed, ", "), advice))
+		d.report(line, warning("to fit %s, the tag %.300s; %s", d.platform.Title, strings.Join(changed, ", "), advice))
 	}
 	if len(surplus) > 0 {
-		d.report(line, warning("%s takes %d tags, so these are left out: %.300s; %s", d.limits.name, d.limits.tags, strings.Join(surplus, ", "), advice))
+		d.report(line, warning("%s takes %d tags, so these are left out: %.300s; %s", d.platform.Title, rules.Max, strings.Join(surplus, ", "), advice))
 	}
 }
 
 var unspaced = strings.NewReplacer(" ", "", "-", "", "_", "")
+
+// essence is a tag without its case and spacing.
+func essence(tag string) string { return unspaced.Replace(strings.ToLower(tag)) }
 
 // spelledOut keeps C, C++ and C# apart, as the platforms' own tags do.
 var spelledOut = strings.NewReplacer("c++", "cpp", "c#", "csharp", "f#", "fsharp")
@@ -60,9 +67,6 @@ func tagWords(tag string) []string {
 	})
 }
 
-func devToTag(tag string) string    { return strings.Join(tagWords(tag), "") }
-func hashnodeTag(tag string) string { return strings.Join(tagWords(tag), "-") }
-
 var (
 	datePrefix = regexp.MustCompile(`^\d{4}-\d\d?-\d\d?[-_ ]+`)
 	slugWord   = regexp.MustCompile(`[a-z\d]+`)
@@ -70,7 +74,7 @@ var (
 
 const maxSlug = 100
 
-// slugFor returns Hashnode's slug for an article. It does not depend on the
+// slugFor returns an article's slug. It does not depend on the
 // title, so that retitling leaves the post's address alone.
 func slugFor(slug, file string) string {
 	name := strings.TrimSuffix(path.Base(file), path.Ext(file))

@@ -49,7 +49,7 @@ type Target struct {
 // order of the lines. It does not repeat e.Problems.
 func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []post.Problem) {
 	return build(t, func(d *draft) {
-		r := newResolver(s, e, d.platform, o)
+		r := newResolver(s, e, t.Platform, o)
 		source, err := r.source()
 		if err != nil {
 			d.fail(1, "the article cannot be read: %v", err)
@@ -67,9 +67,13 @@ func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []pos
 		d.setTags(meta.Tags, meta.Lines.Tags)
 		d.setCanonical(cmp.Or(meta.Canonical, e.URL), meta.Lines.Canonical)
 		d.setCover(r, meta.Cover, meta.Lines.Cover)
-		if d.platform == convert.Hashnode {
-			d.Subtitle, d.Slug = oneLine(meta.Subtitle), slugFor(meta.Slug, e.Path)
-		} else {
+		if d.takes.Subtitle {
+			d.Subtitle = oneLine(meta.Subtitle)
+		}
+		if d.takes.Slug {
+			d.Slug = slugFor(meta.Slug, e.Path)
+		}
+		if d.takes.AIDisclosure {
 			d.setDisclosure(cmp.Or(e.Options.AIDisclosure, o.AIDisclosure))
 		}
 		d.addFooter(r, *cmp.Or(e.Options.Footer, &o.Footer))
@@ -90,7 +94,7 @@ func Notes(title, markdown, url, baseURL string, t Target) (post.Post, []post.Pr
 		})
 		d.setTitle(title, 1)
 		d.setCanonical(url, 1)
-		if d.Description = body.Summary; d.platform == convert.Hashnode {
+		if d.Description = body.Summary; d.takes.Slug {
 			d.Slug = Slug(title)
 		}
 		d.checkSize(body)
@@ -104,6 +108,9 @@ func NotesSummary(title, markdown string) string {
 		Dialect: convert.Dialect{LineBreaks: true}, Site: webPage{},
 	})
 }
+
+// linkCard stands for the announcements, whose picture a client uploads.
+var linkCard = &platform.Profile{Articles: &platform.Articles{Images: platform.ImageRules{MaxUpload: 8 << 20}}}
 
 // Teaser returns the material for announcing e, and what went wrong in making it.
 func Teaser(s *site.Site, e *site.Entry, o Options) (t post.Teaser, problems []post.Problem) {
@@ -120,7 +127,7 @@ func Teaser(s *site.Site, e *site.Entry, o Options) (t post.Teaser, problems []p
 			problems = append(problems, *warning("the announcement has no summary because of a bug in omni-publish; please report it: %v", cause))
 		}
 	}()
-	r := newResolver(s, e, convert.Hashnode, o)
+	r := newResolver(s, e, linkCard, o)
 	if e.Cover != "" {
 		cover, _ := r.Image(coverRef(e.Cover))
 		if t.CoverPath = cover.Path; cover.Path == "" || cover.Hosted {
@@ -139,7 +146,7 @@ func Teaser(s *site.Site, e *site.Entry, o Options) (t post.Teaser, problems []p
 
 // build runs fill on an empty draft. A panic is that article's error alone.
 func build(t Target, fill func(*draft)) (p post.Post, problems []post.Problem) {
-	d := &draft{platform: convert.Platform(t.Platform.Name)}
+	d := &draft{platform: t.Platform, takes: t.Platform.Articles}
 	defer func() {
 		if cause := recover(); cause != nil {
 			d = &draft{}
@@ -148,8 +155,7 @@ func build(t Target, fill func(*draft)) (p post.Post, problems []post.Problem) {
 		slices.SortStableFunc(d.problems, func(a, b post.Problem) int { return cmp.Compare(a.Line, b.Line) })
 		p, problems = d.Post, d.problems
 	}()
-	var known bool
-	if d.limits, known = platformLimits[d.platform]; known {
+	if t.Platform.TakesArticles() {
 		fill(d)
 	} else {
 		d.fail(1, "%q takes no articles", t.Platform.Name)

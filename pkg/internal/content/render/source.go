@@ -12,6 +12,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/convert"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/tags"
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
 	"github.com/org/omni-publish/pkg/internal/source/site"
@@ -36,7 +37,7 @@ var dialects = map[site.Generator]convert.Dialect{
 type resolver struct {
 	site     *site.Site
 	entry    *site.Entry
-	platform convert.Platform
+	platform *platform.Profile
 	options  Options
 	files    map[string]imageFile
 
@@ -44,8 +45,8 @@ type resolver struct {
 	front, config func() *tree.Node
 }
 
-func newResolver(s *site.Site, e *site.Entry, platform convert.Platform, o Options) *resolver {
-	r := &resolver{site: s, entry: e, platform: platform, options: o, files: map[string]imageFile{}, rawURL: func() string { return "" }}
+func newResolver(s *site.Site, e *site.Entry, p *platform.Profile, o Options) *resolver {
+	r := &resolver{site: s, entry: e, platform: p, options: o, files: map[string]imageFile{}, rawURL: func() string { return "" }}
 	if o.RawURL != nil {
 		r.rawURL = sync.OnceValue(o.RawURL)
 	}

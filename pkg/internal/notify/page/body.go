@@ -53,7 +53,11 @@ func newPolicy() *bluemonday.Policy {
 // with prefix, since a page holds many posts.
 func (w *writer) body(p post.Post, platform convert.Platform, prefix string) node {
 	prose := el("div.prose")
-	parts, err := readers()[platform].read(p.Body)
+	r, ok := readers()[platform]
+	if !ok {
+		r = readers()[convert.Hashnode]
+	}
+	parts, err := r.read(p.Body)
 	if err != nil {
 		return prose.add(say("p.note", "This text cannot be drawn: "+err.Error()))
 	}
