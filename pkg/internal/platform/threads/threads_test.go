@@ -41,8 +41,8 @@ func (c startingOver) Publish(ctx context.Context, h platform.Handle, p post.Pos
 }
 
 func TestConformance(t *testing.T) {
-	kind := Profile
-	kind.New = func(account platform.Account, env platform.Env) (platform.Client, error) {
+	profile := *Profile
+	profile.New = func(account platform.Account, env platform.Env) (platform.Client, error) {
 		c, err := Profile.New(account, env)
 		if err != nil {
 			return nil, err
@@ -57,7 +57,7 @@ func TestConformance(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			platformtest.Run(t, kind, func(t *testing.T) platformtest.Server {
+			platformtest.Run(t, &profile, func(t *testing.T) platformtest.Server {
 				w := newWorld(t)
 				w.Threads.Set(change)
 				return w.server
