@@ -26,6 +26,8 @@ type waiter struct {
 	resume chan struct{}
 }
 
+func (w *waiter) isReady() bool { return w.ready() }
+
 type alarm struct {
 	at   time.Time
 	ring func()
@@ -114,6 +116,9 @@ func (v *Virtual) enqueue(ready func() bool) *waiter {
 }
 
 func (v *Virtual) park(ready func() bool) {
+	if ready() && !slices.ContainsFunc(v.waiters, (*waiter).isReady) {
+		return // Nobody else has a turn to take.
+	}
 	w := v.enqueue(ready)
 	v.dispatch()
 	<-w.resume
@@ -123,7 +128,7 @@ func (v *Virtual) park(ready func() bool) {
 // until there is one.
 func (v *Virtual) dispatch() {
 	for {
-		if i := slices.IndexFunc(v.waiters, func(w *waiter) bool { return w.ready() }); i >= 0 {
+		if i := slices.IndexFunc(v.waiters, (*waiter).isReady); i >= 0 {
 			w := v.waiters[i]
 			v.waiters = slices.Delete(v.waiters, i, i+1)
 			w.resume <- struct{}{}

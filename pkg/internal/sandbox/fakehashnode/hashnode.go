@@ -98,7 +98,7 @@ func describe(r *standin.Request) standin.Call {
 	if r.Method == http.MethodPut {
 		return standin.Call{Op: "PUT " + uploadPath + "*", Writes: true}
 	}
-	var body envelope
+	var body struct{ Query, OperationName string }
 	_ = json.Unmarshal(r.Body, &body)
 	op, err := parse(body.Query, body.OperationName)
 	if err != nil {

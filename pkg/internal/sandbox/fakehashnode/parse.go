@@ -13,6 +13,8 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/parser"
 	"github.com/vektah/gqlparser/v2/validator"
+
+	"github.com/org/omni-publish/pkg/internal/sandbox/standin"
 )
 
 //go:embed schema.graphql
@@ -27,30 +29,52 @@ const (
 	maxCached = 1024
 )
 
-// validQueries is shared by every world, since a simulation sends the same few
+// validOperations is shared by every world, since a simulation sends the same few
 // queries a million times.
-var validQueries struct {
+var validOperations struct {
 	sync.Mutex
-	byText map[string]*ast.QueryDocument
+	byKey map[operationKey]*ast.OperationDefinition
 }
+
+type operationKey struct{ query, name string }
+
+// keyOf leaves out the name of a query that is not asked for by name. It has no
+// bearing on validity, and a client may make up a new one for each request.
+func keyOf(query, name string) operationKey {
+	if label := queryLabel().FindString(query); name == "" && label != "" {
+		query = "query(" + query[len(label):]
+	}
+	return operationKey{query, name}
+}
+
+var queryLabel = standin.Pattern(`^query [A-Za-z_]\w*\(`)
 
 // parse returns the named operation of a query that fits the schema.
 func parse(query, name string) (*ast.OperationDefinition, *failure) {
-	validQueries.Lock()
-	defer validQueries.Unlock()
-	doc := validQueries.byText[query]
-	if doc == nil {
-		var err error
-		if doc, err = parser.ParseQuery(&ast.Source{Input: query}); err != nil {
-			return nil, failf(parseFailed, "Syntax Error: %v", err)
-		}
-		if errs := validator.ValidateWithRules(schema(), doc, nil); len(errs) > 0 {
-			return nil, failf(validationFailed, "%s", errs[0].Message)
-		}
-		if validQueries.byText == nil || len(validQueries.byText) == maxCached {
-			validQueries.byText = map[string]*ast.QueryDocument{}
-		}
-		validQueries.byText[query] = doc
+	validOperations.Lock()
+	defer validOperations.Unlock()
+	key := keyOf(query, name)
+	if op := validOperations.byKey[key]; op != nil {
+		return op, nil
+	}
+	op, err := validate(query, name)
+	if err != nil {
+		return nil, err
+	}
+	if validOperations.byKey == nil || len(validOperations.byKey) == maxCached {
+		validOperations.byKey = map[operationKey]*ast.OperationDefinition{}
+	}
+	validOperations.byKey[key] = op
+	return op, nil
+}
+
+func validate(query, name string) (*ast.OperationDefinition, *failure) {
+	doc, err := parser.ParseQuery(&ast.Source{Input: query})
+	if err != nil {
+		return nil, failf(parseFailed, "Syntax Error: %v", err)
+	}
+	if errs := validator.ValidateWithRules(schema(), doc, nil); len(errs) > 0 {
+		return nil, failf(validationFailed, "%s", errs[0].Message)
 	}
 	op := doc.Operations.ForName(name)
 	switch {

@@ -87,7 +87,12 @@ func Window[T any](items []T, from, size int) []T {
 // LinkPattern matches a URL in running text, less any punctuation that follows it.
 const LinkPattern = `https?://[\pL\pN-]+(?:\.[\pL\pN-]+)+(?::\d+)?(?:[/?#](?:[^\s<>"()]|\([^\s()]*\))*(?:[^\s<>"().,;:!?']|\([^\s()]*\))|/)?`
 
-var link = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(LinkPattern) })
+var link = Pattern(LinkPattern)
+
+// Pattern compiles expr when it is first used: most runs use no stand-in.
+func Pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
 
 // Links lists the URLs in an announcement's text.
 func Links(text string) []string { return link().FindAllString(text, -1) }
