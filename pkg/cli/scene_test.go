@@ -17,6 +17,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/dev/gittest"
+	"github.com/org/omni-publish/pkg/internal/dev/loopback"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakegithub"
 )
@@ -58,7 +59,7 @@ func setUp(env *testscript.Env) (err error) {
 	s := &scene{file: clockFile(filepath.Join(env.WorkDir, ".clock")), secrets: map[string]bool{fakegithub.Token: true}}
 	s.file.write(epoch)
 	s.world = sandbox.New(s)
-	env.Defer(s.world.Listen())
+	env.Defer(loopback.Serve(s.world))
 	if s.git, err = gittest.Start(); err != nil {
 		return err
 	}

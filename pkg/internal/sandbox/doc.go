@@ -6,7 +6,7 @@
 //
 //	w := sandbox.New(clk)
 //	client := &http.Client{Transport: w.Transport()} // in process
-//	defer w.Listen()()                               // or on loopback
+//	defer loopback.Serve(w)()                        // or on loopback
 //	url, key := w.URL(sandbox.DevTo), fakedevto.Key
 //
 // In process the world is deterministic, starts no goroutine and waits only on

@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -96,7 +98,7 @@ func (w *World) serviceAt(host string) Service {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for s, url := range w.loopback {
+	for s, url := range w.moved {
 		if url == "http://"+host {
 			return s
 		}
@@ -104,41 +106,23 @@ func (w *World) serviceAt(host string) Service {
 	return Site
 }
 
-// Listen serves each service on a loopback port of its own until stop is
-// called, for clients in another process. Like a test server, it panics if
-// there is no port to be had.
-func (w *World) Listen() (stop func()) {
-	urls := map[Service]string{}
-	var servers []*http.Server
-	for s := range w.servers {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			panic("sandbox: " + err.Error())
-		}
-		server := &http.Server{Handler: w.handler(s)}
-		go func() { _ = server.Serve(listener) }()
-		servers, urls[s] = append(servers, server), "http://"+listener.Addr().String()
-	}
-	w.move(urls)
-	return func() {
-		for _, server := range servers {
-			_ = server.Close()
-		}
-		w.move(nil)
-	}
-}
+// Services lists the world's services.
+func (w *World) Services() []Service { return slices.Sorted(maps.Keys(w.servers)) }
 
-func (w *World) move(loopback map[Service]string) {
+// MoveTo tells the services that they are reached at these addresses, and no
+// longer at their own. Nil moves them back.
+func (w *World) MoveTo(urls map[Service]string) {
 	w.mu.Lock()
-	w.loopback = loopback
+	w.moved = urls
 	w.mu.Unlock()
 	for s, server := range w.servers {
 		server.MoveTo(w.URL(s))
 	}
 }
 
-// handler waits in real time: net/http's goroutines are no tasks of a virtual clock.
-func (w *World) handler(s Service) http.HandlerFunc {
+// Handler serves s, faults included, to a client in another process. It waits in
+// real time: net/http's goroutines are no tasks of a virtual clock.
+func (w *World) Handler(s Service) http.HandlerFunc {
 	return func(out http.ResponseWriter, req *http.Request) {
 		body, err := io.ReadAll(req.Body)
 		if err != nil {
@@ -148,6 +132,8 @@ func (w *World) handler(s Service) http.HandlerFunc {
 		if err != nil {
 			panic(http.ErrAbortHandler) // closes the connection
 		}
-		answer.Send(out)
+		maps.Copy(out.Header(), answer.Header)
+		out.WriteHeader(answer.Status)
+		_, _ = out.Write(answer.Body)
 	}
 }

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"fmt"
-	"net/http"
 	"sync"
 	"time"
 
@@ -60,7 +59,6 @@ type Platform interface {
 
 // A server is what the fault layer needs of a stand-in.
 type server interface {
-	http.Handler
 	MoveTo(url string)
 	Describe(*standin.Request) standin.Call
 	Do(*standin.Request) standin.Answer
@@ -82,11 +80,11 @@ type World struct {
 	clock   clock.Clock
 	servers map[Service]server
 
-	mu       sync.Mutex
-	loopback map[Service]string
-	hook     func(Request) Fault
-	rules    []Rule
-	log      []Request
+	mu    sync.Mutex
+	moved map[Service]string
+	hook  func(Request) Fault
+	rules []Rule
+	log   []Request
 }
 
 // New returns a healthy world with one user on each service and no posts.
@@ -111,12 +109,12 @@ func New(c clock.Clock) *World {
 
 func (s Service) url() string { return "https://" + string(s) + ".test" }
 
-// URL is the service's address, with no path: https://devto.test, say, or its
-// loopback server's while the world listens.
+// URL is the service's address, with no path: https://devto.test, say, or the
+// one that it was moved to.
 func (w *World) URL(s Service) string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if url, ok := w.loopback[s]; ok {
+	if url, ok := w.moved[s]; ok {
 		return url
 	}
 	return s.url()

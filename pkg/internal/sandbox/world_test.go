@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/clock"
+	"github.com/org/omni-publish/pkg/internal/dev/loopback"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakehashnode"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakemastodon"
@@ -42,12 +43,12 @@ func TestFaultsAreAlikeOnBothTransports(t *testing.T) {
 		"502 after":  {sandbox.HTML(502).AfterEffect(), 502, 1, 1},
 		"late":       {sandbox.HTML(504).Late(time.Minute), 504, 0, 1},
 	} {
-		for _, loopback := range []bool{false, true} {
-			t.Run(fmt.Sprint(name, " ", loopback), func(t *testing.T) {
+		for _, remote := range []bool{false, true} {
+			t.Run(fmt.Sprint(name, " ", remote), func(t *testing.T) {
 				c := mastodon(t)
 				c.once(tc.fault)
-				if loopback {
-					defer c.Listen()()
+				if remote {
+					defer loopback.Serve(c.World)()
 					c.overLoopback(t.Context()).want(tc.status)
 				} else {
 					c.toot("", "Hi").want(tc.status)
@@ -87,7 +88,7 @@ func TestHangLetsOtherTasksRun(t *testing.T) {
 
 func TestClientKilledOnLoopback(t *testing.T) {
 	c := mastodon(t)
-	stop := c.Listen()
+	stop := loopback.Serve(c.World)
 	ctx, kill := context.WithCancel(t.Context())
 	defer kill()
 	c.once(sandbox.Hang().AfterEffect().Then(func() { c.wantPublic(1); kill() }))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/dev/gittest"
+	"github.com/org/omni-publish/pkg/internal/dev/loopback"
 	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakebluesky"
@@ -62,7 +63,7 @@ func withScene(articles, megabytes int, accounts []sandbox.Service, use func(*sc
 	}
 	defer os.RemoveAll(s.dir)
 	s.world = sandbox.New(&s.clock)
-	defer s.world.Listen()()
+	defer loopback.Serve(s.world)()
 	// Runs follow each other closely. Within one, a client keeps its own pace.
 	s.world.DevTo.Set(func(sw *fakedevto.Switches) { sw.NoRateLimits = true })
 	s.inputs = s.settings()

@@ -17,6 +17,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/dev/gittest"
+	"github.com/org/omni-publish/pkg/internal/dev/loopback"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakedevto"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakegithub"
@@ -77,7 +78,7 @@ type job struct {
 
 func newJob(t *testing.T, image builtImage) *job {
 	j := &job{T: t, image: image, world: sandbox.New(clock.Real{}), github: t.TempDir()}
-	t.Cleanup(j.world.Listen())
+	t.Cleanup(loopback.Serve(j.world))
 	devto, err := url.Parse(j.world.URL(sandbox.DevTo))
 	check(t, err)
 	secure := httptest.NewTLSServer(httputil.NewSingleHostReverseProxy(devto))

@@ -3,8 +3,6 @@
 package standin
 
 import (
-	"io"
-	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -144,13 +142,4 @@ func (c *Core[S, A]) Fail(status int, wait time.Duration) Answer {
 	c.Enter()
 	defer c.Leave()
 	return c.behaviour.Fail(status, wait)
-}
-
-// ServeHTTP serves the service on its own, with no faults in front of it.
-func (c *Core[S, A]) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
-		panic(http.ErrAbortHandler)
-	}
-	c.Do(NewRequest(r, body)).Send(w)
 }

@@ -123,13 +123,6 @@ func (a Answer) RetryAfter(wait time.Duration) Answer {
 	return a.With("Retry-After", strconv.Itoa(Seconds(wait)))
 }
 
-// Send writes the answer to w.
-func (a Answer) Send(w http.ResponseWriter) {
-	maps.Copy(w.Header(), a.Header)
-	w.WriteHeader(a.Status)
-	_, _ = w.Write(a.Body)
-}
-
 // Seconds rounds d up.
 func Seconds(d time.Duration) int { return int((d + time.Second - 1) / time.Second) }
 
