@@ -42,7 +42,6 @@ func startStandIn(t *testing.T) *server {
 	virtual := clock.NewVirtual(epoch)
 	w := sandbox.New(virtual)
 	s := &server{T: t, Server: platformtest.StandIn(w, virtual, Profile)}
-	s.Account.Fields["handle"] = fakebluesky.Handle
 	s.revoke = func() { w.Bluesky.Revoke(sandbox.DefaultUser) }
 	s.deactivate = func() {
 		w.Bluesky.SetUser(sandbox.DefaultUser, func(a *fakebluesky.Account) { a.Deactivated = true })
@@ -149,16 +148,16 @@ func (c signingIn) Identify(ctx context.Context) (platform.Identity, error) {
 }
 
 func TestConformance(t *testing.T) {
-	kind := Profile
-	kind.New = func(account platform.Account, env platform.Env) (platform.Client, error) {
+	profile := *Profile
+	profile.New = func(account platform.Account, env platform.Env) (platform.Client, error) {
 		c, err := Profile.New(account, env)
 		return signingIn{c.(*client)}, err
 	}
 	t.Run("stand-in", func(t *testing.T) {
-		platformtest.Run(t, kind, func(t *testing.T) platformtest.Server { return startStandIn(t).Server })
+		platformtest.Run(t, &profile, func(t *testing.T) platformtest.Server { return startStandIn(t).Server })
 	})
 	t.Run("reference server", func(t *testing.T) {
 		startPDS(t) // Skips once for the whole suite.
-		platformtest.Run(t, kind, func(t *testing.T) platformtest.Server { return startPDS(t).Server })
+		platformtest.Run(t, &profile, func(t *testing.T) platformtest.Server { return startPDS(t).Server })
 	})
 }
