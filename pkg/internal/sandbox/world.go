@@ -44,6 +44,8 @@ type Platform interface {
 	AddUser(name string) string
 	// Secret returns the secret most recently issued to the user.
 	Secret(name string) string
+	// Fields returns the other settings that reach the user's account: "url" at least.
+	Fields(name string) map[string]string
 	// Revoke and Expire each stop the user's secrets from working.
 	Revoke(name string)
 	Expire(name string)
@@ -89,22 +91,22 @@ type World struct {
 
 // New returns a healthy world with one user on each service and no posts.
 func New(c clock.Clock) *World {
-	w := &World{
-		DevTo:    fakedevto.New(c, DevTo.url()),
-		Hashnode: fakehashnode.New(c, Hashnode.url()),
-		Bluesky:  fakebluesky.New(c, Bluesky.url()),
-		Mastodon: fakemastodon.New(c, Mastodon.url()),
-		Threads:  fakethreads.New(c, Threads.url()),
-		Telegram: faketelegram.New(c, Telegram.url()),
-		GitHub:   fakegithub.New(c, GitHub.url()),
-		Site:     fakesite.New(c, Site.url()),
-		clock:    c,
-	}
-	w.servers = map[Service]server{
-		DevTo: w.DevTo, Hashnode: w.Hashnode, Bluesky: w.Bluesky, Mastodon: w.Mastodon,
-		Threads: w.Threads, Telegram: w.Telegram, GitHub: w.GitHub, Site: w.Site,
-	}
+	w := &World{clock: c, servers: map[Service]server{}}
+	w.DevTo = start(w, DevTo, fakedevto.New)
+	w.Hashnode = start(w, Hashnode, fakehashnode.New)
+	w.Bluesky = start(w, Bluesky, fakebluesky.New)
+	w.Mastodon = start(w, Mastodon, fakemastodon.New)
+	w.Threads = start(w, Threads, fakethreads.New)
+	w.Telegram = start(w, Telegram, faketelegram.New)
+	w.GitHub = start(w, GitHub, fakegithub.New)
+	w.Site = start(w, Site, fakesite.New)
 	return w
+}
+
+func start[T server](w *World, s Service, newServer func(c clock.Clock, url string) T) T {
+	started := newServer(w.clock, s.url())
+	w.servers[s] = started
+	return started
 }
 
 func (s Service) url() string { return "https://" + string(s) + ".test" }

@@ -8,18 +8,19 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/dev/gittest"
+	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
+	"github.com/org/omni-publish/pkg/internal/platform/devto"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 )
 
-var cases = map[string]func(*table) error{"sizes": bySize, "loose": looseLedger, "images": withImages, "accounts": fiveAccounts}
+var cases = map[string]func(*table) error{"sizes": bySize, "loose": looseLedger, "images": withImages, "accounts": everyAccount}
 
 // fewRuns is enough for a case that is mostly waiting, and so hardly varies.
 const fewRuns = 3
 
-var (
-	devtoOnly   = []sandbox.Service{sandbox.DevTo}
-	allAccounts = []sandbox.Service{sandbox.DevTo, sandbox.Hashnode, sandbox.Bluesky, sandbox.Mastodon, sandbox.Threads}
-)
+// devtoOnly is the one platform that the rival tool posts to.
+var devtoOnly = platform.List{devto.Profile}
 
 // bySize measures blogs of three sizes.
 func bySize(t *table) error {
@@ -95,22 +96,22 @@ func withImages(t *table) error {
 
 const latency = 200 * time.Millisecond
 
-// fiveAccounts sends one article to slow platforms, to each alone and then to all.
-func fiveAccounts(t *table) error {
+// everyAccount sends one article to slow platforms, to each alone and then to all.
+func everyAccount(t *table) error {
 	for _, slowGit := range []bool{false, true} {
 		var slowest, sum time.Duration
-		for _, service := range allAccounts {
-			alone, err := t.slowly(string(service)+" alone", slowGit, service)
+		for _, profile := range all.Profiles {
+			alone, err := t.slowly(profile.Name+" alone", slowGit, profile)
 			if err != nil {
 				return err
 			}
 			slowest, sum = max(slowest, alone), sum+alone
 		}
-		together, err := t.slowly("All five", slowGit, allAccounts...)
+		together, err := t.slowly("All together", slowGit, all.Profiles...)
 		if err != nil {
 			return err
 		}
-		t.notef("%s: %.2f times the slowest alone, and %.2f of the sum.", withGit("All five", slowGit), ratio(together, slowest), ratio(together, sum))
+		t.notef("%s: %.2f times the slowest alone, and %.2f of the sum.", withGit("All together", slowGit), ratio(together, slowest), ratio(together, sum))
 	}
 	return nil
 }
@@ -122,7 +123,7 @@ func withGit(name string, slow bool) string {
 	return name
 }
 
-func (t *table) slowly(name string, slowGit bool, accounts ...sandbox.Service) (took time.Duration, err error) {
+func (t *table) slowly(name string, slowGit bool, accounts ...*platform.Profile) (took time.Duration, err error) {
 	name = withGit(name, slowGit)
 	log.Print(name)
 	err = withScene(100, 0, accounts, func(s *scene) error {

@@ -11,7 +11,8 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
-	"github.com/org/omni-publish/pkg/internal/sandbox"
+	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 )
 
 // publish runs on the checkout, against the git server.
@@ -24,7 +25,7 @@ func (s *scene) publish() (traffic, error) {
 	return s.watch(func() error { return s.publishInProcess(os.DirFS(s.workspace()), remote, clock.NewVirtual(time.Now())) })
 }
 
-func play(t *testing.T, articles, megabytes int, accounts []sandbox.Service, use func(*scene) error) {
+func play(t *testing.T, articles, megabytes int, accounts platform.List, use func(*scene) error) {
 	t.Parallel()
 	if err := withScene(articles, megabytes, accounts, use); err != nil {
 		t.Fatal(err)
@@ -32,7 +33,7 @@ func play(t *testing.T, articles, megabytes int, accounts []sandbox.Service, use
 }
 
 func TestIdleRunIsNearlyFree(t *testing.T) {
-	play(t, 20, 0, allAccounts, func(s *scene) error {
+	play(t, 20, 0, all.Profiles, func(s *scene) error {
 		seen, err := s.publish()
 		if seen.platform != 0 || seen.github > 1 || seen.git.Pushes != 0 || seen.git.Requests > 5 {
 			t.Errorf("the servers saw %+v", seen)

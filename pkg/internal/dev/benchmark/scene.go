@@ -14,9 +14,8 @@ import (
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/dev/gittest"
 	"github.com/org/omni-publish/pkg/internal/dev/loopback"
-	"github.com/org/omni-publish/pkg/internal/platform/all"
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
-	"github.com/org/omni-publish/pkg/internal/sandbox/fakebluesky"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakedevto"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakegithub"
 )
@@ -30,7 +29,7 @@ const (
 // repository, a checkout, and the services.
 type scene struct {
 	dir      string
-	accounts []sandbox.Service
+	accounts platform.List
 	inputs   map[string]string
 	clock    worldClock
 	world    *sandbox.World
@@ -56,7 +55,7 @@ func (c *worldClock) Now() time.Time {
 }
 
 // withScene runs use on a blog of that many articles and megabytes of images.
-func withScene(articles, megabytes int, accounts []sandbox.Service, use func(*scene) error) (err error) {
+func withScene(articles, megabytes int, accounts platform.List, use func(*scene) error) (err error) {
 	s := &scene{accounts: accounts, written: articles}
 	if s.dir, err = os.MkdirTemp("", "omni-publish-scene"); err != nil {
 		return err
@@ -90,13 +89,12 @@ func (s *scene) workspace() string { return filepath.Join(s.dir, "workspace") }
 
 func (s *scene) settings() map[string]string {
 	inputs := map[string]string{"github-token": fakegithub.Token, "since": "all", "daily-limit": "0"}
-	for _, service := range s.accounts {
-		profile, _ := all.Profiles.Named(string(service))
-		inputs[profile.Name+"-"+profile.Secret.Name] = s.world.Platform(service).Secret("")
-		inputs[profile.Name+"-url"] = s.world.URL(service)
-	}
-	if slices.Contains(s.accounts, sandbox.Bluesky) {
-		inputs["bluesky-handle"] = fakebluesky.Handle
+	for _, profile := range s.accounts {
+		standIn := s.world.Platform(sandbox.Service(profile.Name))
+		inputs[profile.Name+"-"+profile.Secret.Name] = standIn.Secret("")
+		for field, value := range standIn.Fields("") {
+			inputs[profile.Name+"-"+field] = value
+		}
 	}
 	return inputs
 }
@@ -152,10 +150,11 @@ func (s *scene) nextArticle() article {
 }
 
 func (s *scene) deletePosts(a article) {
-	for _, service := range s.accounts {
-		for _, p := range s.world.Posts(service) {
+	for _, profile := range s.accounts {
+		standIn := s.world.Platform(sandbox.Service(profile.Name))
+		for _, p := range standIn.Posts() {
 			if p.Title == a.title() || strings.Contains(p.Body, a.title()) {
-				s.world.Platform(service).Delete(p.ID)
+				standIn.Delete(p.ID)
 			}
 		}
 	}
@@ -173,9 +172,7 @@ func (s *scene) publishNew(program string) (m sample, err error) {
 	return m, err
 }
 
+// keepsURLs reports whether a run writes back: only an article's copies are noted in its file.
 func (s *scene) keepsURLs() bool {
-	return slices.ContainsFunc(s.accounts, func(service sandbox.Service) bool {
-		profile, _ := all.Profiles.Named(string(service))
-		return profile.TakesArticles()
-	})
+	return slices.ContainsFunc(s.accounts, (*platform.Profile).TakesArticles)
 }

@@ -7,14 +7,14 @@ import (
 )
 
 // StandIn returns the default user's account on the stand-in for profile, in a
-// world that goes by clk. Of its fields only "url" is set.
+// world that goes by clk.
 func StandIn(w *sandbox.World, clk clock.Clock, profile *platform.Profile) Server {
 	service := sandbox.Service(profile.Name)
 	return Server{
 		Account: platform.Account{
 			SecretName: "THE_SECRET",
 			Secret:     w.Platform(service).Secret(sandbox.DefaultUser),
-			Fields:     map[string]string{"url": w.URL(service)},
+			Fields:     w.Platform(service).Fields(sandbox.DefaultUser),
 		},
 		Transport: w.Transport(),
 		Clock:     clk,

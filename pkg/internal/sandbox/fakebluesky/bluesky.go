@@ -4,6 +4,7 @@
 package fakebluesky
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"path"
@@ -43,18 +44,16 @@ type user = standin.User[Account]
 
 // A Server is Bluesky.
 type Server struct {
-	standin.Core[Switches, Account]
-	tokens  []*token
-	records []*record
-	blobs   []*blob
-	serial  int
-	limiter standin.Limiter
+	standin.Host[Switches, Account, record]
+	tokens []*token
+	blobs  []*blob
 }
 
 // New returns a Bluesky with one user.
 func New(c clock.Clock, url string) *Server {
 	s := &Server{}
 	s.Switches = Switches{AccessLife: 2 * time.Hour, BlobLife: time.Hour, SignInsPerDay: 300}
+	s.Storage = standin.Storage[record]{ID: (*record).uri, View: view, Seed: s.seed, Hidden: (*record).notAPost}
 	s.Init(c, url, standin.Behaviour{
 		Serve: s.serve, Describe: describe, Fail: s.fail,
 		Secret: func(user, n int) string {
@@ -66,7 +65,7 @@ func New(c clock.Clock, url string) *Server {
 
 type handler func(*Server, *standin.Request) standin.Answer
 
-var routes = []standin.Route[handler]{
+var routes = standin.Routes[handler]{
 	{Pattern: "POST server.createSession", Handle: (*Server).createSession},
 	{Pattern: "POST server.refreshSession", Handle: (*Server).refreshSession},
 	{Pattern: "GET server.getSession", Handle: signedIn((*Server).getSession)},
@@ -84,7 +83,7 @@ func (s *Server) serve(r *standin.Request) standin.Answer {
 	if !ok {
 		return standin.HTML(http.StatusNotFound)
 	}
-	route, ok := standin.Match(routes, r, name)
+	route, ok := routes.Match(r, name)
 	if !ok {
 		return refuse(http.StatusNotImplemented, "MethodNotImplemented", "Method Not Implemented")
 	}
@@ -100,7 +99,16 @@ func describe(r *standin.Request) standin.Call {
 	}
 }
 
-func handle(u *user) string { return u.Name + ".bsky.test" }
+const handleSuffix = ".bsky.test"
+
+// Fields adds the user's handle to the address.
+func (s *Server) Fields(name string) map[string]string {
+	fields := s.Host.Fields(name)
+	fields["handle"] = cmp.Or(name, standin.DefaultUser) + handleSuffix
+	return fields
+}
+
+func handle(u *user) string { return u.Name + handleSuffix }
 
 func did(u *user) string { return "did:plc:sandbox" + spell(uint64(u.ID), 17, base32Letters) }
 
@@ -121,10 +129,8 @@ func (s *Server) resolveHandle(r *standin.Request) standin.Answer {
 
 // spend takes points from each limit, and refuses if one has run out.
 func (s *Server) spend(key string, points int, limits ...standin.Limit) (refusal standin.Answer, ok bool) {
-	for _, limit := range limits {
-		if left, wait := s.limiter.Take(s.Now, limit, key, points); left < 0 && !s.Switches.NoRateLimits {
-			return s.tooMany(limit, wait), false
-		}
+	if limit, wait := s.Exceeds(key, points, limits...); wait > 0 && !s.Switches.NoRateLimits {
+		return s.tooMany(limit, wait), false
 	}
 	return refusal, true
 }

@@ -2,10 +2,8 @@ package fakebluesky
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/rivo/uniseg"
@@ -61,8 +59,8 @@ type card struct {
 }
 
 var (
-	language = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(i|[a-z]{2,3})(-[A-Za-z0-9-]+)?$`) })
-	uri      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w+:(//)?[^\s/]\S*$`) })
+	language = standin.Pattern(`^(i|[a-z]{2,3})(-[A-Za-z0-9-]+)?$`)
+	uri      = standin.Pattern(`^\w+:(//)?[^\s/]\S*$`)
 )
 
 // check validates a write against the post lexicon. Other collections take anything.

@@ -54,8 +54,8 @@ func (s *Server) listRecords(req *standin.Request, at address) standin.Answer {
 	if req.Query.Get("reverse") == "true" {
 		direction = 1
 	}
-	found := slices.DeleteFunc(slices.Clone(s.records), func(r *record) bool {
-		return r.owner != at.owner || r.collection != at.collection || cursor != "" && strings.Compare(r.rkey, cursor) != direction
+	found := standin.Filter(s.Records, func(r *record) bool {
+		return r.owner == at.owner && r.collection == at.collection && (cursor == "" || strings.Compare(r.rkey, cursor) == direction)
 	})
 	slices.SortFunc(found, func(a, b *record) int { return direction * strings.Compare(a.rkey, b.rkey) })
 	page := struct {
@@ -82,7 +82,7 @@ func writing(points int, handle func(*Server, write) standin.Answer) handler {
 	return signedIn(func(s *Server, r *standin.Request, u *user) standin.Answer {
 		var w write
 		switch {
-		case r.MediaType() != "application/json" || json.Unmarshal(r.Body, &w) != nil || w.Collection == "":
+		case !r.Decode(&w) || w.Collection == "":
 			return invalid("Input must be an object with a repo and a collection")
 		case s.identify(w.Repo) != u:
 			return s.fail(http.StatusUnauthorized, 0)
@@ -134,7 +134,7 @@ func (s *Server) putRecord(w write) standin.Answer {
 }
 
 func (s *Server) deleteRecord(w write) standin.Answer {
-	s.remove(func(r *record) bool { return r.address == w.at })
+	s.Drop(func(r *record) bool { return r.address == w.at })
 	return standin.OK(struct{}{})
 }
 

@@ -1,7 +1,6 @@
 package fakebluesky
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"time"
@@ -44,11 +43,7 @@ func (s *Server) expire(name string, refresh bool) {
 func (s *Server) Tokens() []string {
 	s.Enter()
 	defer s.Leave()
-	var all []string
-	for _, t := range s.tokens {
-		all = append(all, t.value)
-	}
-	return all
+	return standin.Map(s.tokens, func(t *token) string { return t.value })
 }
 
 func (s *Server) mint(password *standin.Credential[Account], refresh bool) *token {
@@ -96,7 +91,7 @@ func signedIn(handle func(*Server, *standin.Request, *user) standin.Answer) hand
 
 func (s *Server) createSession(r *standin.Request) standin.Answer {
 	var in struct{ Identifier, Password string }
-	if r.MediaType() != "application/json" || json.Unmarshal(r.Body, &in) != nil || in.Identifier == "" {
+	if !r.Decode(&in) || in.Identifier == "" {
 		return invalid(`Input must have the property "identifier"`)
 	}
 	perDay := standin.Limit{Most: s.Switches.SignInsPerDay, Per: 24 * time.Hour}

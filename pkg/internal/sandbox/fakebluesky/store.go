@@ -34,6 +34,8 @@ type record struct {
 	edits   int
 }
 
+func (r *record) notAPost() bool { return r.collection != postCollection }
+
 // spell writes n in so many digits of base 32.
 func spell(n uint64, digits int, letters string) string {
 	out := make([]byte, digits)
@@ -44,8 +46,7 @@ func spell(n uint64, digits int, letters string) string {
 }
 
 func (s *Server) newTID(at time.Time) string {
-	s.serial++
-	return spell(uint64(at.UnixMicro())<<10+uint64(s.serial), 13, tidLetters)
+	return spell(uint64(at.UnixMicro())<<10+uint64(s.Serial()), 13, tidLetters)
 }
 
 func isTID(key string) bool {
@@ -62,21 +63,15 @@ func cid(codec byte, content []byte) string {
 func recordCID(value []byte) string { return cid(0x71, value) }
 
 func (s *Server) find(at address) *record {
-	return standin.Find(s.records, func(r *record) bool { return r.address == at })
+	return standin.Find(s.Records, func(r *record) bool { return r.address == at })
 }
 
 func (s *Server) add(at address, value []byte, created time.Time) *record {
-	r := &record{address: at, value: value, cid: recordCID(value), created: created}
-	s.records = append(s.records, r)
-	return r
+	return s.Add(&record{address: at, value: value, cid: recordCID(value), created: created})
 }
 
-func (s *Server) remove(match func(*record) bool) bool {
-	before := len(s.records)
-	s.records = slices.DeleteFunc(s.records, match)
-	return len(s.records) < before
-}
-
+// view gives the at:// URI as the ID, and a URL that names the owner by DID.
+// Title, Canonical and Cover (a blob's id) are the card's.
 func view(r *record) standin.Post {
 	var post postRecord
 	_ = json.Unmarshal(r.value, &post)
@@ -90,26 +85,9 @@ func view(r *record) standin.Post {
 	return p
 }
 
-// Posts lists every user's posts. A post's ID is its at:// URI and its URL
-// names its owner by DID. Title, Canonical and Cover (a blob's id) are its card's.
-func (s *Server) Posts() []standin.Post {
-	s.Enter()
-	defer s.Leave()
-	var posts []standin.Post
-	for _, r := range s.records {
-		if r.collection == postCollection {
-			posts = append(posts, view(r))
-		}
-	}
-	return posts
-}
-
-// Seed adds a post, with a card if it has a Canonical and a facet for each link
+// seed adds a post, with a card if it has a Canonical and a facet for each link
 // in its Body. Its ID, if given, is or ends with its record key.
-func (s *Server) Seed(p standin.Post) standin.Post {
-	s.Enter()
-	defer s.Leave()
-	p = p.Seeded(s.Now)
+func (s *Server) seed(p standin.Post) *record {
 	post := postRecord{Type: postCollection, Text: &p.Body, CreatedAt: p.Created.Format(time.RFC3339), Tags: p.Tags}
 	if p.Canonical != "" {
 		post.Embed = embed{externalEmbed, &card{URI: p.Canonical, Title: &p.Title, Description: new("")}}
@@ -120,12 +98,5 @@ func (s *Server) Seed(p standin.Post) standin.Post {
 	}
 	value, _ := json.Marshal(post)
 	_, rkey := path.Split(p.ID)
-	return view(s.add(address{s.User(p.Owner), postCollection, cmp.Or(rkey, s.newTID(p.Created))}, value, p.Created))
-}
-
-// Delete removes the post with that URI. Its key can then be written again.
-func (s *Server) Delete(id string) bool {
-	s.Enter()
-	defer s.Leave()
-	return s.remove(func(r *record) bool { return r.uri() == id })
+	return s.add(address{s.User(p.Owner), postCollection, cmp.Or(rkey, s.newTID(p.Created))}, value, p.Created)
 }

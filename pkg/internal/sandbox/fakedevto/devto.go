@@ -4,9 +4,7 @@ package fakedevto
 import (
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/clock"
@@ -52,28 +50,26 @@ type user = standin.User[Account]
 
 // A Server is one Forem.
 type Server struct {
-	standin.Core[Switches, Account]
-	articles []*article
-	lastID   int
-	serial   int
-	limiter  standin.Limiter
-	cdn      map[string]cached
+	standin.Host[Switches, Account, article]
+	lastID int
+	cdn    map[string]cached
 }
 
 // New returns a Forem with one user.
 func New(c clock.Clock, url string) *Server {
-	s := &Server{lastID: 1000}
+	s := &Server{lastID: 1000, cdn: map[string]cached{}}
 	s.Switches = Switches{PublicCache: 24 * time.Hour, MaxPerPage: 1000}
+	s.Storage = standin.Storage[article]{ID: (*article).key, View: s.view, Seed: s.seed}
 	s.Init(c, url, standin.Behaviour{
 		Serve: s.serve, Describe: s.describe, Fail: fail,
-		Secret: func(user, n int) string { return fmt.Sprintf("devto%dsandbox%dkey", user, n) },
+		Secret: standin.Secrets("devto%dsandbox%dkey"),
 	})
 	return s
 }
 
 type handler func(*Server, *standin.Request) standin.Answer
 
-var routes = []standin.Route[handler]{
+var routes = standin.Routes[handler]{
 	{Pattern: "POST /api/articles", Handle: signedIn((*Server).create)},
 	{Pattern: "PUT /api/articles/*", Handle: signedIn((*Server).update)},
 	{Pattern: "GET /api/articles/me", Handle: signedIn((*Server).listOwn)},
@@ -86,9 +82,7 @@ var routes = []standin.Route[handler]{
 	{Pattern: "GET /*/*", Handle: (*Server).page},
 }
 
-var badBot = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^$|urllib|http client|[A-Z][a-z]{3,} [a-z]{4,} [a-z]{4,}`)
-})
+var badBot = standin.Pattern(`^$|urllib|http client|[A-Z][a-z]{3,} [a-z]{4,} [a-z]{4,}`)
 
 func (s *Server) serve(r *standin.Request) standin.Answer {
 	if badBot().MatchString(r.Header.Get("User-Agent")) {
@@ -97,7 +91,7 @@ func (s *Server) serve(r *standin.Request) standin.Answer {
 	if wait := s.throttle(r); wait > 0 {
 		return standin.Text(http.StatusTooManyRequests, "text/plain", "Retry later\n").RetryAfter(wait)
 	}
-	route, ok := standin.Match(routes, r, r.Path)
+	route, ok := routes.Match(r, r.Path)
 	if !ok {
 		return standin.HTML(http.StatusNotFound)
 	}
@@ -109,14 +103,13 @@ func (s *Server) serve(r *standin.Request) standin.Answer {
 }
 
 func (s *Server) describe(r *standin.Request) standin.Call {
-	route, _ := standin.Match(routes, r, r.Path)
-	call := standin.Call{Op: route.Pattern, Writes: r.Method != http.MethodGet && r.Method != http.MethodHead}
+	call := routes.Describe(r, r.Path)
 	if !call.Writes {
 		return call
 	}
 	var a article
 	if len(r.Args) > 0 {
-		if old := s.find(r.Args[0]); old != nil {
+		if old := s.Record(r.Args[0]); old != nil {
 			a = *old
 		}
 	}
@@ -135,21 +128,17 @@ func (s *Server) throttle(r *standin.Request) time.Duration {
 	if r.Method == http.MethodGet {
 		limits = []standin.Limit{{Most: 3, Per: time.Second}, {Most: 30, Per: time.Minute}}
 	}
-	for _, limit := range limits {
-		if left, wait := s.limiter.Take(s.Now, limit, "", 1); left < 0 {
-			return wait
-		}
-	}
-	return 0
+	_, wait := s.Exceeds("", 1, limits...)
+	return wait
 }
 
 func signedIn(handle func(*Server, *standin.Request, *user) standin.Answer) handler {
 	return func(s *Server, r *standin.Request) standin.Answer {
-		key := s.Credential(r.Header.Get("Api-Key"))
-		if !key.Live() || key.User.Account.Suspended {
+		u := s.Holder(r.Header.Get("Api-Key"))
+		if u == nil || u.Account.Suspended {
 			return fail(http.StatusUnauthorized, 0)
 		}
-		return handle(s, r, key.User)
+		return handle(s, r, u)
 	}
 }
 

@@ -91,6 +91,10 @@ func (s *Server) full(a *article) fullJSON {
 	}
 }
 
+func (s *Server) listed(a *article) listedJSON {
+	return listedJSON{s.common(a), a.published, append([]string{}, a.tags...)}
+}
+
 func (s *Server) me(_ *standin.Request, u *user) standin.Answer {
 	return standin.OK(userJSON{TypeOf: "user", ID: u.ID, Name: u.Name, Username: u.Name})
 }
@@ -123,7 +127,7 @@ func (s *Server) listPublic(r *standin.Request) standin.Answer {
 }
 
 func (s *Server) list(r *standin.Request, keep func(*article) bool) standin.Answer {
-	found := slices.DeleteFunc(slices.Clone(s.articles), func(a *article) bool { return a.moved || !keep(a) })
+	found := standin.Filter(s.Records, func(a *article) bool { return !a.moved && keep(a) })
 	date := func(a *article) int64 {
 		if a.publishedAt.IsZero() {
 			return math.MaxInt64 // PostgreSQL sorts nulls first when descending.
@@ -133,23 +137,18 @@ func (s *Server) list(r *standin.Request, keep func(*article) bool) standin.Answ
 	slices.SortFunc(found, func(a, b *article) int {
 		return cmp.Or(cmp.Compare(date(b), date(a)), b.created.Compare(a.created), b.id-a.id)
 	})
-	size := r.Size("per_page", 30, s.Switches.MaxPerPage)
-	page := []listedJSON{}
-	for _, a := range standin.Window(found, (r.Size("page", 1, math.MaxInt16)-1)*size, size) {
-		page = append(page, listedJSON{s.common(a), a.published, append([]string{}, a.tags...)})
-	}
-	return standin.OK(page)
+	return standin.OK(standin.Map(standin.OnPage(found, r.Page(30, s.Switches.MaxPerPage)), s.listed))
 }
 
 func (s *Server) show(r *standin.Request) standin.Answer {
-	if a := s.find(r.Args[0]); a != nil && a.live(s.Now) {
+	if a := s.Record(r.Args[0]); a != nil && a.live(s.Now) {
 		return standin.OK(s.full(a))
 	}
 	return fail(http.StatusNotFound, 0)
 }
 
 func (s *Server) page(r *standin.Request) standin.Answer {
-	if slices.ContainsFunc(s.articles, func(a *article) bool { return a.live(s.Now) && a.path() == r.Path }) {
+	if slices.ContainsFunc(s.Records, func(a *article) bool { return a.live(s.Now) && a.path() == r.Path }) {
 		return standin.HTML(http.StatusOK)
 	}
 	return standin.HTML(http.StatusNotFound)
@@ -168,9 +167,6 @@ func behindCDN(origin handler) handler {
 		}
 		answer := origin(s, r)
 		if answer.Status == http.StatusOK {
-			if s.cdn == nil {
-				s.cdn = map[string]cached{}
-			}
 			s.cdn[key] = cached{s.Now, answer}
 		}
 		return answer

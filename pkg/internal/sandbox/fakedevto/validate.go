@@ -32,7 +32,7 @@ func (s *Server) validate(a *article) problems {
 	var p problems
 	p.when(a.title == "", "Title can't be blank")
 	p.when(utf8.RuneCountInString(a.title) > 128, "Title is too long (maximum is 128 characters for full_post)")
-	p.when(a.slug == "" && slices.ContainsFunc(s.articles, func(b *article) bool {
+	p.when(a.slug == "" && slices.ContainsFunc(s.Records, func(b *article) bool {
 		return b.owner == a.owner && b.title == a.title && s.Now.Sub(b.created) < 5*time.Minute
 	}), "Title has already been used in the last five minutes")
 	p.when(len(a.body) > 819_200, "Body markdown is too long.")
@@ -42,7 +42,7 @@ func (s *Server) validate(a *article) problems {
 		p.when(utf8.RuneCountInString(tag) > 30, fmt.Sprintf("Tag %q is too long (maximum is 30 characters)", tag))
 	}
 	if a.canonical != "" {
-		p.when(a.published && slices.ContainsFunc(s.articles, func(b *article) bool {
+		p.when(a.published && slices.ContainsFunc(s.Records, func(b *article) bool {
 			return b.id != a.id && b.published && b.canonical == a.canonical
 		}), "Canonical url has already been taken. Email support@devto.test for further details.")
 		p.when(strings.ContainsFunc(a.canonical, unicode.IsSpace), "Canonical url must not have spaces")

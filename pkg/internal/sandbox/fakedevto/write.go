@@ -36,7 +36,7 @@ func readInput(r *standin.Request) (*input, bool) {
 	var body struct {
 		Article *input `json:"article"`
 	}
-	ok := r.MediaType() == "application/json" && json.Unmarshal(r.Body, &body) == nil && body.Article != nil
+	ok := r.Decode(&body) && body.Article != nil
 	return body.Article, ok
 }
 
@@ -80,7 +80,7 @@ func (s *Server) create(r *standin.Request, u *user) standin.Answer {
 	if problem := s.revise(a, in); problem != "" {
 		return refuse(http.StatusUnprocessableEntity, problem)
 	}
-	s.articles, s.lastID = append(s.articles, a), a.id
+	s.lastID = s.Add(a).id
 	return standin.JSON(http.StatusCreated, s.full(a)).With("Location", s.Base()+a.path())
 }
 
@@ -92,7 +92,7 @@ func (s *Server) creationWait(u *user) time.Duration {
 	if u.Account.New {
 		allowed, period = 1, 5*time.Minute
 	}
-	for _, a := range s.articles {
+	for _, a := range s.Records {
 		if a.owner == u && a.published && s.Now.Sub(a.created) < period {
 			allowed--
 		}
@@ -104,7 +104,7 @@ func (s *Server) creationWait(u *user) time.Duration {
 }
 
 func (s *Server) update(r *standin.Request, u *user) standin.Answer {
-	old := s.find(r.Args[0])
+	old := s.Record(r.Args[0])
 	if old == nil || old.owner != u {
 		return fail(http.StatusNotFound, 0)
 	}
@@ -113,7 +113,7 @@ func (s *Server) update(r *standin.Request, u *user) standin.Answer {
 		return fail(http.StatusBadRequest, 0)
 	}
 	limit := standin.Limit{Most: 30, Per: 30 * time.Second}
-	if left, _ := s.limiter.Take(s.Now, limit, u.Name, 1); left < 0 && !s.Switches.NoRateLimits {
+	if left, _ := s.Take(limit, u.Name, 1); left < 0 && !s.Switches.NoRateLimits {
 		return fail(http.StatusTooManyRequests, limit.Per)
 	}
 	a := *old
@@ -179,8 +179,7 @@ func (s *Server) upload(r *standin.Request, _ *user) standin.Answer {
 	if err != nil || part.FormName() != "image" {
 		return refuse(http.StatusUnprocessableEntity, "image is required")
 	}
-	s.serial++
 	return standin.JSON(http.StatusCreated, struct {
 		URL string `json:"url"`
-	}{fmt.Sprintf("%s/uploads/articles/%d", s.Subdomain("media"), s.serial)})
+	}{fmt.Sprintf("%s/uploads/articles/%d", s.Subdomain("media"), s.Serial())})
 }

@@ -5,7 +5,6 @@ package fakegithub
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -70,7 +69,7 @@ func New(c clock.Clock, url string) *Server {
 	s.Switches = Switches{Repo: Repo, DefaultBranch: "main"}
 	s.Init(c, url, standin.Behaviour{
 		Serve: s.serve, Describe: describe, Fail: fail,
-		Secret: func(user, n int) string { return fmt.Sprintf("ghs_sandbox%dx%dtoken", user, n) },
+		Secret: standin.Secrets("ghs_sandbox%dx%dtoken"),
 	})
 	s.AddUser(Bot)
 	s.User(standin.DefaultUser).Account.Role, s.User(Bot).Account.Role = Admin, Write
@@ -83,7 +82,7 @@ type call struct {
 	user *user
 }
 
-var routes = []standin.Route[func(*Server, call) standin.Answer]{
+var routes = standin.Routes[func(*Server, call) standin.Answer]{
 	{Pattern: "GET /repos/*/*", Handle: (*Server).repository},
 	{Pattern: "GET /repos/*/*/branches/**", Handle: (*Server).branch},
 	{Pattern: "GET /repos/*/*/collaborators/*/permission", Handle: (*Server).permission},
@@ -102,20 +101,17 @@ var routes = []standin.Route[func(*Server, call) standin.Answer]{
 }
 
 func describe(r *standin.Request) standin.Call {
-	route, _ := standin.Match(routes, r, strings.TrimPrefix(r.Path, "/api/v3"))
-	return standin.Call{Op: route.Pattern, Writes: r.Method != http.MethodGet}
+	return routes.Describe(r, strings.TrimPrefix(r.Path, "/api/v3"))
 }
 
 func (s *Server) serve(r *standin.Request) standin.Answer {
 	c := call{r, &user{}}
 	if _, token, given := strings.Cut(r.Header.Get("Authorization"), " "); given || r.Method != http.MethodGet {
-		cred := s.Credential(token)
-		if !cred.Live() {
+		if c.user = s.Holder(token); c.user == nil {
 			return fail(http.StatusUnauthorized, 0)
 		}
-		c.user = cred.User
 	}
-	route, ok := standin.Match(routes, r, strings.TrimPrefix(r.Path, "/api/v3"))
+	route, ok := routes.Match(r, strings.TrimPrefix(r.Path, "/api/v3"))
 	switch {
 	case !ok || !strings.EqualFold(r.Args[0]+"/"+r.Args[1], s.Switches.Repo) || s.Switches.Private && s.role(c.user) == Outsider:
 		return fail(http.StatusNotFound, 0)

@@ -92,9 +92,7 @@ func (s *Server) listPulls(c call) standin.Answer {
 
 func (s *Server) list(c call, keep func(*Issue) bool) standin.Answer {
 	state := cmp.Or(c.Query.Get("state"), "open")
-	found := slices.DeleteFunc(slices.Clone(s.issues), func(i *Issue) bool {
-		return state != "all" && state != i.state() || !keep(i)
-	})
+	found := standin.Filter(s.issues, func(i *Issue) bool { return (state == "all" || state == i.state()) && keep(i) })
 	switch c.Query.Get("sort") {
 	case "updated":
 		slices.SortStableFunc(found, func(a, b *Issue) int { return a.Updated.Compare(b.Updated) })
@@ -104,12 +102,12 @@ func (s *Server) list(c call, keep func(*Issue) bool) standin.Answer {
 	if c.Query.Get("direction") != "asc" {
 		slices.Reverse(found)
 	}
-	return paginate(s.Base(), c, found, s.issueJSON)
+	return paginate(s, c, found, s.issueJSON)
 }
 
 // listFiles stops at maxFiles without a word.
 func (s *Server) listFiles(c call, i *Issue) standin.Answer {
-	return paginate(s.Base(), c, standin.Window(i.Files, 0, maxFiles), func(f File) File {
+	return paginate(s, c, standin.Window(i.Files, 0, maxFiles), func(f File) File {
 		return File{f.Path, cmp.Or(f.Status, "modified")}
 	})
 }
@@ -181,7 +179,7 @@ func (s *Server) editIssue(c call, i *Issue) standin.Answer {
 
 func (s *Server) listComments(c call, i *Issue) standin.Answer {
 	found := slices.DeleteFunc(s.commentsOn(i.Number), func(m Comment) bool { return !c.since(m.Updated) })
-	return paginate(s.Base(), c, found, s.commentJSON)
+	return paginate(s, c, found, s.commentJSON)
 }
 
 func (c call) readComment() (body string, refusal standin.Answer) {

@@ -2,8 +2,6 @@ package fakegithub
 
 import (
 	"fmt"
-	"maps"
-	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -76,10 +74,7 @@ func (s *Server) issueJSON(i *Issue) issueJSON {
 			login(i.Author), s.association(i.Author), standin.Nullable(i.Body), toSecond(i.Created), toSecond(i.Updated),
 		},
 		Number: i.Number, Title: i.Title, State: i.state(), StateReason: standin.Nullable(i.StateReason),
-		Labels: []labelJSON{}, Comments: len(s.commentsOn(i.Number)),
-	}
-	for _, name := range i.Labels {
-		out.Labels = append(out.Labels, labelJSON{name})
+		Labels: standin.Map(i.Labels, func(name string) labelJSON { return labelJSON{name} }), Comments: len(s.commentsOn(i.Number)),
 	}
 	if i.isPull() {
 		out.URL = fmt.Sprintf("%s/pull/%d", s.home(), i.Number)
@@ -101,19 +96,13 @@ func (s *Server) commentJSON(c Comment) textJSON {
 }
 
 // paginate answers with one page of items, and a Link header if more follow.
-func paginate[T, J any](base string, c call, items []T, encode func(T) J) standin.Answer {
-	page, size := c.Size("page", 1, math.MaxInt16), c.Size("per_page", 30, 100)
-	out := []J{}
-	for _, item := range standin.Window(items, (page-1)*size, size) {
-		out = append(out, encode(item))
+func paginate[T, J any](s *Server, c call, items []T, encode func(T) J) standin.Answer {
+	page := c.Page(30, 100)
+	answer := standin.OK(standin.Map(standin.OnPage(items, page), encode))
+	last := (len(items) + page.Size - 1) / page.Size
+	if page.Number >= last {
+		return answer
 	}
-	if page*size >= len(items) {
-		return standin.OK(out)
-	}
-	link := func(page int, rel string) string {
-		query := maps.Clone(c.Query)
-		query.Set("page", strconv.Itoa(page))
-		return fmt.Sprintf("<%s%s?%s>; rel=%q", base, c.Path, query.Encode(), rel)
-	}
-	return standin.OK(out).With("Link", link(page+1, "next")+", "+link((len(items)+size-1)/size, "last"))
+	link := func(rel string, number int) string { return s.Link(c.Request, rel, "page", strconv.Itoa(number)) }
+	return answer.With("Link", link("next", page.Number+1)+", "+link("last", last))
 }

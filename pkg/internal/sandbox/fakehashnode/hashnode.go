@@ -4,7 +4,6 @@ package fakehashnode
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -66,20 +65,19 @@ type user = standin.User[Account]
 
 // A Server is Hashnode.
 type Server struct {
-	standin.Core[Switches, Account]
-	documents []*document
-	tags      []*tag
-	uploads   []*Upload
-	serial    int
+	standin.Host[Switches, Account, document]
+	tags    []*tag
+	uploads []*Upload
 }
 
 // New returns a Hashnode with one user, who has one publication on the Pro plan.
 func New(c clock.Clock, url string) *Server {
 	s := &Server{}
 	s.Switches = Switches{Staleness: 25 * time.Second, MaxPage: 100}
+	s.Storage = standin.Storage[document]{ID: (*document).key, View: view, Seed: s.seed, Hidden: (*document).removed, Delete: s.remove}
 	s.Init(c, url, standin.Behaviour{
 		Serve: s.serve, Describe: describe, Fail: fail,
-		Secret: func(user, n int) string { return fmt.Sprintf("5a4db0c5-%04d-4000-8000-%012d", user, n) },
+		Secret: standin.Secrets("5a4db0c5-%04d-4000-8000-%012d"),
 	})
 	return s
 }
@@ -130,7 +128,7 @@ func (s *Server) serve(r *standin.Request) standin.Answer {
 		return standin.HTML(http.StatusNotFound)
 	case len(r.Body) > maxRequest:
 		return standin.HTML(http.StatusRequestEntityTooLarge)
-	case r.Method != http.MethodPost || r.MediaType() != "application/json" || json.Unmarshal(r.Body, &body) != nil:
+	case r.Method != http.MethodPost || !r.Decode(&body):
 		return standin.JSON(http.StatusBadRequest, response{Errors: []*failure{failf("BAD_REQUEST", "POST a JSON object with a query.")}})
 	}
 	result := s.execute(body, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
@@ -149,10 +147,7 @@ func (s *Server) execute(body envelope, token string) response {
 	if run.variables, err = coerceVariables(op, body.Variables); err != nil {
 		return response{Errors: []*failure{err}}
 	}
-	v := &visit{Server: s, asOf: s.Now}
-	if cred := s.Credential(token); cred.Live() {
-		v.user = cred.User
-	}
+	v := &visit{Server: s, user: s.Holder(token), asOf: s.Now}
 	root := v.mutations
 	if op.Operation == ast.Query {
 		root, v.asOf = v.queries, s.Now.Add(-s.Switches.Staleness)

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"html"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/sandbox/standin"
@@ -77,7 +75,7 @@ func (v *visit) publication(args arguments) (any, *failure) {
 }
 
 func (v *visit) post(args arguments) (any, *failure) {
-	if d := v.find(args.ID); d != nil && !d.draft && d.at(v.asOf) != nil {
+	if d := v.Record(args.ID); d != nil && !d.draft && d.at(v.asOf) != nil {
 		return v.documentObject(d), nil
 	}
 	return nil, nil
@@ -93,7 +91,7 @@ func (v *visit) draft(args arguments) (any, *failure) {
 
 // own finds a post or draft that the user may work on.
 func (v *visit) own(id string, draft bool) (*document, *failure) {
-	d := v.find(id)
+	d := v.Record(id)
 	exists := d != nil && d.draft == draft && d.at(v.asOf) != nil && !d.at(v.asOf).removed
 	switch {
 	case draft && (!exists || d.in.owner != v.user):
@@ -134,7 +132,7 @@ func (v *visit) search(args arguments) (any, *failure) {
 // list returns the publication's posts or drafts, newest first.
 func (v *visit) list(p publication, drafts bool, keep func(*revision) bool) []*document {
 	var found []*document
-	for _, d := range slices.Backward(v.documents) {
+	for _, d := range slices.Backward(v.Records) {
 		if r := d.at(v.asOf); r != nil && d.in == p && d.draft == drafts && keep(r) {
 			found = append(found, d)
 		}
@@ -143,7 +141,7 @@ func (v *visit) list(p publication, drafts bool, keep func(*revision) bool) []*d
 }
 
 func (v *visit) page(args arguments, most int, docs []*document) (any, *failure) {
-	return connect(docs, args, most, func(d *document) string { return d.id }, v.documentObject)
+	return connect(docs, args, most, (*document).key, v.documentObject)
 }
 
 func connect[T any](items []T, args arguments, most int, cursor func(T) string, node func(T) object) (any, *failure) {
@@ -206,7 +204,7 @@ func findSeries(p publication, field, value string) any {
 	return nil
 }
 
-var htmlComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)<!--.*?-->`) })
+var htmlComment = standin.Pattern(`(?s)<!--.*?-->`)
 
 // documentObject has the fields of both a post and a draft; the schema says
 // which of them can be asked for.
@@ -217,10 +215,7 @@ func (v *visit) documentObject(d *document) object {
 	if v.Switches.AlterMarkdown {
 		markdown = strings.TrimSpace(htmlComment().ReplaceAllString(markdown, ""))
 	}
-	tags := []object{}
-	for _, slug := range r.tags {
-		tags = append(tags, tagObject(v.findTag(slug)))
-	}
+	tags := standin.Map(r.tags, func(slug string) object { return tagObject(v.findTag(slug)) })
 	doc := object{
 		"id": d.id, "slug": r.slug, "url": d.url(r), "title": r.title, "subtitle": standin.Nullable(r.subtitle),
 		"canonicalUrl": standin.Nullable(r.canonical), "tags": tags, "series": findSeries(d.in, "id", r.seriesID),

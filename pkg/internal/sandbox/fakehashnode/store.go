@@ -80,6 +80,10 @@ func (d *document) at(t time.Time) *revision {
 
 func (d *document) latest() revision { return d.revisions[len(d.revisions)-1] }
 
+func (d *document) key() string { return d.id }
+
+func (d *document) removed() bool { return d.latest().removed }
+
 func (d *document) url(r *revision) string { return "https://" + d.in.host() + "/" + r.slug }
 
 type tag struct {
@@ -87,14 +91,7 @@ type tag struct {
 	visible        time.Time
 }
 
-func (s *Server) newID() string {
-	s.serial++
-	return fmt.Sprintf("6b2f%020x", s.serial)
-}
-
-func (s *Server) find(id string) *document {
-	return standin.Find(s.documents, func(d *document) bool { return d.id == id })
-}
+func (s *Server) newID() string { return fmt.Sprintf("6b2f%020x", s.Serial()) }
 
 func (s *Server) findTag(slug string) *tag {
 	return standin.Find(s.tags, func(t *tag) bool { return t.slug == slug })
@@ -114,18 +111,19 @@ func (s *Server) save(d *document, r revision) {
 		r.slug = fmt.Sprintf("%s-%d", wanted, n)
 	}
 	if len(d.revisions) == 0 {
-		s.documents = append(s.documents, d)
+		s.Add(d)
 	}
 	d.revisions = append(d.revisions, r)
 }
 
 func (s *Server) slugTaken(by *document, slug string) bool {
-	return slices.ContainsFunc(s.documents, func(d *document) bool {
+	return slices.ContainsFunc(s.Records, func(d *document) bool {
 		r := &d.revisions[len(d.revisions)-1]
 		return r.slug == slug && d != by && d.in == by.in && !d.draft && !r.removed
 	})
 }
 
+// remove leaves a post that can still be read by id.
 func (s *Server) remove(d *document) {
 	r := d.latest()
 	r.removed = true
@@ -144,28 +142,12 @@ func view(d *document) standin.Post {
 	return p
 }
 
-// Posts lists every publication's posts and drafts.
-func (s *Server) Posts() []standin.Post {
-	s.Enter()
-	defer s.Leave()
-	var posts []standin.Post
-	for _, d := range s.documents {
-		if !d.latest().removed {
-			posts = append(posts, view(d))
-		}
-	}
-	return posts
-}
-
-// Seed adds a post or a draft to its owner's first publication. Its ID, if
+// seed adds a post or a draft to its owner's first publication. Its ID, if
 // given, is 24 hex digits; the last segment of its URL, if given, is its slug.
-func (s *Server) Seed(p standin.Post) standin.Post {
-	s.Enter()
-	defer s.Leave()
-	p = p.Seeded(s.Now)
+func (s *Server) seed(p standin.Post) *document {
 	d := &document{id: cmp.Or(p.ID, s.newID()), in: publication{owner: s.User(p.Owner)}, draft: !p.Public, created: p.Created}
-	if !isObjectID(d.id) || s.find(d.id) != nil {
-		panic(fmt.Sprintf("sandbox: Hashnode id %q is taken or is not 24 hex digits", d.id))
+	if !isObjectID(d.id) {
+		panic(fmt.Sprintf("sandbox: Hashnode id %q is not 24 hex digits", d.id))
 	}
 	_, slug := path.Split(p.URL)
 	for _, tag := range p.Tags {
@@ -177,7 +159,7 @@ func (s *Server) Seed(p standin.Post) standin.Post {
 	}
 	s.save(d, r)
 	d.revisions[0].visible = time.Time{}
-	return view(d)
+	return d
 }
 
 // SeedTag adds a tag that was there all along.
@@ -185,16 +167,4 @@ func (s *Server) SeedTag(slug, name string) {
 	s.Enter()
 	defer s.Leave()
 	s.ensureTag(slug, name, time.Time{})
-}
-
-// Delete removes a post or a draft. A removed post can still be read by id.
-func (s *Server) Delete(id string) bool {
-	s.Enter()
-	defer s.Leave()
-	d := s.find(id)
-	if d == nil || d.latest().removed {
-		return false
-	}
-	s.remove(d)
-	return true
 }

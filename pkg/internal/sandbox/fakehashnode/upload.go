@@ -23,11 +23,7 @@ type Upload struct {
 func (s *Server) Uploads() []Upload {
 	s.Enter()
 	defer s.Leave()
-	var all []Upload
-	for _, u := range s.uploads {
-		all = append(all, *u)
-	}
-	return all
+	return standin.Map(s.uploads, func(u *Upload) Upload { return *u })
 }
 
 func (s *Server) findUpload(key string) *Upload {

@@ -2,7 +2,6 @@
 package fakemastodon
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -68,19 +67,17 @@ type user = standin.User[Account]
 
 // A Server is one instance.
 type Server struct {
-	standin.Core[Switches, Account]
-	statuses []*status
-	keys     []*key
-	serial   int64
-	limiter  standin.Limiter
+	standin.Host[Switches, Account, status]
+	keys []*key
 }
 
 // New returns a current Mastodon with one user.
 func New(c clock.Clock, url string) *Server {
 	s := &Server{}
+	s.Storage = standin.Storage[status]{ID: (*status).key, View: s.view, Seed: s.seed, Hidden: (*status).isBoost, Delete: s.dropWithBoosts}
 	s.Init(c, url, standin.Behaviour{
 		Serve: s.serve, Describe: describe, Fail: s.fail,
-		Secret: func(user, n int) string { return fmt.Sprintf("mastodon%dsandbox%dtoken", user, n) },
+		Secret: standin.Secrets("mastodon%dsandbox%dtoken"),
 	})
 	return s
 }
@@ -92,7 +89,7 @@ type endpoint struct {
 	open   bool
 }
 
-var routes = []standin.Route[endpoint]{
+var routes = standin.Routes[endpoint]{
 	{Pattern: "POST /api/v1/statuses", Handle: endpoint{(*Server).post, "write:statuses write", false}},
 	{Pattern: "GET /api/v1/accounts/verify_credentials", Handle: endpoint{(*Server).verify, "profile read:accounts read", false}},
 	{Pattern: "GET /api/v1/accounts/*/statuses", Handle: endpoint{(*Server).list, "read:statuses read", true}},
@@ -103,13 +100,13 @@ var routes = []standin.Route[endpoint]{
 }
 
 func describe(r *standin.Request) standin.Call {
-	route, _ := standin.Match(routes, r, r.Path)
-	posts := r.Method == http.MethodPost
-	return standin.Call{Op: route.Pattern, Writes: posts, Publishes: posts}
+	call := routes.Describe(r, r.Path)
+	call.Publishes = r.Method == http.MethodPost
+	return call
 }
 
 func (s *Server) serve(r *standin.Request) standin.Answer {
-	route, ok := standin.Match(routes, r, r.Path)
+	route, ok := routes.Match(r, r.Path)
 	e, token := route.Handle, s.Credential(r.Bearer())
 	switch {
 	case !ok:
@@ -127,7 +124,7 @@ func (s *Server) serve(r *standin.Request) standin.Answer {
 	case token.User.Account.AppOnly:
 		return refuse(http.StatusUnprocessableEntity, "This method requires an authenticated user")
 	}
-	left, wait := s.limiter.Take(s.Now, standin.Limit{Most: 300, Per: 5 * time.Minute}, token.Secret, 1)
+	left, wait := s.Take(standin.Limit{Most: 300, Per: 5 * time.Minute}, token.Secret, 1)
 	if left < 0 {
 		return s.fail(http.StatusTooManyRequests, wait)
 	}

@@ -58,7 +58,7 @@ func (s *Server) repeat(r *standin.Request, u *user) (answer standin.Answer, see
 		return answer, false
 	case mode == KeysReplayed:
 		return k.answer.With("Idempotent-Replayed", "true"), true
-	case !slices.Contains(s.statuses, k.status):
+	case !slices.Contains(s.Records, k.status):
 		return s.fail(http.StatusNotFound, 0), true
 	case mode == KeysBroken:
 		return standin.HTML(http.StatusInternalServerError), true
@@ -94,7 +94,7 @@ func (s *Server) create(r *standin.Request, u *user) (*status, standin.Answer) {
 	case !slices.Contains([]string{"public", "unlisted", "private", "direct"}, st.visibility):
 		return nil, refuse(http.StatusUnprocessableEntity, "Validation failed: Visibility is not included in the list")
 	}
-	if left, wait := s.limiter.Take(s.Now, standin.Limit{Most: 300, Per: 3 * time.Hour}, u.Name, 1); left < 0 {
+	if left, wait := s.Take(standin.Limit{Most: 300, Per: 3 * time.Hour}, u.Name, 1); left < 0 {
 		return nil, s.fail(http.StatusTooManyRequests, wait)
 	}
 	if len(st.language) != 2 {
@@ -106,6 +106,5 @@ func (s *Server) create(r *standin.Request, u *user) (*status, standin.Answer) {
 	if s.Switches.SpamFilter {
 		return nil, standin.OK(s.statusJSON(st))
 	}
-	s.statuses = append(s.statuses, st)
-	return st, standin.OK(s.statusJSON(st))
+	return s.Add(st), standin.OK(s.statusJSON(st))
 }

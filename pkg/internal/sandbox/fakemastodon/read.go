@@ -3,7 +3,6 @@ package fakemastodon
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"net/http"
 	"slices"
@@ -44,7 +43,7 @@ func (s *Server) statusJSON(st *status) *statusJSON {
 		return nil
 	}
 	return &statusJSON{
-		strconv.FormatInt(st.id, 10), s.url(st), st.created.UTC().Format("2006-01-02T15:04:05.000Z"), s.render(st.text),
+		st.key(), s.url(st), st.created.UTC().Format("2006-01-02T15:04:05.000Z"), s.render(st.text),
 		st.visibility, standin.Nullable(st.language), st.spoiler, st.spoiler != "", s.accountJSON(st.owner), s.statusJSON(st.boostOf),
 	}
 }
@@ -58,14 +57,14 @@ func (s *Server) verify(_ *standin.Request, u *user) standin.Answer {
 }
 
 func (s *Server) show(r *standin.Request, reader *user) standin.Answer {
-	if st := s.find(r.Args[0]); st.visibleTo(reader) {
+	if st := s.Record(r.Args[0]); st.visibleTo(reader) {
 		return standin.OK(s.statusJSON(st))
 	}
 	return s.fail(http.StatusNotFound, 0)
 }
 
 func (s *Server) source(r *standin.Request, reader *user) standin.Answer {
-	st := s.find(r.Args[0])
+	st := s.Record(r.Args[0])
 	if !st.visibleTo(reader) {
 		return s.fail(http.StatusNotFound, 0)
 	}
@@ -87,8 +86,8 @@ func (s *Server) list(r *standin.Request, reader *user) standin.Answer {
 	}
 	above, below := max(id("since_id"), id("min_id")), cmp.Or(id("max_id"), math.MaxInt64)
 	noBoosts, _ := strconv.ParseBool(r.Query.Get("exclude_reblogs"))
-	found := slices.DeleteFunc(slices.Clone(s.statuses), func(st *status) bool {
-		return st.owner != owner || !st.visibleTo(reader) || st.id <= above || st.id >= below || noBoosts && st.boostOf != nil
+	found := standin.Filter(s.Records, func(st *status) bool {
+		return st.owner == owner && st.visibleTo(reader) && above < st.id && st.id < below && (!noBoosts || !st.isBoost())
 	})
 	slices.SortFunc(found, func(a, b *status) int { return cmp.Compare(b.id, a.id) })
 
@@ -96,26 +95,15 @@ func (s *Server) list(r *standin.Request, reader *user) standin.Answer {
 	if r.Query.Has("min_id") {
 		from = max(len(found)-size, 0)
 	}
-	page := []*statusJSON{}
-	for _, st := range standin.Window(found, from, size) {
-		page = append(page, s.statusJSON(st))
-	}
+	page := standin.Map(standin.Window(found, from, size), s.statusJSON)
 	var links []string
 	if len(page) == size {
-		links = append(links, s.link(r, "next", "max_id", page[size-1].ID))
+		links = append(links, s.Link(r, "next", "max_id", page[size-1].ID, "min_id"))
 	}
 	if len(page) > 0 {
-		return standin.OK(page).With("Link", strings.Join(append(links, s.link(r, "prev", "min_id", page[0].ID)), ", "))
+		return standin.OK(page).With("Link", strings.Join(append(links, s.Link(r, "prev", "min_id", page[0].ID, "max_id")), ", "))
 	}
 	return standin.OK(page)
-}
-
-func (s *Server) link(r *standin.Request, rel, bound, id string) string {
-	query := maps.Clone(r.Query)
-	query.Del("max_id")
-	query.Del("min_id")
-	query.Set(bound, id)
-	return fmt.Sprintf("<%s%s?%s>; rel=%q", s.Base(), r.Path, query.Encode(), rel)
 }
 
 func (s *Server) instance(r *standin.Request, _ *user) standin.Answer {

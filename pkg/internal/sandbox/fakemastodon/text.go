@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"html"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
@@ -20,9 +18,7 @@ const (
 )
 
 // entity matches a link, a hashtag or a mention.
-var entity = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(standin.LinkPattern + `|\B#[\pN_]*\pL[\pL\pM\pN_]*|\B@\w+(?:@[\w-]+(?:\.[\w-]+)+)?`)
-})
+var entity = standin.Pattern(standin.LinkPattern + `|\B#[\pN_]*\pL[\pL\pM\pN_]*|\B@\w+(?:@[\w-]+(?:\.[\w-]+)+)?`)
 
 func (s *Server) maxCharacters() int {
 	if s.Switches.Software == Mastodon {

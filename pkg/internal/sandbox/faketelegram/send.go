@@ -4,11 +4,9 @@ import (
 	"html"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -43,10 +41,9 @@ func (s *Server) send(from *bot, in url.Values) standin.Answer {
 	if problem := m.problem(); problem != "" {
 		return badRequest(problem).answer()
 	}
-	for _, limit := range []standin.Limit{{Most: 1, Per: time.Second}, {Most: 20, Per: time.Minute}} {
-		if left, wait := s.limiter.Take(s.Now, limit, in.Get("chat_id"), 1); left < 0 && s.Switches.Throttle {
-			return fail(http.StatusTooManyRequests, wait)
-		}
+	_, wait := s.Exceeds(in.Get("chat_id"), 1, standin.Limit{Most: 1, Per: time.Second}, standin.Limit{Most: 20, Per: time.Minute})
+	if wait > 0 && s.Switches.Throttle {
+		return fail(http.StatusTooManyRequests, wait)
 	}
 	s.messages = append(s.messages, m)
 	return succeed(struct {
@@ -87,12 +84,8 @@ func (m Message) problem() string {
 }
 
 var (
-	htmlTag = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`</?(?:b|strong|i|em|u|ins|s|strike|del|a|code|pre|span|tg-spoiler|blockquote)(?: [^<>]*)?>`)
-	})
-	markdownEntity = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("(?s)\\\\(.)|```(.*?)```|`(.*?)`|\\[(.*?)\\]\\(.*?\\)|\\*(.*?)\\*|_(.*?)_|~(.*?)~")
-	})
+	htmlTag        = standin.Pattern(`</?(?:b|strong|i|em|u|ins|s|strike|del|a|code|pre|span|tg-spoiler|blockquote)(?: [^<>]*)?>`)
+	markdownEntity = standin.Pattern("(?s)\\\\(.)|```(.*?)```|`(.*?)`|\\[(.*?)\\]\\(.*?\\)|\\*(.*?)\\*|_(.*?)_|~(.*?)~")
 )
 
 // plain strips the markup, and reports whether it was well formed. It does not

@@ -44,13 +44,11 @@ type Server struct {
 	standin.Core[Switches, struct{}]
 	chats    []*Chat
 	messages []Message
-	limiter  standin.Limiter
 }
 
 // New returns a Telegram with one bot and one chat.
 func New(c clock.Clock, url string) *Server {
-	id, _ := strconv.ParseInt(ChatID, 10, 64)
-	s := &Server{chats: []*Chat{{ID: id}}}
+	s := &Server{chats: []*Chat{{ID: standin.Number(ChatID)}}}
 	s.Init(c, url, standin.Behaviour{
 		Serve: s.serve, Describe: describe, Fail: fail,
 		Secret: func(bot, n int) string { return fmt.Sprintf("%d:AAsandbox%04d-abcdefghijklmnopqrstu", botID(bot), n) },
@@ -65,11 +63,7 @@ func botID(n int) int64 { return 7_000_000_000 + int64(n) }
 func (s *Server) SetChat(id string, change func(*Chat)) {
 	s.Enter()
 	defer s.Leave()
-	n, err := strconv.ParseInt(id, 10, 64)
-	if err != nil {
-		panic(fmt.Sprintf("sandbox: Telegram chat id %q is no number", id))
-	}
-	chat := s.ensureChat(n)
+	chat := s.ensureChat(standin.Number(id))
 	change(chat)
 	if chat.MigratedTo != 0 {
 		s.ensureChat(chat.MigratedTo)
@@ -99,22 +93,22 @@ func describe(r *standin.Request) standin.Call {
 func (s *Server) serve(r *standin.Request) standin.Answer {
 	rest, ok := strings.CutPrefix(r.Path, "/bot")
 	token, method, _ := strings.Cut(rest, "/")
-	cred := s.Credential(token)
+	from := s.Holder(token)
 	switch {
 	case !ok || !strings.Contains(token, ":"):
 		return fail(http.StatusNotFound, 0)
-	case !cred.Live():
+	case from == nil:
 		return fail(http.StatusUnauthorized, 0)
 	}
 	switch method {
 	case "sendMessage":
-		return s.send(cred.User, r.Params())
+		return s.send(from, r.Params())
 	case "getMe":
 		return succeed(struct {
 			ID       int64  `json:"id"`
 			IsBot    bool   `json:"is_bot"`
 			Username string `json:"username"`
-		}{botID(cred.User.ID), true, cred.User.Name + "_bot"})
+		}{botID(from.ID), true, from.Name + "_bot"})
 	case "getChat":
 		if chat := s.findChat(r.Params().Get("chat_id")); chat != nil {
 			return succeed(chat.json())

@@ -39,10 +39,7 @@ type idJSON struct {
 	ID string `json:"id"`
 }
 
-func (s *Server) newID(prefix int) string {
-	s.serial++
-	return fmt.Sprintf("%d%015d", prefix, s.serial)
-}
+func (s *Server) newID(prefix int) string { return fmt.Sprintf("%d%015d", prefix, s.Serial()) }
 
 // length counts an emoji as its bytes, and anything else by code point.
 func length(text string) (n int) {
@@ -138,16 +135,9 @@ func (s *Server) publish(c call) standin.Answer {
 }
 
 func (s *Server) addPost(c content) *post {
-	p := &post{content: c, id: s.newID(18), created: s.Now, listed: s.Now.Add(s.Switches.ListingLag)}
-	s.posts = append(s.posts, p)
-	return p
+	return s.Add(&post{content: c, id: s.newID(18), created: s.Now, listed: s.Now.Add(s.Switches.ListingLag)})
 }
 
-func (s *Server) quotaUsed(u *user) (n int) {
-	for _, p := range s.posts {
-		if p.owner == u && s.Now.Sub(p.created) < day {
-			n++
-		}
-	}
-	return n
+func (s *Server) quotaUsed(u *user) int {
+	return len(standin.Filter(s.Records, func(p *post) bool { return p.owner == u && s.Now.Sub(p.created) < day }))
 }

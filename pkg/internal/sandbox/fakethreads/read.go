@@ -50,7 +50,7 @@ func (s *Server) findNode(c call) node {
 	if c.namesUser() {
 		return node{"id": userID(c.user), "username": c.user.Name, "name": c.user.Name}
 	}
-	if p := s.findPost(id); p != nil && p.owner == c.user {
+	if p := s.Record(id); p != nil && !p.deleted && p.owner == c.user {
 		return s.postNode(p)
 	}
 	found := s.findContainer(id, c.user)
@@ -96,8 +96,8 @@ func (s *Server) list(c call) standin.Answer {
 	if since < earliestSince || until > s.Now.Unix() || c.params.Has("before") && c.params.Has("after") {
 		return fail(http.StatusBadRequest, 0)
 	}
-	found := slices.DeleteFunc(slices.Clone(s.posts), func(p *post) bool {
-		return p.owner != c.user || p.deleted || s.Now.Before(p.listed) || p.created.Unix() < since || until > 0 && p.created.Unix() > until
+	found := standin.Filter(s.Records, func(p *post) bool {
+		return p.owner == c.user && !p.deleted && !s.Now.Before(p.listed) && p.created.Unix() >= since && (until <= 0 || p.created.Unix() <= until)
 	})
 	slices.SortStableFunc(found, func(a, b *post) int { return a.created.Compare(b.created) })
 	slices.Reverse(found)

@@ -76,21 +76,18 @@ type user = standin.User[Account]
 
 // A Server is Threads.
 type Server struct {
-	standin.Core[Switches, Account]
+	standin.Host[Switches, Account, post]
 	containers []*container
-	posts      []*post
-	serial     int
 }
 
 // New returns a Threads with one user.
 func New(c clock.Clock, url string) *Server {
 	s := &Server{}
 	s.Switches = Switches{Quota: 250, MaxPage: 100}
+	s.Storage = s.storage()
 	s.Init(c, url, standin.Behaviour{
 		Serve: s.serve, Describe: describe, Fail: fail,
-		Secret: func(user, n int) string {
-			return strings.Replace(Token, "0001x0001", fmt.Sprintf("%04dx%04d", user, n), 1)
-		},
+		Secret: standin.Secrets(strings.Replace(Token, "0001x0001", "%04dx%04d", 1)),
 	})
 	return s
 }
@@ -107,7 +104,7 @@ type handler func(*Server, call) standin.Answer
 
 const publishRoute = "POST /v1.0/*/threads_publish"
 
-var routes = []standin.Route[handler]{
+var routes = standin.Routes[handler]{
 	{Pattern: "POST /v1.0/*/threads", Handle: onUser((*Server).createContainer)},
 	{Pattern: publishRoute, Handle: onUser((*Server).publish)},
 	{Pattern: "GET /v1.0/*/threads", Handle: onUser((*Server).list)},
@@ -119,12 +116,9 @@ var routes = []standin.Route[handler]{
 }
 
 func describe(r *standin.Request) standin.Call {
-	route, _ := standin.Match(routes, r, r.Path)
-	writes := r.Method == http.MethodPost
-	return standin.Call{
-		Op: route.Pattern, Writes: writes,
-		Publishes: route.Pattern == publishRoute || writes && r.Params().Get("auto_publish_text") == "true",
-	}
+	call := routes.Describe(r, r.Path)
+	call.Publishes = call.Op == publishRoute || call.Writes && r.Params().Get("auto_publish_text") == "true"
+	return call
 }
 
 func (s *Server) serve(r *standin.Request) standin.Answer {
@@ -132,7 +126,7 @@ func (s *Server) serve(r *standin.Request) standin.Answer {
 	if refusal, ok := s.authenticate(&c); !ok {
 		return refusal
 	}
-	route, ok := standin.Match(routes, r, r.Path)
+	route, ok := routes.Match(r, r.Path)
 	switch writes := r.Method == http.MethodPost; {
 	case !ok:
 		return refuse(2500, 0, "Unknown path components")

@@ -1,8 +1,10 @@
 // Package standin holds what every stand-in has in common: a lock, a clock,
-// switches, users, and requests that take effect late.
+// switches, users, routes, rate limits, the keeping and paging of posts, and
+// requests that take effect late.
 package standin
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -19,6 +21,11 @@ type Behaviour struct {
 	Fail func(status int, wait time.Duration) Answer
 	// Secret spells a user's nth credential.
 	Secret func(user, n int) string
+}
+
+// Secrets is a Behaviour's Secret, for a format that takes its two numbers.
+func Secrets(format string) func(user, n int) string {
+	return func(user, n int) string { return fmt.Sprintf(format, user, n) }
 }
 
 // A Call says what a request is for.
@@ -50,6 +57,8 @@ type Core[S, A any] struct {
 	users       []*User[A]
 	credentials []*Credential[A]
 	late        []lateRequest
+	tallies     map[bucket]tally
+	serial      int
 }
 
 type lateRequest struct {
@@ -59,7 +68,7 @@ type lateRequest struct {
 
 // Init readies the core, and adds DefaultUser.
 func (c *Core[S, A]) Init(clk clock.Clock, url string, b Behaviour) {
-	c.clock, c.url, c.behaviour = clk, url, b
+	c.clock, c.url, c.behaviour, c.tallies = clk, url, b, map[bucket]tally{}
 	c.AddUser(DefaultUser)
 }
 
@@ -100,6 +109,12 @@ func (c *Core[S, A]) Base() string { return c.url }
 // is only one. It needs the lock.
 func (c *Core[S, A]) Subdomain(name string) string {
 	return strings.Replace(c.url, "https://", "https://"+name+".", 1)
+}
+
+// Serial returns the next number, from 1, to make an id of. It needs the lock.
+func (c *Core[S, A]) Serial() int {
+	c.serial++
+	return c.serial
 }
 
 // InFlight reports whether a request that has arrived, but has yet to take

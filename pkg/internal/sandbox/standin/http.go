@@ -48,6 +48,11 @@ func (r *Request) MediaType() string {
 	return mediaType
 }
 
+// Decode reads a body that is, and is labelled as, JSON.
+func (r *Request) Decode(into any) bool {
+	return r.MediaType() == "application/json" && json.Unmarshal(r.Body, into) == nil
+}
+
 // Params merges the query with a form or a JSON object in the body. JSON
 // values other than strings keep their JSON spelling.
 func (r *Request) Params() url.Values {
@@ -113,7 +118,7 @@ func OK(v any) Answer { return JSON(http.StatusOK, v) }
 
 // With adds a header.
 func (a Answer) With(name, value string) Answer {
-	a.Header = a.Header.Clone()
+	a.Header = maps.Clone(a.Header)
 	a.Header.Set(name, value)
 	return a
 }
@@ -125,42 +130,3 @@ func (a Answer) RetryAfter(wait time.Duration) Answer {
 
 // Seconds rounds d up.
 func Seconds(d time.Duration) int { return int((d + time.Second - 1) / time.Second) }
-
-// A Route ties a handler to a pattern such as "PUT /api/articles/*", where *
-// stands for one segment of the path and a final ** for the rest.
-type Route[H any] struct {
-	Pattern string
-	Handle  H
-}
-
-// Match returns the first route for r's method and path, and sets r.Args.
-func Match[H any](routes []Route[H], r *Request, path string) (Route[H], bool) {
-	for _, route := range routes {
-		method, pattern, _ := strings.Cut(route.Pattern, " ")
-		if method != r.Method {
-			continue
-		}
-		if args, ok := matchPath(pattern, path); ok {
-			r.Args = args
-			return route, true
-		}
-	}
-	return Route[H]{}, false
-}
-
-func matchPath(pattern, path string) (args []string, ok bool) {
-	for pattern != "" && path != "" {
-		if pattern == "**" {
-			return append(args, path), true
-		}
-		var want, got string
-		want, pattern, _ = strings.Cut(pattern, "/")
-		got, path, _ = strings.Cut(path, "/")
-		if want == "*" {
-			args = append(args, got)
-		} else if want != got {
-			return nil, false
-		}
-	}
-	return args, pattern == path
-}

@@ -1,13 +1,11 @@
 package standin
 
 import (
-	"encoding/json"
-	"net/url"
-	"regexp"
-	"strings"
-	"sync"
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
 	"time"
-	"unicode"
 )
 
 // A Post is an article, a draft or an announcement, as its author would see it.
@@ -26,73 +24,99 @@ type Post struct {
 	Edits int
 }
 
-// Seeded fills in the times of a post that was there before the test began.
-func (p Post) Seeded(now time.Time) Post {
-	if p.Created.IsZero() {
-		p.Created = now.Add(-24 * time.Hour)
+// A Host is embedded, in place of a Core, in each stand-in that holds posts.
+// R is the service's own record of one.
+type Host[S, A, R any] struct {
+	Core[S, A]
+	Storage Storage[R]
+	// Records are in the order of their making. They need the lock.
+	Records []*R
+}
+
+// Storage is what a Host needs to know of its records. Its functions run under the lock.
+type Storage[R any] struct {
+	ID   func(*R) string
+	View func(*R) Post
+	// Seed adds the record of a post that was there all along.
+	Seed func(Post) *R
+	// Hidden, if set, picks the records that are no posts, or are posts no longer.
+	Hidden func(*R) bool
+	// Delete, if set, is what becomes of a deleted post's record. Otherwise it is dropped.
+	Delete func(*R)
+}
+
+// Record returns the record with that id, hidden or not, or nil. It needs the lock.
+func (h *Host[S, A, R]) Record(id string) *R {
+	return Find(h.Records, func(r *R) bool { return h.Storage.ID(r) == id })
+}
+
+// Add keeps r, and returns it. It needs the lock.
+func (h *Host[S, A, R]) Add(r *R) *R {
+	h.Records = append(h.Records, r)
+	return r
+}
+
+// Drop forgets the records that match. It needs the lock.
+func (h *Host[S, A, R]) Drop(match func(*R) bool) { h.Records = slices.DeleteFunc(h.Records, match) }
+
+func (h *Host[S, A, R]) isPost(r *R) bool {
+	return r != nil && (h.Storage.Hidden == nil || !h.Storage.Hidden(r))
+}
+
+// Posts lists every user's posts and drafts.
+func (h *Host[S, A, R]) Posts() (posts []Post) {
+	h.Enter()
+	defer h.Leave()
+	for _, r := range h.Records {
+		if h.isPost(r) {
+			posts = append(posts, h.Storage.View(r))
+		}
 	}
-	if p.Public && p.Published.IsZero() {
-		p.Published = p.Created
+	return posts
+}
+
+// Seed adds a post that was there all along, a day old unless it says otherwise.
+func (h *Host[S, A, R]) Seed(p Post) Post {
+	h.Enter()
+	defer h.Leave()
+	if p.ID != "" && h.Record(p.ID) != nil {
+		panic(fmt.Sprintf("sandbox: %s already has the id %q", h.url, p.ID))
 	}
-	return p
-}
-
-// Optional is a JSON field whose absence differs from null.
-type Optional[T any] struct {
-	Given bool
-	Value T
-}
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (o *Optional[T]) UnmarshalJSON(data []byte) error {
-	o.Given = true
-	return json.Unmarshal(data, &o.Value)
-}
-
-// Apply stores the value, if one was given; null stores the zero value.
-func (o Optional[T]) Apply(to *T) {
-	if o.Given {
-		*to = o.Value
+	p.Created = cmp.Or(p.Created, h.Now.Add(-24*time.Hour))
+	if p.Public {
+		p.Published = cmp.Or(p.Published, p.Created)
 	}
+	return h.Storage.View(h.Storage.Seed(p))
 }
 
-// Nullable turns the zero value into JSON's null.
-func Nullable[T comparable](v T) *T {
-	var zero T
-	if v == zero {
-		return nil
+// Delete removes a post as its author would, and reports whether it was there.
+func (h *Host[S, A, R]) Delete(id string) bool {
+	h.Enter()
+	defer h.Leave()
+	gone := h.Record(id)
+	switch {
+	case !h.isPost(gone):
+		return false
+	case h.Storage.Delete != nil:
+		h.Storage.Delete(gone)
+	default:
+		h.Drop(func(r *R) bool { return r == gone })
 	}
-	return &v
+	return true
 }
 
-// Slug keeps a title's letters and digits, with hyphens between its words.
-func Slug(title string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(title), NotAlphanumeric), "-")
+// Fields returns the settings, other than the secret, that reach a user's account.
+func (h *Host[S, A, R]) Fields(string) map[string]string {
+	h.Enter()
+	defer h.Leave()
+	return map[string]string{"url": h.url}
 }
 
-// NotAlphanumeric reports whether r is no part of a word.
-func NotAlphanumeric(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.Nd) }
-
-// IsWebURL reports whether s is an absolute http or https address.
-func IsWebURL(s string) bool {
-	u, err := url.Parse(s)
-	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
+// Number reads an id that a test has chosen, and panics if it is no number.
+func Number(id string) int64 {
+	n, err := strconv.ParseInt(id, 10, 64)
+	if err != nil {
+		panic(fmt.Sprintf("sandbox: the id %q is no number", id))
+	}
+	return n
 }
-
-// Window returns up to size items from the given index on.
-func Window[T any](items []T, from, size int) []T {
-	return items[min(from, len(items)):min(from+size, len(items))]
-}
-
-// LinkPattern matches a URL in running text, less any punctuation that follows it.
-const LinkPattern = `https?://[\pL\pN-]+(?:\.[\pL\pN-]+)+(?::\d+)?(?:[/?#](?:[^\s<>"()]|\([^\s()]*\))*(?:[^\s<>"().,;:!?']|\([^\s()]*\))|/)?`
-
-var link = Pattern(LinkPattern)
-
-// Pattern compiles expr when it is first used: most runs use no stand-in.
-func Pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
-// Links lists the URLs in an announcement's text.
-func Links(text string) []string { return link().FindAllString(text, -1) }

@@ -2,7 +2,6 @@ package standin
 
 import (
 	"fmt"
-	"slices"
 	"time"
 )
 
@@ -98,6 +97,14 @@ func (c *Core[S, A]) Credential(secret string) *Credential[A] {
 	return Find(c.credentials, func(cred *Credential[A]) bool { return cred.Secret == secret })
 }
 
+// Holder returns the user whose secret this is, or nil unless it works. It needs the lock.
+func (c *Core[S, A]) Holder(secret string) *User[A] {
+	if cred := c.Credential(secret); cred.Live() {
+		return cred.User
+	}
+	return nil
+}
+
 // Users lists the users, oldest first. It needs the lock.
 func (c *Core[S, A]) Users() []*User[A] { return c.users }
 
@@ -112,12 +119,4 @@ func (c *Core[S, A]) User(name string) *User[A] {
 		panic(fmt.Sprintf("sandbox: %s has no user %q", c.url, name))
 	}
 	return user
-}
-
-// Find returns the first match, or nil.
-func Find[T any](items []*T, match func(*T) bool) *T {
-	if i := slices.IndexFunc(items, match); i >= 0 {
-		return items[i]
-	}
-	return nil
 }
