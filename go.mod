@@ -3,7 +3,6 @@ module github.com/org/omni-publish
 go 1.26.0
 
 require (
-	github.com/DataDog/datadog-agent/pkg/template v0.86.3
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/go-git/go-billy/v5 v5.9.2

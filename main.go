@@ -1,5 +1,5 @@
-// Command omni-publish publishes Markdown articles to dev.to and Hashnode, and
-// announces them on Bluesky, Mastodon and Threads, once.
+// Command omni-publish publishes Markdown articles to an author's other outlets,
+// and announces them on their social accounts, once.
 package main
 
 import (

@@ -42,7 +42,7 @@ func (in *invocation) runMainStep(ctx context.Context, name string) (err error) 
 	if in.job, err = in.runner.Job(); err != nil {
 		return err
 	}
-	c, err := commandNamed(cmp.Or(name, workflow.DefaultCommand(in.job.EventName)))
+	c, err := in.commandNamed(cmp.Or(name, workflow.DefaultCommand(in.job.EventName)))
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (in *invocation) runPostStep(ctx context.Context, name string) (err error) 
 	if in.job, err = in.runner.Job(); err != nil {
 		return err
 	}
-	c, _ := commandNamed(cmp.Or(name, workflow.DefaultCommand(in.job.EventName)))
+	c, _ := in.commandNamed(cmp.Or(name, workflow.DefaultCommand(in.job.EventName)))
 	if !c.records || in.job.PullRequest() {
 		return nil
 	}

@@ -18,6 +18,8 @@ import (
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 )
 
 // The exit codes.
@@ -45,12 +47,13 @@ type system struct {
 	clock     clock.Clock
 	rand      io.Reader
 	transport http.RoundTripper
+	platforms platform.List
 }
 
 func machine() system {
 	return system{
 		environ: os.Environ(), stdout: os.Stdout, stderr: os.Stderr, terminal: term.IsTerminal(int(os.Stderr.Fd())),
-		clock: clock.Real{}, rand: rand.Reader, transport: http.DefaultTransport,
+		clock: clock.Real{}, rand: rand.Reader, transport: http.DefaultTransport, platforms: all.Profiles,
 	}
 }
 

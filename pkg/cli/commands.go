@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -17,6 +18,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/notify/report"
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
@@ -44,7 +46,8 @@ type options struct {
 const previewName = "preview"
 
 // commands returns the commands, in the order of the help.
-func commands() []command {
+func (s system) commands() []command {
+	articles, announcements := s.platforms.Where((*platform.Profile).TakesArticles).First(), s.platforms.Where((*platform.Profile).Announces)
 	return []command{
 		{name: app.Publish, summary: "Do everything that is due: create and update articles, and announce them", records: true, run: withApp((*app.App).Publish),
 			examples: []string{"publish --dry-run", "publish --since 2026-01-01 --daily-limit 3"}},
@@ -56,13 +59,17 @@ func commands() []command {
 		previewCommand(),
 		{name: "status", summary: "Show the accounts, the queue and held jobs, or one job's history", args: "[JOB]", take: takeJob, run: runStatus,
 			flags:    func(f *pflag.FlagSet, o *options) { f.BoolVar(&o.json, "json", false, "Print JSON.") },
-			examples: []string{"status --json", "status devto/hello-world"}},
+			examples: []string{"status --json", "status " + articles.Name + "/hello-world"}},
 		{name: app.Triage, summary: "Settle a job or an account: published JOB URL, retry JOB, skip JOB, resume ACCOUNT", args: "VERB ARGUMENTS", records: true, take: takeDecision, run: runTriage,
 			flags: func(f *pflag.FlagSet, o *options) {
 				f.BoolVar(&o.force, "force", false, "Retry although the platform cannot confirm that the post is absent.")
 			},
-			examples: []string{"triage published devto/hello-world https://dev.to/you/hello-world-1a2b", "retry mastodon/hello-world --force", "resume bluesky"}},
-		initCommand(), doctorCommand(), importCommand(),
+			examples: []string{
+				"triage published " + articles.Name + "/hello-world " + cmp.Or(articles.ExampleURL, "URL"),
+				"retry " + announcements.Simplest().Name + "/hello-world --force",
+				"resume " + announcements.First().Name,
+			}},
+		initCommand(s.platforms), doctorCommand(), importCommand(s.platforms),
 		{name: "rehearse", summary: "Publish a sample blog, or DIR, to built-in stand-ins; nothing leaves the machine", run: runRehearse,
 			flags: func(f *pflag.FlagSet, o *options) {
 				f.StringVar(&o.fault, "fault", "", "Play a mishap: "+strings.Join(rehearse.Faults(), ", ")+".")
@@ -71,9 +78,9 @@ func commands() []command {
 	}
 }
 
-func commandNamed(name string) (command, error) {
+func (s system) commandNamed(name string) (command, error) {
 	var names []string
-	for _, c := range commands() {
+	for _, c := range s.commands() {
 		if c.name == name {
 			return c, nil
 		}
@@ -87,7 +94,7 @@ func commandNamed(name string) (command, error) {
 func (in *invocation) start(ctx context.Context, c command) (err error) {
 	if c.records && in.job.PullRequest() {
 		in.runner.Annotate(runner.Annotation{Level: runner.Notice, Message: "A pull request never publishes, so this is a preview."})
-		if c, err = commandNamed(previewName); err != nil {
+		if c, err = in.commandNamed(previewName); err != nil {
 			return err
 		}
 	}

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"runtime/debug"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/pflag"
 
@@ -23,7 +21,7 @@ var version string
 
 func (in *invocation) runCommandLine(ctx context.Context, args []string) (err error) {
 	if len(args) == 0 {
-		_, _ = io.WriteString(in.stderr, usage())
+		_, _ = io.WriteString(in.stderr, in.usage())
 		return errors.Join(errReported, config.Usagef("no command"))
 	}
 	switch _, isVerb := triage.Usage[args[0]]; {
@@ -34,16 +32,16 @@ func (in *invocation) runCommandLine(ctx context.Context, args []string) (err er
 	case args[0] == "help" && len(args) > 1:
 		args = []string{args[1], "--help"}
 	case args[0] == "--help" || args[0] == "-h" || args[0] == "help":
-		return in.print(usage())
+		return in.print(in.usage())
 	case strings.HasPrefix(args[0], "-"):
 		return config.Usagef("the command comes first, and then its flags; omni-publish --help lists the commands")
 	}
-	c, err := commandNamed(args[0])
+	c, err := in.commandNamed(args[0])
 	if err != nil {
 		return err
 	}
 	if err := in.parse(c, args[1:]); errors.Is(err, pflag.ErrHelp) {
-		return in.print(help(c))
+		return in.print(help(c, config.SettingsFor(in.platforms)))
 	} else if err != nil {
 		return err
 	}
@@ -54,15 +52,16 @@ func (in *invocation) runCommandLine(ctx context.Context, args []string) (err er
 }
 
 func (in *invocation) parse(c command, args []string) error {
-	flags := settingFlags()
+	settings := config.SettingsFor(in.platforms)
+	flags := settingFlags(settings)
 	if c.flags != nil {
 		c.flags(flags, &in.options)
 	}
 	if err := flags.Parse(args); err != nil {
-		return flagError(c, flags, err)
+		return flagError(c, settings, flags, err)
 	}
 	in.given, in.args = map[string]string{}, flags.Args()
-	for _, s := range config.Settings() {
+	for _, s := range settings {
 		if f := flags.Lookup(s.Name); f != nil && f.Changed {
 			in.given[s.Name] = f.Value.String()
 			if list, ok := f.Value.(pflag.SliceValue); ok {
@@ -85,9 +84,9 @@ func (in *invocation) parse(c command, args []string) error {
 }
 
 // settingFlags returns a flag for each setting that is not a secret.
-func settingFlags() *pflag.FlagSet {
+func settingFlags(settings config.Settings) *pflag.FlagSet {
 	flags := newFlagSet()
-	for _, s := range config.Settings() {
+	for _, s := range settings {
 		help := s.Help
 		if s.Choices != nil {
 			help += " Values: " + strings.Join(s.Choices, ", ") + "."
@@ -115,7 +114,7 @@ func newFlagSet() *pflag.FlagSet {
 	return flags
 }
 
-func flagError(c command, flags *pflag.FlagSet, err error) error {
+func flagError(c command, settings config.Settings, flags *pflag.FlagSet, err error) error {
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
 	if !ok {
 		return config.UsageError{Err: err}
@@ -124,7 +123,7 @@ func flagError(c command, flags *pflag.FlagSet, err error) error {
 	if short := unknown.GetSpecifiedShortnames(); short != "" {
 		name, _, _ = strings.Cut(short, "=")
 	}
-	for _, s := range config.Settings() {
+	for _, s := range settings {
 		if s.Name == name && s.Secret {
 			return config.Usagef("%s is a secret, and other programs can see a flag; set %s in the environment", name, s.Env[0])
 		}
@@ -135,45 +134,6 @@ func flagError(c command, flags *pflag.FlagSet, err error) error {
 		return config.Usagef("unknown flag %q; did you mean --%s?", name, meant)
 	}
 	return config.Usagef("unknown flag %q; omni-publish %s --help lists the flags", name, c.name)
-}
-
-func usage() string {
-	var b strings.Builder
-	b.WriteString("omni-publish publishes Markdown to dev.to and Hashnode, and announces it on\nBluesky, Mastodon and Threads, once.\n\n")
-	b.WriteString("Usage: omni-publish COMMAND [DIR] [flags]\n\nCommands:\n")
-	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	for _, c := range commands() {
-		fmt.Fprintf(table, "  %s\t%s\n", c.name, c.summary)
-	}
-	_ = table.Flush() // A builder cannot fail.
-	b.WriteString("\nExamples:\n")
-	for _, c := range commands() {
-		if len(c.examples) > 0 {
-			b.WriteString("  omni-publish " + c.examples[0] + "\n")
-		}
-	}
-	b.WriteString("\nomni-publish COMMAND --help lists the flags, and --version gives the version.\n")
-	return b.String()
-}
-
-const helpWidth = 100
-
-func help(c command) string {
-	text := fmt.Sprintf("%s.\n\nUsage: omni-publish %s [DIR] [flags]\n", c.summary, strings.TrimSpace(c.name+" "+c.args))
-	if len(c.examples) > 0 {
-		text += "\nExamples:\n  omni-publish " + strings.Join(c.examples, "\n  omni-publish ") + "\n"
-	}
-	if own := newFlagSet(); c.flags != nil {
-		c.flags(own, new(options))
-		text += "\nFlags:\n" + own.FlagUsagesWrapped(helpWidth)
-	}
-	text += "\nSettings:\n" + settingFlags().FlagUsagesWrapped(helpWidth) + "\nSecrets, from the environment:\n"
-	for _, s := range config.Settings() {
-		if s.Secret {
-			text += "  " + strings.Join(s.Env, " or ") + "\n"
-		}
-	}
-	return text
 }
 
 func currentVersion() string {

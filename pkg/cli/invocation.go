@@ -62,7 +62,7 @@ func (in *invocation) load() (err error) {
 		}
 		in.root, in.files, in.closers = root, root.FS(), append(in.closers, root)
 	}
-	in.config, err = config.Load(config.Sources{Given: in.given, Getenv: in.runner.Getenv, Files: in.files})
+	in.config, err = config.Load(config.Sources{Platforms: in.platforms, Given: in.given, Getenv: in.runner.Getenv, Files: in.files})
 	for _, secret := range in.config.Secrets {
 		in.runner.Scrubber.Add(secret)
 	}

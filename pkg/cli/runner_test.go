@@ -17,6 +17,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/dev/gittest"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakegithub"
 )
 
@@ -83,7 +84,7 @@ func (s *scene) environment(ts *testscript.TestScript, inputs []string) []string
 	for _, name := range append(strings.Fields(ts.Getenv("PASS")), "TEST_CLOCK", "TEST_SITE", "GORACE", "GOCOVERDIR", "GITHUB_API_URL", "GITHUB_SERVER_URL") {
 		env = append(env, name+"="+ts.Getenv(name))
 	}
-	for _, setting := range config.Settings() {
+	for _, setting := range config.SettingsFor(all.Profiles) {
 		value := ""
 		for _, name := range setting.Env {
 			value += ts.Getenv(name)

@@ -17,25 +17,26 @@ import (
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/checkout"
 	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 )
 
-func initCommand() command {
+func initCommand(platforms platform.List) command {
 	return command{name: "init", summary: "Write the config file and the workflows for this repository", local: true, run: runInit,
-		examples: []string{"init", "init --only devto,bluesky --site-url https://example.com --permalink /blog/:slug/"}}
+		examples: []string{"init", "init --only " + strings.Join(platforms.OneOfEach(), ",") + " --site-url https://example.com --permalink /blog/:slug/"}}
 }
 
 func doctorCommand() command {
 	return command{name: "doctor", summary: "Check credentials, permissions and workflow files; post nothing", run: runDoctor}
 }
 
-func importCommand() command {
+func importCommand(platforms platform.List) command {
 	return command{name: "import", summary: "Write an account's existing articles as files, already linked", local: true, run: runImport,
 		flags: func(f *pflag.FlagSet, o *options) {
 			f.StringVar(&o.into, "into", "", "The folder for the files. By default, that of the newest article, or posts.")
 		},
-		examples: []string{"import --only devto --into posts"}}
+		examples: []string{"import --only " + platforms.Where((*platform.Profile).Exports).First().Name + " --into posts"}}
 }
 
 func runInit(_ context.Context, in *invocation) error {
@@ -44,7 +45,7 @@ func runInit(_ context.Context, in *invocation) error {
 	}
 	clone, _ := checkout.OpenClone(in.dir) // A blog need not be a clone yet.
 	var out strings.Builder
-	err := scaffold.Init{Root: in.root, Given: in.given, Branch: clone.Default, Now: in.clock.Now(), Out: &out}.Run()
+	err := scaffold.Init{Root: in.root, Platforms: in.platforms, Given: in.given, Branch: clone.Default, Now: in.clock.Now(), Out: &out}.Run()
 	err = errors.Join(err, in.print(out.String()))
 	if top := checkout.EnclosingClone(in.dir); top != "" {
 		in.remark(runner.Warning, "This folder is inside the clone at %s, and GitHub runs only the workflows at the top of a repository. Run init there instead: it finds a blog in a subfolder.", top)
@@ -113,10 +114,8 @@ func (in *invocation) ledgerIfAny(ctx context.Context) (*ledger.State, error) {
 // accounts returns a client for each account that is on, and makes no request.
 func (in *invocation) accounts() []engine.Account {
 	var accounts []engine.Account
-	for _, account := range in.config.Accounts {
-		if account.On() && in.config.Sends(account.Name) {
-			accounts = append(accounts, in.unwiredApp().Connect(account))
-		}
+	for _, account := range in.config.Sending() {
+		accounts = append(accounts, in.unwiredApp().Connect(account))
 	}
 	return accounts
 }

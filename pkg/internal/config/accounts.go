@@ -1,17 +1,10 @@
 package config
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/org/omni-publish/pkg/internal/content/compose"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/platform/all"
-	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
 // An Account is one name in the settings. It is on if it has its Secret.
@@ -31,11 +24,20 @@ type Account struct {
 // On reports whether this run has the account's secret.
 func (a Account) On() bool { return a.Secret != "" }
 
+// TakesInput reports whether the secret is one of the Action's inputs, as
+// opposed to a variable that the config file names.
+func (a Account) TakesInput() bool {
+	return a.Name == a.Platform.Name && a.SecretName == SecretVariable(a.Platform)
+}
+
+// SecretVariable returns the environment variable that turns the platform's own account on.
+func SecretVariable(p *platform.Profile) string { return EnvName(p.SecretInput()) }
+
 // MissingSecret is the fault of an account that is described but not On.
 func (a Account) MissingSecret() error {
 	setting := "the environment variable " + a.SecretName
-	if a.Name == a.Platform.Name && a.SecretName == EnvName(a.Name+"-"+a.Platform.Secret.Name) {
-		setting = fmt.Sprintf("%s-%s (%s)", a.Name, a.Platform.Secret.Name, a.SecretName)
+	if a.TakesInput() {
+		setting = fmt.Sprintf("%s (%s)", a.Platform.SecretInput(), a.SecretName)
 	}
 	return platform.Errorf(platform.Dead, "%s is not set, although the account's other settings are", setting).
 		WithFix("Pass it from a repository secret, or remove the other settings. %s", a.Platform.Secret.Help)
@@ -53,7 +55,7 @@ func (c *Config) Account(name string) (Account, bool) {
 // AccountNames returns the names that a setting or an article may use: this
 // run's accounts, and the platforms' own, which another workflow may have.
 func (c *Config) AccountNames() []string {
-	names := all.Profiles.Names()
+	names := c.Platforms.Names()
 	for _, a := range c.Accounts {
 		if !slices.Contains(names, a.Name) {
 			names = append(names, a.Name)
@@ -62,141 +64,50 @@ func (c *Config) AccountNames() []string {
 	return names
 }
 
+// EveryAccount returns an account for each of AccountNames. One that the settings
+// do not describe has the defaults, and no secret.
+func (c *Config) EveryAccount() []Account {
+	var accounts []Account
+	for _, name := range c.AccountNames() {
+		a, described := c.Account(name)
+		if !described {
+			p, _ := c.Platforms.Named(name)
+			a = Account{Name: name, Platform: p, Account: platform.Account{SecretName: SecretVariable(p)}, DailyLimit: c.DailyLimit, Template: c.Template}
+		}
+		accounts = append(accounts, a)
+	}
+	return accounts
+}
+
+// Sending returns the accounts that this run has the secret of, and may send to.
+func (c *Config) Sending() []Account {
+	return slices.DeleteFunc(slices.Clone(c.Accounts), func(a Account) bool { return !a.On() || !c.Sends(a.Name) })
+}
+
+// ExampleInput returns a secret's input to suggest to someone who has no account,
+// on a platform with a property such as (*platform.Profile).Announces.
+func (c *Config) ExampleInput(has func(*platform.Profile) bool) string {
+	return c.Platforms.Where(has).Simplest().SecretInput()
+}
+
 // Sends reports whether this run may send to the account.
 func (c *Config) Sends(account string) bool {
 	return len(c.Only) == 0 || slices.Contains(c.Only, account)
 }
 
-// AccountKeys are the keys that an account of any platform takes in the file.
-var AccountKeys = []string{"platform", "secret-env", "daily-limit", "template"}
-
-var (
-	// AccountName is strict, as a name is part of job ids, file names and triage commands.
-	AccountName = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,39}$`)
-	// VariableName is what secret-env takes.
-	VariableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-)
-
-// A declaration is an entry under accounts in the config file.
-type declaration struct {
-	name    string
-	profile *platform.Profile
-	values  map[string]value
-}
-
-func (l *loader) declare(account entry) {
-	d := declaration{name: account.key, values: map[string]value{}}
-	entries := l.entries(account.node, "account "+account.key)
-	for _, e := range entries {
-		if v := l.value(e); v.text != "" {
-			d.values[e.key] = v
-		}
+// checkAddress tidies the address that the secret will be sent to, if the
+// platform has a field for one.
+func (a Account) checkAddress() error {
+	given, ok := a.Fields["url"]
+	if !ok {
+		return nil
 	}
-	platformName := cmp.Or(strings.ToLower(d.values["platform"].text), d.name)
-	_, builtIn := all.Profiles.Named(d.name)
-	var known bool
-	d.profile, known = all.Profiles.Named(platformName)
-	var err error
-	switch {
-	case !AccountName.MatchString(d.name):
-		err = fmt.Errorf("%q cannot name an account; use lower-case letters, digits and dashes", d.name)
-	case d.name == "manual":
-		err = errors.New("the name manual is reserved for the drafts that you post by hand; choose another")
-	case !known && d.values["platform"].text == "":
-		err = fmt.Errorf("account %s needs a platform: %w", d.name, suggest.Unknown("platform", platformName, all.Profiles.Names()))
-	case !known:
-		err = suggest.Unknown("platform", platformName, all.Profiles.Names())
-	case builtIn && platformName != d.name:
-		err = fmt.Errorf("the name %s belongs to that platform; give this %s account another", d.name, platformName)
-	case !builtIn && d.values["secret-env"].text == "":
-		err = fmt.Errorf("account %s needs secret-env, the name of the environment variable that holds its %s", d.name, d.profile.Secret.Name)
-	case d.values["secret-env"].text != "" && !VariableName.MatchString(d.values["secret-env"].text):
-		// The value is not quoted, as it may be the secret itself.
-		err = fmt.Errorf("account %s: secret-env takes the name of an environment variable, such as %s", d.name, EnvName(d.name+"-"+d.profile.Secret.Name))
-	}
+	address, err := platform.APIAddress(given)
 	if err != nil {
-		l.fail(account.line, err)
-		return
+		return platform.Errorf(platform.Dead, "%s: %v", a.fieldName("url"), err).WithFix("Correct the setting.")
 	}
-	keys := slices.Clone(AccountKeys)
-	for _, f := range d.profile.Fields {
-		keys = append(keys, f.Name)
-	}
-	for _, e := range entries {
-		if e.key == d.profile.Secret.Name {
-			l.fail(e.line, fmt.Errorf("%s is a secret, and this file is not; revoke it, and name a variable in secret-env", e.key))
-		} else if !slices.Contains(keys, e.key) {
-			l.fail(e.line, suggest.Unknown("key", e.key, keys))
-		}
-	}
-	l.declared = append(l.declared, d)
-}
-
-// loadAccounts makes each platform's own account, and then the named ones.
-func (l *loader) loadAccounts() {
-	for _, profile := range all.Profiles {
-		d := declaration{name: profile.Name, profile: profile, values: map[string]value{}}
-		if i := slices.IndexFunc(l.declared, func(d declaration) bool { return d.name == profile.Name }); i >= 0 {
-			d = l.declared[i]
-		}
-		for _, f := range append([]platform.Field{profile.Secret}, profile.Fields...) {
-			if v, ok := l.values[profile.Name+"-"+f.Name]; ok {
-				d.values[f.Name] = v
-			}
-		}
-		l.loadAccount(d)
-	}
-	for _, d := range l.declared {
-		if d.name != d.profile.Name {
-			l.loadAccount(d)
-		}
-	}
-}
-
-func (l *loader) loadAccount(d declaration) {
-	a := Account{Name: d.name, Platform: d.profile, DailyLimit: l.config.DailyLimit, Template: cmp.Or(d.values["template"].text, l.config.Template)}
-	a.Secret, a.SecretName = d.values[d.profile.Secret.Name].text, EnvName(d.name+"-"+d.profile.Secret.Name)
-	if env, ok := d.values["secret-env"]; ok {
-		secret := strings.TrimSpace(l.Getenv(env.text))
-		l.config.Secrets = append(l.config.Secrets, secret)
-		if a.Secret == "" {
-			a.Secret, a.SecretName, a.Shared = secret, env.text, true
-		}
-	}
-	if limit, ok := d.values["daily-limit"]; ok {
-		if n, err := parseCount(limit.text); err == nil {
-			a.DailyLimit = n
-		} else {
-			l.blame("daily-limit", limit, err)
-		}
-	}
-	if template, ok := d.values["template"]; ok {
-		if err := compose.Check(template.text); err != nil {
-			l.blame("template", template, err)
-		}
-	}
-
-	described := a.Shared
-	a.Fields = map[string]string{}
-	for _, f := range d.profile.Fields {
-		v, given := d.values[f.Name]
-		a.Fields[f.Name] = cmp.Or(v.text, f.Default)
-		// Replacing a default, such as an API's address, does not ask for an account.
-		if given && f.Default == "" {
-			described, a.Shared = true, a.Shared || v.origin == ""
-		}
-		if f.Required && !given {
-			a.Err = platform.Errorf(platform.Dead, "%s is not set, although %s is", a.fieldName(f.Name), a.SecretName).WithFix("Set it. %s", f.Help)
-		}
-	}
-	if address, err := platform.APIAddress(a.Fields["url"]); err == nil {
-		a.Fields["url"] = address
-	} else if a.Err == nil {
-		a.Err = platform.Errorf(platform.Dead, "%s: %v", a.fieldName("url"), err).WithFix("Correct the setting.")
-	}
-	if described || a.On() {
-		l.config.Accounts = append(l.config.Accounts, a)
-	}
+	a.Fields["url"] = address
+	return nil
 }
 
 func (a Account) fieldName(field string) string {
@@ -204,34 +115,4 @@ func (a Account) fieldName(field string) string {
 		return a.Name + "-" + field
 	}
 	return "accounts." + a.Name + "." + field
-}
-
-// A mention is a list of accounts in some setting.
-type mention struct {
-	setting string
-	names   []string
-	at      value
-}
-
-func (l *loader) checkAccountNames() {
-	known := l.config.AccountNames()
-	for _, m := range append(l.mentions,
-		mention{"only", l.config.Only, l.values["only"]},
-		mention{"release-articles", l.config.ReleaseArticles, l.values["release-articles"]},
-	) {
-		for _, name := range m.names {
-			if !slices.Contains(known, name) {
-				l.blame(m.setting, m.at, suggest.Unknown("account", name, known))
-			}
-		}
-	}
-	for _, name := range l.config.ReleaseArticles {
-		profile, _ := all.Profiles.Named(name)
-		if a, ok := l.config.Account(name); ok {
-			profile = a.Platform
-		}
-		if profile.Announces() {
-			l.blame("release-articles", l.values["release-articles"], fmt.Errorf("%s takes announcements, not articles, and hears of releases anyway; remove it", name))
-		}
-	}
 }

@@ -14,21 +14,21 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/secret"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
-// Config is every setting, checked. Settings describes each.
+// Config is the value of every setting, checked.
 type Config struct {
 	// File is the config file's path in the repository, whether or not it exists.
 	File   string
 	Site   site.Options
 	Render render.Options
 
-	// Platforms are those that the program knows.
+	// Platforms are those that the program knows, and Settings what it takes with them.
 	Platforms platform.List
+	Settings  Settings
 	Accounts  []Account
 	Telegram  Telegram
 	Only      []string
@@ -107,6 +107,7 @@ type Telegram struct{ Token, ChatID, URL string }
 
 // Sources are the places that settings come from.
 type Sources struct {
+	Platforms platform.List
 	// Given holds the inputs or flags, by name.
 	Given  map[string]string
 	Getenv func(string) string
@@ -137,21 +138,22 @@ func (e FileError) Unwrap() error { return e.Err }
 // Load reads and checks the settings, and reports every mistake at once. Even
 // then the Config is usable for reporting: what was wrong has its default.
 func Load(from Sources) (*Config, error) {
-	l := &loader{Sources: from, config: &Config{Platforms: all.Profiles}, values: map[string]value{}}
-	names := Names()
+	settings := SettingsFor(from.Platforms)
+	l := &loader{Sources: from, config: &Config{Platforms: from.Platforms, Settings: settings}, values: map[string]value{}}
+	names := settings.Names()
 	for _, name := range slices.Sorted(maps.Keys(from.Given)) {
 		if from.Given[name] != "" && !slices.Contains(names, name) {
 			l.errs = append(l.errs, UsageError{suggest.Unknown("input", name, names)})
 		}
 	}
-	for _, s := range Settings() {
+	for _, s := range settings {
 		l.gather(s)
 	}
 	l.readFile()
-	for _, s := range Settings() {
+	for _, s := range settings {
 		l.apply(s)
 	}
-	l.config.Site.Location = l.config.Location
+	l.config.Site.Location, l.config.Site.Platforms = l.config.Location, from.Platforms
 	l.loadAccounts()
 	l.checkAccountNames()
 	return l.config, errors.Join(l.errs...)

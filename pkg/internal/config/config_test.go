@@ -13,6 +13,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -28,7 +29,7 @@ func (c call) load() (*Config, error) {
 	if c.file != "" {
 		files[DefaultFile] = &fstest.MapFile{Data: []byte(c.file)}
 	}
-	return Load(Sources{Given: c.given, Getenv: func(name string) string { return c.env[name] }, Files: files})
+	return Load(Sources{Platforms: all.Profiles, Given: c.given, Getenv: func(name string) string { return c.env[name] }, Files: files})
 }
 
 func (c call) must(t *testing.T) *Config {
@@ -41,7 +42,7 @@ func (c call) must(t *testing.T) *Config {
 }
 
 func TestEveryDefaultIsValid(t *testing.T) {
-	for _, s := range Settings() {
+	for _, s := range SettingsFor(all.Profiles) {
 		if s.set != nil && s.Default != "" {
 			if err := s.set(&Config{}, s.Default); err != nil {
 				t.Errorf("%s: %v", s.Name, err)

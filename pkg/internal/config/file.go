@@ -105,9 +105,9 @@ func (l *loader) failSyntax(err error) {
 }
 
 func (l *loader) readSetting(e entry) {
-	switch s, known := Lookup(e.key); {
+	switch s, known := l.config.Settings.Named(e.key); {
 	case !known || e.key == "config":
-		l.fail(e.line, suggest.Unknown("key", e.key, append(slices.DeleteFunc(Names(), func(n string) bool { return n == "config" }), sectionKeys...)))
+		l.fail(e.line, suggest.Unknown("key", e.key, append(slices.DeleteFunc(l.config.Settings.Names(), func(n string) bool { return n == "config" }), sectionKeys...)))
 	case s.Secret:
 		l.fail(e.line, fmt.Errorf("%s is a secret, and this file is not; revoke it, and pass a new one as an input from a repository secret", e.key))
 	default:
@@ -156,7 +156,7 @@ func (l *loader) readSources(sources entry) {
 			default:
 				l.fail(e.line, suggest.Unknown("key", e.key, SourceKeys))
 			}
-			if err := source.Check(); err != nil {
+			if err := source.Check(l.Platforms); err != nil {
 				l.fail(e.line, fmt.Errorf("%s: %w", e.key, err))
 				source = checked
 			}

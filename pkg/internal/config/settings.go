@@ -3,16 +3,16 @@ package config
 import (
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/compose"
 	"github.com/org/omni-publish/pkg/internal/content/manual"
 	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/secret"
+	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/site"
+	"github.com/org/omni-publish/pkg/internal/wording/phrase"
 )
 
 // DefaultFile is where the config file is looked for.
@@ -44,40 +44,43 @@ const (
 	List
 )
 
-// Settings returns every setting: the accounts', and then the rest.
-var Settings = sync.OnceValue(func() []Setting {
-	var settings []Setting
-	for _, profile := range all.Profiles {
+// Settings are every setting: the accounts', and then the rest.
+type Settings []Setting
+
+// SettingsFor returns the settings of a program that knows these platforms.
+func SettingsFor(platforms platform.List) Settings {
+	var settings Settings
+	for _, profile := range platforms {
 		for i, f := range append([]platform.Field{profile.Secret}, profile.Fields...) {
 			name := profile.Name + "-" + f.Name
 			settings = append(settings, Setting{Name: name, Default: f.Default, Help: f.Help, Secret: i == 0, Env: append([]string{EnvName(name)}, f.Aliases...)})
 		}
 	}
-	for _, s := range slices.Concat(telegramSettings, articleSettings, announcementSettings, runSettings, gitSettings) {
+	for _, s := range slices.Concat(telegramSettings, articleSettings, Settings{aiDisclosure(platforms)}, announcementSettings, runSettings, gitSettings) {
 		if s.Env == nil {
 			s.Env = []string{"OMNI_PUBLISH_" + EnvName(s.Name)}
 		}
 		settings = append(settings, s)
 	}
 	return settings
-})
+}
 
 // Names returns the settings' names.
-func Names() []string {
+func (all Settings) Names() []string {
 	var names []string
-	for _, s := range Settings() {
+	for _, s := range all {
 		names = append(names, s.Name)
 	}
 	return names
 }
 
-// Lookup returns the setting of that name.
-func Lookup(name string) (Setting, bool) {
-	i := slices.IndexFunc(Settings(), func(s Setting) bool { return s.Name == name })
+// Named returns the setting of that name.
+func (all Settings) Named(name string) (Setting, bool) {
+	i := slices.IndexFunc(all, func(s Setting) bool { return s.Name == name })
 	if i < 0 {
 		return Setting{}, false
 	}
-	return Settings()[i], true
+	return all[i], true
 }
 
 // EnvName spells a name as an environment variable.
@@ -105,8 +108,13 @@ var articleSettings = []Setting{
 	choice(Setting{Name: "drafts", Default: "skip", Choices: []string{"skip", "upload"}, Help: "Whether a draft is left alone, or kept as a draft on each platform."},
 		func(c *Config, v string) { c.UploadDrafts = v == "upload" }),
 	{Name: "footer", Help: "End each article with where it first appeared: true, or your own text with {url} and {site}.", set: setFooter},
-	choice(Setting{Name: "ai-disclosure", Choices: []string{"not_disclosed", "no_ai", "some_ai", "fully_autonomous"}, Help: "What dev.to is told about AI use, for articles that do not say."},
-		func(c *Config, v string) { c.Render.AIDisclosure = v }),
+}
+
+func aiDisclosure(platforms platform.List) Setting {
+	told := platforms.Where(func(p *platform.Profile) bool { return p.TakesArticles() && p.Articles.AIDisclosure }).Titles()
+	help := "What " + phrase.List(told, "or") + " is told about AI use, for articles that do not say."
+	return choice(Setting{Name: "ai-disclosure", Choices: article.AIDisclosures, Help: help},
+		func(c *Config, v string) { c.Render.AIDisclosure = v })
 }
 
 var announcementSettings = []Setting{

@@ -109,7 +109,7 @@ func ofSite(s Setting, assign func(*site.Options, string)) Setting {
 	s.set = func(c *Config, v string) error {
 		var o site.Options
 		assign(&o, v)
-		err := site.Source{Articles: o.Articles, Generator: o.Generator, SiteURL: o.SiteURL, Permalink: o.Permalink}.Check()
+		err := site.Source{Articles: o.Articles, Generator: o.Generator, SiteURL: o.SiteURL, Permalink: o.Permalink}.Check(c.Platforms)
 		if err == nil {
 			assign(&c.Site, v)
 		}

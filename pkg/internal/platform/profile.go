@@ -3,7 +3,6 @@ package platform
 import (
 	"io"
 	"io/fs"
-	"slices"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/clock"
@@ -20,6 +19,14 @@ type Profile struct {
 	// A platform takes articles or announcements. The other one is nil.
 	Articles      *Articles
 	Announcements *Announcements
+	// ExampleURL is the address of a made-up post, for the help.
+	ExampleURL string
+	// NumericIDs reports that a post's id is a number.
+	NumericIDs bool
+	// Tools, Layout and Export serve authors who post there already. Each is optional.
+	Tools  Tools
+	Layout *Layout
+	Export *Export
 	// Settle is how long after a claim's end a request may still take effect.
 	Settle time.Duration
 	// LocalHandle reports that Prepare makes no request, so that the handle can
@@ -39,6 +46,8 @@ type Profile struct {
 type Announcements struct {
 	// Measure holds until the server states its own: see Measurer.
 	Measure post.Measure
+	// PostPath is how the path in a post's address begins, such as "/@".
+	PostPath string
 }
 
 // TakesArticles reports whether the platform gets articles whole.
@@ -47,26 +56,14 @@ func (p *Profile) TakesArticles() bool { return p.Articles != nil }
 // Announces reports whether the platform gets short posts that point to articles.
 func (p *Profile) Announces() bool { return p.Announcements != nil }
 
-// A List is the platforms that the program knows, in the order in which they are shown.
-type List []*Profile
+// Exports reports whether the platform gives its posts back whole.
+func (p *Profile) Exports() bool { return p.Export != nil }
 
-// Named returns the platform of that name.
-func (l List) Named(name string) (*Profile, bool) {
-	i := slices.IndexFunc(l, func(p *Profile) bool { return p.Name == name })
-	if i < 0 {
-		return nil, false
-	}
-	return l[i], true
-}
+// SecretInput returns the input that turns the platform's own account on.
+func (p *Profile) SecretInput() string { return p.Name + "-" + p.Secret.Name }
 
-// Names returns the platforms' names.
-func (l List) Names() []string {
-	names := make([]string, len(l))
-	for i, p := range l {
-		names[i] = p.Name
-	}
-	return names
-}
+// IDKey returns the front matter key in which an author can give a post's id.
+func (p *Profile) IDKey() string { return p.Name + "_id" }
 
 // A Field is one setting of an account. For the platform's default account the
 // field "api-key" is the input "devto-api-key" and the variable DEVTO_API_KEY.
@@ -85,7 +82,7 @@ type Account struct {
 	// SecretName is what to call the secret in a message, such as DEVTO_API_KEY.
 	SecretName string
 	Secret     string
-	// Fields holds a value for each of Profile.Fields, defaults applied. The field
+	// Fields holds a value for each of Profile.Fields, defaults applied. A field
 	// "url" has been checked to be https or loopback, and has no final slash.
 	Fields map[string]string
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -34,7 +35,7 @@ func build(t *testing.T, state *ledger.State, settings string, articles ...strin
 	for pair := range slices.Chunk(articles, 2) {
 		files["content/posts/"+pair[0]+".md"] = &fstest.MapFile{Data: []byte("---\n" + pair[1] + "\n---\nText of " + pair[0] + ".\n")}
 	}
-	c, err := config.Load(config.Sources{Files: files, Getenv: func(string) string { return "" }})
+	c, err := config.Load(config.Sources{Platforms: all.Profiles, Files: files, Getenv: func(string) string { return "" }})
 	if err != nil {
 		t.Fatal(err)
 	}

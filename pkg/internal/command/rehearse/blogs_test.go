@@ -14,6 +14,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/dev/testfiles"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
@@ -38,7 +39,7 @@ func TestRealBlogs(t *testing.T) {
 			t.Parallel()
 			maps.Copy(given, map[string]string{"since": "all", "daily-limit": "0", "only": "devto,hashnode"})
 			files := os.DirFS(testfiles.RealBlog(t, blog))
-			c, err := config.Load(config.Sources{Given: given, Getenv: func(string) string { return "" }, Files: files})
+			c, err := config.Load(config.Sources{Platforms: all.Profiles, Given: given, Getenv: func(string) string { return "" }, Files: files})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -46,10 +46,14 @@ func (r Rehearsal) Play(ctx context.Context, fault string) (bool, error) {
 		return false, err
 	}
 	story := stories[fault]
-	if _, ok := s.Config.Account(string(story.needs)); story.needs != "" && !ok {
-		return false, config.Usagef("the fault %s needs the %s account, which these settings leave out", fault, story.needs)
+	account, ok := s.Config.Account(string(story.subject))
+	if s.subject = account.Platform; story.subject != "" && !ok {
+		return false, config.Usagef("the fault %s needs the %s account, which these settings leave out", fault, story.subject)
 	}
 	s.say("This is a rehearsal: the real program, with stand-ins for the platforms, git and GitHub.")
+	for _, a := range s.leftOut {
+		s.say("%s has no stand-in, so the account %s is left out.", a.Platform.Title, a.Name)
+	}
 	story.play(s)
 	if ctx.Err() != nil {
 		return false, ctx.Err()
@@ -86,7 +90,7 @@ func (s *stage) run(command func(*app.App, context.Context) bool, circumstance s
 func (s *stage) showPosts() {
 	s.heading("The posts")
 	for _, a := range s.Config.Accounts {
-		posts := slices.DeleteFunc(s.world.Posts(sandbox.Service(a.Platform.Name)), func(p sandbox.Post) bool { return p.Owner != userOf(a) })
+		posts := slices.DeleteFunc(s.world.Posts(serviceOf(a.Platform)), func(p sandbox.Post) bool { return p.Owner != userOf(a) })
 		s.say("%s has %d", a.Name, len(posts))
 		for _, p := range posts {
 			switch {

@@ -2,11 +2,10 @@ package rehearse
 
 import (
 	"context"
-	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
-	"net/http"
 	"slices"
 	"time"
 
@@ -17,7 +16,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakegithub"
 	"github.com/org/omni-publish/pkg/internal/sandbox/faketelegram"
@@ -40,6 +38,10 @@ type stage struct {
 	store    *store.Memory
 	rand     io.Reader
 	original map[string][]byte
+	// leftOut are the accounts whose platform has no stand-in.
+	leftOut []config.Account
+	// subject is the platform that the story happens to, if any.
+	subject *platform.Profile
 
 	// current is the run in progress.
 	current *process
@@ -76,14 +78,18 @@ func (s *stage) replaceSettings() (err error) {
 	c := *s.Config
 	c.Accounts = slices.Clone(c.Accounts)
 	if !slices.ContainsFunc(c.Accounts, config.Account.On) {
-		for _, profile := range all.Profiles {
-			if _, ok := c.Account(profile.Name); !ok {
-				name := config.EnvName(profile.Name + "-" + profile.Secret.Name)
-				c.Accounts = append(c.Accounts, config.Account{Name: profile.Name, Platform: profile, DailyLimit: c.DailyLimit, Template: c.Template, Account: platform.Account{SecretName: name}})
+		for _, a := range c.EveryAccount() {
+			if _, described := c.Account(a.Name); !described {
+				c.Accounts = append(c.Accounts, a)
 			}
 		}
 	}
-	c.Accounts = slices.DeleteFunc(c.Accounts, func(a config.Account) bool { return !c.Sends(a.Name) })
+	c.Accounts = slices.DeleteFunc(c.Accounts, func(a config.Account) bool {
+		if c.Sends(a.Name) && !hasStandIn(a.Platform) {
+			s.leftOut = append(s.leftOut, a)
+		}
+		return !c.Sends(a.Name) || !hasStandIn(a.Platform)
+	})
 	for i := range c.Accounts {
 		s.standIn(&c.Accounts[i])
 	}
@@ -95,7 +101,7 @@ func (s *stage) replaceSettings() (err error) {
 }
 
 func (s *stage) standIn(a *config.Account) {
-	service := sandbox.Service(a.Platform.Name)
+	service := serviceOf(a.Platform)
 	if a.Err, a.Secret = nil, s.world.Platform(service).Secret(""); a.Name != a.Platform.Name {
 		a.Secret = s.world.Platform(service).AddUser(a.Name)
 	}
@@ -104,9 +110,16 @@ func (s *stage) standIn(a *config.Account) {
 		a.Fields[f.Name] = f.Default
 	}
 	a.Fields["url"] = s.world.URL(service)
-	if service == sandbox.Bluesky {
-		a.Fields["handle"] = userOf(*a) + ".bsky.test"
+	if fields := standIns[service]; fields != nil {
+		maps.Copy(a.Fields, fields(userOf(*a)))
 	}
+}
+
+func serviceOf(p *platform.Profile) sandbox.Service { return sandbox.Service(p.Name) }
+
+func hasStandIn(p *platform.Profile) bool {
+	_, ok := standIns[serviceOf(p)]
+	return ok
 }
 
 func userOf(a config.Account) string {
@@ -116,11 +129,11 @@ func userOf(a config.Account) string {
 	return a.Name
 }
 
-// replaceSecret gives the platform's own account a new secret.
-func (s *stage) replaceSecret(service sandbox.Service) {
+// replaceSecret gives the subject's own account a new secret.
+func (s *stage) replaceSecret() {
 	for i, a := range s.Config.Accounts {
-		if a.Name == string(service) {
-			s.Config.Accounts[i].Secret = s.world.Platform(service).Replace("")
+		if a.Name == s.subject.Name {
+			s.Config.Accounts[i].Secret = s.world.Platform(serviceOf(s.subject)).Replace("")
 		}
 	}
 }
@@ -140,56 +153,4 @@ func (s *stage) exec(command func(*app.App, context.Context) bool, log io.Writer
 	// The stand-in's address is a valid one.
 	a.Forge, _ = forge.New(forge.Options{APIURL: s.world.URL(sandbox.GitHub), Token: fakegithub.Token, Repository: fakegithub.Repo, HTTP: a.HTTP(), Scrubber: a.Runner.Scrubber})
 	s.green = command(a, ctx)
-}
-
-// A process is one run's way to the world. Once it is killed, nothing gets out.
-type process struct {
-	stage  *stage
-	log    io.Writer
-	cancel func()
-	dead   bool
-}
-
-var errKilled = errors.Join(errors.New("the process was killed"), store.ErrDenied)
-
-func (p *process) kill() {
-	_, _ = io.WriteString(p, "(the process is killed here)\n")
-	p.dead = true
-	p.cancel()
-}
-
-func (p *process) Write(text []byte) (int, error) {
-	if p.dead {
-		return len(text), nil
-	}
-	return p.log.Write(text)
-}
-
-func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
-	if p.dead {
-		return nil, errKilled
-	}
-	return p.stage.world.Transport().RoundTrip(r)
-}
-
-func (p *process) Read(ctx context.Context, ref string) (*store.Tree, error) {
-	return p.stage.store.Read(ctx, ref)
-}
-
-func (p *process) Blobs(ctx context.Context, ids []string) (map[string][]byte, error) {
-	return p.stage.store.Blobs(ctx, ids)
-}
-
-func (p *process) Swap(ctx context.Context, c store.Change) (*store.Tree, error) {
-	switch {
-	case p.dead:
-		return nil, errKilled
-	case p.stage.protected && c.Old.Ref == branch:
-		return nil, store.ErrRefused
-	}
-	tree, err := p.stage.store.Swap(ctx, c)
-	if p.stage.fatal != nil && p.stage.fatal(c) {
-		p.kill()
-	}
-	return tree, err
 }

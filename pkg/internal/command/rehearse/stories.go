@@ -2,6 +2,7 @@ package rehearse
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -12,57 +13,56 @@ import (
 	"github.com/org/omni-publish/pkg/internal/app"
 	"github.com/org/omni-publish/pkg/internal/command/triage"
 	"github.com/org/omni-publish/pkg/internal/git/store"
-	"github.com/org/omni-publish/pkg/internal/platform/all"
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
-	"github.com/org/omni-publish/pkg/internal/sandbox/fakemastodon"
 )
 
 const day = 24 * time.Hour
 
 // A story is a series of runs, and what happens between them.
 type story struct {
-	// needs is the account that it happens to, if it is one in particular.
-	needs sandbox.Service
-	play  func(*stage)
-}
-
-var stories = map[string]story{
-	"":                 {"", func(s *stage) { s.publish("a push") }},
-	"expired-token":    {sandbox.Hashnode, expiredToken},
-	"platform-down":    {sandbox.Hashnode, platformDown},
-	"lost-answer":      {"", lostAnswer},
-	"killed":           {"", killed},
-	"rate-limit":       {sandbox.Mastodon, rateLimit},
-	"held":             {sandbox.Mastodon, held},
-	"bluesky-renewal":  {sandbox.Bluesky, blueskyRenewal},
-	"bluesky-revoked":  {sandbox.Bluesky, blueskyRevoked},
-	"threads-expiry":   {sandbox.Threads, threadsExpiry},
-	"queue-timeout":    {"", queueTimeout},
-	"protected-branch": {"", protectedBranch},
+	// subject is the stand-in that it happens to, if it is one in particular.
+	subject sandbox.Service
+	play    func(*stage)
 }
 
 // Faults returns the names of the mishaps that can be played.
 func Faults() []string { return slices.Sorted(maps.Keys(stories))[1:] }
 
 func expiredToken(s *stage) {
-	s.world.Hashnode.Expire("")
-	s.publish("a push, with a Hashnode token that has expired")
+	s.world.Platform(serviceOf(s.subject)).Expire("")
+	s.publish("a push, with a " + s.secretTitle() + " that has expired")
 	s.heading("Runs 2 to 11: ten more pushes, an hour apart")
 	for range 10 {
 		s.clock.Advance(time.Hour)
 		s.runs++
 		s.exec((*app.App).Publish, io.Discard)
-		s.say("after run %d: %d posts on dev.to, %d on Hashnode", s.runs, len(s.world.Posts(sandbox.DevTo)), len(s.world.Posts(sandbox.Hashnode)))
+		s.say("after run %d: %s", s.runs, s.articleCounts())
 	}
 	s.showIssue()
-	s.replaceSecret(sandbox.Hashnode)
+	s.replaceSecret()
 	s.publish("the secret has a new token")
 }
 
+// articleCounts says how many posts each platform that takes articles has.
+func (s *stage) articleCounts() string {
+	var counts []string
+	noun := " posts"
+	for _, p := range s.Config.Platforms.Where((*platform.Profile).TakesArticles).Where(hasStandIn) {
+		counts, noun = append(counts, fmt.Sprintf("%d%s on %s", len(s.world.Posts(serviceOf(p))), noun, p.Title)), ""
+	}
+	return strings.Join(counts, ", ")
+}
+
+// secretTitle names the subject's secret in prose.
+func (s *stage) secretTitle() string {
+	return s.subject.Title + " " + strings.ReplaceAll(s.subject.Secret.Name, "-", " ")
+}
+
 func platformDown(s *stage) {
-	s.world.Inject(sandbox.Rule{Service: sandbox.Hashnode, Fault: sandbox.HTML(http.StatusBadGateway)})
-	s.publish("a push, while Hashnode answers with an error page")
-	s.recover("Hashnode is back")
+	s.world.Inject(sandbox.Rule{Service: serviceOf(s.subject), Fault: sandbox.HTML(http.StatusBadGateway)})
+	s.publish("a push, while " + s.subject.Title + " answers with an error page")
+	s.recover(s.subject.Title + " is back")
 }
 
 // recover shows the issue, ends the faults, and lets the next scheduled run go.
@@ -74,8 +74,8 @@ func (s *stage) recover(circumstance string) {
 }
 
 func lostAnswer(s *stage) {
-	for _, name := range all.Profiles.Names() {
-		s.world.Inject(sandbox.Rule{Service: sandbox.Service(name), Match: sandbox.Publishes, Times: 1, Fault: sandbox.Drop().AfterEffect()})
+	for service := range standIns {
+		s.world.Inject(sandbox.Rule{Service: service, Match: sandbox.Publishes, Times: 1, Fault: sandbox.Drop().AfterEffect()})
 	}
 	s.publish("a push; each platform stores its first post, and the answer is lost")
 }
@@ -88,31 +88,30 @@ func killed(s *stage) {
 }
 
 func rateLimit(s *stage) {
-	s.world.Inject(sandbox.Rule{Service: sandbox.Mastodon, Match: sandbox.Publishes, Times: 1, Fault: sandbox.RateLimit(4 * time.Minute)})
-	s.publish("a push; Mastodon asks for a pause")
+	s.world.Inject(sandbox.Rule{Service: serviceOf(s.subject), Match: sandbox.Publishes, Times: 1, Fault: sandbox.RateLimit(4 * time.Minute)})
+	s.publish("a push; " + s.subject.Title + " asks for a pause")
 }
 
 func held(s *stage) {
-	s.world.Mastodon.Set(func(sw *fakemastodon.Switches) { sw.Keys = fakemastodon.KeysIgnored })
-	s.world.Inject(sandbox.Rule{Service: sandbox.Mastodon, Match: sandbox.Publishes, Times: 1, Fault: sandbox.Drop().AfterEffect().Then(func() {
-		s.world.Inject(sandbox.Rule{Service: sandbox.Mastodon, Match: sandbox.Reads, Fault: sandbox.HTML(http.StatusServiceUnavailable)})
+	s.world.Inject(sandbox.Rule{Service: serviceOf(s.subject), Match: sandbox.Publishes, Times: 1, Fault: sandbox.Drop().AfterEffect().Then(func() {
+		s.world.Inject(sandbox.Rule{Service: serviceOf(s.subject), Match: sandbox.Reads, Fault: sandbox.HTML(http.StatusServiceUnavailable)})
 	})})
-	s.publish("a push; Mastodon stores a post, loses the answer, and then cannot be read")
+	s.publish("a push; " + s.subject.Title + " stores a post, loses the answer, and then cannot be read")
 	s.showIssue()
-	for _, command := range s.settlements(sandbox.Mastodon) {
+	for _, command := range s.settlements() {
 		s.run(func(a *app.App, ctx context.Context) bool { return a.Decide(ctx, command) }, "you look, and comment "+triage.Prefix+" "+command.Text)
 	}
 	s.world.Heal()
 	s.clock.Advance(day)
-	s.publish("Mastodon is back")
+	s.publish(s.subject.Title + " is back")
 }
 
 // settlements returns the command that the issue offers for the held post, with its address.
-func (s *stage) settlements(service sandbox.Service) (commands []triage.Command) {
-	posts := s.world.Posts(service)
+func (s *stage) settlements() (commands []triage.Command) {
+	posts := s.world.Posts(serviceOf(s.subject))
 	for _, issue := range s.world.GitHub.Issues() {
 		for line := range strings.Lines(issue.Body) {
-			if strings.HasPrefix(line, triage.Prefix+" "+triage.Published+" "+string(service)+"/") && len(posts) > 0 {
+			if strings.HasPrefix(line, triage.Prefix+" "+triage.Published+" "+s.subject.Name+"/") && len(posts) > 0 {
 				commands = append(commands, triage.FromComment(strings.Replace(line, " URL", " "+posts[0].URL, 1))...)
 			}
 		}
@@ -120,24 +119,24 @@ func (s *stage) settlements(service sandbox.Service) (commands []triage.Command)
 	return commands
 }
 
-func blueskyRenewal(s *stage) {
+func renewal(s *stage) {
 	s.publish("a push")
 	s.clock.Advance(day)
 	s.Config.Text = "A post on the day after, when the access token has expired."
 	s.run((*app.App).Announce, "a day later, a free-standing post")
 }
 
-func blueskyRevoked(s *stage) {
-	s.world.Bluesky.Revoke("")
-	s.publish("a push, after the Bluesky app password was revoked")
-	s.replaceSecret(sandbox.Bluesky)
+func revokedPassword(s *stage) {
+	s.world.Platform(serviceOf(s.subject)).Revoke("")
+	s.publish("a push, after the " + s.secretTitle() + " was revoked")
+	s.replaceSecret()
 	s.recover("the secret has a new password")
 }
 
-func threadsExpiry(s *stage) {
+func unrefreshedToken(s *stage) {
 	key := s.Config.StateKey
 	s.Config.StateKey = nil
-	s.publish("a push, with no state-key, so the Threads token cannot be refreshed")
+	s.publish("a push, with no state-key, so the " + s.secretTitle() + " cannot be refreshed")
 	s.clock.Advance(45 * day)
 	s.publish("45 days later")
 	s.Config.StateKey = key
@@ -146,8 +145,8 @@ func threadsExpiry(s *stage) {
 
 func queueTimeout(s *stage) {
 	s.Config.Only = slices.DeleteFunc(s.Config.AccountNames(), func(name string) bool {
-		account, _ := s.Config.Account(name)
-		return account.Platform.Announces()
+		account, ok := s.Config.Account(name)
+		return ok && account.Platform.Announces()
 	})
 	s.publish("a push; the social accounts are left to the queue")
 	s.Config.Only = nil

@@ -18,6 +18,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakegithub"
 )
@@ -109,7 +110,7 @@ func (f *fixture) files() map[string][]byte {
 
 func (f *fixture) app() *app.App {
 	f.Helper()
-	c, err := config.Load(config.Sources{Given: f.given, Getenv: func(name string) string { return f.env[name] }, Files: f.root.FS()})
+	c, err := config.Load(config.Sources{Platforms: all.Profiles, Given: f.given, Getenv: func(name string) string { return f.env[name] }, Files: f.root.FS()})
 	f.must(err)
 	a := &app.App{
 		Config: c, Runner: runner.New(nil, &f.log), Files: f.root.FS(), Store: f.store, Clock: f.clock, Rand: rand.Reader, Transport: f.world.Transport(),
@@ -150,7 +151,7 @@ func (f *fixture) publish() {
 func (f *fixture) init(flags values) string {
 	f.Helper()
 	var out strings.Builder
-	f.must(scaffold.Init{Root: f.root, Given: flags, Now: f.clock.Now(), Out: &out}.Run())
+	f.must(scaffold.Init{Root: f.root, Platforms: all.Profiles, Given: flags, Now: f.clock.Now(), Out: &out}.Run())
 	return out.String()
 }
 

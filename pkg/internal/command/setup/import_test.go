@@ -11,6 +11,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/command/setup/importer"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakehashnode"
 	"github.com/org/omni-publish/pkg/internal/source/site"
@@ -186,7 +187,7 @@ func TestImportKeepsAwkwardTitlesAsText(t *testing.T) {
 		posts = append(posts, f.world.DevTo.Seed(sandbox.Post{Title: title, Body: "Text.\r\n\r\n---\r\n\r\nMore.", Public: true}))
 	}
 	f.imports()
-	s, err := site.Open(f.root.FS(), site.Options{})
+	s, err := site.Open(f.root.FS(), site.Options{Platforms: all.Profiles})
 	f.must(err)
 	var got []string
 	for _, e := range s.Entries {

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/platform/devto"
 	hashnodeapi "github.com/org/omni-publish/pkg/internal/platform/hashnode"
 
@@ -56,7 +57,7 @@ func newBlog(generator, body string) *blog {
 	b := &blog{
 		files:   fstest.MapFS{},
 		path:    teaDir + "index.md",
-		options: site.Options{Generator: generator, Articles: []string{"content/blog/**/*.md*"}, SiteURL: "https://ex.dev", Permalink: "/blog/:slug/"},
+		options: site.Options{Platforms: all.Profiles, Generator: generator, Articles: []string{"content/blog/**/*.md*"}, SiteURL: "https://ex.dev", Permalink: "/blog/:slug/"},
 	}
 	if generator == "mdx" {
 		b.path, b.options.Generator = b.path+"x", "docusaurus"

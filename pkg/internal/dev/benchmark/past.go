@@ -19,6 +19,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakegithub"
 )
@@ -70,7 +71,7 @@ func filesOn(memory *store.Memory, ref string) map[string]string {
 // publishInProcess is the program's publish, with nothing to wait for.
 func (s *scene) publishInProcess(files fs.FS, repository store.Store, c *clock.Virtual) error {
 	var log bytes.Buffer
-	settings, err := config.Load(config.Sources{Given: s.inputs, Getenv: func(string) string { return "" }, Files: files})
+	settings, err := config.Load(config.Sources{Platforms: all.Profiles, Given: s.inputs, Getenv: func(string) string { return "" }, Files: files})
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/dev/testfiles"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 )
+
+var settings = config.SettingsFor(all.Profiles)
 
 var update = flag.Bool("update", false, "rewrite the generated files")
 

@@ -12,7 +12,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/org/omni-publish/pkg/cli"
-	"github.com/org/omni-publish/pkg/internal/config"
 )
 
 func TestActionHasEverySettingAndOutput(t *testing.T) {
@@ -24,7 +23,7 @@ func TestActionHasEverySettingAndOutput(t *testing.T) {
 	}
 	sameNames(t, "action.yml's inputs", slices.Collect(maps.Keys(action.Inputs)), inputs())
 	sameNames(t, "action.yml's outputs", slices.Collect(maps.Keys(action.Outputs)), outputs())
-	for _, s := range config.Settings() {
+	for _, s := range settings {
 		input := action.Inputs[s.Name]
 		for _, fact := range append([]string{s.Help, s.Default}, s.Choices...) {
 			if !strings.Contains(input.Description, fact) {
@@ -70,7 +69,7 @@ func commands(t *testing.T) []string { return helpSection(t, "Commands", `(\w+)`
 
 func TestFlagsAreTheSettingsThatAreNotSecret(t *testing.T) {
 	var public []string
-	for _, s := range config.Settings() {
+	for _, s := range settings {
 		if !s.Secret {
 			public = append(public, s.Name)
 		}

@@ -37,7 +37,7 @@ func required(name string) bool {
 
 func table(ofAccounts bool) string {
 	rows := []string{"| Name | Variable | Default | Meaning |", "|---|---|---|---|"}
-	for _, s := range config.Settings() {
+	for _, s := range settings {
 		if strings.HasPrefix(s.Env[0], "OMNI_PUBLISH_") == ofAccounts {
 			continue
 		}
@@ -64,7 +64,7 @@ func TestPageIsCurrent(t *testing.T) {
 	for name, content := range map[string]string{
 		"accounts":   table(true),
 		"settings":   table(false),
-		"generators": code(site.GeneratorNames()...),
+		"generators": code(site.GeneratorNames(all.Profiles)...),
 		"fields":     code(article.FieldNames()...),
 		"kinds":      code(render.ComponentKinds...),
 	} {

@@ -54,7 +54,7 @@ func object(description string, properties map[string]*schema) *schema {
 }
 
 func settingSchema(name string) *schema {
-	setting, _ := config.Lookup(name)
+	setting, _ := settings.Named(name)
 	s := text(setting.Help)
 	if setting.Default != "" {
 		s.Default = setting.Default
@@ -75,7 +75,7 @@ func settingSchema(name string) *schema {
 		}
 	}
 	if name == "generator" {
-		s.Examples = site.GeneratorNames() // Not an enum: each has other spellings.
+		s.Examples = site.GeneratorNames(all.Profiles) // Not an enum: each has other spellings.
 	}
 	return s
 }
@@ -113,7 +113,7 @@ func sourceSchema() *schema {
 	s := object("", map[string]*schema{"keys": keys, "accounts": settingSchema("only")})
 	s.Properties["accounts"].Description = "The accounts that these articles go to. By default, all."
 	for _, key := range config.SourceKeys {
-		if _, isSetting := config.Lookup(key); isSetting {
+		if _, isSetting := settings.Named(key); isSetting {
 			s.Properties[key] = settingSchema(key)
 		}
 	}
@@ -127,7 +127,7 @@ func fileSchema() *schema {
 		"components": {Description: "What each of the site's own shortcodes and components is.", Type: []string{"object", "null"}, Others: &schema{Enum: render.ComponentKinds}},
 	})
 	s.Dialect, s.ID, s.Title = "http://json-schema.org/draft-07/schema#", scaffold.SchemaURL, "omni-publish"
-	for _, setting := range config.Settings() {
+	for _, setting := range settings {
 		if !setting.Secret && setting.Name != "config" {
 			s.Properties[setting.Name] = settingSchema(setting.Name)
 		}
@@ -171,7 +171,7 @@ func judges(t *testing.T) func(file string) (bySchema, byProgram error) {
 		// By way of JSON, in which a date is the string that an editor sees.
 		data, _ := json.Marshal(value)
 		value, _ = jsonschema.UnmarshalJSON(bytes.NewReader(data))
-		c, err := config.Load(config.Sources{Getenv: func(string) string { return "" }, Files: fstest.MapFS{config.DefaultFile: {Data: []byte(file)}}})
+		c, err := config.Load(config.Sources{Platforms: all.Profiles, Getenv: func(string) string { return "" }, Files: fstest.MapFS{config.DefaultFile: {Data: []byte(file)}}})
 		if err == nil {
 			_, err = site.Open(fstest.MapFS{}, c.Site)
 		}
@@ -186,7 +186,7 @@ func TestSchemaAgreesWithTheProgram(t *testing.T) {
 		"max-delay: 1m30s", "articles: [a/*.md]", "accounts: {devto: {organization: 7}}", "accounts: {t: {platform: mastodon, secret-env: T, url: a.example}}",
 		"sources: [{articles: a/*.md, keys: {title: name}, accounts: [devto]}]", "components: {Note: quote}",
 	}
-	for _, s := range config.Settings() {
+	for _, s := range settings {
 		if s.Default != "" && s.Name != "config" {
 			good = append(good, s.Name+": "+s.Default)
 		}

@@ -18,6 +18,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/command/setup/scaffold"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/forge/workflow"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 )
 
 var (
@@ -79,7 +80,7 @@ func scaffolds(t *testing.T) map[string]fs.FS {
 			t.Fatal(err)
 		}
 		t.Cleanup(func() { _ = root.Close() })
-		if err := (scaffold.Init{Root: root, Given: c.flags, Now: time.Now(), Out: io.Discard}).Run(); err != nil {
+		if err := (scaffold.Init{Platforms: all.Profiles, Root: root, Given: c.flags, Now: time.Now(), Out: io.Discard}).Run(); err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
 		results[name] = root.FS()
@@ -116,7 +117,7 @@ func lint(t *testing.T, text string) []string {
 	return problems
 }
 
-func inputs() []string { return append(config.Names(), "command") }
+func inputs() []string { return append(settings.Names(), "command") }
 
 func TestEveryWorkflowPassesActionlint(t *testing.T) {
 	workflows, repositories := examples(t, hasJobs), scaffolds(t)

@@ -130,5 +130,5 @@ func must[T any](value T, err error) T {
 }
 
 func loadConfig(inputs map[string]string, c *commit) *config.Config {
-	return must(config.Load(config.Sources{Given: inputs, Getenv: func(string) string { return "" }, Files: c.files}))
+	return must(config.Load(config.Sources{Platforms: all.Profiles, Given: inputs, Getenv: func(string) string { return "" }, Files: c.files}))
 }

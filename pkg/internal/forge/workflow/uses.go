@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
 // A Use is a step that runs omni-publish, in its place.
@@ -73,21 +75,34 @@ func (u Use) Runs(commands ...string) bool {
 	return false
 }
 
-var (
-	rivalAction = regexp.MustCompile(`(?i)^[^@]*(?:dev[-_.]?to\b|hashnode|cross-?post)[^@]*`)
-	rivalScript = regexp.MustCompile(`\b(?:devto-cli|dev-to-git)\b`)
-)
+var crossPoster = regexp.MustCompile(`(?i)cross-?post`)
 
-// Rivals names the workflow's other tools that post articles.
-func (f File) Rivals() []string {
+// Rivals names the workflow's other tools that post articles to the platforms.
+func (f File) Rivals(platforms platform.List) []string {
 	var rivals []string
 	for _, job := range f.Jobs {
 		for _, step := range job.Steps {
-			if name := cmp.Or(rivalAction.FindString(step.Uses), rivalScript.FindString(step.Run)); name != "" && !step.Ours() {
+			if name := step.rival(platforms); name != "" && !step.Ours() {
 				rivals = append(rivals, name)
 			}
 		}
 	}
 	slices.Sort(rivals)
 	return slices.Compact(rivals)
+}
+
+func (s Step) rival(platforms platform.List) string {
+	action, _, _ := strings.Cut(s.Uses, "@")
+	if crossPoster.MatchString(action) {
+		return action
+	}
+	for _, p := range platforms {
+		if p.Tools.Action != nil && p.Tools.Action.MatchString(action) {
+			return action
+		}
+		if p.Tools.Command != nil && p.Tools.Command.MatchString(s.Run) {
+			return p.Tools.Command.FindString(s.Run)
+		}
+	}
+	return ""
 }

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"testing/fstest"
 	"time"
+
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 )
 
 func read(t *testing.T, text string) File {
@@ -178,7 +180,7 @@ jobs:
   a: {steps: [{uses: someone/publish-devto@v2}, {run: npx dev-to-git}, {uses: org/omni-publish@v1}]}
   b: {steps: [{uses: someone/setup-devtools@v1}, {run: echo dev.to}, {uses: someone/publish-devto@v1}]}
 `)
-	if got := f.Rivals(); !slices.Equal(got, []string{"dev-to-git", "someone/publish-devto"}) {
+	if got := f.Rivals(all.Profiles); !slices.Equal(got, []string{"dev-to-git", "someone/publish-devto"}) {
 		t.Errorf("rivals %q", got)
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/command/preview"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/notify/page"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -31,7 +32,7 @@ func check(t testing.TB, err error) {
 
 func build(t testing.TB, files fs.FS) preview.Preview {
 	t.Helper()
-	c, err := config.Load(config.Sources{Files: files, Getenv: func(string) string { return "" }})
+	c, err := config.Load(config.Sources{Platforms: all.Profiles, Files: files, Getenv: func(string) string { return "" }})
 	check(t, err)
 	s, err := site.Open(files, c.Site)
 	check(t, err)

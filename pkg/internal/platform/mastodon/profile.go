@@ -19,7 +19,7 @@ var Profile = &platform.Profile{
 		{Name: "url", Required: true, Help: "The account's server, such as https://mastodon.social.", Aliases: []string{"MASTODON_INSTANCE"}},
 		{Name: "visibility", Help: "One of public, unlisted, private or direct; by default the account's own setting."},
 	},
-	Announcements: &platform.Announcements{Measure: instance{}.measure()},
+	Announcements: &platform.Announcements{Measure: instance{}.measure(), PostPath: "/@"},
 	// Fifteen minutes for a request stuck behind a proxy, and one for skew.
 	Settle:      16 * time.Minute,
 	LocalHandle: true,

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
 )
 
@@ -54,6 +55,8 @@ func (m *Meta) MarkDraft(reason string) {
 
 // Context is what a file's surroundings add to its front matter.
 type Context struct {
+	// Platforms are those whose names and keys are read.
+	Platforms platform.List
 	// Keys names the author's own key for a field: see CheckKeys.
 	Keys map[string]string
 	// Location is that of dates without a zone. nil means UTC.
@@ -101,7 +104,9 @@ func Parse(file []byte, c Context) File {
 	r.readOptions()
 	r.readDate()
 	r.readURLs(d)
-	r.readHints()
+	for _, p := range c.Platforms {
+		r.readHints(p)
+	}
 	return r.File
 }
 

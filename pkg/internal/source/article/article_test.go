@@ -10,10 +10,13 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 )
 
-func parse(file string) article.File { return article.Parse([]byte(file), article.Context{}) }
+func parse(file string) article.File {
+	return article.Parse([]byte(file), article.Context{Platforms: all.Profiles})
+}
 
 func yaml(front string) string { return "---\n" + front + "\n---\nBody\n" }
 
@@ -216,8 +219,8 @@ omni_publish:
 			t.Errorf("%v: %s", target, diff)
 		}
 	}
-	if problems := got.CheckAccounts([]string{"team"}); len(problems) != 1 || problems[0].Line != 3 || !strings.Contains(problems[0].Message, `"taem"`) {
-		t.Errorf("CheckAccounts = %v", problems)
+	if problems := got.CheckNames(append(all.Profiles.Names(), "team")); len(problems) != 1 || problems[0].Line != 3 || !strings.Contains(problems[0].Message, `"taem"`) {
+		t.Errorf("CheckNames = %v", problems)
 	}
 	if !parse(yaml("omni_publish: {accounts: []}")).Options.Override("devto", "devto").Off {
 		t.Error("an empty list of accounts leaves devto on")

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 )
 
@@ -39,8 +40,8 @@ func BenchmarkPathological(b *testing.B) {
 			b.Run(fmt.Sprint(shape.name, "/", size), func(b *testing.B) {
 				b.SetBytes(int64(len(file)))
 				for b.Loop() {
-					f := article.Parse(file, article.Context{})
-					f.CheckAccounts(nil)
+					f := article.Parse(file, article.Context{Platforms: all.Profiles})
+					f.CheckNames(all.Profiles.Names())
 					_, _ = article.SetURLs(file, urls) // Some shapes are refused.
 				}
 			})

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/org/omni-publish/pkg/internal/dev/testfiles"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 )
 
@@ -29,7 +30,7 @@ func TestTheManualIsTrue(t *testing.T) {
 		return each("`([^`]+)`", strings.Join(each(`(?m)^\| (?:`+label+`) \|([^|]*)`, string(page)), ""))
 	}
 	for _, example := range each("(?s)```markdown\n(.*?)```", string(page)) {
-		if f := parse(example); f.Problems != nil || f.CheckAccounts(nil) != nil {
+		if f := parse(example); f.Problems != nil || f.CheckNames(all.Profiles.Names()) != nil {
 			t.Errorf("%s%v", example, f.Problems)
 		}
 	}

@@ -2,8 +2,10 @@ package article
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
 )
 
@@ -17,41 +19,53 @@ type Hint struct {
 	ID, URL, Slug string
 }
 
-// hintKeys are the keys in which other tools record a post's id or address.
-var hintKeys = []struct{ key, platform string }{
-	{"id", "devto"}, {"devTo", "devto"}, {"dev_silo_id", "devto"}, {"devto_id", "devto"}, {"devto_url", "devto"},
-	{"cuid", "hashnode"}, {"articleId", "hashnode"}, {"hashnode_id", "hashnode"}, {"hashnode_url", "hashnode"},
+// postKeys returns the keys in which an author or another tool records a post.
+func postKeys(p *platform.Profile) []platform.Key {
+	if !p.TakesArticles() {
+		return p.Tools.Keys
+	}
+	return append(slices.Clip(p.Tools.Keys), platform.Key{Name: p.IDKey()}, platform.Key{Name: p.Name + "_url"})
 }
 
-var foldedHintKeys = func() []string {
-	keys := make([]string, len(hintKeys))
-	for i, hint := range hintKeys {
-		keys[i] = tree.Fold(hint.key)
-	}
-	return keys
-}()
-
-func (r *reader) readHints() {
-	fromHashnode := r.fields["datepublished"] != nil || r.fields["domain"] != nil
-	for i, source := range hintKeys {
-		for _, value := range r.fields[foldedHintKeys[i]] {
-			hint := Hint{Platform: source.platform, Key: source.key}
+func (r *reader) readHints(p *platform.Profile) {
+	before := len(r.Hints)
+	for _, key := range postKeys(p) {
+		for _, value := range r.fields[tree.Fold(key.Name)] {
 			switch text := within(value, "id", "url"); {
-			case IsWebURL(text) && source.key != "id":
-				hint.URL = text
-			case source.platform == "devto" && number(text) > 0, source.platform == "hashnode" && text != "":
-				hint.ID = text
-			default:
-				continue
+			case IsWebURL(text) && !key.IDOnly:
+				r.Hints = append(r.Hints, Hint{Platform: p.Name, Key: key.Name, URL: text})
+			case number(text) > 0, text != "" && !p.NumericIDs:
+				r.Hints = append(r.Hints, Hint{Platform: p.Name, Key: key.Name, ID: text})
 			}
-			r.Hints = append(r.Hints, hint)
-			fromHashnode = fromHashnode || source.platform == "hashnode"
 		}
 	}
-	// Any generator may have a slug, so it takes another of Hashnode's keys.
-	if fromHashnode && r.Slug != "" {
-		r.Hints = append(r.Hints, Hint{Platform: "hashnode", Key: "slug", Slug: r.Slug})
+	// Any generator may have a slug, so it takes another of the platform's keys.
+	present := func(key string) bool { return r.fields[tree.Fold(key)] != nil }
+	if len(r.Hints) > before || slices.ContainsFunc(p.Tools.SlugBeside, present) {
+		r.HintSlug(p)
 	}
+}
+
+// HintSlug takes the article's slug for that of its post, if the platform's
+// tools name posts so.
+func (m *Meta) HintSlug(p *platform.Profile) {
+	if hint := (Hint{Platform: p.Name, Key: "slug", Slug: m.Slug}); p.Tools.SlugBeside != nil && m.Slug != "" && !slices.Contains(m.Hints, hint) {
+		m.Hints = append(m.Hints, hint)
+	}
+}
+
+// readOptOut obeys the keys by which other tools keep an article off a platform,
+// and reports whether field is one that does. key is its folded key.
+func (r *reader) readOptOut(field *tree.Node, key string) bool {
+	optsOut := func(k platform.Key) bool { return k.OptsOut && key == tree.Fold(k.Name) }
+	for _, p := range r.Platforms {
+		isSync := p.Tools.SyncKey != "" && key == tree.Fold(p.Tools.SyncKey)
+		if isSync && !field.Empty() && !r.flag(field) || slices.ContainsFunc(p.Tools.Keys, optsOut) && field.False() {
+			r.override(p.Name, Override{Off: true})
+			return true
+		}
+	}
+	return false
 }
 
 func (r *reader) readURLs(d *document) {
@@ -70,7 +84,7 @@ func (r *reader) readURLs(d *document) {
 		r.PublishedURLs[entry.Key] = address
 		// Other tools spell a platform their own way, and what was once in a list
 		// is under its host.
-		if accountName(entry.Key) != entry.Key || strings.Contains(entry.Key, ".") && strings.HasPrefix(entry.Key, hostOf(address)) {
+		if r.accountName(entry.Key) != entry.Key || strings.Contains(entry.Key, ".") && strings.HasPrefix(entry.Key, hostOf(address)) {
 			r.Hints = append(r.Hints, Hint{Key: urlsKey, URL: address})
 		}
 	}

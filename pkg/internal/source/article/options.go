@@ -62,12 +62,10 @@ func (o Options) Override(account, platform string) Override {
 	}
 }
 
-var platforms = []string{"devto", "hashnode", "bluesky", "mastodon", "threads"}
-
-// CheckAccounts reports each name in omni_publish that is neither a platform
-// nor one of accounts. A misspelt name may be an opt-out that has no effect.
-func (m *Meta) CheckAccounts(accounts []string) []post.Problem {
-	known := appendNew(platforms, accounts)
+// CheckNames reports each name in omni_publish that is not a known platform or
+// account. A misspelt name may be an opt-out that has no effect.
+func (m *Meta) CheckNames(known []string) []post.Problem {
+	known = appendNew(nil, known)
 	var problems []post.Problem
 	for _, name := range appendNew(m.Options.Accounts, slices.Sorted(maps.Keys(m.Options.For))) {
 		if !slices.Contains(known, name) && len(problems) < mostProblems {
@@ -78,11 +76,16 @@ func (m *Meta) CheckAccounts(accounts []string) []post.Problem {
 }
 
 // accountName gives a platform its usual spelling: "Dev.to" is "devto".
-func accountName(name string) string {
-	if folded := tree.Fold(name); slices.Contains(platforms, folded) {
+func (r *reader) accountName(name string) string {
+	if folded := tree.Fold(name); r.isPlatform(folded) {
 		return folded
 	}
 	return name
+}
+
+func (r *reader) isPlatform(name string) bool {
+	_, ok := r.Platforms.Named(name)
+	return ok
 }
 
 func (r *reader) readOptions() {
@@ -99,9 +102,7 @@ func (r *reader) readOptions() {
 			r.fail(field, "%q is not a key that is read; did you mean %q?", field.Key, optionsKey)
 		case key == "ignorepost" && !field.Empty():
 			r.OptOut = r.flag(field) || r.OptOut
-		case key == "devtosync" && !field.Empty() && !r.flag(field), key == "devto" && field.False():
-			r.override("devto", Override{Off: true})
-		default:
+		case !r.readOptOut(field, key):
 			r.checkMisplacedOptions(field)
 		}
 	}
@@ -136,7 +137,8 @@ func (r *reader) readOptionsValue(n *tree.Node) {
 var (
 	optionNames   = []string{"accounts", "backfill", "update", "announce", "ai_disclosure", "footer"}
 	overrideNames = []string{"title", "subtitle", "description", "cover", "canonical", "series", "slug", "text", "tags"}
-	disclosures   = []string{"not_disclosed", "no_ai", "some_ai", "fully_autonomous"}
+	// AIDisclosures are the values of ai_disclosure.
+	AIDisclosures = []string{"not_disclosed", "no_ai", "some_ai", "fully_autonomous"}
 )
 
 func (r *reader) readOption(n *tree.Node) {
@@ -158,8 +160,8 @@ func (r *reader) readOption(n *tree.Node) {
 			o.Footer = &text
 		}
 	case "aidisclosure":
-		if o.AIDisclosure = n.String(); !slices.Contains(disclosures, o.AIDisclosure) {
-			r.unknown(n, "AI disclosure", o.AIDisclosure, disclosures)
+		if o.AIDisclosure = n.String(); !slices.Contains(AIDisclosures, o.AIDisclosure) {
+			r.unknown(n, "AI disclosure", o.AIDisclosure, AIDisclosures)
 		}
 	case "enabled", "enable", "disabled", "publish", "published", "draft", "skip", "ignore":
 		r.fail(n, "%s has no option %q; to leave the article out, write \"%[1]s: false\"", optionsKey, n.Key)
@@ -170,11 +172,11 @@ func (r *reader) readOption(n *tree.Node) {
 
 func (r *reader) readAccounts(n *tree.Node) {
 	if n.Kind != tree.List && n.String() == "" || slices.ContainsFunc(n.Children, func(item *tree.Node) bool { return item.String() == "" }) {
-		r.fail(n, "accounts must be a list of names, such as [devto, bluesky]")
+		r.fail(n, "accounts must be a list of names, such as [%s]", strings.Join(r.Platforms.OneOfEach(), ", "))
 	}
 	r.Options.Accounts = []string{}
 	for _, name := range words(n, true) {
-		r.Options.Accounts = append(r.Options.Accounts, accountName(name))
+		r.Options.Accounts = append(r.Options.Accounts, r.accountName(name))
 	}
 }
 
@@ -194,13 +196,13 @@ func (r *reader) optionText(n *tree.Node) string {
 }
 
 func (r *reader) readOverride(n *tree.Node) {
-	name := accountName(n.Key)
+	name := r.accountName(n.Key)
 	_, isSwitch := n.Bool()
 	if n.Kind != tree.Map && slices.Contains(overrideNames, tree.Fold(name)) {
-		r.fail(n, "%s is set for one account at a time; put it under a name, as in \"devto: {%[1]s: …}\"", n.Key)
+		r.fail(n, "%s is set for one account at a time; put it under a name, as in \"%s: {%[1]s: …}\"", n.Key, r.Platforms.First().Name)
 		return
 	}
-	if suggest.Closest(name, optionNames) != "" && n.Kind != tree.Map || !isSwitch && n.Kind != tree.Map && !slices.Contains(platforms, name) {
+	if suggest.Closest(name, optionNames) != "" && n.Kind != tree.Map || !isSwitch && n.Kind != tree.Map && !r.isPlatform(name) {
 		r.unknown(n, "option", n.Key, optionNames)
 		return
 	}

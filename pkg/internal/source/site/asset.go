@@ -104,7 +104,7 @@ func (s *Site) assetURL(from *Entry, file, ref string) string {
 	content, served := p.contentOf(file)
 	rest, _ := relative(content, file)
 	switch g := p.generator; {
-	case (g == Eleventy || !g.hasSite()) && strings.HasPrefix(ref, "/"):
+	case (g == Eleventy || !p.hasSite()) && strings.HasPrefix(ref, "/"):
 		return from.servedAt(ref) // What is copied is up to code, but the page relies on it.
 	case !served || isHidden(rest):
 	case g == Hugo || g == Zola:

@@ -76,7 +76,7 @@ func (r *repository) candidates(sources []*source) []candidate {
 	}
 	return slices.DeleteFunc(all, func(c candidate) bool {
 		// Elsewhere the mark of an article is enough, but a site has its own layout.
-		return c.needs == aMark && c.project.generator.hasSite() && c.project.generator != Obsidian
+		return c.needs == aMark && c.project.hasSite() && c.project.generator != Obsidian
 	})
 }
 
@@ -85,7 +85,7 @@ func (r *repository) candidates(sources []*source) []candidate {
 func (p *project) needs(file, glob string) evidence {
 	name := strings.ToLower(stem(file))
 	switch {
-	case glob == file && !strings.HasPrefix(name, "_index"), glob == "" && p.repo.devtoIDs[file] != "":
+	case glob == file && !strings.HasPrefix(name, "_index"), glob == "" && len(p.repo.listed[file]) > 0:
 		return nothing
 	case p.isIndex(file) || p.isPartial(file) && !p.loadsFolder(file, glob):
 		return never
@@ -117,7 +117,7 @@ func (p *project) needsByFolder(file string) evidence {
 	switch {
 	case isHidden(file), content != "." && slices.ContainsFunc(strings.Split(content, "/"), isForeign):
 		return never
-	case strings.HasSuffix(file, ".excalidraw.md"), !p.generator.hasSite() && isTemplate(file):
+	case strings.HasSuffix(file, ".excalidraw.md"), !p.hasSite() && isTemplate(file):
 		return never
 	case !served && (p.generator == Hugo || p.generator == Zola):
 		return never
@@ -129,7 +129,7 @@ func (p *project) needsByFolder(file string) evidence {
 		return never
 	case p.generator == Obsidian:
 		return p.dialect.(*obsidian).needs(file)
-	case p.generator.hasSite() || served || len(dirs) == 0:
+	case p.hasSite() || served || len(dirs) == 0:
 		return aDate
 	}
 	return never
@@ -163,12 +163,12 @@ func (p *project) inBlogFolder(file string) bool {
 }
 
 func (p *project) isBlogFolder(name string) bool {
-	switch name = strings.ToLower(name); p.generator {
-	case Jekyll:
+	switch name = strings.ToLower(name); {
+	case p.generator == Jekyll:
 		return name == "_posts" || name == "_drafts"
-	case Docusaurus:
+	case p.generator == Docusaurus:
 		return name == "blog"
-	case Plain, DevTo, Hashnode, Obsidian:
+	case p.generator == Obsidian, !p.hasSite():
 		return blogFolders[name]
 	}
 	return blogFolders[name] || siteSections[name] || name == "_drafts" || slices.Contains(p.sections, name)

@@ -19,7 +19,7 @@ import (
 // read returns the candidate's entry, or nil if it turns out to be no article.
 func (s *Site) read(c candidate, buffer *readBuffer) (e *Entry) {
 	p := c.project
-	e = &Entry{Path: c.path, Generator: p.generator, Root: p.root, SiteURL: p.siteURL(c.source), Accounts: c.source.Accounts, project: p, source: c.source}
+	e = &Entry{Path: c.path, Generator: p.generator, Native: p.native, Root: p.root, SiteURL: p.siteURL(c.source), Accounts: c.source.Accounts, platforms: s.platforms, project: p, source: c.source}
 	defer func() {
 		if cause := recover(); cause != nil {
 			e.fail(1, "the file could not be read because of a bug in omni-publish; please report it: %v", cause)
@@ -42,7 +42,7 @@ func (s *Site) read(c candidate, buffer *readBuffer) (e *Entry) {
 	location := cmp.Or(p.location, s.location, time.UTC)
 	pg := p.newPage(c.path, location)
 	inherited, fault := p.inherited(pg)
-	pg.File = article.Parse(file, article.Context{Keys: c.source.Keys, Location: location, NameDate: pg.nameDate, Inherited: inherited})
+	pg.File = article.Parse(file, article.Context{Platforms: s.platforms, Keys: c.source.Keys, Location: location, NameDate: pg.nameDate, Inherited: inherited})
 	e.Digest, e.BodyHash, e.Problems = pg.Digest, pg.BodyHash, pg.Problems
 	if pg.Front == nil {
 		if c.needs != nothing && !opensWithFence(file) {
@@ -80,12 +80,10 @@ func (p *page) complete(location *time.Location) {
 	if i := slices.IndexFunc(folders(p.rest), isDraftsFolder); i >= 0 {
 		p.MarkDraft("it is in " + folders(p.rest)[i])
 	}
-	if p.project.generator == Hashnode && p.Slug != "" && !hasHint(p.Hints, "slug") {
-		p.Hints = append(p.Hints, article.Hint{Platform: "hashnode", Key: "slug", Slug: p.Slug})
+	if native := p.project.native; native != nil {
+		p.HintSlug(native)
 	}
-	if id := p.project.repo.devtoIDs[p.path]; id != "" {
-		p.Hints = append(p.Hints, article.Hint{Platform: "devto", Key: devtoManifest, ID: id})
-	}
+	p.Hints = append(p.Hints, p.project.repo.listed[p.path]...)
 }
 
 func isDraftsFolder(name string) bool {
@@ -98,9 +96,9 @@ func (p *page) shows(needs evidence) bool {
 		return true
 	}
 	marked := p.Front.Get("omni_publish") != nil || len(p.PublishedURLs) > 0 || p.Front.Get("publish").True()
-	if !p.project.generator.hasSite() {
+	if !p.project.hasSite() {
 		_, hasSwitch := p.Front.Get("published").Bool()
-		marked = marked || p.platform() != Plain || p.text("title") != "" && (hasSwitch || len(p.Hints) > 0)
+		marked = marked || p.recognize() != nil || p.text("title") != "" && (hasSwitch || len(p.Hints) > 0)
 	}
 	dated := !p.Date.IsZero() || p.DateKey != ""
 	return marked || needs == aDate && dated && len(p.Front.Children) > 0
@@ -108,7 +106,9 @@ func (p *page) shows(needs evidence) bool {
 
 func (e *Entry) fill(p *page, fault error) {
 	if e.Generator == Plain && e.source.generator == "" {
-		e.Generator = p.platform()
+		if e.Native = p.recognize(); e.Native != nil {
+			e.Generator = Generator(e.Native.Name)
+		}
 	}
 	if e.Generator == Obsidian {
 		for _, alias := range p.Front.Get("aliases").Items() {
@@ -154,7 +154,7 @@ func (e *Entry) checkCanonical() {
 
 // locate gives the entry its URL, or says which setting that takes.
 func (e *Entry) locate(p *page) {
-	if e.source.SiteURL == None || e.SiteURL == "" && !e.Generator.hasSite() && e.source.Permalink == "" {
+	if e.source.SiteURL == None || e.SiteURL == "" && !e.HasSite() && e.source.Permalink == "" {
 		return
 	}
 	route, err := p.route(e.source.Permalink)

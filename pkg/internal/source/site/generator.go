@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
@@ -31,12 +32,13 @@ const (
 	Hashnode   Generator = "hashnode"
 )
 
-// hasSite reports whether the generator's articles have a home of their own.
-func (g Generator) hasSite() bool { return g != Plain && g != DevTo && g != Hashnode }
-
 // conventions are how a generator lays a site out.
 type conventions struct {
 	generator Generator
+	// aliases are its other names in the settings.
+	aliases []string
+	// native is set for the layout of a platform.
+	native *platform.Profile
 	// markers are file names, and packages are dependencies in package.json,
 	// that give the generator away.
 	markers, packages []string
@@ -45,6 +47,9 @@ type conventions struct {
 	// static lists the folders that are served as they are.
 	static []string
 }
+
+// hasSite reports whether the articles have a home of their own.
+func (c conventions) hasSite() bool { return c.generator != Plain && c.native == nil }
 
 func scripts(stems ...string) []string {
 	var names []string
@@ -64,66 +69,74 @@ func dataFiles(stems ...string) []string {
 	return names
 }
 
-// generators is in the order of detection.
-var generators = []conventions{
-	{Hugo, dataFiles("hugo"), nil, []string{"content"}, []string{"static"}},
-	{Zola, []string{"zola.toml"}, nil, []string{"content"}, []string{"static"}},
-	{Astro, scripts("astro.config"), []string{"astro"}, []string{"src/content", "src/data", "src/pages", "src", "content"}, []string{"public"}},
-	{Eleventy, scripts("eleventy.config", ".eleventy"), []string{"@11ty/eleventy"}, []string{"src", "content"}, []string{"public", "static"}},
-	{Docusaurus, scripts("docusaurus.config"), []string{"@docusaurus/core", "docusaurus"}, nil, []string{"static"}},
-	{Gatsby, scripts("gatsby-config"), []string{"gatsby"}, []string{"content", "src/pages", "src/content", "src"}, []string{"static"}},
-	{Next, scripts("next.config"), []string{"next"}, []string{"content", "data", "src/content", "src/app", "src/pages", "app", "pages", "public"}, []string{"public"}},
-	{Obsidian, append(scripts("quartz.config"), "quartz.config.yaml"), nil, []string{"content"}, nil},
-	{Jekyll, []string{"_config.yml", "_config.yaml", "_config.toml"}, nil, nil, nil},
-	{DevTo, []string{devtoManifest}, []string{"@sinedied/devto-cli", "dev-to-git"}, []string{"content"}, nil},
-	{Other, otherMarkers, otherPackages, []string{"source", "content", "src/content", "src/routes", "src"}, []string{"static", "public"}},
-	{Hashnode, nil, nil, []string{"content"}, nil},
-	{Plain, nil, nil, []string{"content"}, nil},
-}
-
 var (
-	otherMarkers = append(scripts("nuxt.config", "svelte.config", "gridsome.config"),
-		".vitepress", ".vuepress", "mkdocs.yml", "pelicanconf.py", "_quarto.yml", "bridgetown.config.yml")
-	otherPackages = []string{"hexo", "nuxt", "@sveltejs/kit", "gridsome", "metalsmith"}
+	siteGenerators = []conventions{
+		{generator: Hugo, markers: dataFiles("hugo"), content: []string{"content"}, static: []string{"static"}},
+		{generator: Zola, markers: []string{"zola.toml"}, content: []string{"content"}, static: []string{"static"}},
+		{generator: Astro, markers: scripts("astro.config"), packages: []string{"astro"}, content: []string{"src/content", "src/data", "src/pages", "src", "content"}, static: []string{"public"}},
+		{generator: Eleventy, aliases: []string{"11ty"}, markers: scripts("eleventy.config", ".eleventy"), packages: []string{"@11ty/eleventy"}, content: []string{"src", "content"}, static: []string{"public", "static"}},
+		{generator: Docusaurus, markers: scripts("docusaurus.config"), packages: []string{"@docusaurus/core", "docusaurus"}, static: []string{"static"}},
+		{generator: Gatsby, markers: scripts("gatsby-config"), packages: []string{"gatsby"}, content: []string{"content", "src/pages", "src/content", "src"}, static: []string{"static"}},
+		{generator: Next, aliases: []string{"nextjs"}, markers: scripts("next.config"), packages: []string{"next"}, content: []string{"content", "data", "src/content", "src/app", "src/pages", "app", "pages", "public"}, static: []string{"public"}},
+		{generator: Obsidian, aliases: []string{"quartz"}, markers: append(scripts("quartz.config"), "quartz.config.yaml"), content: []string{"content"}},
+		{generator: Jekyll, markers: []string{"_config.yml", "_config.yaml", "_config.toml"}},
+	}
+	otherGenerator = conventions{
+		generator: Other,
+		markers:   append(scripts("nuxt.config", "svelte.config", "gridsome.config"), ".vitepress", ".vuepress", "mkdocs.yml", "pelicanconf.py", "_quarto.yml", "bridgetown.config.yml"),
+		packages:  []string{"hexo", "nuxt", "@sveltejs/kit", "gridsome", "metalsmith"},
+		content:   []string{"source", "content", "src/content", "src/routes", "src"},
+		static:    []string{"static", "public"},
+	}
+	noGenerator = conventions{generator: Plain, aliases: []string{None}, content: []string{"content"}}
 )
 
-func (g Generator) conventions() conventions {
-	return generators[slices.IndexFunc(generators, func(c conventions) bool { return c.generator == g })]
+// generators are the values of the generator setting, in the order of detection.
+type generators []conventions
+
+func generatorsWith(platforms platform.List) generators {
+	var detected, named generators
+	for _, p := range platforms.Where(hasLayout) {
+		if c := layoutOf(p); len(c.markers)+len(c.packages) > 0 {
+			detected = append(detected, c)
+		} else {
+			named = append(named, c)
+		}
+	}
+	return slices.Concat(siteGenerators, detected, generators{otherGenerator}, named, generators{noGenerator})
 }
 
-var otherNames = map[string]Generator{"11ty": Eleventy, "nextjs": Next, "quartz": Obsidian, "forem": DevTo, None: Plain}
-
 // GeneratorNames returns the values of the generator setting.
-func GeneratorNames() []string {
+func GeneratorNames(platforms platform.List) []string {
 	var names []string
-	for _, c := range generators {
+	for _, c := range generatorsWith(platforms) {
 		names = append(names, string(c.generator))
 	}
 	return names
 }
 
-func parseGenerator(given string) (Generator, error) {
-	names := GeneratorNames()
+func parseGenerator(given string, platforms platform.List) (Generator, error) {
 	name := tree.Fold(given)
-	if slices.Contains(names, name) {
-		return Generator(name), nil
+	for _, c := range generatorsWith(platforms) {
+		if string(c.generator) == name || slices.Contains(c.aliases, name) {
+			return c.generator, nil
+		}
 	}
-	if g, ok := otherNames[name]; ok {
-		return g, nil
-	}
-	return "", suggest.Unknown("generator", given, names)
+	return "", suggest.Unknown("generator", given, GeneratorNames(platforms))
 }
 
-var markers = func() map[string]bool {
+func (all generators) conventions(g Generator) conventions {
+	return all[slices.IndexFunc(all, func(c conventions) bool { return c.generator == g })]
+}
+
+// markers returns the names by which a folder may be a site's root.
+func (all generators) markers() map[string]bool {
 	names := append(dataFiles("config"), "config", "package.json", "Gemfile", ".obsidian")
-	for _, c := range generators {
+	for _, c := range all {
 		names = append(names, c.markers...)
 	}
 	return set(names...)
-}()
-
-// isMarker reports whether a folder that holds this name may be a site's root.
-func isMarker(name string) bool { return markers[name] }
+}
 
 // detect adds the site whose root is dir, if there is one. Folders come to it
 // before the folders inside them.
@@ -131,7 +144,7 @@ func (r *repository) detect(dir string) {
 	if dir != "." && slices.ContainsFunc(strings.Split(dir, "/"), isForeign) {
 		return
 	}
-	r.readDevtoManifest(dir)
+	r.readManifests(dir)
 	g := r.generatorIn(dir)
 	// People also open a generator's content as a vault, to write in.
 	if g == "" && r.isDir(path.Join(dir, ".obsidian")) && r.projectAround(dir+"/") == nil {
@@ -147,7 +160,7 @@ func (r *repository) generatorIn(dir string) Generator {
 	depends := func(name string) bool {
 		return dependencies.Get("dependencies", name) != nil || dependencies.Get("devDependencies", name) != nil
 	}
-	for _, c := range generators {
+	for _, c := range r.generators {
 		// Hexo names its configuration as Jekyll does.
 		if r.first(dir, c.markers...) != "" && (c.generator != Jekyll || !depends("hexo")) {
 			return c.generator
@@ -156,7 +169,7 @@ func (r *repository) generatorIn(dir string) Generator {
 	if g := r.generatorOfConfig(dir); g != "" {
 		return g
 	}
-	for _, c := range generators {
+	for _, c := range r.generators {
 		if slices.ContainsFunc(c.packages, depends) {
 			return c.generator
 		}

@@ -7,11 +7,13 @@ import (
 	"testing/fstest"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
 func open(t testing.TB, files fs.FS, o site.Options) *site.Site {
 	t.Helper()
+	o.Platforms = all.Profiles
 	s, err := site.Open(files, o)
 	if err != nil {
 		t.Fatal(err)

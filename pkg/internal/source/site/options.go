@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 )
 
@@ -25,6 +26,8 @@ type Options struct {
 	// Location is that of dates without a zone, unless the generator's
 	// configuration has its own. nil means UTC.
 	Location *time.Location
+	// Platforms are those whose names, keys and layouts are understood.
+	Platforms platform.List
 
 	now time.Time
 }
@@ -70,7 +73,7 @@ func (o Options) sources() ([]*source, error) {
 		g.SiteURL = cmp.Or(g.SiteURL, o.SiteURL)
 		g.Permalink = cmp.Or(g.Permalink, o.Permalink)
 		s := &source{Source: g}
-		if err := s.check(); err != nil {
+		if err := s.check(o.Platforms); err != nil {
 			if i < len(o.Sources) {
 				err = fmt.Errorf("source %d: %w", i+1, err)
 			}
@@ -88,15 +91,15 @@ func isNone(globs []string) bool {
 }
 
 // Check returns the first mistake in s, for the caller to say where it was made.
-func (s Source) Check() error { return (&source{Source: s}).check() }
+func (s Source) Check(platforms platform.List) error { return (&source{Source: s}).check(platforms) }
 
-func (s *source) check() error {
-	return cmp.Or(s.checkGenerator(), s.checkSiteURL(), s.checkPermalink(), s.checkGlobs(), article.CheckKeys(s.Keys))
+func (s *source) check(platforms platform.List) error {
+	return cmp.Or(s.checkGenerator(platforms), s.checkSiteURL(), s.checkPermalink(), s.checkGlobs(), article.CheckKeys(s.Keys))
 }
 
-func (s *source) checkGenerator() (err error) {
+func (s *source) checkGenerator(platforms platform.List) (err error) {
 	if s.Generator != "" {
-		s.generator, err = parseGenerator(s.Generator)
+		s.generator, err = parseGenerator(s.Generator, platforms)
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
@@ -152,7 +153,7 @@ func FuzzOpen(f *testing.F) {
 		page := "---\ntitle: Tea\n" + front + "\n---\n"
 		for _, name := range []string{"hugo.toml", "config/_default/hugo.yaml", "zola.toml", "_config.yml", ".eleventy.js", "docusaurus.config.js", "quartz.config.ts", "dev-to-git.json"} {
 			files := repository(name, config, "content/posts/a/index.md", page, "content/posts/_index.md", page, "_posts/2024-03-09-b.md", page, "blog/c.md", page)
-			s, err := site.Open(files, site.Options{SiteURL: "https://ex.dev", Permalink: pattern})
+			s, err := site.Open(files, site.Options{Platforms: all.Profiles, SiteURL: "https://ex.dev", Permalink: pattern})
 			if err != nil {
 				return
 			}

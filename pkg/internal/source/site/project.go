@@ -68,9 +68,11 @@ func inheritable(values *tree.Node) []*tree.Node {
 }
 
 func (r *repository) newProject(g Generator, root string) *project {
-	p := &project{conventions: g.conventions(), repo: r, root: root}
+	p := &project{conventions: r.generators.conventions(g), repo: r, root: root}
 	p.content, p.static = p.paths(p.content), p.paths(p.static)
-	p.config(path.Join(root, devtoManifest)) // Without its ids, articles would be posted again.
+	for _, layout := range r.layouts {
+		p.config(manifestPath(root, layout)) // Without its ids, articles would be posted again.
+	}
 	switch g {
 	case Hugo:
 		p.dialect = newHugo(p)
@@ -93,7 +95,7 @@ func (r *repository) newProject(g Generator, root string) *project {
 	default:
 		p.dialect = keyed{key: "permalink"}
 	}
-	if p.url == "" && g.hasSite() {
+	if p.url == "" && p.hasSite() {
 		p.url = p.customDomain()
 	}
 	return p

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
 )
@@ -20,15 +21,18 @@ import (
 // A repository is a listing of files, and the sites among them. Symbolic links
 // are never followed, so nothing outside the listing is ever read.
 type repository struct {
-	files fs.FS
+	files      fs.FS
+	generators generators
+	// layouts are the platforms that have a format of their own.
+	layouts platform.List
 	// types has every path that was listed.
 	types    map[string]fs.FileMode
 	markdown []string
 	// markers are the folders that hold a generator's configuration.
 	markers  map[string]bool
 	projects []*project
-	// devtoIDs holds what dev-to-git.json files say, by article.
-	devtoIDs map[string]string
+	// listed holds what the platforms' manifests say, by article.
+	listed map[string][]article.Hint
 
 	mu      sync.Mutex
 	configs map[string]*config
@@ -42,8 +46,8 @@ var unlisted = set(".git", "node_modules", ".next", ".cache", ".venv", ".yarn", 
 
 func (r *repository) scan() error {
 	r.types, r.markers = map[string]fs.FileMode{}, map[string]bool{}
-	r.configs, r.devtoIDs = map[string]*config{}, map[string]string{}
-	if err := r.list("."); err != nil {
+	r.configs, r.listed = map[string]*config{}, map[string][]article.Hint{}
+	if err := r.list(".", r.generators.markers()); err != nil {
 		return err
 	}
 	slices.Sort(r.markdown)
@@ -53,7 +57,7 @@ func (r *repository) scan() error {
 	return nil
 }
 
-func (r *repository) list(dir string) error {
+func (r *repository) list(dir string, isMarker map[string]bool) error {
 	entries, err := fs.ReadDir(r.files, dir)
 	if err != nil {
 		return err
@@ -61,7 +65,7 @@ func (r *repository) list(dir string) error {
 	r.types[dir] = fs.ModeDir
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
-		if isMarker(entry.Name()) {
+		if isMarker[entry.Name()] {
 			r.markers[dir] = true
 		}
 		switch {
@@ -71,7 +75,7 @@ func (r *repository) list(dir string) error {
 				r.markdown = append(r.markdown, name)
 			}
 		case !unlisted[entry.Name()]:
-			if err := r.list(name); err != nil {
+			if err := r.list(name, isMarker); err != nil {
 				return err
 			}
 		}

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 )
 
@@ -31,7 +32,7 @@ func (s *Site) Resolve(from *Entry, ref string) (address string, ok bool) {
 		return address, true
 	}
 	for _, name := range slices.Sorted(maps.Keys(target.PublishedURLs)) {
-		if address := target.PublishedURLs[name]; article.IsWebURL(address) && !isAnnouncement(address) {
+		if address := target.PublishedURLs[name]; article.IsWebURL(address) && !s.isAnnouncement(address) {
 			return address, true
 		}
 	}
@@ -50,11 +51,12 @@ func (s *Site) IsUnrouted(from *Entry, ref string) bool {
 	return target != nil && !target.Draft && target.URL == ""
 }
 
-// isAnnouncement tells a post on Bluesky, Threads or Mastodon from a copy of
-// the article.
-func isAnnouncement(address string) bool {
+// isAnnouncement tells an announcement's address from that of a copy of the article.
+func (s *Site) isAnnouncement(address string) bool {
 	u, _ := url.Parse(address)
-	return strings.HasPrefix(u.Path, "/@") || strings.HasPrefix(u.Path, "/profile/")
+	return slices.ContainsFunc(s.platforms, func(p *platform.Profile) bool {
+		return p.Announces() && p.Announcements.PostPath != "" && strings.HasPrefix(u.Path, p.Announcements.PostPath)
+	})
 }
 
 var pageEndings = []string{"", ".md", ".mdx", ".markdown", "/index.md", "/index.mdx", "/_index.md"}

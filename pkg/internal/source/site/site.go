@@ -15,6 +15,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 )
 
@@ -24,9 +25,10 @@ type Site struct {
 	// Entries are sorted by path.
 	Entries []*Entry
 
-	repo     *repository
-	location *time.Location
-	now      time.Time
+	repo      *repository
+	platforms platform.List
+	location  *time.Location
+	now       time.Time
 	// pages caches the pages that are not articles, once a link has named them.
 	pages sync.Map
 }
@@ -44,6 +46,8 @@ type Entry struct {
 	// Meta is completed from the path, a leading heading and the site's data.
 	article.Meta
 	Generator Generator
+	// Native is the platform whose own Markdown the file holds, or nil.
+	Native *platform.Profile
 	// Root is the site's folder in the repository, "." at the top.
 	Root string
 	// SiteURL has any base path and no final slash. It is "" with no site.
@@ -55,14 +59,24 @@ type Entry struct {
 	Accounts []string
 	Problems []post.Problem
 
-	project *project
-	source  *source
+	platforms platform.List
+	project   *project
+	source    *source
 	// missing names the settings that URL is waiting for.
 	missing []string
 	// aliases are other names by which a wiki link finds the note.
 	aliases []string
 	// mediaBase is what the theme puts before the path of an image or a video.
 	mediaBase string
+}
+
+// HasSite reports whether the article's generator builds a site.
+func (e *Entry) HasSite() bool { return e.project.hasSite() }
+
+// CheckAccounts reports each name in omni_publish that is neither a platform nor
+// one of accounts.
+func (e *Entry) CheckAccounts(accounts []string) []post.Problem {
+	return e.CheckNames(append(e.platforms.Names(), accounts...))
 }
 
 // SetURLs is article.SetURLs, with a new key where e's generator wants it.
@@ -80,7 +94,8 @@ func Open(files fs.FS, o Options) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Site{repo: &repository{files: files}, location: o.Location, now: o.now}
+	repo := &repository{files: files, generators: generatorsWith(o.Platforms), layouts: o.Platforms.Where(hasLayout)}
+	s := &Site{repo: repo, platforms: o.Platforms, location: o.Location, now: o.now}
 	if len(sources) == 0 {
 		return s, nil
 	}
@@ -88,7 +103,9 @@ func Open(files fs.FS, o Options) (*Site, error) {
 		return nil, fmt.Errorf("reading the repository: %w", err)
 	}
 	s.Entries = s.readAll(s.repo.candidates(sources))
-	markHashnodeDrafts(s.Entries)
+	for _, p := range repo.layouts {
+		markBackupDrafts(s.Entries, p)
+	}
 	for _, e := range s.Entries {
 		e.dropProblemsIfUnsent()
 	}

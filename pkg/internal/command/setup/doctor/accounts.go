@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/command/setup"
+	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/notify/telegram"
@@ -140,7 +141,7 @@ func (d *Doctor) checkRoster(identities []platform.Identity) []Check {
 		}
 	}
 	if f.subject = "accounts"; len(d.Accounts) == 0 {
-		f.add(Failure, "Set one, such as DEVTO_API_KEY. Secrets that are kept on GitHub are checked by running doctor in a workflow.", "this run has no account's secret")
+		f.add(Failure, "Set one, such as "+config.SecretVariable(d.Config.Platforms.Simplest())+". Secrets that are kept on GitHub are checked by running doctor in a workflow.", "this run has no account's secret")
 	}
 	return f.checks
 }

@@ -32,21 +32,22 @@ func (d *Doctor) newStep(use workflow.Use) *step {
 	if len(use.File.Jobs) > 1 {
 		s.subject += ", job " + use.Job
 	}
-	given := map[string]string{}
+	settings, given := d.Config.Settings, map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(use.With)) {
 		if input := strings.ToLower(name); input != "command" {
-			given[input] = s.evaluate(input, use.With[name])
+			setting, _ := settings.Named(input)
+			given[input] = s.evaluate(setting, use.With[name])
 		}
 	}
 	getenv := func(variable string) string {
 		value := use.File.Variable(use.Job, use.Step, variable)
-		if i := slices.IndexFunc(config.Settings(), func(s config.Setting) bool { return slices.Contains(s.Env, variable) }); i >= 0 {
-			return s.evaluate(config.Settings()[i].Name, value)
+		if i := slices.IndexFunc(settings, func(s config.Setting) bool { return slices.Contains(s.Env, variable) }); i >= 0 {
+			return s.evaluate(settings[i], value)
 		}
 		return value
 	}
 	var err error
-	s.config, err = config.Load(config.Sources{Given: given, Getenv: getenv, Files: d.Files})
+	s.config, err = config.Load(config.Sources{Platforms: d.Config.Platforms, Given: given, Getenv: getenv, Files: d.Files})
 	for _, mistake := range each(err) {
 		if !slices.Contains(each(d.Mistakes), mistake) {
 			s.add(Failure, "", "%s", mistake)
@@ -57,23 +58,17 @@ func (d *Doctor) newStep(use workflow.Use) *step {
 
 // evaluate returns a value to stand for what a setting gets when the workflow
 // runs. A secret is taken to be set, and any other expression to be the default.
-func (s *step) evaluate(name, value string) string {
-	setting, known := config.Lookup(name)
+func (s *step) evaluate(setting config.Setting, value string) string {
 	switch expression := workflow.IsExpression(value); {
-	case !known || value == "":
+	case setting.Name == "" || value == "":
 	case setting.Secret && !expression:
-		s.add(Failure, "Revoke it, and pass a new one from a repository secret.", "%s is written out in the file", name)
-	case name == "state-key":
+		s.add(Failure, "Revoke it, and pass a new one from a repository secret.", "%s is written out in the file", setting.Name)
+	case setting.Name == "state-key":
 		return secret.NewKey()
 	case expression && !setting.Secret:
 		return ""
 	}
 	return value
-}
-
-// accounts returns those that the step can send to.
-func (s *step) accounts() []config.Account {
-	return slices.DeleteFunc(slices.Clone(s.config.Accounts), func(a config.Account) bool { return !a.On() || !s.config.Sends(a.Name) })
 }
 
 func (s *step) check(repo *repository) {
@@ -86,8 +81,9 @@ func (s *step) check(repo *repository) {
 	if push := s.File.On["push"]; s.RunsOn("push", "publish") && repo.branch != "" && !push.Takes(repo.branch) {
 		s.add(Failure, "Add it to on.push.branches, or correct the branch setting.", "a push to %s, the branch that publishes, does not start it", repo.branch)
 	}
-	if s.Runs(sending...) && len(s.accounts()) == 0 && len(s.config.Manual) == 0 {
-		s.add(Warning, "Add an input such as `devto-api-key: ${{ secrets.DEVTO_API_KEY }}`.", "it passes no account's secret")
+	if s.Runs(sending...) && len(s.config.Sending()) == 0 && len(s.config.Manual) == 0 {
+		example := s.config.Platforms.Simplest()
+		s.add(Warning, fmt.Sprintf("Add an input such as `%s: ${{ secrets.%s }}`.", example.SecretInput(), config.SecretVariable(example)), "it passes no account's secret")
 	}
 	if len(s.checks) == 0 {
 		s.ok("its inputs, permissions and timeout are in order")

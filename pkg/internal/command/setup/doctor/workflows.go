@@ -32,7 +32,7 @@ func (d *Doctor) checkWorkflows(repo *repository) []Check {
 		f.add(Warning, "`omni-publish init` adds one.", "none runs triage on issue_comment, so the watchdog issue's commands go unanswered")
 	}
 	for _, file := range files {
-		for _, rival := range file.Rivals() {
+		for _, rival := range file.Rivals(d.Config.Platforms) {
 			f.add(Warning, "Remove that step.", "%s also runs %s, and with two tools an article can be posted twice", file.Path, rival)
 		}
 	}
@@ -43,10 +43,10 @@ func (d *Doctor) checkWorkflows(repo *repository) []Check {
 func checkSchedule(f *findings, steps []*step) {
 	var stranded []string
 	for _, s := range steps {
-		for _, a := range s.accounts() {
+		for _, a := range s.config.Sending() {
 			collects := func(other *step) bool {
 				return (other.RunsOn("schedule", "publish") || a.Platform.Announces() && other.RunsOn("schedule", "queue")) &&
-					slices.ContainsFunc(other.accounts(), func(b config.Account) bool { return b.Name == a.Name })
+					slices.ContainsFunc(other.config.Sending(), func(b config.Account) bool { return b.Name == a.Name })
 			}
 			if s.Runs(sending...) && !slices.ContainsFunc(steps, collects) && !slices.Contains(stranded, a.Name) {
 				stranded = append(stranded, a.Name)
@@ -64,7 +64,7 @@ func checkSchedule(f *findings, steps []*step) {
 func checkStateKey(f *findings, steps []*step) {
 	keyed := slices.IndexFunc(steps, func(s *step) bool { return s.config.StateKey != nil })
 	for _, s := range steps {
-		renews := slices.ContainsFunc(s.accounts(), func(a config.Account) bool { return a.Platform.Renews })
+		renews := slices.ContainsFunc(s.config.Sending(), func(a config.Account) bool { return a.Platform.Renews })
 		if keyed >= 0 && renews && s.config.StateKey == nil && s.Runs(recording...) {
 			f.add(Failure, "Pass it the same state-key.", "%s has no state-key, so it cannot open the tokens that %s renews", s.File.Path, steps[keyed].File.Path)
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/command/setup"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/content/render"
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -22,6 +23,7 @@ import (
 type folder struct {
 	path      string
 	generator site.Generator
+	hasSite   bool
 }
 
 func (f folder) glob() string { return path.Join(f.path, "*.md") }
@@ -29,7 +31,7 @@ func (f folder) glob() string { return path.Join(f.path, "*.md") }
 func chooseFolder(s *site.Site, into string) (folder, error) {
 	f := folder{path: "posts"}
 	if newest := setup.Newest(s, func(*site.Entry) bool { return true }); len(newest) > 0 {
-		f = folder{path.Dir(newest[0].Path), newest[0].Generator}
+		f = folder{path.Dir(newest[0].Path), newest[0].Generator, newest[0].HasSite()}
 		if strings.HasPrefix(path.Base(newest[0].Path), "index.") {
 			f.path = path.Dir(f.path) // That folder is the article's own.
 		}
@@ -44,8 +46,7 @@ func chooseFolder(s *site.Site, into string) (folder, error) {
 	return f, nil
 }
 
-// frontMatter uses each platform's own keys where they differ. A repository
-// with no generator tells by them whose Markdown a file holds.
+// frontMatter is the keys that do not depend on the platform.
 type frontMatter struct {
 	Title       string    `yaml:"title"`
 	Subtitle    string    `yaml:"subtitle,omitempty"`
@@ -58,14 +59,6 @@ type frontMatter struct {
 	Series      string    `yaml:"series,omitempty"`
 	Cover       string    `yaml:"cover_image,omitempty"`
 	Canonical   string    `yaml:"canonical_url,omitempty"`
-
-	ID         int64  `yaml:"id,omitempty"`
-	DevToID    int64  `yaml:"devto_id,omitempty"`
-	Domain     string `yaml:"domain,omitempty"`
-	HashnodeID string `yaml:"hashnode_id,omitempty"`
-
-	Options *options          `yaml:"omni_publish,omitempty"`
-	URLs    map[string]string `yaml:"published_urls,omitempty"`
 }
 
 // options keep a post that is out from reaching any account but its own.
@@ -77,76 +70,108 @@ type options struct {
 }
 
 // markdown returns the file. Its text and fields are those of the first copy.
-func (b *book) markdown(generator site.Generator, c *config.Config) ([]byte, error) {
-	first := b.copies[0]
-	p, public := first.Post, !b.isDraft()
-	front := frontMatter{
-		Title: cmp.Or(p.Title, "Untitled"), Subtitle: p.Subtitle, Description: p.Description, Date: first.Published.Truncate(time.Second),
-		Tags: p.Tags, Series: p.Series, Cover: p.Cover, URLs: map[string]string{},
+func (a *article) markdown(in folder, c *config.Config) ([]byte, error) {
+	parts := []any{a.frontMatter(in)}
+	add := func(key string, value any) { parts = append(parts, map[string]any{key: value}) }
+	for _, p := range c.Platforms {
+		a.addIDs(add, p, !in.hasSite && p == a.copies[0].account.Platform)
 	}
-	// Jekyll knows no draft key, and the other generators no other.
-	switch native := generator == "" || generator == site.Plain || generator == site.DevTo || generator == site.Hashnode; {
-	case native && first.account.Platform.Name == "devto":
-		front.Published = &public
-		front.ID, _ = strconv.ParseInt(first.ID, 10, 64) // Forem's ids are numbers.
-	case native:
-		front.Domain, front.Slug, front.Draft = first.home, b.slug(), !public
-	case generator == site.Jekyll && !public:
-		front.Published = &public
-	default:
-		front.Draft = !public
+	if !a.isDraft() {
+		add("omni_publish", a.options(c))
 	}
-	for _, each := range b.copies {
-		front.link(each)
-	}
-	if public {
-		front.Options = b.options(c)
+	if urls := a.urls(); len(urls) > 0 {
+		add("published_urls", urls)
 	}
 
-	text := bytes.NewBufferString("---\n")
-	encoder := yaml.NewEncoder(text)
-	encoder.SetIndent(2)
-	if err := cmp.Or(encoder.Encode(front), encoder.Close()); err != nil {
-		return nil, fmt.Errorf("writing the front matter of %q: %w", p.Title, err)
+	p, text := a.copies[0].Post, bytes.NewBufferString("---\n")
+	for _, part := range parts { // One map would sort the keys.
+		encoder := yaml.NewEncoder(text)
+		encoder.SetIndent(2)
+		if err := cmp.Or(encoder.Encode(part), encoder.Close()); err != nil {
+			return nil, fmt.Errorf("writing the front matter of %q: %w", p.Title, err)
+		}
 	}
 	fmt.Fprintf(text, "---\n\n%s\n", strings.TrimRight(strings.ReplaceAll(p.Body, "\r\n", "\n"), "\n"))
 	return text.Bytes(), nil
 }
 
-// link names the post: by its id, which a draft has too, and by its address.
-func (f *frontMatter) link(c listed) {
-	f.Canonical = cmp.Or(f.Canonical, c.Post.CanonicalURL)
-	if c.Draft == nil && c.URL != "" {
-		f.URLs[c.account.Name] = c.URL
+func (a *article) frontMatter(in folder) frontMatter {
+	first := a.copies[0]
+	p, export, public := first.Post, first.account.Platform.Export, !a.isDraft()
+	f := frontMatter{
+		Title: cmp.Or(p.Title, "Untitled"), Subtitle: p.Subtitle, Description: p.Description, Date: first.Published.Truncate(time.Second),
+		Tags: p.Tags, Series: p.Series, Cover: p.Cover,
 	}
-	if c.account.Platform.Name == "hashnode" {
-		// An edit sends the slug, and another would move the post.
-		f.HashnodeID, f.Slug = cmp.Or(f.HashnodeID, c.ID), cmp.Or(c.Post.Slug, f.Slug)
-		f.Subtitle, f.Series = cmp.Or(f.Subtitle, c.Post.Subtitle), cmp.Or(f.Series, c.Post.Series)
-	} else if f.ID == 0 && f.DevToID == 0 {
-		f.DevToID, _ = strconv.ParseInt(c.ID, 10, 64)
+	// Jekyll knows no draft key, and the other generators no other.
+	if !in.hasSite && export.SaysPublished || in.generator == site.Jekyll && !public {
+		f.Published = &public
+	} else {
+		f.Draft = !public
+	}
+	if !in.hasSite && export.HomeKey != "" {
+		f.Slug = a.slug()
+	}
+	for _, c := range a.copies {
+		f.Canonical, f.Subtitle, f.Series = cmp.Or(f.Canonical, c.Post.CanonicalURL), cmp.Or(f.Subtitle, c.Post.Subtitle), cmp.Or(f.Series, c.Post.Series)
+		if c.account.Platform.Export.SendsSlug {
+			f.Slug = cmp.Or(c.Post.Slug, f.Slug)
+		}
+	}
+	return f
+}
+
+// addIDs names the article's post on p by its id, which a draft has too. A native
+// file does so in the platform's own keys: a repository with no generator tells
+// by them whose Markdown it holds.
+func (a *article) addIDs(add func(key string, value any), p *platform.Profile, native bool) {
+	i := slices.IndexFunc(a.copies, func(c exported) bool { return c.account.Platform == p })
+	if i < 0 {
+		return
+	}
+	c, key := a.copies[i], p.IDKey()
+	if native {
+		key = cmp.Or(p.Export.IDKey, key)
+		if p.Export.HomeKey != "" && c.home != "" {
+			add(p.Export.HomeKey, c.home)
+		}
+	}
+	if number, err := strconv.ParseInt(c.ID, 10, 64); err == nil && p.NumericIDs {
+		add(key, number)
+	} else if c.ID != "" {
+		add(key, c.ID)
 	}
 }
 
-func (b *book) options(c *config.Config) *options {
-	o := &options{Accounts: b.accounts, Others: map[string]bool{}}
-	for _, a := range c.Accounts {
-		if slices.Contains(b.accounts, a.Platform.Name) && !slices.Contains(b.accounts, a.Name) {
-			o.Others[a.Name] = false
+// urls returns the addresses of the public copies, by account.
+func (a *article) urls() map[string]string {
+	urls := map[string]string{}
+	for _, c := range a.copies {
+		if c.Draft == nil && c.URL != "" {
+			urls[c.account.Name] = c.URL
+		}
+	}
+	return urls
+}
+
+func (a *article) options(c *config.Config) *options {
+	o := &options{Accounts: a.accounts, Others: map[string]bool{}}
+	for _, other := range c.Accounts {
+		if slices.Contains(a.accounts, other.Platform.Name) && !slices.Contains(a.accounts, other.Name) {
+			o.Others[other.Name] = false
 		}
 	}
 	return o
 }
 
-func (b *book) slug() string { return render.Slug(b.copies[0].Post.Title) }
+func (a *article) slug() string { return render.Slug(a.copies[0].Post.Title) }
 
 // fileName returns the nth choice of name.
-func (b *book) fileName(f folder, n int) string {
-	name := b.slug()
+func (a *article) fileName(f folder, n int) string {
+	name := a.slug()
 	if slices.Contains([]string{"index", "readme", "page", path.Base(f.path)}, name) {
 		name += "-post" // Under that name a file would stand for its folder.
 	}
-	if published := b.copies[0].Published; f.generator == site.Jekyll && !published.IsZero() {
+	if published := a.copies[0].Published; f.generator == site.Jekyll && !published.IsZero() {
 		name = published.Format(time.DateOnly) + "-" + name
 	}
 	if n > 1 {

@@ -18,6 +18,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/site"
+	"github.com/org/omni-publish/pkg/internal/wording/phrase"
 	"github.com/org/omni-publish/pkg/internal/wording/plural"
 )
 
@@ -35,8 +36,8 @@ type Import struct {
 	Out   io.Writer
 }
 
-// A listed post is one that an account has.
-type listed struct {
+// An exported post is one that an account has.
+type exported struct {
 	account engine.Account
 	// home is what the account calls itself.
 	home string
@@ -45,9 +46,10 @@ type listed struct {
 
 // Run writes a file for each post that has none. One account's failure stops no other.
 func (im Import) Run(ctx context.Context) error {
-	accounts := slices.DeleteFunc(slices.Clone(im.Accounts), func(a engine.Account) bool { return a.Platform.Announces() })
+	accounts := slices.DeleteFunc(slices.Clone(im.Accounts), func(a engine.Account) bool { return !a.Platform.Exports() })
 	if len(accounts) == 0 {
-		return config.Usagef("there is no account to import from; set DEVTO_API_KEY or HASHNODE_TOKEN")
+		secrets := im.Config.Platforms.Where((*platform.Profile).Exports).Each(config.SecretVariable)
+		return config.Usagef("there is no account to import from; set %s", phrase.List(secrets, "or"))
 	}
 	s, err := site.Open(im.Root.FS(), im.Config.Site)
 	if err != nil {
@@ -58,12 +60,12 @@ func (im Import) Run(ctx context.Context) error {
 		return err
 	}
 	// An earlier import's files count, whether or not the settings take them for articles.
-	earlier, err := site.Open(im.Root.FS(), site.Options{Articles: []string{folder.glob()}})
+	earlier, err := site.Open(im.Root.FS(), site.Options{Platforms: im.Config.Platforms, Articles: []string{folder.glob()}})
 	if err != nil {
 		return err
 	}
 	unlisted := slices.DeleteFunc(earlier.Entries, func(e *site.Entry) bool { return s.ByPath(e.Path) != nil })
-	shelf := newShelf(slices.Concat(s.Entries, unlisted), im.Ledger)
+	index := newIndex(slices.Concat(s.Entries, unlisted), im.Ledger)
 	var errs []error
 	for _, a := range accounts {
 		copies, err := im.list(ctx, a)
@@ -71,13 +73,13 @@ func (im Import) Run(ctx context.Context) error {
 			errs = append(errs, explain(a, err))
 			continue
 		}
-		im.sort(shelf, a, copies)
+		im.place(index, a, copies)
 	}
-	return errors.Join(append(errs, im.writeAll(folder, shelf.fresh))...)
+	return errors.Join(append(errs, im.writeAll(folder, index.unfiled))...)
 }
 
 // list returns the account's posts, oldest first, and then its drafts.
-func (im Import) list(ctx context.Context, a engine.Account) ([]listed, error) {
+func (im Import) list(ctx context.Context, a engine.Account) ([]exported, error) {
 	if a.Broken != nil {
 		return nil, a.Broken
 	}
@@ -90,15 +92,15 @@ func (im Import) list(ctx context.Context, a engine.Account) ([]listed, error) {
 		return nil, err
 	}
 	posts, err := setup.Ask(ctx, im.Clock, im.Config.RetryDelays, exporter.Export)
-	var public, drafts []listed
+	var public, drafts []exported
 	for _, p := range posts {
 		if p.Draft == nil {
-			public = append(public, listed{a, identity.Name, p})
+			public = append(public, exported{a, identity.Name, p})
 		} else {
-			drafts = append(drafts, listed{a, identity.Name, p})
+			drafts = append(drafts, exported{a, identity.Name, p})
 		}
 	}
-	slices.SortStableFunc(public, func(a, b listed) int { return a.Published.Compare(b.Published) })
+	slices.SortStableFunc(public, func(a, b exported) int { return a.Published.Compare(b.Published) })
 	return append(public, drafts...), err
 }
 
@@ -109,13 +111,13 @@ func explain(a engine.Account, err error) error {
 	return fmt.Errorf("%s: %w; run import again, which skips what it has written", a.Name, err)
 }
 
-// sort shelves each post, and reports those that are left to a file that exists.
-func (im Import) sort(shelf *shelf, a engine.Account, copies []listed) {
-	unnamed := slices.DeleteFunc(slices.Clone(copies), shelf.named)
+// place adds each post to the index, and reports those that are left to a file that exists.
+func (im Import) place(index *index, a engine.Account, copies []exported) {
+	unnamed := slices.DeleteFunc(slices.Clone(copies), index.named)
 	named := len(copies) - len(unnamed)
 	var doubts []string
 	for _, c := range unnamed {
-		if linked, doubt := shelf.place(c); linked {
+		if linked, doubt := index.place(c); linked {
 			named++
 		} else if doubt != "" {
 			doubts = append(doubts, doubt)
@@ -127,32 +129,32 @@ func (im Import) sort(shelf *shelf, a engine.Account, copies []listed) {
 	}
 }
 
-func (im Import) writeAll(folder folder, fresh []*book) error {
+func (im Import) writeAll(folder folder, unfiled []*article) error {
 	var public []string
-	for _, b := range fresh {
-		name, err := im.write(folder, b)
+	for _, a := range unfiled {
+		name, err := im.write(folder, a)
 		if err != nil {
 			return err
 		}
-		if !b.isDraft() {
+		if !a.isDraft() {
 			public = append(public, name)
 		}
 	}
-	if len(fresh) == 0 || im.Config.DryRun {
+	if len(unfiled) == 0 || im.Config.DryRun {
 		return nil
 	}
-	fmt.Fprintf(im.Out, "\nImported %s. The next publish links them, with no write and no announcement.\n", plural.Count(len(fresh), "article"))
+	fmt.Fprintf(im.Out, "\nImported %s. The next publish links them, with no write and no announcement.\n", plural.Count(len(unfiled), "article"))
 	return im.review(folder, public)
 }
 
 // write saves the article under the first name that is free.
-func (im Import) write(folder folder, b *book) (string, error) {
-	text, err := b.markdown(folder.generator, im.Config)
+func (im Import) write(folder folder, a *article) (string, error) {
+	text, err := a.markdown(folder, im.Config)
 	if err != nil {
 		return "", err
 	}
 	for n := 1; ; n++ {
-		name := b.fileName(folder, n)
+		name := a.fileName(folder, n)
 		if err := setup.Create(im.Root, name, text, im.Config.DryRun); errors.Is(err, fs.ErrExist) {
 			continue
 		} else if err != nil {
@@ -162,7 +164,7 @@ func (im Import) write(folder folder, b *book) (string, error) {
 		if im.Config.DryRun {
 			verb = "would write"
 		}
-		if b.isDraft() {
+		if a.isDraft() {
 			note = " (a draft)"
 		}
 		fmt.Fprintf(im.Out, "%s %s%s\n", verb, name, note)
@@ -179,8 +181,13 @@ func (im Import) review(folder folder, written []string) error {
 	if slices.ContainsFunc(written, func(name string) bool { return s.ByPath(name) == nil }) {
 		fmt.Fprintf(im.Out, "The settings do not take them for articles yet: add %q to articles in %s.\n", folder.glob(), im.Config.File)
 	}
-	fmt.Fprintln(im.Out, "After that the file decides: an edit clears each field that it lacks. dev.to does not list an article's")
-	fmt.Fprintln(im.Out, "series or AI disclosure, so add series, or omni_publish.ai_disclosure, before you edit one that has them.")
+	fmt.Fprint(im.Out, "After that the file decides: an edit clears each field that it lacks.")
+	for _, p := range im.Config.Platforms {
+		if p.Exports() && p.Export.Omits != "" {
+			fmt.Fprintf(im.Out, " %s does not list an article's\n%s, so add %s, before you edit one that has them.", p.Title, p.Export.Omits, p.Export.OmittedKeys)
+		}
+	}
+	fmt.Fprintln(im.Out)
 	if slices.ContainsFunc(written, func(name string) bool { e := s.ByPath(name); return e != nil && e.SiteURL != "" }) {
 		fmt.Fprintln(im.Out, "Your site will build these files too, and they hold the platform's own Markdown: check its build before you push.")
 	}

@@ -17,10 +17,10 @@ const (
 
 // worthSaving returns the flags that belong in the config file: not those that
 // steer init itself, or that would spoil every later run.
-func worthSaving(given map[string]string) map[string]string {
+func worthSaving(settings config.Settings, given map[string]string) map[string]string {
 	saved := map[string]string{}
 	for name, value := range given {
-		s, known := config.Lookup(name)
+		s, known := settings.Named(name)
 		if known && value != "" && !s.Secret && !slices.Contains([]string{"config", "dry-run", "only", "text"}, name) {
 			saved[name] = value
 		}
@@ -46,7 +46,7 @@ var suggestions = []struct{ name, example, why string }{
 func (p *project) configFile() []byte {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# yaml-language-server: $schema=%s\n# Every setting: %s\n\n", SchemaURL, referenceURL)
-	for _, s := range config.Settings() {
+	for _, s := range p.config.Settings {
 		if value, ok := p.saved[s.Name]; ok {
 			fmt.Fprintf(&b, "%s: %s\n", s.Name, yamlValue(s, value))
 		}

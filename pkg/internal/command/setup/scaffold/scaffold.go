@@ -16,13 +16,15 @@ import (
 	"github.com/org/omni-publish/pkg/internal/command/setup"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/forge/workflow"
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/checkout"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
 // Init sets one repository up.
 type Init struct {
-	Root *os.Root
+	Root      *os.Root
+	Platforms platform.List
 	// Given holds the flags, by name. The environment does not count, since the
 	// workflows will not have it.
 	Given map[string]string
@@ -45,11 +47,11 @@ type project struct {
 
 // Run writes the files that the repository lacks.
 func (i Init) Run() error {
-	flags, err := load(i.Root.FS(), i.Given)
+	flags, err := i.load(i.Given)
 	if err != nil {
 		return err
 	}
-	p, err := i.survey(flags)
+	p, err := i.examine(flags)
 	if err != nil {
 		return err
 	}
@@ -58,7 +60,7 @@ func (i Init) Run() error {
 	if err := i.write(flags.File, p.configFile(), flags.DryRun); err != nil {
 		return err
 	}
-	if p.saved == nil && len(worthSaving(i.Given)) > 0 {
+	if p.saved == nil && len(worthSaving(flags.Settings, i.Given)) > 0 {
 		fmt.Fprintf(i.Out, "  The settings that you gave as flags were not saved: add them to %s.\n", flags.File)
 	}
 	if err := i.writeWorkflows(p, flags.DryRun); err != nil {
@@ -69,26 +71,26 @@ func (i Init) Run() error {
 	return nil
 }
 
-func load(files fs.FS, given map[string]string) (*config.Config, error) {
-	return config.Load(config.Sources{Given: given, Getenv: func(string) string { return "" }, Files: files})
+func (i Init) load(given map[string]string) (*config.Config, error) {
+	return config.Load(config.Sources{Platforms: i.Platforms, Given: given, Getenv: func(string) string { return "" }, Files: i.Root.FS()})
 }
 
-func (i Init) survey(flags *config.Config) (p *project, err error) {
+func (i Init) examine(flags *config.Config) (p *project, err error) {
 	p = &project{files: i.Root.FS()}
 	given := map[string]string{"config": i.Given["config"]}
 	if _, err := i.Root.Lstat(flags.File); errors.Is(err, fs.ErrNotExist) {
-		p.saved = worthSaving(i.Given)
+		p.saved = worthSaving(flags.Settings, i.Given)
 		given = p.saved
 	}
-	if p.config, err = load(p.files, given); err != nil {
+	if p.config, err = i.load(given); err != nil {
 		return nil, err
 	}
 	if p.site, err = site.Open(p.files, p.config.Site.At(i.Now)); err != nil {
 		return nil, err
 	}
 	p.branch = cmp.Or(checkout.ShortName(p.config.Branch), i.Branch, "main")
-	p.accounts = slices.DeleteFunc(everyAccount(p.config), func(a config.Account) bool {
-		return !flags.Sends(a.Name) || !p.hasBlog() && !isSocial(a) && !slices.Contains(p.config.ReleaseArticles, a.Name)
+	p.accounts = slices.DeleteFunc(p.config.EveryAccount(), func(a config.Account) bool {
+		return !flags.Sends(a.Name) || !p.hasBlog() && !announces(a) && !slices.Contains(p.config.ReleaseArticles, a.Name)
 	})
 	if len(p.accounts) == 0 {
 		return nil, config.Usagef("no blog was found, so %s would get nothing; say where the articles are with --articles, or publish release notes with --release-articles", strings.Join(flags.Only, " and "))
@@ -132,7 +134,7 @@ func (i Init) writeWorkflows(p *project, dryRun bool) error {
 		}
 	}
 	for _, f := range existing {
-		for _, rival := range f.Rivals() {
+		for _, rival := range f.Rivals(i.Platforms) {
 			fmt.Fprintf(i.Out, "  Remove %s from %s before you push: with two tools, an article can be posted twice.\n", rival, f.Path)
 		}
 	}

@@ -7,10 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-
-	// text/template less its calls of methods by name, for whose sake the linker
-	// would keep every exported method: a quarter of the binary.
-	template "github.com/DataDog/datadog-agent/pkg/template/text"
+	"text/template"
 
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/forge/workflow"
@@ -41,7 +38,7 @@ func (p *project) roles() []role {
 	if p.hasBlog() {
 		roles = []role{publishRole, previewRole, triageRole}
 	}
-	if slices.ContainsFunc(p.accounts, isSocial) && (p.hasBlog() || p.config.QueueFile != "") {
+	if slices.ContainsFunc(p.accounts, announces) && (p.hasBlog() || p.config.QueueFile != "") {
 		roles = slices.Insert(roles, 1, queueRole)
 	}
 	return roles
@@ -67,7 +64,7 @@ func (p *project) workflow(r role) ([]byte, error) {
 	}
 	if r == queueRole {
 		// The queue sends to social accounts alone, so it is trusted with no others.
-		data.Needs = needs(c, slices.DeleteFunc(slices.Clone(p.accounts), func(a config.Account) bool { return !isSocial(a) }))
+		data.Needs = needs(c, slices.DeleteFunc(slices.Clone(p.accounts), func(a config.Account) bool { return !announces(a) }))
 		data.Timeout = workflow.TimeoutFor(c.MaxDelay)
 	}
 	if c.File != config.DefaultFile {
