@@ -62,6 +62,7 @@ func (s system) run(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
+	s.transport = agentTransport{s.transport, userAgent()}
 	in := &invocation{system: s, runner: runner.New(s.environ, s.stderr)}
 	defer in.close()
 	var err error

@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -15,9 +13,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
-
-// version is set by the release build.
-var version string
 
 func (in *invocation) runCommandLine(ctx context.Context, args []string) (err error) {
 	if len(args) == 0 {
@@ -134,11 +129,4 @@ func flagError(c command, settings config.Settings, flags *pflag.FlagSet, err er
 		return config.Usagef("unknown flag %q; did you mean --%s?", name, meant)
 	}
 	return config.Usagef("unknown flag %q; omni-publish %s --help lists the flags", name, c.name)
-}
-
-func currentVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return cmp.Or(version, info.Main.Version, "(devel)")
-	}
-	return cmp.Or(version, "(devel)")
 }

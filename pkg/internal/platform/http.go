@@ -17,9 +17,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/clock"
 )
 
-// UserAgent has this shape because dev.to's CDN refuses agents that read as prose.
-const UserAgent = "omni-publish/1.0.0"
-
 // maxResponse leaves room for a full page of long articles.
 const maxResponse = 64 << 20
 
@@ -122,7 +119,6 @@ func (h *HTTP) Do(ctx context.Context, r Request) (*Response, error) {
 	// With GetBody set, net/http resends a POST that has an Idempotency-Key.
 	req.GetBody = nil
 	maps.Copy(req.Header, r.Header)
-	req.Header.Set("User-Agent", UserAgent)
 
 	resp, err := h.Transport.RoundTrip(req)
 	if err != nil {

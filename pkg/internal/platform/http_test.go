@@ -30,10 +30,10 @@ func TestDoSendsTheRequestAndReturnsAnyStatus(t *testing.T) {
 	h, server := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		w.WriteHeader(http.StatusTeapot)
-		fmt.Fprintln(w, r.Method, r.UserAgent(), r.Header.Get("Api-Key"), r.ContentLength, string(body))
+		fmt.Fprintln(w, r.Method, r.Header.Get("Api-Key"), r.ContentLength, string(body))
 	})
 	resp, err := h.Do(t.Context(), platform.Request{Method: http.MethodPut, URL: server.URL, Header: http.Header{"Api-Key": {"k"}}, Body: []byte("tea")})
-	if want := "PUT " + platform.UserAgent + " k 3 tea\n"; err != nil || resp.Status != http.StatusTeapot || string(resp.Body) != want {
+	if want := "PUT k 3 tea\n"; err != nil || resp.Status != http.StatusTeapot || string(resp.Body) != want {
 		t.Errorf("Do = %+v, %v; want 418 and %q", resp, err, want)
 	}
 }
