@@ -85,10 +85,10 @@ func (s *stage) replaceSettings() (err error) {
 		}
 	}
 	c.Accounts = slices.DeleteFunc(c.Accounts, func(a config.Account) bool {
-		if c.Sends(a.Name) && !hasStandIn(a.Platform) {
+		if c.Sends(a.Name) && !s.hasStandIn(a.Platform) {
 			s.leftOut = append(s.leftOut, a)
 		}
-		return !c.Sends(a.Name) || !hasStandIn(a.Platform)
+		return !c.Sends(a.Name) || !s.hasStandIn(a.Platform)
 	})
 	for i := range c.Accounts {
 		s.standIn(&c.Accounts[i])
@@ -109,17 +109,13 @@ func (s *stage) standIn(a *config.Account) {
 	for _, f := range a.Platform.Fields {
 		a.Fields[f.Name] = f.Default
 	}
-	a.Fields["url"] = s.world.URL(service)
-	if fields := standIns[service]; fields != nil {
-		maps.Copy(a.Fields, fields(userOf(*a)))
-	}
+	maps.Copy(a.Fields, s.world.Platform(service).Fields(userOf(*a)))
 }
 
 func serviceOf(p *platform.Profile) sandbox.Service { return sandbox.Service(p.Name) }
 
-func hasStandIn(p *platform.Profile) bool {
-	_, ok := standIns[serviceOf(p)]
-	return ok
+func (s *stage) hasStandIn(p *platform.Profile) bool {
+	return slices.Contains(s.world.Services(), serviceOf(p))
 }
 
 func userOf(a config.Account) string {

@@ -5,18 +5,8 @@ import (
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakemastodon"
 )
 
-// This file is all that a rehearsal knows of any one stand-in.
-
-// standIns are the platforms that have one. A function gives the fields that a
-// user's account needs there, other than the address.
-var standIns = map[sandbox.Service]func(user string) map[string]string{
-	sandbox.DevTo:    nil,
-	sandbox.Hashnode: nil,
-	sandbox.Bluesky:  func(user string) map[string]string { return map[string]string{"handle": user + ".bsky.test"} },
-	sandbox.Mastodon: nil,
-	sandbox.Threads:  nil,
-}
-
+// stories are the faults, each with the stand-in that it is staged on. This file
+// is all that a rehearsal knows of any one stand-in.
 var stories = map[string]story{
 	"":                 {play: func(s *stage) { s.publish("a push") }},
 	"expired-token":    {sandbox.Hashnode, expiredToken},

@@ -48,7 +48,7 @@ func expiredToken(s *stage) {
 func (s *stage) articleCounts() string {
 	var counts []string
 	noun := " posts"
-	for _, p := range s.Config.Platforms.Where((*platform.Profile).TakesArticles).Where(hasStandIn) {
+	for _, p := range s.Config.Platforms.Where(s.hasStandIn).Where((*platform.Profile).TakesArticles) {
 		counts, noun = append(counts, fmt.Sprintf("%d%s on %s", len(s.world.Posts(serviceOf(p))), noun, p.Title)), ""
 	}
 	return strings.Join(counts, ", ")
@@ -74,8 +74,8 @@ func (s *stage) recover(circumstance string) {
 }
 
 func lostAnswer(s *stage) {
-	for service := range standIns {
-		s.world.Inject(sandbox.Rule{Service: service, Match: sandbox.Publishes, Times: 1, Fault: sandbox.Drop().AfterEffect()})
+	for _, p := range s.Config.Platforms.Where(s.hasStandIn) {
+		s.world.Inject(sandbox.Rule{Service: serviceOf(p), Match: sandbox.Publishes, Times: 1, Fault: sandbox.Drop().AfterEffect()})
 	}
 	s.publish("a push; each platform stores its first post, and the answer is lost")
 }
