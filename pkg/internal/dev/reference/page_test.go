@@ -12,7 +12,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/notify/report"
 	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/article"
-	"github.com/org/omni-publish/pkg/internal/source/site"
+	"github.com/org/omni-publish/pkg/internal/source/generator"
 )
 
 const page = "docs/configuration.md"
@@ -64,7 +64,7 @@ func TestPageIsCurrent(t *testing.T) {
 	for name, content := range map[string]string{
 		"accounts":   table(true),
 		"settings":   table(false),
-		"generators": code(site.GeneratorNames(all.Profiles)...),
+		"generators": code(generator.Names(all.Profiles)...),
 		"fields":     code(article.FieldNames()...),
 		"kinds":      code(render.ComponentKinds...),
 	} {

@@ -18,6 +18,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/article"
+	"github.com/org/omni-publish/pkg/internal/source/generator"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -75,7 +76,7 @@ func settingSchema(name string) *schema {
 		}
 	}
 	if name == "generator" {
-		s.Examples = site.GeneratorNames(all.Profiles) // Not an enum: each has other spellings.
+		s.Examples = generator.Names(all.Profiles) // Not an enum: each has other spellings.
 	}
 	return s
 }

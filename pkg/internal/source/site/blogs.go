@@ -1,14 +1,14 @@
 package site
 
 import (
-	"path"
 	"slices"
-	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/source/generator"
 )
 
 // A Blog is the articles that share a site and a Source.
 type Blog struct {
-	Generator Generator
+	Generator generator.Name
 	Root      string
 	// Articles are globs for the blog's folders.
 	Articles []string
@@ -23,7 +23,7 @@ type Blog struct {
 // Blogs returns the blogs, in the order of their first articles.
 func (s *Site) Blogs() []Blog {
 	type key struct {
-		project *project
+		project *generator.Project
 		source  *source
 	}
 	var blogs []Blog
@@ -32,38 +32,17 @@ func (s *Site) Blogs() []Blog {
 		k := key{e.project, e.source}
 		if _, seen := index[k]; !seen {
 			index[k] = len(blogs)
-			blogs = append(blogs, Blog{Generator: e.project.generator, Root: e.Root, SiteURL: e.SiteURL, Permalink: e.source.Permalink})
+			blogs = append(blogs, Blog{Generator: e.project.Name, Root: e.Root, SiteURL: e.SiteURL, Permalink: e.source.Permalink})
 		}
 		b := &blogs[index[k]]
 		b.Missing = addSorted(b.Missing, e.missing...)
 		if e.source.include != nil {
 			b.Articles = e.source.Articles
 		} else {
-			b.Articles = addSorted(b.Articles, e.glob())
+			b.Articles = addSorted(b.Articles, e.project.Glob(e.Path))
 		}
 	}
 	return blogs
-}
-
-var globSpecials = strings.NewReplacer("[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`, "*", `\*`, "?", `\?`)
-
-// glob returns one that matches the article's blog folder, or else its section.
-func (e *Entry) glob() string {
-	dir, _ := e.project.contentOf(e.Path)
-	rest, _ := relative(dir, e.Path)
-	dirs, files := folders(rest), "**/*"+path.Ext(e.Path)
-	_, isBundle := e.project.bundleName(e.Path)
-	switch i := slices.IndexFunc(dirs, e.project.isBlogFolder); {
-	case i >= 0:
-		dirs = dirs[:i+1]
-	case len(dirs) == 0:
-		files = "*" + path.Ext(e.Path)
-	case len(dirs) == 1 && isBundle:
-		dirs, files = nil, "*/"+path.Base(e.Path)
-	default:
-		dirs = dirs[:1]
-	}
-	return path.Join(globSpecials.Replace(path.Join(dir, path.Join(dirs...))), files)
 }
 
 func addSorted(list []string, words ...string) []string {

@@ -12,10 +12,11 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
+	"github.com/org/omni-publish/pkg/internal/source/generator"
 )
 
 // None says, as Articles or SiteURL, that there is no such thing.
-const None = "none"
+const None = generator.None
 
 // Options are the user's settings. Whatever is empty is detected.
 type Options struct {
@@ -52,7 +53,7 @@ type Source struct {
 // A source is a Source that has been checked and completed.
 type source struct {
 	Source
-	generator        Generator
+	generator        generator.Name
 	include, exclude []string
 }
 
@@ -99,7 +100,7 @@ func (s *source) check(platforms platform.List) error {
 
 func (s *source) checkGenerator(platforms platform.List) (err error) {
 	if s.Generator != "" {
-		s.generator, err = parseGenerator(s.Generator, platforms)
+		s.generator, err = generator.Parse(s.Generator, platforms)
 	}
 	return err
 }
@@ -108,7 +109,7 @@ func (s *source) checkSiteURL() error {
 	given := strings.TrimSpace(s.SiteURL)
 	if strings.EqualFold(given, None) {
 		s.SiteURL = None
-	} else if s.SiteURL = siteAddress(given); s.SiteURL == "" && given != "" {
+	} else if s.SiteURL = generator.SiteAddress(given); s.SiteURL == "" && given != "" {
 		return fmt.Errorf("%q is not a site's address; write it as https://example.com, or none if there is no site", given)
 	}
 	return nil
@@ -118,7 +119,7 @@ func (s *source) checkPermalink() error {
 	if s.Permalink = strings.TrimSpace(s.Permalink); s.Permalink == "" {
 		return nil
 	}
-	return checkPattern(s.Permalink)
+	return generator.CheckPattern(s.Permalink)
 }
 
 func (s *source) checkGlobs() error {
@@ -145,19 +146,4 @@ func (s *source) checkGlobs() error {
 		}
 	}
 	return nil
-}
-
-// match returns the first of globs that matches file, or "". Wildcards do not
-// reach into hidden folders.
-func match(globs []string, file string) string {
-	for _, glob := range globs {
-		if (glob == file || doublestar.MatchUnvalidated(glob, file)) && (!isHidden(file) || isHidden(glob)) {
-			return glob
-		}
-	}
-	return ""
-}
-
-func isHidden(file string) bool {
-	return strings.HasPrefix(file, ".") || strings.Contains(file, "/.")
 }

@@ -1,5 +1,5 @@
-// Package site finds a repository's articles, the generator that builds them
-// and the public address of each.
+// Package site finds a repository's articles, and the public address of each.
+// What one generator does differently is in package generator.
 package site
 
 import (
@@ -17,6 +17,8 @@ import (
 	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
+	"github.com/org/omni-publish/pkg/internal/source/generator"
+	"github.com/org/omni-publish/pkg/internal/source/listing"
 )
 
 // A Site is the articles of one repository, which may hold several blogs. It
@@ -25,7 +27,7 @@ type Site struct {
 	// Entries are sorted by path.
 	Entries []*Entry
 
-	repo      *repository
+	files     *listing.Listing
 	platforms platform.List
 	location  *time.Location
 	now       time.Time
@@ -45,7 +47,7 @@ type Entry struct {
 	BodyHash string
 	// Meta is completed from the path, a leading heading and the site's data.
 	article.Meta
-	Generator Generator
+	Generator generator.Name
 	// Native is the platform whose own Markdown the file holds, or nil.
 	Native *platform.Profile
 	// Root is the site's folder in the repository, "." at the top.
@@ -60,7 +62,7 @@ type Entry struct {
 	Problems []post.Problem
 
 	platforms platform.List
-	project   *project
+	project   *generator.Project
 	source    *source
 	// missing names the settings that URL is waiting for.
 	missing []string
@@ -71,7 +73,7 @@ type Entry struct {
 }
 
 // HasSite reports whether the article's generator builds a site.
-func (e *Entry) HasSite() bool { return e.project.hasSite() }
+func (e *Entry) HasSite() bool { return e.project.HasSite() }
 
 // CheckAccounts reports each name in omni_publish that is neither a platform nor
 // one of accounts.
@@ -81,7 +83,7 @@ func (e *Entry) CheckAccounts(accounts []string) []post.Problem {
 
 // SetURLs is article.SetURLs, with a new key where e's generator wants it.
 func (e *Entry) SetURLs(file []byte, urls map[string]string) ([]byte, error) {
-	if e.Generator == Zola {
+	if e.Generator == generator.Zola {
 		return article.SetZolaURLs(file, urls)
 	}
 	return article.SetURLs(file, urls)
@@ -94,16 +96,16 @@ func Open(files fs.FS, o Options) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	repo := &repository{files: files, generators: generatorsWith(o.Platforms), layouts: o.Platforms.Where(hasLayout)}
-	s := &Site{repo: repo, platforms: o.Platforms, location: o.Location, now: o.now}
+	s := &Site{files: &listing.Listing{FS: files}, platforms: o.Platforms, location: o.Location, now: o.now}
 	if len(sources) == 0 {
 		return s, nil
 	}
-	if err := s.repo.scan(); err != nil {
+	repo, err := generator.Detect(s.files, o.Platforms)
+	if err != nil {
 		return nil, fmt.Errorf("reading the repository: %w", err)
 	}
-	s.Entries = s.readAll(s.repo.candidates(sources))
-	for _, p := range repo.layouts {
+	s.Entries = s.readAll(candidates(repo, sources))
+	for _, p := range o.Platforms {
 		markBackupDrafts(s.Entries, p)
 	}
 	for _, e := range s.Entries {
@@ -119,7 +121,7 @@ func (s *Site) readAll(candidates []candidate) []*Entry {
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
-			var buffer readBuffer
+			var buffer listing.Buffer
 			for i := next.Add(1) - 1; i < int64(len(entries)); i = next.Add(1) - 1 {
 				entries[i] = s.read(candidates[i], &buffer)
 			}
@@ -132,7 +134,7 @@ func (s *Site) readAll(candidates []candidate) []*Entry {
 // Body returns the article's text, with LF line ends, and the line of the file
 // on which it begins.
 func (s *Site) Body(e *Entry) (text string, firstLine int, err error) {
-	file, err := new(readBuffer).read(s.repo.files, e.Path)
+	file, err := new(listing.Buffer).Read(s.files.FS, e.Path)
 	if err != nil {
 		return "", 0, err
 	}
@@ -143,7 +145,7 @@ func (s *Site) Body(e *Entry) (text string, firstLine int, err error) {
 }
 
 // Files returns the repository.
-func (s *Site) Files() fs.FS { return s.repo.files }
+func (s *Site) Files() fs.FS { return s.files.FS }
 
 // ByPath returns the article at path, or nil.
 func (s *Site) ByPath(path string) *Entry {
@@ -158,4 +160,4 @@ func (s *Site) ByPath(path string) *Entry {
 
 // ConfigFiles returns the generators' configuration and data files that were
 // read, sorted.
-func (s *Site) ConfigFiles() []string { return s.repo.configFiles() }
+func (s *Site) ConfigFiles() []string { return s.files.ConfigFiles() }

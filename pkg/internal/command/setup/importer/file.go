@@ -16,13 +16,14 @@ import (
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/source/generator"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
 // A folder is where the files go, with the generator that reads it.
 type folder struct {
 	path      string
-	generator site.Generator
+	generator generator.Name
 	hasSite   bool
 }
 
@@ -103,7 +104,7 @@ func (a *article) frontMatter(in folder) frontMatter {
 		Tags: p.Tags, Series: p.Series, Cover: p.Cover,
 	}
 	// Jekyll knows no draft key, and the other generators no other.
-	if !in.hasSite && export.SaysPublished || in.generator == site.Jekyll && !public {
+	if !in.hasSite && export.SaysPublished || in.generator == generator.Jekyll && !public {
 		f.Published = &public
 	} else {
 		f.Draft = !public
@@ -171,7 +172,7 @@ func (a *article) fileName(f folder, n int) string {
 	if slices.Contains([]string{"index", "readme", "page", path.Base(f.path)}, name) {
 		name += "-post" // Under that name a file would stand for its folder.
 	}
-	if published := a.copies[0].Published; f.generator == site.Jekyll && !published.IsZero() {
+	if published := a.copies[0].Published; f.generator == generator.Jekyll && !published.IsZero() {
 		name = published.Format(time.DateOnly) + "-" + name
 	}
 	if n > 1 {

@@ -1,10 +1,12 @@
-package site
+package generator
 
 import (
 	"cmp"
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/source/listing"
 )
 
 // docusaurus looks in the configuration's code only for the few literals that
@@ -27,14 +29,14 @@ var (
 	}
 )
 
-func newDocusaurus(p *project) *docusaurus {
+func newDocusaurus(p *Project) *docusaurus {
 	d, script := &docusaurus{}, p.script()
 	p.base = literal(script, docusaurusBase)
 	if docusaurusSlash.MatchString(script) {
 		d.ending = "/"
 	}
 	d.blogRoute, d.docsRoute = pluginRoute(script, "blog"), pluginRoute(script, "docs")
-	if p.repo.isFile(path.Join(p.root, "versions.json")) { // Which version docs/ is, is up to code.
+	if p.repo.IsFile(path.Join(p.Root, "versions.json")) { // Which version docs/ is, is up to code.
 		d.docsRoute = ""
 	}
 	return d
@@ -72,19 +74,19 @@ func untilClosed(code string) string {
 	return code
 }
 
-func (*docusaurus) adjust(p *page) {
+func (*docusaurus) adjust(p *Page) {
 	if !p.nameDate.IsZero() {
 		p.Dated = p.nameDate // The address has the name's date, whatever the date key says.
 	}
 }
 
-func (d *docusaurus) route(p *page) (string, error) {
+func (d *docusaurus) route(p *Page) (string, error) {
 	if file, inDocs := strings.CutPrefix(p.rest, "docs/"); inDocs && d.docsRoute != "" {
 		return d.docsRoute + docRoute(p, file) + d.ending, nil
 	}
 	name, inBlog := strings.CutPrefix(p.folder()+p.fullName, "blog/")
 	if !inBlog || d.blogRoute == "" {
-		return "", errNoPattern
+		return "", ErrNoPattern
 	}
 	if parts := docusaurusName.FindStringSubmatch(name); parts != nil {
 		name = path.Join(parts[2], parts[3], parts[4], parts[1]+parts[5])
@@ -93,9 +95,9 @@ func (d *docusaurus) route(p *page) (string, error) {
 }
 
 // docRoute returns the address, among the docs, of a file in their folder.
-func docRoute(p *page, file string) string {
+func docRoute(p *Page, file string) string {
 	unnumbered := func(name string) string { return docusaurusOrder.ReplaceAllString(name, "$1") }
-	folder, name := eachPart(path.Dir(file), unnumbered), stem(file)
+	folder, name := eachPart(path.Dir(file), unnumbered), listing.Stem(file)
 	switch {
 	case strings.HasPrefix(p.Slug, "/"):
 		return p.Slug

@@ -1,4 +1,4 @@
-package site
+package generator
 
 import (
 	"cmp"
@@ -15,8 +15,8 @@ import (
 )
 
 var (
-	// errNoPattern means that only the permalink setting can give the address.
-	errNoPattern = errors.New("no pattern is known")
+	// ErrNoPattern means that only the permalink setting can give the address.
+	ErrNoPattern = errors.New("no pattern is known")
 	errUndated   = errors.New(`it holds the date, and the article has none; add "date:" to the front matter`)
 )
 
@@ -28,7 +28,8 @@ var (
 	dateLayouts  = map[string]string{":year": "2006", ":month": "01", ":day": "02"}
 )
 
-func checkPattern(pattern string) error {
+// CheckPattern checks the permalink setting.
+func CheckPattern(pattern string) error {
 	if strings.Contains(pattern, "://") {
 		return fmt.Errorf("%q is a whole address; put the host in site-url, and only the rest here, as in /blog/:slug/", pattern)
 	}
@@ -44,16 +45,16 @@ func checkPattern(pattern string) error {
 	return nil
 }
 
-// route returns the page's address from the site's URL. What the page says of
+// Route returns the page's address from the site's URL. What the page says of
 // itself comes first, then the user's pattern, then the generator's.
-func (p *page) route(pattern string) (string, error) {
-	if route := p.project.ownRoute(p); route != "" {
+func (p *Page) Route(pattern string) (string, error) {
+	if route := p.project.dialect.ownRoute(p); route != "" {
 		return route, nil
 	}
 	if pattern == "" {
-		return p.project.route(p)
+		return p.project.dialect.route(p)
 	}
-	if p.project.generator == Docusaurus && p.Slug != "" && strings.Contains(pattern, ":year") {
+	if p.project.Name == Docusaurus && p.Slug != "" && strings.Contains(pattern, ":year") {
 		// There a slug takes the place of the date as well as the name.
 		pattern = pattern[:strings.IndexByte(pattern, ':')] + ":slug" + pattern[len(strings.TrimRight(pattern, "/")):]
 	}
@@ -68,8 +69,8 @@ func (p *page) route(pattern string) (string, error) {
 	})
 }
 
-func (p *page) tokenValue(t string) (string, error) {
-	slugify := p.project.slugify
+func (p *Page) tokenValue(t string) (string, error) {
+	slugify := p.project.dialect.slugify
 	switch t {
 	case ":slug":
 		return cmp.Or(p.slugKey(), slugify(p.name)), nil
@@ -82,7 +83,7 @@ func (p *page) tokenValue(t string) (string, error) {
 	case ":categories":
 		return eachPart(strings.ToLower(strings.Join(p.Categories, "/")), slugify), nil
 	case ":title":
-		switch p.project.generator {
+		switch p.project.Name {
 		case Jekyll:
 			return slugify(cmp.Or(p.Slug, p.name)), nil
 		case Hugo:
@@ -94,15 +95,15 @@ func (p *page) tokenValue(t string) (string, error) {
 }
 
 // slugKey returns the slug key as it appears in an address.
-func (p *page) slugKey() string {
-	if g := p.project.generator; g == Hugo || g == Zola || g == Jekyll {
-		return eachPart(p.Slug, p.project.slugify)
+func (p *Page) slugKey() string {
+	if g := p.project.Name; g == Hugo || g == Zola || g == Jekyll {
+		return eachPart(p.Slug, p.project.dialect.slugify)
 	}
 	return strings.Trim(p.Slug, "/")
 }
 
-// likelyPattern is an example for a message. It is never used for an address.
-func (p *page) likelyPattern() string {
+// LikelyPattern is an example for a message. It is never used for an address.
+func (p *Page) LikelyPattern() string {
 	if section := strings.TrimPrefix(p.section(), "_"); section != "" {
 		return "/" + section + "/:slug/"
 	}
@@ -126,8 +127,8 @@ func formatDate(date time.Time, layout string) (string, error) {
 	return date.Format(layout), nil
 }
 
-// join returns the address of a route, which may be escaped already.
-func join(siteURL, route string) string {
+// Join returns the address of a route, which may be escaped already.
+func Join(siteURL, route string) string {
 	if plain, err := url.PathUnescape(route); err == nil {
 		route = plain
 	}
@@ -139,12 +140,4 @@ func join(siteURL, route string) string {
 		clean += "/"
 	}
 	return siteURL + (&url.URL{Path: clean}).EscapedPath()
-}
-
-// withoutBase takes the site's base path from the start of a root reference.
-func (e *Entry) withoutBase(ref string) string {
-	if u, err := url.Parse(e.SiteURL); err == nil && strings.HasPrefix(ref, u.Path+"/") {
-		return ref[len(u.Path):]
-	}
-	return ref
 }

@@ -1,4 +1,4 @@
-package site
+package generator
 
 import (
 	"path"
@@ -10,7 +10,7 @@ import (
 
 // layoutOf returns the conventions of a repository in a platform's own format.
 func layoutOf(p *platform.Profile) conventions {
-	c := conventions{generator: Generator(p.Name), native: p, aliases: p.Layout.Aliases, packages: p.Layout.Packages, content: []string{"content"}}
+	c := conventions{Name: Name(p.Name), Native: p, aliases: p.Layout.Aliases, packages: p.Layout.Packages, content: []string{"content"}}
 	if file := p.Layout.Manifest.File; file != "" {
 		c.markers = []string{file}
 	}
@@ -20,10 +20,10 @@ func layoutOf(p *platform.Profile) conventions {
 func hasLayout(p *platform.Profile) bool { return p.Layout != nil }
 
 // readManifests notes the ids that other tools keep in dir, outside the articles.
-func (r *repository) readManifests(dir string) {
+func (r *Repository) readManifests(dir string) {
 	for _, p := range r.layouts {
 		m := p.Layout.Manifest
-		for _, item := range r.config(manifestPath(dir, p)).data.Items() {
+		for _, item := range r.Config(manifestPath(dir, p)).Data.Items() {
 			file := path.Join(dir, item.Get(m.PathKey).String())
 			r.listed[file] = slices.DeleteFunc(r.listed[file], func(h article.Hint) bool { return h.Platform == p.Name })
 			if id := item.Get(m.IDKey).String(); id != "" {
@@ -39,8 +39,8 @@ func manifestPath(dir string, p *platform.Profile) string {
 	return path.Join(dir, p.Layout.Manifest.File)
 }
 
-// recognize returns the platform whose own format the file is in, or nil.
-func (p *page) recognize() (native *platform.Profile) {
+// Recognize returns the platform whose own format the file is in, or nil.
+func (p *Page) Recognize() (native *platform.Profile) {
 	file := platform.File{Name: p.fullName, Slug: p.Slug, Front: p.Front}
 	for _, hint := range p.Hints {
 		file.PostKeys = append(file.PostKeys, hint.Key)
@@ -52,28 +52,4 @@ func (p *page) recognize() (native *platform.Profile) {
 		}
 	}
 	return native
-}
-
-// markBackupDrafts finds the drafts in a platform's backup, which lack only a
-// date. One is known by its name, or by its slug and its neighbours.
-func markBackupDrafts(entries []*Entry, p *platform.Profile) {
-	backup := p.Layout.Backup
-	if backup == nil {
-		return
-	}
-	hasID := func(e *Entry) bool {
-		return slices.ContainsFunc(e.Hints, func(h article.Hint) bool { return h.Key == backup.IDKey })
-	}
-	folders := map[string]bool{}
-	for _, e := range entries {
-		if e.Native == p && hasID(e) {
-			folders[path.Dir(e.Path)] = true
-		}
-	}
-	for _, e := range entries {
-		exported := backup.FileName.MatchString(stem(e.Path)) || folders[path.Dir(e.Path)] && (e.Slug != "" || hasID(e))
-		if exported && !e.HasSite() && e.Date.IsZero() && !hasError(e.Problems) {
-			e.MarkDraft("it is in a " + p.Title + " backup and has no " + backup.DateKey)
-		}
-	}
 }

@@ -1,4 +1,4 @@
-package site
+package generator
 
 import (
 	"cmp"
@@ -11,30 +11,31 @@ import (
 	"unicode"
 
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
+	"github.com/org/omni-publish/pkg/internal/source/listing"
 )
 
 type jekyll struct {
-	project *project
+	project *Project
 	config  *tree.Node
 }
 
-func newJekyll(p *project) *jekyll {
-	config := p.config(p.repo.first(p.root, p.markers...)).data
+func newJekyll(p *Project) *jekyll {
+	config := p.config(p.repo.First(p.Root, p.markers...)).Data
 	p.setURL(config.Get("url").String())
 	p.setLocation(config.Get("timezone").String())
 	if p.base = config.Get("baseurl").String(); strings.Contains(p.base, "://") {
 		p.setURL(p.base)
 		p.base = ""
 	}
-	source := path.Join(p.root, config.Get("source").String())
+	source := path.Join(p.Root, config.Get("source").String())
 	p.content = slices.Compact([]string{path.Join(source, config.Get("collections_dir").String()), source})
 	return &jekyll{p, config}
 }
 
 // collection returns "posts" for a file in _posts, "" for an ordinary page, and
 // the folders above and below the collection's own.
-func (*jekyll) collection(p *page) (name string, above, below []string) {
-	dirs := folders(p.rest)
+func (*jekyll) collection(p *Page) (name string, above, below []string) {
+	dirs := listing.Folders(p.rest)
 	i := slices.IndexFunc(dirs, func(dir string) bool { return strings.HasPrefix(dir, "_") })
 	if i < 0 {
 		return "", nil, dirs
@@ -46,12 +47,12 @@ func (*jekyll) collection(p *page) (name string, above, below []string) {
 }
 
 // defaults returns the values of the scopes that hold p, the most specific last.
-func (j *jekyll) defaults(p *page) []*tree.Node {
+func (j *jekyll) defaults(p *Page) []*tree.Node {
 	collection, _, _ := j.collection(p)
 	scopes := slices.DeleteFunc(slices.Clone(j.config.Get("defaults").Items()), func(d *tree.Node) bool {
 		kind, dir := d.Get("scope", "type").String(), path.Clean(strings.Trim(d.Get("scope", "path").String(), "/"))
-		holds := within(dir, p.rest)
-		if slices.Contains(folders(p.rest), "_drafts") && kind == "drafts" {
+		holds := listing.Within(dir, p.rest)
+		if slices.Contains(listing.Folders(p.rest), "_drafts") && kind == "drafts" {
 			return !holds
 		}
 		return !holds || kind != "" && kind != cmp.Or(collection, "pages")
@@ -67,7 +68,7 @@ func (j *jekyll) defaults(p *page) []*tree.Node {
 	return scopes
 }
 
-func (j *jekyll) inherited(p *page) (values []*tree.Node, _ error) {
+func (j *jekyll) inherited(p *Page) (values []*tree.Node, _ error) {
 	for _, scope := range j.defaults(p) {
 		values = append(values, inheritable(scope)...)
 	}
@@ -80,19 +81,20 @@ var (
 	characterReference = regexp.MustCompile(`&(#\w+|amp|quot);`)
 )
 
-func (j *jekyll) adjust(p *page) {
+func (j *jekyll) adjust(p *Page) {
+	p.MediaBase = j.mediaBase(p)
 	collection, above, below := j.collection(p)
 	if collection != "posts" {
 		return
 	}
-	if !jekyllPost.MatchString(stem(p.path)) && !slices.Contains(folders(p.rest), "_drafts") {
+	if !jekyllPost.MatchString(listing.Stem(p.path)) && !slices.Contains(listing.Folders(p.rest), "_drafts") {
 		p.MarkDraft("Jekyll ignores a post whose file name does not begin with a date")
 	}
 	if slices.ContainsFunc(below, func(dir string) bool { return strings.HasPrefix(dir, "_") }) {
 		p.MarkDraft("Jekyll ignores a folder whose name begins with an underscore")
 	}
 	for _, excluded := range j.config.Get("exclude").Items() {
-		if within(excluded.String(), p.rest) {
+		if listing.Within(excluded.String(), p.rest) {
 			p.MarkDraft("Jekyll's configuration excludes it")
 		}
 	}
@@ -118,7 +120,7 @@ func titleCase(name string) string {
 	return strings.TrimSpace(strings.Join(words, " "))
 }
 
-func (j *jekyll) ownRoute(p *page) string {
+func (j *jekyll) ownRoute(p *Page) string {
 	if route, err := j.expand(p, p.text("permalink")); err == nil {
 		return route
 	}
@@ -134,7 +136,7 @@ var jekyllStyles = map[string]string{
 	"none":     "/:categories/:title:output_ext",
 }
 
-func (j *jekyll) route(p *page) (string, error) {
+func (j *jekyll) route(p *Page) (string, error) {
 	if p.text("permalink") != "" {
 		return j.expand(p, p.text("permalink")) // It has failed once, and says why.
 	}
@@ -149,13 +151,13 @@ func (j *jekyll) route(p *page) (string, error) {
 		pattern = cmp.Or(pattern, site)
 		return j.expand(p, cmp.Or(jekyllStyles[pattern], pattern))
 	case collection != "" && !j.config.Get("collections", collection, "output").True():
-		return "", errNoPattern
+		return "", ErrNoPattern
 	case pattern != "":
 		return j.expand(p, pattern)
 	}
 	// Other pages end as the site's posts do.
 	switch site = cmp.Or(jekyllStyles[site], site); {
-	case stem(p.path) == "index" && collection == "":
+	case listing.Stem(p.path) == "index" && collection == "":
 		return path.Dir(p.rest) + "/", nil
 	case strings.HasSuffix(site, "/"):
 		return j.expand(p, "/:collection/:path/")
@@ -173,7 +175,7 @@ var (
 	}
 )
 
-func (j *jekyll) expand(p *page, pattern string) (string, error) {
+func (j *jekyll) expand(p *Page, pattern string) (string, error) {
 	collection, _, below := j.collection(p)
 	return expand(pattern, jekyllToken, func(t string) (string, error) {
 		switch t {
@@ -182,11 +184,11 @@ func (j *jekyll) expand(p *page, pattern string) (string, error) {
 		case ":slug":
 			return hyphenate(cmp.Or(p.Slug, p.name)), nil
 		case ":name":
-			return hyphenate(stem(p.path)), nil
+			return hyphenate(listing.Stem(p.path)), nil
 		case ":basename":
-			return stem(p.path), nil
+			return listing.Stem(p.path), nil
 		case ":path":
-			return path.Join(path.Join(below...), stem(p.path)), nil
+			return path.Join(path.Join(below...), listing.Stem(p.path)), nil
 		case ":collection":
 			return collection, nil
 		case ":categories":
@@ -202,7 +204,7 @@ func (j *jekyll) expand(p *page, pattern string) (string, error) {
 		if layout, ok := jekyllDateLayouts[t]; ok {
 			return formatDate(p.Dated, layout)
 		}
-		return "", errNoPattern
+		return "", ErrNoPattern
 	})
 }
 

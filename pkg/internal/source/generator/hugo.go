@@ -1,4 +1,4 @@
-package site
+package generator
 
 import (
 	"cmp"
@@ -12,10 +12,11 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
+	"github.com/org/omni-publish/pkg/internal/source/listing"
 )
 
 type hugo struct {
-	project *project
+	project *Project
 	// layers are the configuration's files, the one that wins first.
 	layers []*tree.Node
 	// languageOf holds the languages that have a content folder of their own.
@@ -30,11 +31,11 @@ type hugo struct {
 // in the configuration of a site whose workflow builds with --baseURL.
 var placeholderURL = regexp.MustCompile(`^(?:https?:)?//(?:www\.)?(?:example\.org|(?:examplesite|your[-_]?domain)\.com)(?:/|$)`)
 
-func newHugo(p *project) *hugo {
+func newHugo(p *Project) *hugo {
 	h := &hugo{project: p, languageOf: map[string]string{}}
-	h.readLayers(path.Join(p.root, "config/production"))
-	h.readLayers(path.Join(p.root, "config/_default"))
-	h.layers = append(h.layers, p.config(p.repo.first(p.root, dataFiles("hugo", "config")...)).data)
+	h.readLayers(path.Join(p.Root, "config/production"))
+	h.readLayers(path.Join(p.Root, "config/_default"))
+	h.layers = append(h.layers, p.config(p.repo.First(p.Root, dataFiles("hugo", "config")...)).Data)
 
 	if base := h.get("baseURL").String(); !placeholderURL.MatchString(base) {
 		p.setURL(base)
@@ -57,10 +58,10 @@ func (h *hugo) readFolders() {
 	p := h.project
 	p.content = p.paths([]string{cmp.Or(h.get("contentDir").String(), "content")})
 	for _, dir := range h.get("staticDir").Items() {
-		p.static = append(p.static, path.Join(p.root, dir.String()))
+		p.static = append(p.static, path.Join(p.Root, dir.String()))
 	}
 	for _, mount := range h.get("module", "mounts").Items() {
-		switch dir := path.Join(p.root, mount.Get("source").String()); path.Clean(mount.Get("target").String()) {
+		switch dir := path.Join(p.Root, mount.Get("source").String()); path.Clean(mount.Get("target").String()) {
 		case "content":
 			p.content = append(p.content, dir)
 			if language := mount.Get("lang").String(); language != "" {
@@ -82,12 +83,12 @@ func (h *hugo) readFolders() {
 // readLayers reads a configuration folder, in which a file's name is its key:
 // permalinks.toml holds permalinks, and languages.fr.toml holds languages.fr.
 func (h *hugo) readLayers(dir string) {
-	for _, name := range h.project.repo.filesIn(dir) {
-		keys := strings.Split(stem(name), ".")
-		if formats[path.Ext(name)] == "" || !hugoConfigNames[keys[0]] {
+	for _, name := range h.project.repo.FilesIn(dir) {
+		keys := strings.Split(listing.Stem(name), ".")
+		if !listing.IsData(name) || !hugoConfigNames[keys[0]] {
 			continue
 		}
-		layer := h.project.config(name).data
+		layer := h.project.config(name).Data
 		if layer == nil {
 			continue
 		}
@@ -122,7 +123,7 @@ func (h *hugo) get(keys ...string) *tree.Node {
 }
 
 // setting returns a value that the page's language may have its own of.
-func (h *hugo) setting(p *page, keys ...string) *tree.Node {
+func (h *hugo) setting(p *Page, keys ...string) *tree.Node {
 	language := h.language(p)
 	for _, layer := range h.layers {
 		if value := layer.Get("languages", language).Get(keys...); value != nil {
@@ -139,7 +140,7 @@ func (h *hugo) readLanguages() {
 		for _, language := range layer.Get("languages").Fields() {
 			code := strings.ToLower(language.Key)
 			p.languages[code] = true
-			if dir := path.Join(p.root, language.Get("contentDir").String()); dir != p.root && !slices.Contains(p.content, dir) {
+			if dir := path.Join(p.Root, language.Get("contentDir").String()); dir != p.Root && !slices.Contains(p.content, dir) {
 				h.languageOf[dir] = code
 				p.content = slices.Insert(p.content, 0, dir)
 			}
@@ -151,13 +152,13 @@ func (h *hugo) defaultLanguage() string {
 	return strings.ToLower(cmp.Or(h.get("defaultContentLanguage").String(), "en"))
 }
 
-func (h *hugo) language(p *page) string {
+func (h *hugo) language(p *Page) string {
 	content, _ := h.project.contentOf(p.path)
 	return strings.ToLower(cmp.Or(p.suffix, h.languageOf[content], h.defaultLanguage()))
 }
 
 // inherited takes from cascades what holds a page back.
-func (h *hugo) inherited(p *page) ([]*tree.Node, error) {
+func (h *hugo) inherited(p *Page) ([]*tree.Node, error) {
 	sections, err := p.sections()
 	cascades := slices.Clone(h.get("cascade").Items())
 	for _, section := range sections {
@@ -173,7 +174,7 @@ func (h *hugo) inherited(p *page) ([]*tree.Node, error) {
 }
 
 // isTarget reports whether a cascade reaches p when the public site is built.
-func (h *hugo) isTarget(p *page, target *tree.Node) bool {
+func (h *hugo) isTarget(p *Page, target *tree.Node) bool {
 	allows := func(key, value string) bool {
 		glob := strings.ToLower(target.Get(key).String())
 		return glob == "" || doublestar.MatchUnvalidated(glob, strings.ToLower(value))
@@ -182,7 +183,7 @@ func (h *hugo) isTarget(p *page, target *tree.Node) bool {
 		allows("path", "/"+p.folder()+p.fullName)
 }
 
-func (h *hugo) adjust(p *page) {
+func (h *hugo) adjust(p *Page) {
 	if len(h.project.languages) > 1 {
 		p.Language = cmp.Or(p.Language, h.language(p))
 	}
@@ -198,7 +199,7 @@ func (h *hugo) adjust(p *page) {
 }
 
 // expire holds back a page that Hugo has taken off the site.
-func (p *page) expire(now time.Time, location *time.Location) {
+func (p *Page) expire(now time.Time, location *time.Location) {
 	for _, key := range []string{"expiryDate", "unpublishDate"} {
 		// Hugo writes the zero time for a date that is not set.
 		if date, err := article.ParseDate(p.text(key), location); err == nil && date.Year() > 1 && date.Before(now) {

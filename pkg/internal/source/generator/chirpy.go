@@ -1,4 +1,4 @@
-package site
+package generator
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 
 // mediaBase returns what the Chirpy theme puts before each of a page's images
 // and videos: the site's CDN, then the page's own folder.
-func (j *jekyll) mediaBase(p *page) string {
+func (j *jekyll) mediaBase(p *Page) string {
 	folder, cdn := p.text("media_subpath"), ""
 	// To other themes these keys mean something else.
 	if theme := j.config.Get("theme").String() + j.config.Get("remote_theme").String(); strings.Contains(theme, "chirpy") {
@@ -26,13 +26,4 @@ func (j *jekyll) mediaBase(p *page) string {
 		return path.Join("/", folder)
 	}
 	return ""
-}
-
-// Media returns the reference to an image or a video as the site's theme
-// completes it.
-func (e *Entry) Media(ref string) string {
-	if e.mediaBase == "" || strings.Contains(ref, ":") || strings.HasPrefix(ref, "//") {
-		return ref
-	}
-	return strings.TrimRight(e.mediaBase, "/") + "/" + strings.TrimPrefix(strings.TrimPrefix(ref, "./"), "/")
 }

@@ -1,4 +1,4 @@
-package site
+package generator
 
 import (
 	"cmp"
@@ -12,7 +12,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
 )
 
-func (h *hugo) ownRoute(p *page) string {
+func (h *hugo) ownRoute(p *Page) string {
 	route := p.text("url")
 	if route == "" || strings.Contains(route, "://") {
 		return ""
@@ -30,19 +30,19 @@ func (h *hugo) ownRoute(p *page) string {
 	return route
 }
 
-func (h *hugo) prefix(p *page) string {
+func (h *hugo) prefix(p *Page) string {
 	if language := h.language(p); language != h.defaultLanguage() || h.get("defaultContentLanguageInSubdir").True() {
 		return "/" + language + "/"
 	}
 	return "/"
 }
 
-func (h *hugo) route(p *page) (route string, err error) {
+func (h *hugo) route(p *Page) (route string, err error) {
 	// A list of permalinks matches pages by rules of its own, and a language with
 	// its own host is a site of its own.
 	ownHost := h.get("languages", h.language(p), "baseURL") != nil
 	if !p.served || h.setting(p, "permalinks").Is(tree.List) || ownHost {
-		return "", errNoPattern
+		return "", ErrNoPattern
 	}
 	section := cmp.Or(p.section(), "/")
 	pattern := cmp.Or(h.setting(p, "permalinks", "page", section).String(), h.setting(p, "permalinks", section).String())
@@ -68,7 +68,7 @@ func (h *hugo) route(p *page) (route string, err error) {
 }
 
 // slug returns the slug key, or the one that Hugo takes from a dated name.
-func (h *hugo) slug(p *page) string {
+func (h *hugo) slug(p *Page) string {
 	if p.Slug == "" && slices.Contains(h.dateSources, ":filename") && p.name != p.fullName {
 		return p.name
 	}
@@ -77,7 +77,7 @@ func (h *hugo) slug(p *page) string {
 
 // date returns the date that Hugo makes an address from. It reads the one in a
 // file's name only if told to.
-func (h *hugo) date(p *page) time.Time {
+func (h *hugo) date(p *Page) time.Time {
 	switch rank := slices.Index(h.dateSources, ":filename"); {
 	case rank == 0 && !p.nameDate.IsZero():
 		return p.nameDate
@@ -95,7 +95,7 @@ var (
 	}
 )
 
-func (h *hugo) expand(p *page, pattern string) (string, error) {
+func (h *hugo) expand(p *Page, pattern string) (string, error) {
 	return expand(pattern, hugoToken, func(t string) (string, error) {
 		if layout, ok := hugoDateLayouts[t]; ok {
 			return formatDate(h.date(p), layout)
@@ -105,7 +105,7 @@ func (h *hugo) expand(p *page, pattern string) (string, error) {
 	})
 }
 
-func (h *hugo) tokenValue(p *page, t string) (string, error) {
+func (h *hugo) tokenValue(p *Page, t string) (string, error) {
 	switch t {
 	case ":section":
 		return p.section(), nil
@@ -133,15 +133,15 @@ func (h *hugo) tokenValue(p *page, t string) (string, error) {
 	case ":sections[:last]":
 		return path.Join(sections[:max(0, len(sections)-1)]...), nil
 	}
-	return "", errNoPattern
+	return "", ErrNoPattern
 }
 
 // sections returns the folders down to the page's section: the deepest that
 // has an _index.md, or else the topmost.
-func (h *hugo) sections(p *page) []string {
+func (h *hugo) sections(p *Page) []string {
 	depth := min(1, len(p.dirs))
 	for i, dir := range p.ancestors() {
-		if i <= len(p.dirs) && h.project.repo.isFile(path.Join(dir, "_index.md")) {
+		if i <= len(p.dirs) && h.project.repo.IsFile(path.Join(dir, "_index.md")) {
 			depth = max(depth, i)
 		}
 	}

@@ -1,31 +1,25 @@
-package site
+package generator
 
 import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/source/listing"
 )
 
-// A candidate is a file that is an article if it shows what is needed.
-type candidate struct {
-	path    string
-	project *project
-	source  *source
-	needs   evidence
-}
-
-// evidence is what a file's front matter has to show.
-type evidence int
+// Evidence is what a file's front matter has to show.
+type Evidence int
 
 const (
-	// nothing is needed in a blog's folder, or of a file that a glob names.
-	nothing evidence = iota
-	// aDate and a title are needed where a site has no folder named as a blog.
-	aDate
-	// aMark is a key that only an article meant for publishing has.
-	aMark
-	// never is for a file that is no article, whatever it holds.
-	never
+	// NoEvidence is needed in a blog's folder, or of a file that a glob names.
+	NoEvidence Evidence = iota
+	// DateAndTitle are needed where a site has no folder named as a blog.
+	DateAndTitle
+	// Mark is a key that only an article meant for publishing has.
+	Mark
+	// Never is for a file that is no article, whatever it holds.
+	Never
 )
 
 var (
@@ -47,106 +41,73 @@ func isForeign(folder string) bool {
 	return foreignFolders[strings.ToLower(folder)] || strings.HasPrefix(folder, ".")
 }
 
-// candidates returns the files that the sources take, sorted by path.
-func (r *repository) candidates(sources []*source) []candidate {
-	finder := projectFinder{r, map[projectKey]*project{}}
-	hasBlogFolder := map[*project]bool{}
-	var all []candidate
-	for _, file := range r.markdown {
-		for _, s := range sources {
-			glob := match(s.include, file)
-			if glob == "" && s.include != nil || match(s.exclude, file) != "" {
-				continue
-			}
-			c := candidate{path: file, project: finder.find(file, s.generator), source: s}
-			if c.needs = c.project.needs(file, glob); c.needs == never {
-				continue
-			}
-			if c.needs == nothing {
-				hasBlogFolder[c.project] = true
-			}
-			all = append(all, c)
-			break
-		}
-	}
-	for i, c := range all {
-		if c.needs == aDate && hasBlogFolder[c.project] && c.source.include == nil && !c.project.inBlogFolder(c.path) {
-			all[i].needs = aMark
-		}
-	}
-	return slices.DeleteFunc(all, func(c candidate) bool {
-		// Elsewhere the mark of an article is enough, but a site has its own layout.
-		return c.needs == aMark && c.project.hasSite() && c.project.generator != Obsidian
-	})
-}
-
-// needs says what a file must show to be an article. glob is the one that
+// Needs says what a file must show to be an article. glob is the one that
 // matched it, or "" when articles are detected.
-func (p *project) needs(file, glob string) evidence {
-	name := strings.ToLower(stem(file))
+func (p *Project) Needs(file, glob string) Evidence {
+	name := strings.ToLower(listing.Stem(file))
 	switch {
 	case glob == file && !strings.HasPrefix(name, "_index"), glob == "" && len(p.repo.listed[file]) > 0:
-		return nothing
+		return NoEvidence
 	case p.isIndex(file) || p.isPartial(file) && !p.loadsFolder(file, glob):
-		return never
+		return Never
 	case glob != "" && path.Base(glob) == path.Base(file):
-		return nothing
+		return NoEvidence
 	case name == "readme" || strings.HasPrefix(name, "readme."):
-		return never
+		return Never
 	}
-	needs := nothing
+	needs := NoEvidence
 	if glob == "" {
 		needs = p.needsByFolder(file)
 	}
-	if repositoryFiles[name] && needs == nothing {
-		return aDate
+	if repositoryFiles[name] && needs == NoEvidence {
+		return DateAndTitle
 	}
-	if repositoryFiles[name] && needs != nothing {
-		return never
+	if repositoryFiles[name] && needs != NoEvidence {
+		return Never
 	}
 	return needs
 }
 
-func (p *project) needsByFolder(file string) evidence {
+func (p *Project) needsByFolder(file string) Evidence {
 	content, served := p.contentOf(file)
-	rest, _ := relative(content, file)
-	dirs := folders(rest)
+	rest, _ := listing.Relative(content, file)
+	dirs := listing.Folders(rest)
 	if _, isBundle := p.bundleName(file); isBundle && len(dirs) > 0 {
 		dirs = dirs[:len(dirs)-1]
 	}
 	switch {
-	case isHidden(file), content != "." && slices.ContainsFunc(strings.Split(content, "/"), isForeign):
-		return never
-	case strings.HasSuffix(file, ".excalidraw.md"), !p.hasSite() && isTemplate(file):
-		return never
-	case !served && (p.generator == Hugo || p.generator == Zola):
-		return never
-	case p.inBlogFolder(file):
-		return nothing
+	case listing.IsHidden(file), content != "." && slices.ContainsFunc(strings.Split(content, "/"), isForeign):
+		return Never
+	case strings.HasSuffix(file, ".excalidraw.md"), !p.HasSite() && isTemplate(file):
+		return Never
+	case !served && (p.Name == Hugo || p.Name == Zola):
+		return Never
+	case p.InBlogFolder(file):
+		return NoEvidence
 	case slices.ContainsFunc(dirs, func(dir string) bool { return isForeign(dir) || referenceFolders[strings.ToLower(dir)] }):
-		return never
-	case standingPages[strings.ToLower(p.pageName(file))], p.generator == Jekyll, p.generator == Docusaurus:
-		return never
-	case p.generator == Obsidian:
+		return Never
+	case standingPages[strings.ToLower(p.pageName(file))], p.Name == Jekyll, p.Name == Docusaurus:
+		return Never
+	case p.Name == Obsidian:
 		return p.dialect.(*obsidian).needs(file)
-	case p.hasSite() || served || len(dirs) == 0:
-		return aDate
+	case p.HasSite() || served || len(dirs) == 0:
+		return DateAndTitle
 	}
-	return never
+	return Never
 }
 
 // isTemplate reports whether file is what new articles are copied from.
 func isTemplate(file string) bool {
-	name := strings.ToLower(stem(file))
+	name := strings.ToLower(listing.Stem(file))
 	return strings.HasPrefix(name, "_") || name == "template" || name == "post-template" || name == "article-template"
 }
 
-// inBlogFolder reports whether a folder above file is named as a blog's is.
-func (p *project) inBlogFolder(file string) bool {
+// InBlogFolder reports whether a folder above file is named as a blog's is.
+func (p *Project) InBlogFolder(file string) bool {
 	content, _ := p.contentOf(file)
-	rest, _ := relative(content, file)
-	dirs := folders(strings.ToLower(rest))
-	if p.generator == Obsidian {
+	rest, _ := listing.Relative(content, file)
+	dirs := listing.Folders(strings.ToLower(rest))
+	if p.Name == Obsidian {
 		// A vault's other such folders often hold clippings of other people's work.
 		return len(dirs) > 0 && p.isBlogFolder(dirs[0]) && !strings.Contains(dirs[0], "article")
 	}
@@ -162,44 +123,44 @@ func (p *project) inBlogFolder(file string) bool {
 	return false
 }
 
-func (p *project) isBlogFolder(name string) bool {
+func (p *Project) isBlogFolder(name string) bool {
 	switch name = strings.ToLower(name); {
-	case p.generator == Jekyll:
+	case p.Name == Jekyll:
 		return name == "_posts" || name == "_drafts"
-	case p.generator == Docusaurus:
+	case p.Name == Docusaurus:
 		return name == "blog"
-	case p.generator == Obsidian, !p.hasSite():
+	case p.Name == Obsidian, !p.HasSite():
 		return blogFolders[name]
 	}
 	return blogFolders[name] || siteSections[name] || name == "_drafts" || slices.Contains(p.sections, name)
 }
 
 // isIndex reports whether file is the page that lists a section or the site.
-func (p *project) isIndex(file string) bool {
-	name, _ := p.splitLanguage(stem(file))
+func (p *Project) isIndex(file string) bool {
+	name, _ := p.splitLanguage(listing.Stem(file))
 	dir := path.Dir(file)
 	content, _ := p.contentOf(file)
 	switch parent := path.Base(dir); {
 	case strings.HasPrefix(name, "_index"):
 		return true
-	case name == "index", name == "page" && p.generator == Next:
-		return dir == content || dir == p.root || p.isBlogFolder(parent) && !p.inBlogFolder(dir)
+	case name == "index", name == "page" && p.Name == Next:
+		return dir == content || dir == p.Root || p.isBlogFolder(parent) && !p.InBlogFolder(dir)
 	default:
-		return name == parent && p.isBlogFolder(parent) && !p.inBlogFolder(dir)
+		return name == parent && p.isBlogFolder(parent) && !p.InBlogFolder(dir)
 	}
 }
 
 // isPartial reports whether the generator makes no page of file.
-func (p *project) isPartial(file string) bool {
-	switch p.generator {
+func (p *Project) isPartial(file string) bool {
+	switch p.Name {
 	case Astro, Docusaurus:
-		rest, _ := relative(p.root, file)
+		rest, _ := listing.Relative(p.Root, file)
 		return strings.HasPrefix(rest, "_") || strings.Contains(rest, "/_")
 	case Next:
 		return strings.Contains(file, "[") // A dynamic route.
 	case Hugo:
 		bundle := p.bundleAround(file)
-		name, _ := p.splitLanguage(stem(file))
+		name, _ := p.splitLanguage(listing.Stem(file))
 		return bundle != "" && (name != "index" || path.Dir(bundle) != path.Dir(file))
 	}
 	return false
@@ -207,18 +168,43 @@ func (p *project) isPartial(file string) bool {
 
 // loadsFolder reports whether glob names the folder that makes file a partial.
 // Astro's newer collections may load such a folder.
-func (p *project) loadsFolder(file, glob string) bool {
-	return p.generator == Astro && strings.Contains("/"+glob, "/_") && !strings.HasPrefix(path.Base(file), "_")
+func (p *Project) loadsFolder(file, glob string) bool {
+	return p.Name == Astro && strings.Contains("/"+glob, "/_") && !strings.HasPrefix(path.Base(file), "_")
 }
 
 // bundleAround returns the index.md of the page whose folder holds file, or "".
-func (p *project) bundleAround(file string) string {
+func (p *Project) bundleAround(file string) string {
 	content, _ := p.contentOf(file)
 	bundle := ""
-	for dir := path.Dir(file); inside(content, dir) && dir != "."; dir = path.Dir(dir) {
-		if index := dir + "/index.md"; p.repo.isFile(index) && !p.isIndex(index) {
+	for dir := path.Dir(file); listing.Inside(content, dir) && dir != "."; dir = path.Dir(dir) {
+		if index := dir + "/index.md"; p.repo.IsFile(index) && !p.isIndex(index) {
 			bundle = index
 		}
 	}
 	return bundle
+}
+
+// TakesMarks reports whether a mark makes an article of a file outside the
+// blog's folders. In a site it does not: that has a layout of its own.
+func (p *Project) TakesMarks() bool { return !p.HasSite() || p.Name == Obsidian }
+
+var globSpecials = strings.NewReplacer("[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`, "*", `\*`, "?", `\?`)
+
+// Glob returns one that matches the file's blog folder, or else its section.
+func (p *Project) Glob(file string) string {
+	dir, _ := p.contentOf(file)
+	rest, _ := listing.Relative(dir, file)
+	dirs, files := listing.Folders(rest), "**/*"+path.Ext(file)
+	_, isBundle := p.bundleName(file)
+	switch i := slices.IndexFunc(dirs, p.isBlogFolder); {
+	case i >= 0:
+		dirs = dirs[:i+1]
+	case len(dirs) == 0:
+		files = "*" + path.Ext(file)
+	case len(dirs) == 1 && isBundle:
+		dirs, files = nil, "*/"+path.Base(file)
+	default:
+		dirs = dirs[:1]
+	}
+	return path.Join(globSpecials.Replace(path.Join(dir, path.Join(dirs...))), files)
 }

@@ -1,4 +1,4 @@
-package site
+package generator
 
 import (
 	"cmp"
@@ -12,14 +12,16 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
+	"github.com/org/omni-publish/pkg/internal/source/listing"
 )
 
-// A project is one generator's site within the repository.
-type project struct {
+// A Project is one generator's site within the repository.
+type Project struct {
 	conventions
-	dialect
-	repo *repository
-	root string
+	dialect dialect
+	repo    *Repository
+	// Root is the site's folder, "." at the top.
+	Root string
 	// url is the site's address as its own files give it, and base a path that
 	// the generator adds to any address.
 	url, base string
@@ -36,13 +38,13 @@ type project struct {
 type dialect interface {
 	// inherited returns the values that the site gives to a page, the most
 	// specific last.
-	inherited(p *page) ([]*tree.Node, error)
+	inherited(p *Page) ([]*tree.Node, error)
 	// adjust applies the generator's own rules to a page that has been read.
-	adjust(p *page)
+	adjust(p *Page)
 	// ownRoute returns the address that the page's front matter fixes, or "".
-	ownRoute(p *page) string
+	ownRoute(p *Page) string
 	// route returns the page's address from the site's URL, without escapes.
-	route(p *page) (string, error)
+	route(p *Page) (string, error)
 	// slugify makes a file or folder name into part of an address.
 	slugify(name string) string
 }
@@ -51,10 +53,10 @@ type dialect interface {
 // the others.
 type coded struct{}
 
-func (coded) inherited(*page) ([]*tree.Node, error) { return nil, nil }
-func (coded) adjust(*page)                          {}
-func (coded) ownRoute(*page) string                 { return "" }
-func (coded) route(*page) (string, error)           { return "", errNoPattern }
+func (coded) inherited(*Page) ([]*tree.Node, error) { return nil, nil }
+func (coded) adjust(*Page)                          {}
+func (coded) ownRoute(*Page) string                 { return "" }
+func (coded) route(*Page) (string, error)           { return "", ErrNoPattern }
 func (coded) slugify(name string) string            { return name }
 
 // inheritedKeys are those that a site may set for many pages at once. Titles,
@@ -67,8 +69,8 @@ func inheritable(values *tree.Node) []*tree.Node {
 	})
 }
 
-func (r *repository) newProject(g Generator, root string) *project {
-	p := &project{conventions: r.generators.conventions(g), repo: r, root: root}
+func (r *Repository) newProject(g Name, root string) *Project {
+	p := &Project{conventions: r.generators.conventions(g), repo: r, Root: root}
 	p.content, p.static = p.paths(p.content), p.paths(p.static)
 	for _, layout := range r.layouts {
 		p.config(manifestPath(root, layout)) // Without its ids, articles would be posted again.
@@ -95,36 +97,36 @@ func (r *repository) newProject(g Generator, root string) *project {
 	default:
 		p.dialect = keyed{key: "permalink"}
 	}
-	if p.url == "" && p.hasSite() {
+	if p.url == "" && p.HasSite() {
 		p.url = p.customDomain()
 	}
 	return p
 }
 
 // paths turns paths from the site's root into paths from the repository's.
-func (p *project) paths(names []string) []string {
+func (p *Project) paths(names []string) []string {
 	paths := make([]string, len(names))
 	for i, name := range names {
-		paths[i] = path.Join(p.root, name)
+		paths[i] = path.Join(p.Root, name)
 	}
 	return paths
 }
 
 // config reads one of the site's files, and remembers if it is broken.
-func (p *project) config(name string) *config {
-	c := p.repo.config(name)
-	p.fault = cmp.Or(p.fault, c.err)
+func (p *Project) config(name string) *listing.Config {
+	c := p.repo.Config(name)
+	p.fault = cmp.Or(p.fault, c.Err)
 	return c
 }
 
 var lineComment = regexp.MustCompile(`(?m)(^|\s)//.*`)
 
 // script returns the configuration less its comments, where it is code.
-func (p *project) script() string {
-	return lineComment.ReplaceAllString(p.config(p.repo.first(p.root, p.markers...)).text, "")
+func (p *Project) script() string {
+	return lineComment.ReplaceAllString(p.config(p.repo.First(p.Root, p.markers...)).Text, "")
 }
 
-func (p *project) setLocation(name string) {
+func (p *Project) setLocation(name string) {
 	if location, err := time.LoadLocation(name); err == nil && name != "" && name != "Local" {
 		p.location = location
 	}
@@ -132,44 +134,44 @@ func (p *project) setLocation(name string) {
 
 // setURL takes an address from the configuration, unless it is one that only
 // works on the author's computer.
-func (p *project) setURL(text string) {
-	p.url = siteAddress(text)
+func (p *Project) setURL(text string) {
+	p.url = SiteAddress(text)
 	if u, _ := url.Parse(p.url); u.Hostname() == "localhost" || u.Hostname() == "0.0.0.0" || u.Host == "127.0.0.1:4000" {
 		p.url = ""
 	}
 }
 
 // customDomain returns the address that GitHub Pages serves the site at.
-func (p *project) customDomain() string {
-	for _, dir := range slices.Concat(p.static, []string{p.root}, p.content) {
-		if words := strings.Fields(p.repo.config(path.Join(dir, "CNAME")).text); len(words) > 0 {
-			return siteAddress(words[0])
+func (p *Project) customDomain() string {
+	for _, dir := range slices.Concat(p.static, []string{p.Root}, p.content) {
+		if words := strings.Fields(p.repo.Config(path.Join(dir, "CNAME")).Text); len(words) > 0 {
+			return SiteAddress(words[0])
 		}
 	}
 	return ""
 }
 
-// siteURL returns the site's address under the source's settings.
-func (p *project) siteURL(s *source) string {
-	address := cmp.Or(s.SiteURL, p.url)
+// SiteURL returns the site's address under the settings site-url and permalink.
+func (p *Project) SiteURL(given, permalink string) string {
+	address := cmp.Or(given, p.url)
 	if address == None || address == "" {
 		return ""
 	}
-	if u, _ := url.Parse(address); u.Path == "" && p.base != "" && !p.beginsWithBase(s.Permalink) {
-		return strings.TrimRight(join(address, p.base), "/")
+	if u, _ := url.Parse(address); u.Path == "" && p.base != "" && !p.beginsWithBase(permalink) {
+		return strings.TrimRight(Join(address, p.base), "/")
 	}
 	return address
 }
 
 // beginsWithBase reports a pattern into which the user has written the base path
 // of a generator whose routes are code.
-func (p *project) beginsWithBase(pattern string) bool {
-	return (p.generator == Astro || p.generator == Next) && strings.HasPrefix(path.Join("/", pattern), path.Join("/", p.base)+"/")
+func (p *Project) beginsWithBase(pattern string) bool {
+	return (p.Name == Astro || p.Name == Next) && strings.HasPrefix(path.Join("/", pattern), path.Join("/", p.base)+"/")
 }
 
-// siteAddress returns a site's address without its final slash, or "" if text
+// SiteAddress returns a site's address without its final slash, or "" if text
 // is not one. A bare host name is taken to be https.
-func siteAddress(text string) string {
+func SiteAddress(text string) string {
 	text = strings.TrimRight(strings.TrimPrefix(text, "//"), "/")
 	if host, _, _ := strings.Cut(text, "/"); !strings.Contains(text, "://") && strings.Contains(strings.Trim(host, "."), ".") {
 		text = "https://" + text
@@ -184,62 +186,11 @@ func siteAddress(text string) string {
 }
 
 // contentOf returns the folder that file's address is counted from.
-func (p *project) contentOf(file string) (dir string, ok bool) {
+func (p *Project) contentOf(file string) (dir string, ok bool) {
 	for _, dir := range p.content {
-		if inside(dir, file) {
+		if listing.Inside(dir, file) {
 			return dir, true
 		}
 	}
-	return p.root, false
-}
-
-// projectAround returns the innermost site that holds file, or nil.
-func (r *repository) projectAround(file string) *project {
-	for _, p := range slices.Backward(r.projects) {
-		if _, served := p.contentOf(file); served || inside(p.root, file) {
-			return p
-		}
-	}
-	return nil
-}
-
-// A projectFinder gives each file its site, making up those that have no
-// configuration in the repository.
-type projectFinder struct {
-	repo    *repository
-	assumed map[projectKey]*project
-}
-
-type projectKey struct {
-	generator Generator
-	root      string
-}
-
-// find takes the generator that the user named, or "".
-func (f projectFinder) find(file string, g Generator) *project {
-	around := f.repo.projectAround(file)
-	if around != nil && (g == "" || g == around.generator) {
-		return around
-	}
-	key := projectKey{cmp.Or(g, Plain), likelyRoot(file, g)}
-	if around != nil {
-		key.root = around.root
-	}
-	if f.assumed[key] == nil {
-		f.assumed[key] = f.repo.newProject(key.generator, key.root)
-	}
-	return f.assumed[key]
-}
-
-// topFolders are the folders that lie directly in each generator's root.
-var topFolders = map[Generator]map[string]bool{
-	Hugo: set("content"), Zola: set("content"), Obsidian: set("content"), Jekyll: set("_posts", "_drafts"),
-	Astro: set("src"), Docusaurus: set("blog", "docs", "i18n"), Eleventy: set("src", "content"),
-	Gatsby: set("src", "content"), Next: set("src", "content", "data", "app", "pages", "public", "_posts"),
-}
-
-func likelyRoot(file string, g Generator) string {
-	dirs := folders(file)
-	top := slices.IndexFunc(dirs, func(dir string) bool { return topFolders[g][dir] })
-	return path.Join(".", path.Join(dirs[:max(top, 0)]...))
+	return p.Root, false
 }

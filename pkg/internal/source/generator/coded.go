@@ -1,9 +1,11 @@
-package site
+package generator
 
 import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/source/listing"
 )
 
 var (
@@ -22,9 +24,9 @@ func literal(script string, key *regexp.Regexp) string {
 // astro routes Markdown in src/pages by its path, and collections by code.
 type astro struct{ coded }
 
-func (astro) route(p *page) (string, error) {
-	if !inside(path.Join(p.project.root, "src/pages"), p.path) {
-		return "", errNoPattern
+func (astro) route(p *Page) (string, error) {
+	if !listing.Inside(path.Join(p.project.Root, "src/pages"), p.path) {
+		return "", ErrNoPattern
 	}
 	if p.isHome() {
 		return "/", nil
@@ -44,7 +46,7 @@ type keyed struct {
 	key string
 }
 
-func (k keyed) ownRoute(p *page) string {
+func (k keyed) ownRoute(p *Page) string {
 	if route := p.text(k.key); strings.HasPrefix(route, "/") && !strings.ContainsAny(route, ":{") {
 		return route
 	}

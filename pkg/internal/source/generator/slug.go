@@ -1,4 +1,4 @@
-package site
+package generator
 
 import (
 	"strings"

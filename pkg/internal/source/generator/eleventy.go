@@ -1,4 +1,4 @@
-package site
+package generator
 
 import (
 	"cmp"
@@ -8,11 +8,12 @@ import (
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
+	"github.com/org/omni-publish/pkg/internal/source/listing"
 )
 
 type eleventy struct {
 	coded
-	project *project
+	project *Project
 	// scripted says that code may set any page's address.
 	scripted bool
 	// ignored are the globs of .eleventyignore files, from the repository's root.
@@ -26,19 +27,19 @@ var (
 	eleventyPermalink = regexp.MustCompile(`addGlobalData\(\s*["'](permalink|eleventyComputed)`)
 )
 
-func newEleventy(p *project) *eleventy {
-	script := p.script() + p.repo.config(path.Join(p.root, "package.json")).text
+func newEleventy(p *Project) *eleventy {
+	script := p.script() + p.repo.Config(path.Join(p.Root, "package.json")).Text
 	e := &eleventy{project: p, scripted: eleventyPermalink.MatchString(script)}
 	if input := eleventyInput.FindStringSubmatch(script); input != nil {
 		p.content = p.paths(input[1:])
 	} else if script != "" && !strings.Contains(script, "input") {
-		p.content = []string{p.root}
+		p.content = []string{p.Root}
 	}
 	p.base = literal(script, eleventyPrefix)
 	for _, dir := range append(p.paths([]string{"."}), p.content...) {
-		global := p.repo.config(p.repo.first(path.Join(dir, "_data"), scripts("eleventyComputed")...)).text
-		e.scripted = e.scripted || strings.Contains(global, "permalink") || p.repo.first(path.Join(dir, "_data"), scripts("permalink")...) != ""
-		for line := range strings.Lines(p.config(path.Join(dir, ".eleventyignore")).text) {
+		global := p.repo.Config(p.repo.First(path.Join(dir, "_data"), scripts("eleventyComputed")...)).Text
+		e.scripted = e.scripted || strings.Contains(global, "permalink") || p.repo.First(path.Join(dir, "_data"), scripts("permalink")...) != ""
+		for line := range strings.Lines(p.config(path.Join(dir, ".eleventyignore")).Text) {
 			if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
 				e.ignored = append(e.ignored, path.Join(dir, line))
 			}
@@ -48,16 +49,16 @@ func newEleventy(p *project) *eleventy {
 }
 
 // dataFiles returns the data files that apply to p, the most specific last.
-func (e *eleventy) dataFiles(p *page) []*config {
+func (e *eleventy) dataFiles(p *Page) []*listing.Config {
 	var stems []string
 	for _, dir := range p.ancestors() {
 		stems = append(stems, path.Join(dir, path.Base(dir)))
 	}
-	var files []*config
+	var files []*listing.Config
 	for _, stem := range append(stems, strings.TrimSuffix(p.path, path.Ext(p.path))) {
 		for _, suffix := range eleventyDataSuffixes {
-			if e.project.repo.isFile(stem + suffix) {
-				files = append(files, e.project.repo.config(stem+suffix))
+			if e.project.repo.IsFile(stem + suffix) {
+				files = append(files, e.project.repo.Config(stem+suffix))
 			}
 		}
 	}
@@ -66,21 +67,21 @@ func (e *eleventy) dataFiles(p *page) []*config {
 
 var eleventyDataSuffixes = append([]string{".json", ".yaml", ".yml", ".11tydata.json", ".11tydata.yaml"}, scripts(".11tydata")...)
 
-func (e *eleventy) inherited(p *page) (values []*tree.Node, err error) {
+func (e *eleventy) inherited(p *Page) (values []*tree.Node, err error) {
 	for _, file := range e.dataFiles(p) {
-		values, err = append(values, inheritable(file.data)...), cmp.Or(err, file.err)
+		values, err = append(values, inheritable(file.Data)...), cmp.Or(err, file.Err)
 	}
 	return values, err
 }
 
-func (e *eleventy) adjust(p *page) {
+func (e *eleventy) adjust(p *Page) {
 	if permalink, _ := e.permalink(p); permalink.False() {
 		p.MarkDraft("permalink: false")
 	}
 	if p.Front.Get("eleventyExcludeFromCollections").True() {
 		p.MarkDraft("eleventyExcludeFromCollections: true")
 	}
-	if slices.ContainsFunc(e.ignored, func(glob string) bool { return within(glob, p.path) }) {
+	if slices.ContainsFunc(e.ignored, func(glob string) bool { return listing.Within(glob, p.path) }) {
 		p.MarkDraft(".eleventyignore leaves it out")
 	}
 	// These tags only put a page in the blog's collection.
@@ -88,12 +89,12 @@ func (e *eleventy) adjust(p *page) {
 }
 
 // permalink returns the template for p's address, if any, unless code sets it.
-func (e *eleventy) permalink(p *page) (template *tree.Node, known bool) {
+func (e *eleventy) permalink(p *Page) (template *tree.Node, known bool) {
 	known = !e.scripted
 	for _, file := range e.dataFiles(p) {
-		if value := cmp.Or(file.data.Get("eleventyComputed", "permalink"), file.data.Get("permalink")); value != nil {
+		if value := cmp.Or(file.Data.Get("eleventyComputed", "permalink"), file.Data.Get("permalink")); value != nil {
 			template, known = value, true
-		} else if file.data == nil && strings.Contains(file.text, "permalink") {
+		} else if file.Data == nil && strings.Contains(file.Text, "permalink") {
 			template, known = nil, false
 		}
 	}
@@ -103,18 +104,18 @@ func (e *eleventy) permalink(p *page) (template *tree.Node, known bool) {
 	return template, known
 }
 
-func (e *eleventy) ownRoute(p *page) string {
+func (e *eleventy) ownRoute(p *Page) string {
 	if route, err := e.render(p, p.text("permalink")); err == nil {
 		return route
 	}
 	return ""
 }
 
-func (e *eleventy) route(p *page) (string, error) {
+func (e *eleventy) route(p *Page) (string, error) {
 	template, known := e.permalink(p)
 	switch {
 	case !known || template != nil && template.String() == "":
-		return "", errNoPattern
+		return "", ErrNoPattern
 	case template != nil:
 		return e.render(p, template.String())
 	case p.isHome() || p.fullName == path.Base(p.folder()):
@@ -132,7 +133,7 @@ var (
 )
 
 // render evaluates the few template expressions that permalinks usually hold.
-func (*eleventy) render(p *page, template string) (string, error) {
+func (*eleventy) render(p *Page, template string) (string, error) {
 	return expand(template, templateTag, func(tag string) (string, error) {
 		variable, filter, _ := strings.Cut(strings.Trim(tag, "{}- "), "|")
 		variable, filter = strings.TrimSpace(variable), strings.TrimSpace(filter)
@@ -149,12 +150,12 @@ func (*eleventy) render(p *page, template string) (string, error) {
 		case filter == "slug" && simpleTitle.MatchString(value):
 			return hyphenate(unaccent(value)), nil
 		}
-		return "", errNoPattern
+		return "", ErrNoPattern
 	})
 }
 
-func filePathStem(p *page) string {
-	if stem(p.path) == "index" {
+func filePathStem(p *Page) string {
+	if listing.Stem(p.path) == "index" {
 		return "/" + path.Dir(p.rest) + "/index"
 	}
 	return "/" + p.folder() + p.name
@@ -166,5 +167,5 @@ func eleventySlug(text string) (string, error) {
 	if slug := hyphenate(unaccent(eleventyWords.Replace(text + " "))); isASCII(slug) {
 		return slug, nil
 	}
-	return "", errNoPattern
+	return "", ErrNoPattern
 }

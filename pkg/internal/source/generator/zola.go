@@ -1,4 +1,4 @@
-package site
+package generator
 
 import (
 	"cmp"
@@ -11,8 +11,8 @@ import (
 
 type zola struct{ config *tree.Node }
 
-func newZola(p *project) *zola {
-	config := p.config(p.repo.first(p.root, "zola.toml", "config.toml")).data
+func newZola(p *Project) *zola {
+	config := p.config(p.repo.First(p.Root, "zola.toml", "config.toml")).Data
 	p.setURL(config.Get("base_url").String())
 	p.languages = map[string]bool{}
 	for _, language := range config.Get("languages").Fields() {
@@ -21,12 +21,12 @@ func newZola(p *project) *zola {
 	return &zola{config: config}
 }
 
-func (*zola) inherited(p *page) ([]*tree.Node, error) {
+func (*zola) inherited(p *Page) ([]*tree.Node, error) {
 	_, err := p.sections() // One that cannot be read may be a draft.
 	return nil, err
 }
 
-func (*zola) adjust(p *page) {
+func (*zola) adjust(p *Page) {
 	if p.Front.Get("render").False() {
 		p.MarkDraft("render: false")
 	}
@@ -35,7 +35,7 @@ func (*zola) adjust(p *page) {
 	}
 }
 
-func (*zola) ownRoute(p *page) string {
+func (*zola) ownRoute(p *Page) string {
 	if route := p.text("path"); route != "" {
 		return route + "/"
 	}
@@ -44,9 +44,9 @@ func (*zola) ownRoute(p *page) string {
 
 var errTransliterated = errors.New(`its name is not in Latin letters, and Zola rewrites it; add "slug" or "path" with the one that the site shows`)
 
-func (z *zola) route(p *page) (string, error) {
+func (z *zola) route(p *Page) (string, error) {
 	if !p.served {
-		return "", errNoPattern
+		return "", ErrNoPattern
 	}
 	prefix := "/"
 	if p.suffix != cmp.Or(z.config.Get("default_language").String(), "en") {

@@ -1,4 +1,4 @@
-package site
+package generator
 
 import (
 	"cmp"
@@ -6,12 +6,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/source/listing"
 )
 
 // obsidian is a vault, which Quartz may build into a site.
 type obsidian struct {
 	coded
-	project *project
+	project *Project
 	quartz  bool
 	// explicit says that Quartz builds only the notes with "publish: true".
 	explicit bool
@@ -20,12 +22,12 @@ type obsidian struct {
 
 var quartzIgnored = regexp.MustCompile(`ignorePatterns\s*:\s*\[([^]]*)\]`)
 
-func newObsidian(p *project) *obsidian {
+func newObsidian(p *Project) *obsidian {
 	script := p.script()
-	isVault := p.repo.isDir(path.Join(p.root, ".obsidian"))
+	isVault := p.repo.IsDir(path.Join(p.Root, ".obsidian"))
 	o := &obsidian{project: p, ignored: []string{"private", "templates"}, explicit: strings.Contains(script, "ExplicitPublish")}
-	if o.quartz = script != "" || !isVault && p.repo.isDir(p.content[0]); !o.quartz {
-		p.content = []string{p.root}
+	if o.quartz = script != "" || !isVault && p.repo.IsDir(p.content[0]); !o.quartz {
+		p.content = []string{p.Root}
 	}
 	if list := quartzIgnored.FindStringSubmatch(script); list != nil {
 		o.ignored = strings.Split(list[1], ",")
@@ -34,29 +36,32 @@ func newObsidian(p *project) *obsidian {
 }
 
 // needs keeps the notes of a vault private, unless Quartz shows them already.
-func (o *obsidian) needs(file string) evidence {
+func (o *obsidian) needs(file string) Evidence {
 	switch _, served := o.project.contentOf(file); {
 	case !served:
-		return never
+		return Never
 	case o.quartz:
-		return nothing
+		return NoEvidence
 	}
-	return aMark
+	return Mark
 }
 
-func (o *obsidian) adjust(p *page) {
+func (o *obsidian) adjust(p *Page) {
 	p.Title = cmp.Or(p.Title, p.Heading, p.name)
+	for _, alias := range p.Front.Get("aliases").Items() {
+		p.Aliases = append(p.Aliases, alias.String())
+	}
 	if o.explicit && !p.Front.Get("publish").True() {
 		p.MarkDraft(`Quartz builds only the notes with "publish: true"`)
 	}
-	if slices.ContainsFunc(o.ignored, func(glob string) bool { return within(strings.Trim(glob, "\"'` \t\r\n"), p.rest) }) {
+	if slices.ContainsFunc(o.ignored, func(glob string) bool { return listing.Within(strings.Trim(glob, "\"'` \t\r\n"), p.rest) }) {
 		p.MarkDraft("it is in a folder that is kept private")
 	}
 }
 
-func (o *obsidian) route(p *page) (string, error) {
+func (o *obsidian) route(p *Page) (string, error) {
 	if !o.quartz || !p.served {
-		return "", errNoPattern
+		return "", ErrNoPattern
 	}
 	route := eachPart(strings.TrimSuffix(p.rest, path.Ext(p.rest)), o.slugify)
 	if path.Base(route) == "index" {
