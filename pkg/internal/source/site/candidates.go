@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/org/omni-publish/pkg/internal/source/generator"
 	"github.com/org/omni-publish/pkg/internal/source/listing"
 )

@@ -66,7 +66,7 @@ func (e *Entry) fill(p *generator.Page) {
 	}
 	e.Meta, e.aliases, e.mediaBase = p.Meta, p.Aliases, p.MediaBase
 	if e.Title == "" && !hasError(e.Problems) {
-		e.fail(1, "%s%s", noTitle, titleAdvice(p.Front))
+		e.lack(1, "the article has no title; %s", titleAdvice(p.Front))
 	}
 	e.checkCanonical()
 	if p.Fault != nil {
@@ -75,8 +75,6 @@ func (e *Entry) fill(p *generator.Page) {
 	}
 	e.locate(p)
 }
-
-const noTitle = "the article has no title; "
 
 func titleAdvice(front *tree.Node) string {
 	for _, field := range front.Fields() {
@@ -123,23 +121,27 @@ func (e *Entry) locate(p *generator.Page) {
 	if len(advice) > 0 {
 		e.wait("the article's own address is not known, and its canonical URL is never guessed; set %s", strings.Join(advice, ", and "))
 	} else {
-		e.fail(e.Lines.Date, "%s%v", noAddress, err)
+		e.lack(e.Lines.Date, "the article's own address cannot be worked out: %v", err)
 	}
 }
-
-const noAddress = "the article's own address cannot be worked out: "
 
 // dropProblemsIfUnsent forgives what an article need not have until it goes out.
 func (e *Entry) dropProblemsIfUnsent() {
 	if e.Draft || e.OptOut {
 		e.Problems = slices.DeleteFunc(e.Problems, func(p post.Problem) bool {
-			return e.OptOut || p.Waits || strings.HasPrefix(p.Message, noTitle) || strings.HasPrefix(p.Message, noAddress)
+			return e.OptOut || p.Waits || slices.Contains(e.lacks, p)
 		})
 	}
 }
 
 func (e *Entry) fail(line int, format string, args ...any) {
 	e.Problems = append(e.Problems, post.Problem{Line: line, Severity: post.Error, Message: fmt.Sprintf(format, args...)})
+}
+
+// lack reports something that a draft can do without.
+func (e *Entry) lack(line int, format string, args ...any) {
+	e.fail(line, format, args...)
+	e.lacks = append(e.lacks, e.Problems[len(e.Problems)-1])
 }
 
 func (e *Entry) wait(format string, args ...any) {

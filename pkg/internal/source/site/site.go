@@ -66,6 +66,8 @@ type Entry struct {
 	source    *source
 	// missing names the settings that URL is waiting for.
 	missing []string
+	// lacks are those of Problems that a draft is forgiven.
+	lacks []post.Problem
 	// aliases are other names by which a wiki link finds the note.
 	aliases []string
 	// mediaBase is what the theme puts before the path of an image or a video.
