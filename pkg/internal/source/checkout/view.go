@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/source/article"
+	"github.com/org/omni-publish/pkg/internal/source/listing"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -71,9 +71,7 @@ func (c Checkout) Compare(ctx context.Context, s store.Store, tip *store.Tree, p
 func ShortName(ref string) string { return strings.TrimPrefix(ref, "refs/heads/") }
 
 // IsMarkdown reports whether the file could be an article under some settings.
-func IsMarkdown(file string) bool {
-	return slices.Contains([]string{".md", ".mdx", ".markdown", ".mdown", ".mkd"}, strings.ToLower(path.Ext(file)))
-}
+func IsMarkdown(file string) bool { return listing.IsMarkdown(file) }
 
 // OnBranch reports whether the tip has the file.
 func (v *View) OnBranch(path string) bool { return v.Tip.Files[path] != "" }

@@ -24,6 +24,11 @@ func literal(script string, key *regexp.Regexp) string {
 // astro routes Markdown in src/pages by its path, and collections by code.
 type astro struct{ coded }
 
+func newAstro(p *Project) dialect {
+	p.base = literal(p.script(), astroBase)
+	return astro{}
+}
+
 func (astro) route(p *Page) (string, error) {
 	if !listing.Inside(path.Join(p.project.Root, "src/pages"), p.path) {
 		return "", ErrNoPattern
@@ -44,6 +49,15 @@ func (astro) slugify(name string) string {
 type keyed struct {
 	coded
 	key string
+}
+
+var permalinkKey = keyed{key: "permalink"}
+
+func newGatsby(*Project) dialect { return keyed{key: "path"} }
+
+func newNext(p *Project) dialect {
+	p.base = literal(p.script(), nextBase)
+	return permalinkKey
 }
 
 func (k keyed) ownRoute(p *Page) string {

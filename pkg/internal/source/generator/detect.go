@@ -125,7 +125,8 @@ func (r *Repository) ProjectOf(file string, g Name) *Project {
 	if around != nil && (g == "" || g == around.Name) {
 		return around
 	}
-	key := projectKey{cmp.Or(g, Plain), likelyRoot(file, g)}
+	g = cmp.Or(g, Plain)
+	key := projectKey{g, r.generators.conventions(g).likelyRoot(file)}
 	if around != nil {
 		key.root = around.Root
 	}
@@ -135,15 +136,8 @@ func (r *Repository) ProjectOf(file string, g Name) *Project {
 	return r.assumed[key]
 }
 
-// topFolders are the folders that lie directly in each generator's root.
-var topFolders = map[Name]map[string]bool{
-	Hugo: set("content"), Zola: set("content"), Obsidian: set("content"), Jekyll: set("_posts", "_drafts"),
-	Astro: set("src"), Docusaurus: set("blog", "docs", "i18n"), Eleventy: set("src", "content"),
-	Gatsby: set("src", "content"), Next: set("src", "content", "data", "app", "pages", "public", "_posts"),
-}
-
-func likelyRoot(file string, g Name) string {
+func (c conventions) likelyRoot(file string) string {
 	dirs := listing.Folders(file)
-	top := slices.IndexFunc(dirs, func(dir string) bool { return topFolders[g][dir] })
+	top := slices.IndexFunc(dirs, func(dir string) bool { return c.top[dir] })
 	return path.Join(".", path.Join(dirs[:max(top, 0)]...))
 }

@@ -29,7 +29,7 @@ var (
 	}
 )
 
-func newDocusaurus(p *Project) *docusaurus {
+func newDocusaurus(p *Project) dialect {
 	d, script := &docusaurus{}, p.script()
 	p.base = literal(script, docusaurusBase)
 	if docusaurusSlash.MatchString(script) {

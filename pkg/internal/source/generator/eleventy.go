@@ -27,7 +27,7 @@ var (
 	eleventyPermalink = regexp.MustCompile(`addGlobalData\(\s*["'](permalink|eleventyComputed)`)
 )
 
-func newEleventy(p *Project) *eleventy {
+func newEleventy(p *Project) dialect {
 	script := p.script() + p.repo.Config(path.Join(p.Root, "package.json")).Text
 	e := &eleventy{project: p, scripted: eleventyPermalink.MatchString(script)}
 	if input := eleventyInput.FindStringSubmatch(script); input != nil {

@@ -42,6 +42,10 @@ type conventions struct {
 	// markers are file names, and packages are dependencies in package.json,
 	// that give the generator away.
 	markers, packages []string
+	// configure reads a site's configuration. Without it only permalink keys give addresses.
+	configure func(*Project) dialect
+	// top are the folders that lie directly in a site's root.
+	top map[string]bool
 	// content lists where pages may live, the most specific first.
 	content []string
 	// static lists the folders that are served as they are.
@@ -70,17 +74,35 @@ func dataFiles(stems ...string) []string {
 }
 
 var (
-	siteGenerators = []conventions{
-		{Name: Hugo, markers: dataFiles("hugo"), content: []string{"content"}, static: []string{"static"}},
-		{Name: Zola, markers: []string{"zola.toml"}, content: []string{"content"}, static: []string{"static"}},
-		{Name: Astro, markers: scripts("astro.config"), packages: []string{"astro"}, content: []string{"src/content", "src/data", "src/pages", "src", "content"}, static: []string{"public"}},
-		{Name: Eleventy, aliases: []string{"11ty"}, markers: scripts("eleventy.config", ".eleventy"), packages: []string{"@11ty/eleventy"}, content: []string{"src", "content"}, static: []string{"public", "static"}},
-		{Name: Docusaurus, markers: scripts("docusaurus.config"), packages: []string{"@docusaurus/core", "docusaurus"}, static: []string{"static"}},
-		{Name: Gatsby, markers: scripts("gatsby-config"), packages: []string{"gatsby"}, content: []string{"content", "src/pages", "src/content", "src"}, static: []string{"static"}},
-		{Name: Next, aliases: []string{"nextjs"}, markers: scripts("next.config"), packages: []string{"next"}, content: []string{"content", "data", "src/content", "src/app", "src/pages", "app", "pages", "public"}, static: []string{"public"}},
-		{Name: Obsidian, aliases: []string{"quartz"}, markers: append(scripts("quartz.config"), "quartz.config.yaml"), content: []string{"content"}},
-		{Name: Jekyll, markers: []string{"_config.yml", "_config.yaml", "_config.toml"}},
-	}
+	siteGenerators = []conventions{{
+		Name: Hugo, markers: dataFiles("hugo"), configure: newHugo,
+		top: set("content"), content: []string{"content"}, static: []string{"static"},
+	}, {
+		Name: Zola, markers: []string{"zola.toml"}, configure: newZola,
+		top: set("content"), content: []string{"content"}, static: []string{"static"},
+	}, {
+		Name: Astro, markers: scripts("astro.config"), packages: []string{"astro"}, configure: newAstro,
+		top: set("src"), content: []string{"src/content", "src/data", "src/pages", "src", "content"}, static: []string{"public"},
+	}, {
+		Name: Eleventy, aliases: []string{"11ty"}, markers: scripts("eleventy.config", ".eleventy"), packages: []string{"@11ty/eleventy"}, configure: newEleventy,
+		top: set("src", "content"), content: []string{"src", "content"}, static: []string{"public", "static"},
+	}, {
+		Name: Docusaurus, markers: scripts("docusaurus.config"), packages: []string{"@docusaurus/core", "docusaurus"}, configure: newDocusaurus,
+		top: set("blog", "docs", "i18n"), static: []string{"static"},
+	}, {
+		Name: Gatsby, markers: scripts("gatsby-config"), packages: []string{"gatsby"}, configure: newGatsby,
+		top: set("src", "content"), content: []string{"content", "src/pages", "src/content", "src"}, static: []string{"static"},
+	}, {
+		Name: Next, aliases: []string{"nextjs"}, markers: scripts("next.config"), packages: []string{"next"}, configure: newNext,
+		top:     set("src", "content", "data", "app", "pages", "public", "_posts"),
+		content: []string{"content", "data", "src/content", "src/app", "src/pages", "app", "pages", "public"}, static: []string{"public"},
+	}, {
+		Name: Obsidian, aliases: []string{"quartz"}, markers: append(scripts("quartz.config"), "quartz.config.yaml"), configure: newObsidian,
+		top: set("content"), content: []string{"content"},
+	}, {
+		Name: Jekyll, markers: []string{"_config.yml", "_config.yaml", "_config.toml"}, configure: newJekyll,
+		top: set("_posts", "_drafts"),
+	}}
 	otherGenerator = conventions{
 		Name:     Other,
 		markers:  append(scripts("nuxt.config", "svelte.config", "gridsome.config"), ".vitepress", ".vuepress", "mkdocs.yml", "pelicanconf.py", "_quarto.yml", "bridgetown.config.yml"),

@@ -31,7 +31,7 @@ type hugo struct {
 // in the configuration of a site whose workflow builds with --baseURL.
 var placeholderURL = regexp.MustCompile(`^(?:https?:)?//(?:www\.)?(?:example\.org|(?:examplesite|your[-_]?domain)\.com)(?:/|$)`)
 
-func newHugo(p *Project) *hugo {
+func newHugo(p *Project) dialect {
 	h := &hugo{project: p, languageOf: map[string]string{}}
 	h.readLayers(path.Join(p.Root, "config/production"))
 	h.readLayers(path.Join(p.Root, "config/_default"))

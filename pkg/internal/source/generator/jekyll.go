@@ -19,7 +19,7 @@ type jekyll struct {
 	config  *tree.Node
 }
 
-func newJekyll(p *Project) *jekyll {
+func newJekyll(p *Project) dialect {
 	config := p.config(p.repo.First(p.Root, p.markers...)).Data
 	p.setURL(config.Get("url").String())
 	p.setLocation(config.Get("timezone").String())

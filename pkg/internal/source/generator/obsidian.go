@@ -22,7 +22,7 @@ type obsidian struct {
 
 var quartzIgnored = regexp.MustCompile(`ignorePatterns\s*:\s*\[([^]]*)\]`)
 
-func newObsidian(p *Project) *obsidian {
+func newObsidian(p *Project) dialect {
 	script := p.script()
 	isVault := p.repo.IsDir(path.Join(p.Root, ".obsidian"))
 	o := &obsidian{project: p, ignored: []string{"private", "templates"}, explicit: strings.Contains(script, "ExplicitPublish")}

@@ -70,32 +70,13 @@ func inheritable(values *tree.Node) []*tree.Node {
 }
 
 func (r *Repository) newProject(g Name, root string) *Project {
-	p := &Project{conventions: r.generators.conventions(g), repo: r, Root: root}
+	p := &Project{conventions: r.generators.conventions(g), dialect: permalinkKey, repo: r, Root: root}
 	p.content, p.static = p.paths(p.content), p.paths(p.static)
 	for _, layout := range r.layouts {
 		p.config(manifestPath(root, layout)) // Without its ids, articles would be posted again.
 	}
-	switch g {
-	case Hugo:
-		p.dialect = newHugo(p)
-	case Jekyll:
-		p.dialect = newJekyll(p)
-	case Zola:
-		p.dialect = newZola(p)
-	case Eleventy:
-		p.dialect = newEleventy(p)
-	case Docusaurus:
-		p.dialect = newDocusaurus(p)
-	case Obsidian:
-		p.dialect = newObsidian(p)
-	case Astro:
-		p.dialect, p.base = astro{}, literal(p.script(), astroBase)
-	case Gatsby:
-		p.dialect = keyed{key: "path"}
-	case Next:
-		p.dialect, p.base = keyed{key: "permalink"}, literal(p.script(), nextBase)
-	default:
-		p.dialect = keyed{key: "permalink"}
+	if p.configure != nil {
+		p.dialect = p.configure(p)
 	}
 	if p.url == "" && p.HasSite() {
 		p.url = p.customDomain()

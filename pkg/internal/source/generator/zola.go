@@ -11,7 +11,7 @@ import (
 
 type zola struct{ config *tree.Node }
 
-func newZola(p *Project) *zola {
+func newZola(p *Project) dialect {
 	config := p.config(p.repo.First(p.Root, "zola.toml", "config.toml")).Data
 	p.setURL(config.Get("base_url").String())
 	p.languages = map[string]bool{}
