@@ -42,7 +42,8 @@ type Error struct {
 	// handle is provably dead.
 	Handle Handle
 	Spent  bool
-	// Cause, if set, is a sentinel such as ErrTooLarge.
+	// Cause, if set, is a sentinel such as ErrTooLarge, or the answer as its
+	// client has decoded it.
 	Cause error
 }
 
@@ -58,6 +59,38 @@ func Errorf(class Class, format string, args ...any) *Error {
 func (e *Error) WithFix(format string, args ...any) *Error {
 	e.Fix = fmt.Sprintf(format, args...)
 	return e
+}
+
+// WithWait sets RetryAfter and returns e.
+func (e *Error) WithWait(wait time.Duration) *Error {
+	e.RetryAfter = wait
+	return e
+}
+
+// WithHandle sets Handle and returns e.
+func (e *Error) WithHandle(h Handle) *Error {
+	e.Handle = h
+	return e
+}
+
+// WithSpentHandle sets Spent and returns e.
+func (e *Error) WithSpentHandle() *Error {
+	e.Spent = true
+	return e
+}
+
+// WithCause sets Cause and returns e.
+func (e *Error) WithCause(cause error) *Error {
+	e.Cause = cause
+	return e
+}
+
+// HasClass reports whether there is an error, and it is of that class.
+func HasClass(err error, class Class) bool { return err != nil && AsError(err).Class == class }
+
+// Transient reports whether there is an error that asking again later may cure.
+func Transient(err error) bool {
+	return HasClass(err, RateLimited) || err != nil && AsError(err).Repeatable
 }
 
 // AsError returns err's classification. An error that has none is Unknown,

@@ -16,10 +16,10 @@ const (
 	maxPack = 2 << 30
 )
 
-// limited gives up on an answer that is too large for its kind.
-type limited struct{ next http.RoundTripper }
+// sizeLimit gives up on an answer that is too large for its kind.
+type sizeLimit struct{ next http.RoundTripper }
 
-func (t limited) RoundTrip(req *http.Request) (*http.Response, error) {
+func (t sizeLimit) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := t.next.RoundTrip(req)
 	if err != nil {
 		return nil, err

@@ -8,14 +8,14 @@ import (
 	"time"
 )
 
-// impatient gives up on a server that stays silent for the timeout. A limit on
+// idleTimeout gives up on a server that stays silent for the timeout. A limit on
 // the whole request would cut off a large fetch that is going well.
-type impatient struct {
+type idleTimeout struct {
 	next    http.RoundTripper
 	timeout time.Duration
 }
 
-func (t impatient) RoundTrip(req *http.Request) (*http.Response, error) {
+func (t idleTimeout) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(req.Context())
 	timer := time.AfterFunc(t.timeout, func() { cancel(errors.New("the git server did not answer in time")) })
 	resp, err := t.next.RoundTrip(req.WithContext(ctx))

@@ -58,7 +58,7 @@ func (s *server) xrpc(method, token string, in, out any) {
 	req, err := http.NewRequestWithContext(s.Context(), http.MethodGet, s.Account.Fields["url"]+"/xrpc/com.atproto."+method, nil)
 	s.must(err)
 	if in != nil {
-		req.Method, req.Body = http.MethodPost, io.NopCloser(bytes.NewReader(encode(in)))
+		req.Method, req.Body = http.MethodPost, io.NopCloser(bytes.NewReader(platform.JSON(in)))
 		req.Header.Set("Content-Type", "application/json")
 	}
 	if token != "" {

@@ -4,18 +4,12 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/json"
-	"io"
 	"net/url"
-	"path"
 	"strings"
-	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
-
-// maxPages bounds a listing at 2,000 posts.
-const maxPages = 20
 
 type handle struct {
 	Key string `json:"rkey"`
@@ -32,20 +26,20 @@ func keyOf(h platform.Handle) (string, error) {
 // Prepare makes a TID, the only kind of key that a post may have: 53 bits of
 // microseconds and 10 random ones, in base 32.
 func (c *client) Prepare(context.Context, post.Post, string) (platform.Handle, error) {
-	var random [4]byte
-	if _, err := io.ReadFull(c.env.Rand, random[:]); err != nil {
-		return nil, platform.Errorf(platform.Down, "cannot make a Bluesky record key: %v", err)
+	random, err := c.env.Random(4, "a Bluesky record key")
+	if err != nil {
+		return nil, err
 	}
 	// Two posts with one key would pass for one post, so a coarse clock is
 	// helped out with chance, and never allowed to repeat itself.
-	noise := int64(binary.BigEndian.Uint32(random[:]))
+	noise := int64(binary.BigEndian.Uint32(random))
 	c.lastKey = max(c.env.Clock.Now().UnixMicro()+noise>>10%1000, c.lastKey+1)
 	bits := c.lastKey<<10 | noise%1024
 	key := make([]byte, 13)
 	for i := range key {
 		key[i] = "234567abcdefghijklmnopqrstuvwxyz"[bits>>(60-5*i)&31]
 	}
-	return encode(handle{string(key)}), nil
+	return platform.JSON(handle{string(key)}), nil
 }
 
 // Publish implements platform.Client.
@@ -78,7 +72,7 @@ func (c *client) putWithThumbnail(ctx context.Context, key string, p post.Post) 
 	if refused(err, "BlobNotFound") && c.upload(ctx, thumb) == nil {
 		err = c.put(ctx, key, p, thumb.blob)
 	}
-	if err != nil && platform.AsError(err).Class == platform.Invalid && strings.Contains(strings.ToLower(err.Error()), "blob") {
+	if platform.HasClass(err, platform.Invalid) && strings.Contains(strings.ToLower(err.Error()), "blob") {
 		return c.put(ctx, key, p, nil)
 	}
 	return err
@@ -93,22 +87,22 @@ func (c *client) put(ctx context.Context, key string, p post.Post, thumb json.Ra
 		// Null means "only if the key is free". Leaving it out would overwrite.
 		Swap *string `json:"swapRecord"`
 	}{c.session.DID, collection, key, newRecord(p, c.mentions, thumb, c.env.Clock.Now()), nil}
-	return c.callRecord(ctx, call{method: "repo.putRecord", token: c.session.Access, body: encode(write), effect: platform.Idempotent})
+	return c.callRecord(ctx, c.procedure("repo.putRecord", platform.Idempotent).WithJSON(write))
 }
 
 // get returns nil if the key holds a post.
 func (c *client) get(ctx context.Context, key string) error {
-	return c.callRecord(ctx, call{method: "repo.getRecord", query: url.Values{"repo": {c.session.DID}, "collection": {collection}, "rkey": {key}}})
+	return c.callRecord(ctx, c.query("repo.getRecord", url.Values{"repo": {c.session.DID}, "collection": {collection}, "rkey": {key}}))
 }
 
 // callRecord makes a call whose answer has to name a record.
-func (c *client) callRecord(ctx context.Context, call call) error {
+func (c *client) callRecord(ctx context.Context, request platform.Request) error {
 	var answer struct {
 		URI string `json:"uri"`
 	}
-	err := c.do(ctx, call, &answer)
+	err := c.do(ctx, request, &answer)
 	if err == nil && answer.URI == "" {
-		return call.effect.Failure("Bluesky answered without naming the post")
+		return request.Effect.Failure("Bluesky answered without naming the post")
 	}
 	return err
 }
@@ -138,47 +132,4 @@ func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding
 	default:
 		return platform.Finding{}, err
 	}
-}
-
-// List reads the account's repository, where reposts are a collection apart.
-// Keys and dates need not agree, so it stops only after a page that is all old.
-func (c *client) List(ctx context.Context, since time.Time) ([]platform.Existing, error) {
-	var posts []platform.Existing
-	query := url.Values{"repo": {c.session.DID}, "collection": {collection}, "limit": {"100"}}
-	for range maxPages {
-		var page struct {
-			Cursor  string `json:"cursor"`
-			Records []struct {
-				URI   string          `json:"uri"`
-				Value json.RawMessage `json:"value"`
-			} `json:"records"`
-		}
-		if err := c.do(ctx, call{method: "repo.listRecords", query: query}, &page); err != nil {
-			return nil, err
-		}
-		if page.Records == nil {
-			return nil, platform.Harmless.Failure("Bluesky answered without a list of posts")
-		}
-		recent := false
-		for _, item := range page.Records {
-			existing := c.existing(path.Base(item.URI), item.Value)
-			recent = recent || !existing.Published.Before(since)
-			posts = append(posts, existing)
-		}
-		if !recent || page.Cursor == "" {
-			break
-		}
-		query.Set("cursor", page.Cursor)
-	}
-	return posts, nil
-}
-
-func (c *client) existing(key string, value json.RawMessage) platform.Existing {
-	// Any program can write a record. What can be read of an odd one is enough.
-	var r record
-	_ = json.Unmarshal(value, &r)
-	e := platform.Existing{Remote: c.remote(key)}
-	e.Published, _ = time.Parse(time.RFC3339, r.CreatedAt)
-	e.Post.Body, e.Links = r.read()
-	return e
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -45,7 +44,7 @@ type account struct {
 // pds returns the account's server, if it is one that can be trusted with a token.
 func (a account) pds() string {
 	for _, service := range a.DIDDoc.Service {
-		if endpoint, _ := service.Endpoint.(string); strings.HasSuffix(service.ID, "#atproto_pds") && private(endpoint) {
+		if endpoint, _ := service.Endpoint.(string); strings.HasSuffix(service.ID, "#atproto_pds") && confidential(endpoint) {
 			return strings.TrimRight(endpoint, "/")
 		}
 	}
@@ -69,7 +68,7 @@ func (c *client) Identify(ctx context.Context) (platform.Identity, error) {
 
 func (c *client) confirm(ctx context.Context) error {
 	var a account
-	err := c.do(ctx, call{method: "server.getSession", token: c.session.Access, query: url.Values{}}, &a)
+	err := c.do(ctx, c.query("server.getSession", nil).WithBearer(c.session.Access), &a)
 	if r, ok := errors.AsType[*refusal](err); ok && (r.status == http.StatusNotFound || r.status == http.StatusNotImplemented) {
 		return nil // A server without this method judges the token at the first write.
 	}
@@ -110,17 +109,17 @@ func (c *client) Resume(saved platform.Session) error {
 // The result has no expiry, because the app password can always replace it.
 func (c *client) Renew(ctx context.Context) (platform.Session, error) {
 	err := c.refresh(ctx)
-	if err != nil && platform.AsError(err).Class == platform.Expired {
+	if platform.HasClass(err, platform.Expired) {
 		credentials := struct {
 			Identifier string `json:"identifier"`
 			Password   string `json:"password"`
 		}{c.identifier, c.password}
-		err = c.obtain(ctx, call{method: signIn, server: c.url, body: encode(credentials)}, "")
+		err = c.obtain(ctx, platform.Post(c.url+xrpc+signIn, platform.Harmless).WithJSON(credentials), "")
 	}
 	if err != nil {
 		return platform.Session{}, err
 	}
-	return platform.Session{Secret: encode(c.session)}, nil
+	return platform.Session{Secret: platform.JSON(c.session)}, nil
 }
 
 func (c *client) refresh(ctx context.Context) error {
@@ -128,13 +127,14 @@ func (c *client) refresh(ctx context.Context) error {
 		return platform.Errorf(platform.Expired, "there is no Bluesky session to refresh")
 	}
 	// The server refuses any body here, even an empty object.
-	return c.obtain(ctx, call{method: "server.refreshSession", server: c.url, token: c.session.Refresh}, c.session.PDS)
+	request := platform.Post(c.url+xrpc+"server.refreshSession", platform.Harmless)
+	return c.obtain(ctx, request.WithBearer(c.session.Refresh), c.session.PDS)
 }
 
 // obtain makes a call that yields tokens. pds is kept unless the answer names another.
-func (c *client) obtain(ctx context.Context, call call, pds string) error {
+func (c *client) obtain(ctx context.Context, request platform.Request, pds string) error {
 	var a account
-	err := c.do(ctx, call, &a)
+	err := c.do(ctx, request, &a)
 	c.conceal(a.Access, a.Refresh)
 	if err != nil {
 		return err

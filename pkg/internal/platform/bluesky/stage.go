@@ -54,7 +54,7 @@ func (c *client) Stage(ctx context.Context, p post.Post, _ platform.Cache) (post
 	switch {
 	case err == nil:
 		c.thumbnails[from] = thumb
-	case platform.AsError(err).Class == platform.Expired:
+	case platform.HasClass(err, platform.Expired):
 		return p, nil, err
 	default:
 		notes = append(notes, fmt.Sprintf("the Bluesky card has no picture: %v", err))
@@ -70,7 +70,7 @@ func (c *client) resolveMentions(ctx context.Context, text string) (notes []stri
 		var found struct {
 			DID string `json:"did"`
 		}
-		err := c.do(ctx, call{method: "identity.resolveHandle", query: url.Values{"handle": {strings.ToLower(span.Text[1:])}}}, &found)
+		err := c.do(ctx, c.query("identity.resolveHandle", url.Values{"handle": {strings.ToLower(span.Text[1:])}}), &found)
 		if refused(err, "HandleNotFound", "InvalidRequest") {
 			notes = append(notes, fmt.Sprintf("Bluesky knows no %s, so that stays plain text", span.Text))
 		} else if err != nil {
@@ -116,17 +116,17 @@ func (c *client) readFile(path string) (*thumbnail, error) {
 // download sends no credential, so it can afford to follow redirects.
 func (c *client) download(ctx context.Context, address string) (*thumbnail, error) {
 	for range maxRedirects + 1 {
-		if !private(address) {
+		if !confidential(address) {
 			return nil, errors.New("the cover's address is not a plain https one")
 		}
-		resp, err := c.env.HTTP.Do(ctx, platform.Request{Method: http.MethodGet, URL: address})
+		resp, err := c.env.HTTP.Do(ctx, platform.Get(address, nil))
 		if err != nil {
 			return nil, err
 		}
 		if resp.Status == http.StatusOK {
 			return newThumbnail(resp.Body)
 		}
-		base, _ := url.Parse(address) // private has parsed it.
+		base, _ := url.Parse(address) // It has just been parsed.
 		next, err := base.Parse(resp.Header.Get("Location"))
 		if resp.Status/100 != 3 || err != nil {
 			return nil, fmt.Errorf("%s answered %d for the cover", base.Host, resp.Status)
@@ -140,7 +140,7 @@ func (c *client) upload(ctx context.Context, t *thumbnail) error {
 	var answer struct {
 		Blob json.RawMessage `json:"blob"`
 	}
-	if err := c.do(ctx, call{method: "repo.uploadBlob", token: c.session.Access, body: t.data, mediaType: t.mediaType}, &answer); err != nil {
+	if err := c.do(ctx, c.procedure("repo.uploadBlob", platform.Harmless).WithBody(t.mediaType, t.data), &answer); err != nil {
 		return err
 	}
 	if answer.Blob == nil {

@@ -140,10 +140,7 @@ type draft struct {
 	Refused string `json:"refused,omitempty"`
 }
 
-func (d draft) handle() platform.Handle {
-	h, _ := json.Marshal(d) // Strings and numbers cannot fail.
-	return h
-}
+func (d draft) handle() platform.Handle { return platform.JSON(d) }
 
 func draftOf(h platform.Handle) (draft, error) {
 	var d draft

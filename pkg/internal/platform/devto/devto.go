@@ -15,10 +15,10 @@ import (
 )
 
 type client struct {
-	env     platform.Env
-	site    *url.URL
-	key     string
-	keyName string
+	env        platform.Env
+	site       *url.URL
+	key        string
+	secretName string
 	// organization is the setting as typed; Identify works out its id.
 	organization   string
 	organizationID int64
@@ -44,20 +44,20 @@ func newClient(a platform.Account, env platform.Env) (platform.Client, error) {
 		env:          env,
 		site:         site,
 		key:          strings.TrimSpace(a.Secret),
-		keyName:      a.SecretName,
+		secretName:   a.SecretName,
 		organization: strings.TrimSpace(a.Fields["organization"]),
 		perPage:      maxPerPage,
 		pace:         newPace(),
 	}
-	if strings.ContainsFunc(c.key, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, c.badKey("%s holds a space or another character that no API key has", c.keyName)
+	if !platform.FitsHeader(c.key) {
+		return nil, c.badKey("%s holds a space or another character that no API key has", c.secretName)
 	}
 	return c, nil
 }
 
 func (c *client) badKey(format string, args ...any) *platform.Error {
 	return platform.Errorf(platform.Dead, format, args...).
-		WithFix("Generate an API key at %s/settings/extensions and save it as %s.", c.site, c.keyName)
+		WithFix("Generate an API key at %s/settings/extensions and save it as %s.", c.site, c.secretName)
 }
 
 // Identify implements platform.Client. The organization is no part of the

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -71,34 +72,22 @@ func (c *client) list(ctx context.Context, wanted func(listed) bool) (listing, e
 // readPages reads until a page is empty, since the server may give fewer than were
 // asked for, or until visit, which may edit the page, returns false.
 func (c *client) readPages(ctx context.Context, visit func(page listing) (more bool)) (listing, error) {
-	var l listing
-	seen := map[int64]bool{}
-	for number := 1; ; number++ {
+	number := 0
+	read := func(string) (platform.Page[listed], error) {
+		number++
 		page, err := c.page(ctx, number)
-		if errors.Is(err, platform.ErrTooLarge) && c.perPage > 10 {
-			c.perPage /= 10
-			return c.readPages(ctx, visit)
+		if len(page) == 0 || !visit(page) {
+			return platform.Page[listed]{Items: page}, err
 		}
-		if err != nil {
-			return nil, err
-		}
-		if len(page) == 0 {
-			return l, nil
-		}
-		known, more := len(seen), visit(page)
-		for _, a := range page {
-			if !seen[a.ID] {
-				seen[a.ID] = true
-				l = append(l, a)
-			}
-		}
-		if !more {
-			return l, nil
-		}
-		if len(seen) == known {
-			return nil, platform.Harmless.Failure("%s repeated a page of the account's articles", c.site.Host)
-		}
+		return platform.Page[listed]{Items: page, Next: strconv.Itoa(number + 1)}, nil
 	}
+	stuck := platform.Harmless.Failure("%s repeated a page of the account's articles", c.site.Host)
+	l, err := platform.ReadAll(read, func(a listed) int64 { return a.ID }, stuck)
+	if errors.Is(err, platform.ErrTooLarge) && c.perPage > 10 {
+		c.perPage /= 10
+		return c.readPages(ctx, visit)
+	}
+	return l, err
 }
 
 func (c *client) page(ctx context.Context, number int) (page listing, err error) {

@@ -2,9 +2,7 @@ package devto
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"net/http"
 	"strconv"
 	"strings"
 
@@ -20,13 +18,12 @@ func (c *client) Prepare(ctx context.Context, p post.Post, attempt string) (plat
 	f := c.draftFields(p)
 	f.Body += "\n\n" + marker(attempt)
 	f.Published = new(false)
-	request := platform.Request{Method: http.MethodPost, URL: c.endpoint("/articles"), Effect: platform.Once}
-	s, err := c.write(ctx, request, f, c.pace.writes, c.pace.creates)
+	s, err := c.write(ctx, platform.Post(c.endpoint("/articles"), platform.Once), f, c.pace.writes, c.pace.creates)
 	if err != nil {
 		return nil, err
 	}
 	c.pace.titles[p.Title] = c.env.Clock.Now()
-	return c.checked(s, p)
+	return c.checkDraft(s, p)
 }
 
 // Redraft implements platform.Drafter.
@@ -47,7 +44,7 @@ func (c *client) Redraft(ctx context.Context, h platform.Handle, p post.Post) (p
 	if err != nil {
 		return nil, err
 	}
-	return c.checked(s, p)
+	return c.checkDraft(s, p)
 }
 
 // Publish implements platform.Client. Content that has not been seen to render
@@ -66,7 +63,7 @@ func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (p
 		if err != nil {
 			return platform.Remote{}, noteRefusal(err, d, p)
 		}
-		if _, err := c.checked(s, p); err != nil {
+		if _, err := c.checkDraft(s, p); err != nil {
 			return platform.Remote{}, err
 		}
 	}
@@ -111,8 +108,7 @@ func (c *client) Update(ctx context.Context, r platform.Remote, p post.Post) (pl
 		e := platform.AsError(err)
 		switch {
 		case e.Spent:
-			e.Spent = false
-			e.Fix = "It will not be posted again. Leave this account out in the article's omni_publish settings."
+			e.Spent, e.Fix = false, platform.DeletedFix
 		case mentionsAny(e.Message, canonicalTaken, bodyTaken):
 			e.Class = platform.Invalid // An article cannot clash with its own earlier edit.
 			e.Fix = "Change this article, or the one on the site that it clashes with."
@@ -153,21 +149,20 @@ func (c *client) edit(ctx context.Context, id int64, f fields) (saved, error) {
 	return s, failure
 }
 
-// checked returns the handle of a draft that has just been saved with p. If the
+// checkDraft returns the handle of a draft that has just been saved with p. If the
 // draft is not fit to publish, the handle is in the error.
-func (c *client) checked(s saved, p post.Post) (platform.Handle, error) {
+func (c *client) checkDraft(s saved, p post.Post) (platform.Handle, error) {
 	var err *platform.Error
 	switch message := s.liquidError(p.Body); {
 	case message != "":
 		err = c.unrenderable(message)
 	case c.organizationID != 0 && s.Organization == nil:
 		err = platform.Errorf(platform.Dead, "%s ignored the organization %s, so the article stays a draft", c.site.Host, c.organization).
-			WithFix("Have the owner of %s join that organization, or correct the account's organization.", c.keyName)
+			WithFix("Have the owner of %s join that organization, or correct the account's organization.", c.secretName)
 	default:
 		return draft{ID: s.ID, Checked: c.fingerprint(p)}.handle(), nil
 	}
-	err.Handle = draft{ID: s.ID}.handle()
-	return nil, err
+	return nil, err.WithHandle(draft{ID: s.ID}.handle())
 }
 
 func (c *client) unrenderable(message string) *platform.Error {
@@ -175,7 +170,7 @@ func (c *client) unrenderable(message string) *platform.Error {
 		WithFix("Correct that Liquid tag, or put it in backticks.")
 }
 
-// fingerprint covers all that checked judges.
+// fingerprint covers all that checkDraft judges.
 func (c *client) fingerprint(p post.Post) string {
 	if c.organizationID == 0 {
 		return p.Fingerprint()
@@ -190,13 +185,11 @@ func (c *client) draftFields(p post.Post) fields {
 }
 
 func (c *client) put(ctx context.Context, id int64, f fields) (saved, error) {
-	request := platform.Request{Method: http.MethodPut, URL: c.endpoint(fmt.Sprint("/articles/", id)), Effect: platform.Idempotent}
-	return c.write(ctx, request, f, c.pace.writes)
+	return c.write(ctx, platform.Put(c.endpoint(fmt.Sprint("/articles/", id)), platform.Idempotent), f, c.pace.writes)
 }
 
-func (c *client) write(ctx context.Context, r platform.Request, f fields, windows ...*window) (saved, error) {
-	r.Body, _ = json.Marshal(map[string]fields{"article": f}) // Strings and numbers cannot fail.
-	resp, err := c.send(ctx, r, windows...)
+func (c *client) write(ctx context.Context, r platform.Request, f fields, limits ...*platform.RateLimit) (saved, error) {
+	resp, err := c.send(ctx, r.WithJSON(map[string]fields{"article": f}), limits...)
 	if err != nil {
 		return saved{}, err
 	}

@@ -35,7 +35,7 @@ func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding
 	}
 	s.draft.Slug = cmp.Or(s.draft.Slug, slugOf(a.Post))
 
-	finding, err := s.pass(ctx)
+	finding, err := s.lookOnce(ctx)
 	if err != nil || finding.Verdict != platform.Absent {
 		return finding, err
 	}
@@ -45,14 +45,14 @@ func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding
 	if c.env.Clock.Sleep(ctx, min(staleness, c.env.Settle)) != nil {
 		return platform.Finding{}, platform.Errorf(platform.Down, "time ran out between two looks at Hashnode")
 	}
-	if finding, err = s.pass(ctx); err != nil || finding.Verdict != platform.Absent || a.Handle == nil {
+	if finding, err = s.lookOnce(ctx); err != nil || finding.Verdict != platform.Absent || a.Handle == nil {
 		return finding, err
 	}
 	return s.checkDraft(ctx)
 }
 
-// pass looks once. Its Absent means only that nothing was seen.
-func (s search) pass(ctx context.Context) (platform.Finding, error) {
+// lookOnce's Absent means only that nothing was seen.
+func (s search) lookOnce(ctx context.Context) (platform.Finding, error) {
 	posts, err := s.posts(ctx)
 	if err != nil {
 		return platform.Finding{}, err

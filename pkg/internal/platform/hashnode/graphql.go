@@ -31,10 +31,10 @@ func (op operation) mutates() bool { return strings.HasPrefix(op.Query, "mutatio
 
 type answer struct {
 	Data   json.RawMessage `json:"data"`
-	Errors []fault         `json:"errors"`
+	Errors []apiError      `json:"errors"`
 }
 
-type fault struct {
+type apiError struct {
 	Message    string            `json:"message"`
 	Path       []json.RawMessage `json:"path"`
 	Extensions struct {
@@ -52,77 +52,66 @@ func (c *client) call(ctx context.Context, op operation, data any) error {
 		return platform.Errorf(platform.Invalid, "the article makes a request of %d bytes, and Hashnode takes at most %d", body.Len(), maxRequest).
 			WithFix("Shorten the article or split it in two.")
 	}
-	resp, err := c.env.HTTP.Do(ctx, platform.Request{
-		Method: http.MethodPost,
-		URL:    c.endpoint,
-		Header: http.Header{
-			"Authorization": {"Bearer " + c.token},
-			"Content-Type":  {"application/json"},
-			"Accept":        {"application/json"},
-		},
-		Body:   body.Bytes(),
-		Effect: op.effect,
-	})
+	request := platform.Post(c.endpoint, op.effect).WithBody("application/json", body.Bytes())
+	resp, err := c.env.HTTP.Do(ctx, request.WithBearer(c.token).With("Accept", "application/json"))
 	if err != nil {
 		return err
 	}
 
 	// Any error may come with any status, 200 included, so the body speaks first.
 	var a answer
-	_ = json.Unmarshal(resp.Body, &a) // What is not JSON has neither data nor errors.
+	resp.Decode(&a) // What is not JSON has neither data nor errors.
 	decoded := bytes.HasPrefix(a.Data, []byte("{")) && json.Unmarshal(a.Data, data) == nil
 	missing := false
 	if op.mayMiss {
-		missing = slices.ContainsFunc(a.Errors, fault.notFound)
-		a.Errors = slices.DeleteFunc(a.Errors, fault.notFound)
+		missing = slices.ContainsFunc(a.Errors, apiError.notFound)
+		a.Errors = slices.DeleteFunc(a.Errors, apiError.notFound)
 	}
 	switch {
 	case resp.Status == http.StatusTooManyRequests:
-		failure := platform.Errorf(platform.RateLimited, "Hashnode asks for a pause (429)")
-		failure.RetryAfter = resp.RetryAfter(c.env.Clock.Now())
-		return failure
+		return c.byStatus(op, resp, "Hashnode asks for a pause (429)")
 	case len(a.Errors) > 0:
-		return c.worst(op, resp, a.Errors)
-	case missing, decoded && resp.Status/100 == 2:
+		return c.classify(op, resp, a.Errors)
+	case missing, decoded && resp.OK():
 		return nil
 	default:
 		return c.byStatus(op, resp, fmt.Sprintf("Hashnode answered %d with %s", resp.Status, resp.Describe()))
 	}
 }
 
-func (f fault) notFound() bool { return f.Extensions.Code == "NOT_FOUND" }
+func (e apiError) notFound() bool { return e.Extensions.Code == "NOT_FOUND" }
 
-// worst classifies the first fault, unless another leaves the outcome unknown.
-func (c *client) worst(op operation, resp *platform.Response, faults []fault) *platform.Error {
-	for _, f := range faults {
-		if err := c.byCode(op, resp, f); err.Class == platform.Unknown {
+// classify goes by the first error, unless another leaves the outcome unknown.
+func (c *client) classify(op operation, resp *platform.Response, errs []apiError) *platform.Error {
+	for _, e := range errs {
+		if err := c.byCode(op, resp, e); err.Class == platform.Unknown {
 			return err
 		}
 	}
-	return c.byCode(op, resp, faults[0])
+	return c.byCode(op, resp, errs[0])
 }
 
-func (c *client) byCode(op operation, resp *platform.Response, f fault) *platform.Error {
-	reason := strings.Join(strings.Fields(f.Message), " ")
+func (c *client) byCode(op operation, resp *platform.Response, e apiError) *platform.Error {
+	reason := strings.Join(strings.Fields(e.Message), " ")
 	message := "Hashnode answered: " + reason
-	switch code := f.Extensions.Code; {
-	case op.mutates() && len(f.Path) > 1:
+	switch code := e.Extensions.Code; {
+	case op.mutates() && len(e.Path) > 1:
 		// A field of the result failed, which it can only do after the write.
 		return op.effect.Failure("%s", message)
 	case code == "UNAUTHENTICATED":
 		return c.badToken("Hashnode refused the token: %s", reason)
 	case code == "FORBIDDEN" && strings.Contains(strings.ToLower(reason), "pro plan"):
 		return platform.Errorf(platform.Dead, "%s", message).
-			WithFix("Upgrade the publication to Pro in its Hashnode dashboard; %s itself is fine.", c.tokenName)
+			WithFix("Upgrade the publication to Pro in its Hashnode dashboard; %s itself is fine.", c.secretName)
 	case code == "FORBIDDEN":
 		return platform.Errorf(platform.Dead, "%s", message).
-			WithFix("Check the account's publication, and that the owner of %s is its owner or an editor: a contributor cannot publish.", c.tokenName)
-	case f.notFound() && op.gone != nil:
+			WithFix("Check the account's publication, and that the owner of %s is its owner or an editor: a contributor cannot publish.", c.secretName)
+	case e.notFound() && op.gone != nil:
 		return op.gone(reason)
-	case f.notFound():
+	case e.notFound():
 		return c.badPublication("%s", message)
 	case code == "BAD_USER_INPUT" && op.mutates():
-		return refused(message)
+		return platform.RefusedArticle(message)
 	case code == "BAD_USER_INPUT", code == "GRAPHQL_VALIDATION_FAILED", code == "GRAPHQL_PARSE_FAILED":
 		return platform.Errorf(platform.Down, "Hashnode did not understand the request: %s", reason).
 			WithFix("Its API may have changed; look for a newer version of omni-publish.")
@@ -139,17 +128,10 @@ func (c *client) byStatus(op operation, resp *platform.Response, message string)
 	case status == http.StatusUnauthorized && json.Valid(resp.Body):
 		return c.badToken("%s", message)
 	case status == http.StatusRequestEntityTooLarge && op.mutates():
-		return refused(message)
-	case status/100 == 2, status >= 500, status == http.StatusRequestTimeout:
-		return op.effect.Failure("%s", message)
-	default:
-		return platform.Errorf(platform.Down, "%s", message).
-			WithFix("If this lasts, check that the account's url is the API's present address; %s may be fine.", c.tokenName)
+		return platform.RefusedArticle(message)
 	}
-}
-
-func refused(message string) *platform.Error {
-	return &platform.Error{Class: platform.Invalid, Message: message, Fix: "Correct the article and push it again."}
+	fix := fmt.Sprintf("If this lasts, check that the account's url is the API's present address; %s may be fine.", c.secretName)
+	return c.env.ByStatus(resp, op.effect, message, fix)
 }
 
 // mutate sends a mutation that takes one input, and returns what it selects.

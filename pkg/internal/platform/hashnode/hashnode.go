@@ -19,10 +19,10 @@ import (
 const skew = 30 * time.Second
 
 type client struct {
-	env       platform.Env
-	endpoint  string
-	token     string
-	tokenName string
+	env        platform.Env
+	endpoint   string
+	token      string
+	secretName string
 	// publication is the setting as typed; Identify works out its id.
 	publication   string
 	publicationID string
@@ -49,25 +49,25 @@ func newClient(a platform.Account, env platform.Env) (platform.Client, error) {
 		env:         env,
 		endpoint:    a.Fields["url"],
 		token:       strings.TrimPrefix(strings.TrimSpace(a.Secret), "Bearer "),
-		tokenName:   a.SecretName,
+		secretName:  a.SecretName,
 		publication: strings.TrimSpace(a.Fields["publication"]),
 		tags:        map[string]tag{},
 		series:      map[string]string{},
 	}
-	if strings.ContainsFunc(c.token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, c.badToken("%s holds a space or another character that no token has", c.tokenName)
+	if !platform.FitsHeader(c.token) {
+		return nil, c.badToken("%s holds a space or another character that no token has", c.secretName)
 	}
 	return c, nil
 }
 
 func (c *client) badToken(format string, args ...any) *platform.Error {
 	return platform.Errorf(platform.Dead, format, args...).
-		WithFix("Generate a token at https://hashnode.com/settings/developer and save it as %s.", c.tokenName)
+		WithFix("Generate a token at https://hashnode.com/settings/developer and save it as %s.", c.secretName)
 }
 
 func (c *client) badPublication(format string, args ...any) *platform.Error {
 	return platform.Errorf(platform.Dead, format, args...).
-		WithFix("Set the account's publication to the host or id of one that the owner of %s can publish to.", c.tokenName)
+		WithFix("Set the account's publication to the host or id of one that the owner of %s can publish to.", c.secretName)
 }
 
 type publication struct {
@@ -89,7 +89,7 @@ func (c *client) Identify(ctx context.Context) (platform.Identity, error) {
 		return platform.Identity{}, err
 	}
 	if user.Me == nil {
-		return platform.Identity{}, c.badToken("Hashnode knows no user for %s", c.tokenName)
+		return platform.Identity{}, c.badToken("Hashnode knows no user for %s", c.secretName)
 	}
 	op, name, err := c.publicationQuery(user.Me.Publications.nodes())
 	if err != nil {
@@ -127,13 +127,13 @@ func (c *client) publicationQuery(own []publication) (op operation, name string,
 	case len(own) == 1:
 		name = own[0].ID
 	case len(own) == 0:
-		return op, "", c.badPublication("the owner of %s has no Hashnode publication", c.tokenName)
+		return op, "", c.badPublication("the owner of %s has no Hashnode publication", c.secretName)
 	default:
 		hosts := make([]string, len(own))
 		for i, p := range own {
 			hosts[i] = hostOf(p.URL)
 		}
-		return op, "", c.badPublication("the owner of %s has several Hashnode publications (%s), and none is chosen", c.tokenName, strings.Join(hosts, ", "))
+		return op, "", c.badPublication("the owner of %s has several Hashnode publications (%s), and none is chosen", c.secretName, strings.Join(hosts, ", "))
 	}
 	op.mayMiss = true
 	if match := publicationID.FindStringSubmatch(name); match != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
@@ -111,10 +112,8 @@ func (c *client) everything(ctx context.Context, ofDraft, ofPost selection) ([]p
 // entries lists posts or drafts, without the extras if the API refuses them.
 func (c *client) entries(ctx context.Context, list string, s selection) ([]entry, error) {
 	all, err := listAll[entry](ctx, c, list, s.fields+s.extras, pageSize)
-	if err != nil && s.extras != "" {
-		if e := platform.AsError(err); e.Class == platform.Down && !e.Repeatable {
-			return listAll[entry](ctx, c, list, s.fields, pageSize)
-		}
+	if s.extras != "" && platform.HasClass(err, platform.Down) && !platform.Transient(err) {
+		return listAll[entry](ctx, c, list, s.fields, pageSize)
 	}
 	return all, err
 }
@@ -148,39 +147,31 @@ func listAll[T node](ctx context.Context, c *client, list, fields string, size i
 	query := fmt.Sprintf(`query List_%d_%d($id: ObjectId!, $first: Int!, $after: String) { publication(id: $id) { id `+
 		`%s(first: $first, after: $after) { edges { node { %s } } pageInfo { hasNextPage endCursor } } } }`,
 		c.env.Clock.Now().UnixMilli(), c.listings, list, fields)
-	variables := struct {
+	type variables struct {
 		ID    string `json:"id"`
 		First int    `json:"first"`
 		After string `json:"after,omitempty"`
-	}{ID: c.publicationID, First: size}
-
-	var all []T
-	seen := map[string]bool{}
-	for {
-		p, err := queryPublication[lists[T]](ctx, c, operation{Query: query, Variables: variables})
-		if err != nil {
-			return nil, err
-		}
-		page, known := p.selected(), len(all)
-		for _, n := range page.nodes() {
-			if n.id() == "" {
-				return nil, platform.Harmless.Failure("Hashnode's list of %s has a gap", list)
-			}
-			if !seen[n.id()] {
-				seen[n.id()] = true
-				all = append(all, n)
-			}
-		}
-		switch more := page.PageInfo.HasNextPage; {
-		case more == nil || page.Edges == nil:
-			return nil, platform.Harmless.Failure("Hashnode answered without the list of %s", list)
-		case !*more:
-			return all, nil
-		case len(all) == known || page.PageInfo.EndCursor == "":
-			return nil, platform.Harmless.Failure("Hashnode's list of %s does not advance", list)
-		}
-		variables.After = page.PageInfo.EndCursor
 	}
+	stuck := platform.Harmless.Failure("Hashnode's list of %s does not advance", list)
+	return platform.ReadAll(func(cursor string) (page platform.Page[T], err error) {
+		p, err := queryPublication[lists[T]](ctx, c, operation{Query: query, Variables: variables{c.publicationID, size, cursor}})
+		if err != nil {
+			return page, err
+		}
+		got := p.selected()
+		page.Items = got.nodes()
+		switch more := got.PageInfo.HasNextPage; {
+		case slices.ContainsFunc(page.Items, func(n T) bool { return n.id() == "" }):
+			return page, platform.Harmless.Failure("Hashnode's list of %s has a gap", list)
+		case more == nil || got.Edges == nil:
+			return page, platform.Harmless.Failure("Hashnode answered without the list of %s", list)
+		case *more && got.PageInfo.EndCursor == "":
+			return page, stuck
+		case *more:
+			page.Next = got.PageInfo.EndCursor
+		}
+		return page, nil
+	}, T.id, stuck)
 }
 
 // lists is a publication of which one list was selected.

@@ -23,7 +23,7 @@ func (c *client) Stage(ctx context.Context, p post.Post, cache platform.Cache) (
 	if err != nil {
 		return post.Post{}, nil, err
 	}
-	urls, imageNotes, err := c.uploadImages(ctx, p.Images, cache)
+	urls, imageNotes, err := platform.UploadImages(ctx, "Hashnode", p.Images, cache, c.upload)
 	if err != nil {
 		return post.Post{}, nil, err
 	}
@@ -62,7 +62,7 @@ func (c *client) resolveTags(ctx context.Context, tags []tag, cache platform.Cac
 	}
 	var found map[string]tag
 	if err := c.call(ctx, tagQuery(unknown), &found); err != nil {
-		if platform.AsError(err).Class != platform.Down {
+		if !platform.HasClass(err, platform.Down) {
 			return nil, err
 		}
 		// A slug alone names an existing tag just as well.
@@ -71,8 +71,7 @@ func (c *client) resolveTags(ctx context.Context, tags []tag, cache platform.Cac
 	for i, t := range unknown {
 		if existing := found[tagAlias(i)]; existing.Slug != "" {
 			c.tags[t.Slug] = existing
-			value, _ := json.Marshal(existing) // Strings cannot fail.
-			cache.Put("tag/"+t.Slug, string(value))
+			cache.Put("tag/"+t.Slug, string(platform.JSON(existing)))
 		} else {
 			c.tags[t.Slug] = t
 			notes = append(notes, fmt.Sprintf("The tag %q is new to Hashnode, so nobody follows it yet.", t.Slug))

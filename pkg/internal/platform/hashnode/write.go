@@ -71,8 +71,7 @@ func (c *client) draftInputOf(p post.Post) draftInput {
 
 func (in draftInput) fingerprint() string {
 	in.PublicationID, in.DraftID = "", ""
-	data, _ := json.Marshal(in) // Strings and booleans cannot fail.
-	sum := sha256.Sum256(data)
+	sum := sha256.Sum256(platform.JSON(in))
 	return hex.EncodeToString(sum[:8])
 }
 
@@ -84,10 +83,7 @@ type draft struct {
 	Holds string `json:"holds,omitempty"`
 }
 
-func (d draft) handle() platform.Handle {
-	h, _ := json.Marshal(d) // Strings cannot fail.
-	return h
-}
+func (d draft) handle() platform.Handle { return platform.JSON(d) }
 
 func draftOf(h platform.Handle) (draft, error) {
 	var d draft
@@ -137,9 +133,7 @@ func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (p
 	op := operation{effect: platform.Once, gone: draftGone}
 	r, err := c.write(ctx, op, "publishDraft", map[string]string{"draftId": d.ID}, "post { id slug url }")
 	if err != nil {
-		failure := platform.AsError(err)
-		failure.Handle = updated
-		return platform.Remote{}, failure
+		return platform.Remote{}, platform.AsError(err).WithHandle(updated)
 	}
 	return platform.Remote{ID: r.ID, URL: r.URL}, nil
 }
@@ -161,7 +155,7 @@ func draftGone(reason string) *platform.Error {
 
 func postGone(reason string) *platform.Error {
 	return platform.Errorf(platform.Invalid, "the post was removed from Hashnode (%s)", reason).
-		WithFix("It will not be posted again. Leave this account out in the article's omni_publish settings.")
+		WithFix(platform.DeletedFix)
 }
 
 func (c *client) updateDraft(ctx context.Context, d draft, p post.Post) (draft, error) {

@@ -3,7 +3,6 @@ package mastodon
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"net/http"
 	"strings"
 	"time"
@@ -11,47 +10,35 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
-func (c *client) header() http.Header {
-	return http.Header{"Authorization": {"Bearer " + c.token}, "Accept": {"application/json"}}
+func (c *client) send(ctx context.Context, r platform.Request) (*platform.Response, error) {
+	return c.env.HTTP.Do(ctx, r.WithBearer(c.token).With("Accept", "application/json"))
 }
 
 // get reads path into out. scope is what the token needs for it.
 func (c *client) get(ctx context.Context, path, scope string, out any) (http.Header, error) {
-	resp, err := c.env.HTTP.Do(ctx, platform.Request{Method: http.MethodGet, URL: c.url + path, Header: c.header()})
+	resp, err := c.send(ctx, platform.Get(c.url+path, nil))
 	if err != nil {
 		return nil, err
 	}
-	if resp.Status != http.StatusOK || json.Unmarshal(resp.Body, out) != nil {
+	if resp.Status != http.StatusOK || !resp.Decode(out) {
 		return nil, c.classify(resp, platform.Harmless, scope)
 	}
 	return resp.Header, nil
 }
 
-// reasonIn returns the API's own error, or nothing for a proxy's page.
-func reasonIn(resp *platform.Response) string {
-	var body struct {
-		Error string `json:"error"`
-	}
-	_ = json.Unmarshal(resp.Body, &body)
-	return body.Error
-}
-
 // classify goes by status, since servers translate most of their reasons.
 func (c *client) classify(resp *platform.Response, effect platform.Effect, scope string) *platform.Error {
-	status, reason := resp.Status, reasonIn(resp)
-	described := cmp.Or(reason, resp.Describe())
+	status, reason := resp.Status, resp.Reason()
+	now, described := c.env.Clock.Now(), cmp.Or(reason, resp.Describe())
 	switch {
 	case status == http.StatusTooManyRequests:
-		err := platform.Errorf(platform.RateLimited, "%s asks for a pause: %s", c.host, cmp.Or(reason, "too many requests"))
-		err.RetryAfter = retryAfter(resp, c.env.Clock.Now())
-		return err
+		return platform.Errorf(platform.RateLimited, "%s asks for a pause: %s", c.host, cmp.Or(reason, "too many requests")).
+			WithWait(retryAfter(resp, now))
 	case status/100 == 3 && effect == platform.Harmless:
 		return platform.Errorf(platform.Down, "%s answered %d with a redirect, which a token does not follow", c.host, status).
 			WithFix("Set the Mastodon url to the address at which you sign in.")
 	case status/100 != 4, status == http.StatusRequestTimeout:
-		err := effect.Failure("%s answered %d: %s", c.host, status, described)
-		err.RetryAfter = resp.RetryAfter(c.env.Clock.Now())
-		return err
+		return effect.Failure("%s answered %d: %s", c.host, status, described).WithWait(resp.RetryAfter(now))
 	case reason == "":
 		// A firewall's 403 says nothing about the token.
 	case status == http.StatusForbidden && strings.Contains(strings.ToLower(reason), "scope"):

@@ -39,7 +39,7 @@ func (c *client) learnLimits(ctx context.Context) error {
 			c.instance = i
 			return nil
 		}
-		if err != nil && (platform.AsError(err).Repeatable || platform.AsError(err).Class == platform.RateLimited) {
+		if platform.Transient(err) {
 			return err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/platform/announcement"
 )
 
 // A listing is bounded at 2,000 statuses, well inside the 300 requests that a
@@ -43,33 +44,27 @@ func (s status) remote() platform.Remote { return platform.Remote{ID: s.ID, URL:
 
 // List implements platform.Client.
 func (c *client) List(ctx context.Context, since time.Time) ([]platform.Existing, error) {
-	posts, _, err := c.list(ctx, since)
-	if err != nil {
-		return nil, err
-	}
-	return posts, nil
+	return announcement.Posts(c.list(ctx, since))
 }
 
-// list returns what it has read even when a page fails. complete reports that
-// it reached since, or the account's first status.
-func (c *client) list(ctx context.Context, since time.Time) (posts []platform.Existing, complete bool, err error) {
+// list is complete once it reaches since, or the account's first status.
+func (c *client) list(ctx context.Context, since time.Time) (announcement.Listing, error) {
 	query := url.Values{"limit": {strconv.Itoa(pageSize)}, "exclude_reblogs": {"true"}}
-	for range maxPages {
-		statuses, next, err := c.page(ctx, query)
-		if err != nil {
-			return posts, false, err
+	return announcement.List(maxPages, func(cursor string) (page announcement.Page, err error) {
+		if cursor != "" {
+			query.Set("max_id", cursor)
 		}
+		statuses, next, err := c.page(ctx, query)
 		for _, s := range statuses {
 			if s.Reblog == nil {
-				posts = append(posts, s.existing())
+				page.Posts = append(page.Posts, s.existing())
 			}
 		}
-		if next == "" || len(statuses) > 0 && statuses[len(statuses)-1].CreatedAt.Before(since) {
-			return posts, true, nil
+		if len(statuses) == 0 || !statuses[len(statuses)-1].CreatedAt.Before(since) {
+			page.Next = next
 		}
-		query.Set("max_id", next)
-	}
-	return posts, false, nil
+		return page, err
+	})
 }
 
 var nextLink = regexp.MustCompile(`<[^>]*[?&]max_id=([^&>]+)[^>]*>\s*;\s*rel="?next`)

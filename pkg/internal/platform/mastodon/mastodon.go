@@ -12,7 +12,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -46,7 +45,7 @@ func newClient(account platform.Account, env platform.Env) (platform.Client, err
 	case err != nil || strings.Contains(server.Path, "/@"):
 		return nil, platform.Errorf(platform.Dead, "the Mastodon url is not the address of a server").
 			WithFix("Set it to the server alone, such as https://mastodon.social, without your profile.")
-	case strings.ContainsFunc(c.token, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }):
+	case !platform.FitsHeader(c.token):
 		return nil, c.reconnect("%s holds a space or another character that no Mastodon token has", c.secretName)
 	case c.visibility != "" && !slices.Contains(visibilities, c.visibility):
 		return nil, platform.Errorf(platform.Dead, "Mastodon has no visibility %q", c.visibility).
@@ -71,7 +70,7 @@ func (c *client) Identify(ctx context.Context) (platform.Identity, error) {
 	}
 	c.accountID = me.ID
 	// A listing that is merely down is reported by whatever needs it.
-	if _, _, err := c.page(ctx, url.Values{"limit": {"1"}}); err != nil && platform.AsError(err).Class == platform.Dead {
+	if _, _, err := c.page(ctx, url.Values{"limit": {"1"}}); platform.HasClass(err, platform.Dead) {
 		return platform.Identity{}, err
 	}
 	if err := c.learnLimits(ctx); err != nil {

@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/platform/announcement"
 )
 
 // lookBack is how far before an attempt its post may be dated, by a server
@@ -26,11 +24,11 @@ type handle struct {
 
 // Prepare makes a random key, since Pleroma shares keys between accounts.
 func (c *client) Prepare(context.Context, post.Post, string) (platform.Handle, error) {
-	var key [16]byte
-	if _, err := io.ReadFull(c.env.Rand, key[:]); err != nil {
-		return nil, platform.Errorf(platform.Down, "cannot make an idempotency key: %v", err)
+	key, err := c.env.Random(16, "an idempotency key")
+	if err != nil {
+		return nil, err
 	}
-	return json.Marshal(handle{hex.EncodeToString(key[:])})
+	return platform.JSON(handle{hex.EncodeToString(key)}), nil
 }
 
 // Publish implements platform.Client.
@@ -39,32 +37,28 @@ func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (p
 	if json.Unmarshal(h, &saved) != nil || saved.Key == "" {
 		return platform.Remote{}, platform.Errorf(platform.Down, "the saved idempotency key cannot be read")
 	}
-	body, _ := json.Marshal(struct { // Strings cannot fail.
+	body := struct {
 		Status     string `json:"status"`
 		Visibility string `json:"visibility,omitempty"`
 		Language   string `json:"language,omitempty"`
-	}{p.Body, c.visibility, baseLanguage(p.Language)})
-	header := c.header()
-	header.Set("Content-Type", "application/json")
-	header.Set("Idempotency-Key", saved.Key)
-	resp, err := c.env.HTTP.Do(ctx, platform.Request{Method: http.MethodPost, URL: c.url + "/api/v1/statuses", Header: header, Body: body, Effect: platform.Once})
+	}{p.Body, c.visibility, baseLanguage(p.Language)}
+	resp, err := c.send(ctx, platform.Post(c.url+"/api/v1/statuses", platform.Once).WithJSON(body).With("Idempotency-Key", saved.Key))
 	if err != nil {
 		return platform.Remote{}, err
 	}
 
 	var created status
 	switch {
-	case resp.Status/100 == 2 && json.Unmarshal(resp.Body, &created) == nil && created.ID != "":
+	case resp.OK() && resp.Decode(&created) && created.ID != "":
 		return created.remote(), nil
-	case resp.Status == http.StatusNotFound && reasonIn(resp) == "Record not found":
+	case resp.Status == http.StatusNotFound && resp.Reason() == "Record not found":
 		// The key names a post that its author has since deleted. It was
 		// published, and must not come back.
 		return platform.Remote{}, nil
-	case resp.Status/100 != 2 && resp.Header.Get("Idempotent-Replayed") == "true":
+	case !resp.OK() && resp.Header.Get("Idempotent-Replayed") == "true":
 		// Pleroma would give this answer for hours, whatever was sent with the key.
 		err := platform.Errorf(platform.Down, "%s repeated its earlier answer %d, so the post needs a new idempotency key", c.host, resp.Status)
-		err.Spent = true
-		return platform.Remote{}, err
+		return platform.Remote{}, err.WithSpentHandle()
 	}
 	return platform.Remote{}, c.classify(resp, platform.Once, "write:statuses")
 }
@@ -81,15 +75,15 @@ func baseLanguage(name string) string {
 // Find implements platform.Client.
 func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding, error) {
 	since := a.Began.Add(-lookBack)
-	posts, complete, err := c.list(ctx, since)
-	if remote, ok := announcement.Match(posts, a, since); ok {
+	l, err := c.list(ctx, since)
+	if remote, ok := l.Match(a, since); ok {
 		return platform.Finding{Verdict: platform.Found, Remote: remote, Evidence: "The post is among the account's statuses."}, nil
 	}
 	switch {
 	case err != nil:
 		return platform.Finding{}, err
-	case !complete:
-		return platform.Finding{Evidence: fmt.Sprintf("The post is not among the account's latest %d statuses, which do not reach back to the attempt.", len(posts))}, nil
+	case !l.Complete:
+		return platform.Finding{Evidence: fmt.Sprintf("The post is not among the account's latest %d statuses, which do not reach back to the attempt.", len(l.Posts))}, nil
 	case !a.Settled:
 		return platform.Finding{Evidence: "The post is not among the account's statuses, but the server may still be working on it."}, nil
 	}

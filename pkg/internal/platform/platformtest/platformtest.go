@@ -25,7 +25,7 @@ type Server struct {
 	Transport http.RoundTripper
 	// Clock is the one that the server goes by.
 	Clock clock.Clock
-	// Settle replaces Kind.Settle, which is too long for a real clock.
+	// Settle replaces Profile.Settle, which is too long for a real clock.
 	Settle time.Duration
 	// Public returns the account's public posts, without the client's help.
 	Public func() []Public
@@ -135,7 +135,7 @@ func (f *fixture) must(err error) {
 	}
 }
 
-// sample returns a post of the platform's profile about one word.
+// sample returns a post of the sort that the platform takes, about one word.
 func (f *fixture) sample(word string) post.Post {
 	link := "https://blog.example.com/" + word + "/"
 	p := post.Post{Title: "All about " + word, Description: "What " + word + " is for.", Language: "en"}

@@ -48,10 +48,7 @@ type handle struct {
 	Restricted bool   `json:"restricted,omitempty"`
 }
 
-func (h handle) encode() platform.Handle {
-	data, _ := json.Marshal(h) // Its fields cannot fail.
-	return data
-}
+func (h handle) encode() platform.Handle { return platform.JSON(h) }
 
 func decode(data platform.Handle) (handle, error) {
 	var h handle
@@ -72,7 +69,7 @@ func (c *client) Prepare(ctx context.Context, p post.Post, _ string) (platform.H
 	if links := richtext.Links(p.Body); p.Link != "" && !richtext.HasLink(links[:min(len(links), 1)], p.Link) {
 		form.Set("link_attachment", p.Link)
 	}
-	id, err := c.post(ctx, c.user()+"/threads", form, platform.Harmless)
+	id, err := c.post(ctx, c.userPath()+"/threads", form, platform.Harmless)
 	if err != nil {
 		return nil, err
 	}
@@ -100,19 +97,20 @@ func (c *client) container(ctx context.Context, h handle) (container, error) {
 // that has no attempt in doubt. One that Threads has only just failed to find
 // may yet turn up, so that is left to Find.
 func (state container) spent(h handle) error {
-	var err *platform.Error
 	switch {
 	case state.Status == failed:
-		err = platform.Errorf(platform.Down, "Threads could not process the post: %s", cmp.Or(state.Reason, "it gives no reason"))
+		return spentf("Threads could not process the post: %s", cmp.Or(state.Reason, "it gives no reason"))
 	case state.Status == expired:
-		err = platform.Errorf(platform.Down, "the Threads container expired before it was published")
+		return spentf("the Threads container expired before it was published")
 	case state.Status == unreadable && h.NotReady.IsZero():
-		err = platform.Errorf(platform.Down, "Threads no longer knows the post's container")
-	default:
-		return nil
+		return spentf("Threads no longer knows the post's container")
 	}
-	err.Spent = true
-	return err
+	return nil
+}
+
+// spentf is the error after which the post starts again, in a new container.
+func spentf(format string, args ...any) *platform.Error {
+	return platform.Errorf(platform.Down, format, args...).WithSpentHandle()
 }
 
 // Ready waits until Threads has processed the container.

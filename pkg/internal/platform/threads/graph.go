@@ -3,7 +3,6 @@ package threads
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -30,13 +29,9 @@ type refusal struct {
 	Subcode     int    `json:"error_subcode"`
 	Transient   bool   `json:"is_transient"`
 	status      int
-	class       *platform.Error
 }
 
-func (r *refusal) Error() string { return r.class.Message }
-func (r *refusal) Unwrap() error { return r.class }
-
-func (r *refusal) reason() string {
+func (r *refusal) Error() string {
 	if r.Code == 0 {
 		return fmt.Sprintf("status %d and %s", r.status, r.Message)
 	}
@@ -59,7 +54,7 @@ func missing(err error) bool {
 }
 
 func (c *client) get(ctx context.Context, path string, query url.Values, out any) error {
-	return c.do(ctx, platform.Request{Method: http.MethodGet, URL: c.url + path + "?" + query.Encode(), Header: http.Header{}}, out)
+	return c.do(ctx, platform.Get(c.url+path, query), out)
 }
 
 // post returns the id of what it made.
@@ -67,8 +62,7 @@ func (c *client) post(ctx context.Context, path string, form url.Values, effect 
 	var made struct {
 		ID string `json:"id"`
 	}
-	header := http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}
-	err := c.do(ctx, platform.Request{Method: http.MethodPost, URL: c.url + path, Header: header, Body: []byte(form.Encode()), Effect: effect}, &made)
+	err := c.do(ctx, platform.Post(c.url+path, effect).WithForm(form), &made)
 	if err == nil && made.ID == "" {
 		return "", effect.Failure("Threads answered without an id")
 	}
@@ -76,16 +70,15 @@ func (c *client) post(ctx context.Context, path string, form url.Values, effect 
 }
 
 func (c *client) do(ctx context.Context, request platform.Request, out any) error {
-	request.Header.Set("Authorization", "Bearer "+c.token)
-	resp, err := c.env.HTTP.Do(ctx, request)
+	resp, err := c.env.HTTP.Do(ctx, request.WithBearer(c.token))
 	if err != nil {
 		return err
 	}
 	var failure struct {
 		Error *refusal `json:"error"`
 	}
-	_ = json.Unmarshal(resp.Body, &failure) // A proxy's page leaves it nil.
-	if resp.Status == http.StatusOK && failure.Error == nil && json.Unmarshal(resp.Body, out) == nil {
+	resp.Decode(&failure) // A proxy's page leaves it nil.
+	if resp.Status == http.StatusOK && failure.Error == nil && resp.Decode(out) {
 		return nil
 	}
 	r := cmp.Or(failure.Error, &refusal{})
@@ -93,14 +86,12 @@ func (c *client) do(ctx context.Context, request platform.Request, out any) erro
 	if r.Code == 0 && r.Message == "" {
 		r.Message = resp.Describe()
 	}
-	r.class = c.classify(r, request.Method)
-	r.class.RetryAfter = resp.RetryAfter(c.env.Clock.Now())
-	return r
+	return c.classify(r, request.Method).WithWait(resp.RetryAfter(c.env.Clock.Now())).WithCause(r)
 }
 
 // classify judges a refusal of anything but a publish, which no refusal disproves.
 func (c *client) classify(r *refusal, method string) *platform.Error {
-	reason := r.reason()
+	reason := r.Error()
 	passing := r.status/100 == 5 || r.status/100 == 2 || r.Code == 1 || r.Code == 2 || r.Transient
 	switch {
 	case r.restricted():

@@ -8,6 +8,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/platform/announcement"
 )
 
 const (
@@ -40,51 +41,50 @@ func (t thread) existing() platform.Existing {
 
 // List implements platform.Client.
 func (c *client) List(ctx context.Context, since time.Time) ([]platform.Existing, error) {
-	posts, _, err := c.list(ctx, since)
-	if err != nil {
-		return nil, err
-	}
-	return posts, nil
+	return announcement.Posts(c.list(ctx, since))
 }
 
-// list returns what it has read even when a page fails. The order of posts is
-// not documented, so it is complete only at the last page.
-func (c *client) list(ctx context.Context, since time.Time) (posts []platform.Existing, complete bool, err error) {
+// list is complete only at the last page: the order of posts is not documented.
+func (c *client) list(ctx context.Context, since time.Time) (announcement.Listing, error) {
+	return announcement.List(maxPages, func(cursor string) (announcement.Page, error) { return c.page(ctx, since, cursor) })
+}
+
+func (c *client) page(ctx context.Context, since time.Time, cursor string) (page announcement.Page, err error) {
 	query := url.Values{
 		"fields": {"id,text,timestamp,permalink,link_attachment_url,media_type"},
 		"since":  {strconv.FormatInt(max(since.Unix(), launch), 10)},
 		"limit":  {"100"},
 	}
-	for range maxPages {
-		var page struct {
-			Data   []thread `json:"data"`
-			Paging struct {
-				// Next is never followed: it may hold the token.
-				Next    string `json:"next"`
-				Cursors struct {
-					After string `json:"after"`
-				} `json:"cursors"`
-			} `json:"paging"`
-		}
-		if err := c.get(ctx, c.user()+"/threads", query, &page); err != nil {
-			return posts, false, err
-		}
-		if page.Data == nil {
-			return posts, false, platform.Harmless.Failure("Threads answered without a list of posts")
-		}
-		after := page.Paging.Cursors.After
-		if after != "" && after == query.Get("after") {
-			return posts, page.Paging.Next == "", nil
-		}
-		for _, t := range page.Data {
-			if t.MediaType != "REPOST_FACADE" {
-				posts = append(posts, t.existing())
-			}
-		}
-		if after == "" || len(page.Data) == 0 && page.Paging.Next == "" {
-			return posts, page.Paging.Next == "", nil
-		}
-		query.Set("after", after)
+	if cursor != "" {
+		query.Set("after", cursor)
 	}
-	return posts, false, nil
+	var answer struct {
+		Data   []thread `json:"data"`
+		Paging struct {
+			// Next is never followed: it may hold the token.
+			Next    string `json:"next"`
+			Cursors struct {
+				After string `json:"after"`
+			} `json:"cursors"`
+		} `json:"paging"`
+	}
+	if err := c.get(ctx, c.userPath()+"/threads", query, &answer); err != nil {
+		return page, err
+	}
+	if answer.Data == nil {
+		return page, platform.Harmless.Failure("Threads answered without a list of posts")
+	}
+	after, more := answer.Paging.Cursors.After, answer.Paging.Next != ""
+	if after != "" && after == cursor {
+		return announcement.Page{Cut: more}, nil // The same page again.
+	}
+	for _, t := range answer.Data {
+		if t.MediaType != "REPOST_FACADE" {
+			page.Posts = append(page.Posts, t.existing())
+		}
+	}
+	if more || len(answer.Data) > 0 {
+		page.Next, page.Cut = after, more && after == ""
+	}
+	return page, nil
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/platform/announcement"
 )
 
 const (
@@ -41,68 +40,61 @@ func (c *client) Publish(ctx context.Context, data platform.Handle, p post.Post)
 			return platform.Remote{}, err
 		}
 	}
-	if err := c.obstacle(h, state, p); err != nil {
+	if err := c.checkSendable(h, state, p); err != nil {
 		return platform.Remote{}, err
 	}
-	id, err := c.post(ctx, c.user()+"/threads_publish", url.Values{"creation_id": {h.Container}}, platform.Once)
+	id, err := c.post(ctx, c.userPath()+"/threads_publish", url.Values{"creation_id": {h.Container}}, platform.Once)
 	if err != nil {
-		return platform.Remote{}, c.doubt(h, err)
+		return platform.Remote{}, c.classifyPublish(h, err)
 	}
 	var made thread
 	_ = c.get(ctx, node(id), url.Values{"fields": {"id,permalink"}}, &made) // The post is out, with or without its address.
 	return platform.Remote{ID: id, URL: made.Permalink}, nil
 }
 
-// obstacle says why an unpublished container should not be sent now.
-func (c *client) obstacle(h handle, state container, p post.Post) error {
+// checkSendable says why an unpublished container should not be sent now.
+func (c *client) checkSendable(h handle, state container, p post.Post) error {
 	if err := state.spent(h); err != nil {
 		return err
 	}
-	var err *platform.Error
 	switch {
 	case state.Status != finished && state.Status != unreadable:
-		err = platform.Harmless.Failure("the Threads container is %s, not ready", state.Status)
+		return platform.Harmless.Failure("the Threads container is %s, not ready", state.Status)
 	case state.Status == finished && h.Text != p.Body:
-		err = platform.Errorf(platform.Down, "the post was edited after its Threads container was made")
-		err.Spent = true
+		return spentf("the post was edited after its Threads container was made")
 	case h.Restricted:
-		err = c.restrictedAccount(h.Refusal)
 		h.Restricted = false
-		err.Handle = h.encode()
+		return c.restrictedAccount(h.Refusal).WithHandle(h.encode())
 	case h.Refusals >= maxRefusals:
-		err = platform.Errorf(platform.Invalid, "Threads refused the post %d times: %s", h.Refusals, h.Refusal)
-		err.Spent = true
-	default:
-		return nil
+		return platform.Errorf(platform.Invalid, "Threads refused the post %d times: %s", h.Refusals, h.Refusal).WithSpentHandle()
 	}
-	return err
+	return nil
 }
 
-// doubt classifies a failed publish. Threads can answer with an error although
-// the post is live, so every answer is Unknown, and is noted in the handle.
-func (c *client) doubt(h handle, cause error) error {
+// classifyPublish makes every answer Unknown, and notes it in the handle: Threads
+// can answer with an error although the post is live.
+func (c *client) classifyPublish(h handle, cause error) error {
 	r, answered := errors.AsType[*refusal](cause)
-	if !answered && platform.AsError(cause).Class != platform.Unknown {
+	if !answered && !platform.HasClass(cause, platform.Unknown) {
 		return cause // The request never left.
 	}
 	err := platform.AsError(cause)
 	if answered {
-		err = platform.Errorf(platform.Unknown, "Threads answered the publish with %s", r.reason())
+		err = platform.Errorf(platform.Unknown, "Threads answered the publish with %s", r.Error())
 	}
 	switch {
 	case answered && r.Subcode == subcodeNotReady:
 		h.NotReady = c.env.Clock.Now().UTC()
 		err.Repeatable, err.RetryAfter = h.neverReady(), notReadyWait
 	case answered && r.restricted():
-		h.Doubtful, h.Refusal, h.Restricted = true, r.reason(), true
-	case answered && r.class.Class == platform.Invalid:
-		h.Doubtful, h.Refusal = true, r.reason()
+		h.Doubtful, h.Refusal, h.Restricted = true, r.Error(), true
+	case answered && platform.HasClass(cause, platform.Invalid):
+		h.Doubtful, h.Refusal = true, r.Error()
 		h.Refusals++
 	default:
 		h.Doubtful = true
 	}
-	err.Handle = h.encode()
-	return err
+	return err.WithHandle(h.encode())
 }
 
 // Find implements platform.Client.
@@ -150,15 +142,15 @@ func judgeUnlisted(h handle, state container, a platform.Attempt) platform.Findi
 	return finding
 }
 
-// A sighting is the result of looking for a container's post in the listing.
-type sighting struct {
+// A searchResult comes of looking for a container's post in the listing.
+type searchResult struct {
 	remote           platform.Remote
 	listed, complete bool
 }
 
-func (c *client) search(ctx context.Context, h handle, a platform.Attempt) (sighting, error) {
+func (c *client) search(ctx context.Context, h handle, a platform.Attempt) (searchResult, error) {
 	since := h.Created.Add(-lookBack)
-	posts, complete, err := c.list(ctx, since)
-	remote, listed := announcement.Match(posts, a, since)
-	return sighting{remote, listed, complete}, err
+	l, err := c.list(ctx, since)
+	remote, listed := l.Match(a, since)
+	return searchResult{remote, listed, l.Complete}, err
 }

@@ -63,37 +63,37 @@ func newClient(account platform.Account, env platform.Env) (platform.Client, err
 	return c, nil
 }
 
-// user is the path under which the account's posts are.
-func (c *client) user() string { return node(cmp.Or(c.userID, "me")) }
+// userPath is the path under which the account's posts are.
+func (c *client) userPath() string { return node(cmp.Or(c.userID, "me")) }
 
 func node(id string) string { return version + "/" + url.PathEscape(id) }
 
-type profile struct {
+type user struct {
 	ID       string `json:"id"`
 	Username string `json:"username"`
 }
 
-// profile returns no id, and no error, if the node is not one user.
-func (c *client) profile(ctx context.Context, id string) (profile, error) {
+// readUser returns no id, and no error, if the node is not one user.
+func (c *client) readUser(ctx context.Context, id string) (user, error) {
 	var answer struct {
-		profile
-		Several []profile `json:"data"`
+		user
+		Several []user `json:"data"`
 	}
 	err := c.get(ctx, node(id), url.Values{"fields": {"id,username"}}, &answer)
 	switch {
 	case missing(err):
-		return profile{}, nil
-	case err == nil && answer.profile == (profile{}) && answer.Several == nil:
-		return profile{}, platform.Harmless.Failure("Threads answered without naming a user")
+		return user{}, nil
+	case err == nil && answer.user == (user{}) && answer.Several == nil:
+		return user{}, platform.Harmless.Failure("Threads answered without naming a user")
 	}
-	return answer.profile, err
+	return answer.user, err
 }
 
 // Identify implements platform.Client.
 func (c *client) Identify(ctx context.Context) (platform.Identity, error) {
-	me, err := c.profile(ctx, "me")
+	me, err := c.readUser(ctx, "me")
 	if err == nil && me.ID == "" && c.userID != "" {
-		me, err = c.profile(ctx, c.userID)
+		me, err = c.readUser(ctx, c.userID)
 	}
 	switch {
 	case err != nil:
@@ -132,7 +132,7 @@ func (c *client) Renew(ctx context.Context) (platform.Session, error) {
 	}
 	err := c.get(ctx, "/refresh_access_token", url.Values{"grant_type": {"th_refresh_token"}, "access_token": {c.token}}, &fresh)
 	if err != nil {
-		return platform.Session{}, c.judgeRefusal(ctx, platform.AsError(err))
+		return platform.Session{}, c.classifyRefresh(ctx, err)
 	}
 	if fresh.Token == "" {
 		return platform.Session{}, platform.Harmless.Failure("Threads answered the refresh without a token")
@@ -142,13 +142,13 @@ func (c *client) Renew(ctx context.Context) (platform.Session, error) {
 	return platform.Session{Secret: []byte(fresh.Token), Expires: c.env.Clock.Now().Add(life)}, nil
 }
 
-// judgeRefusal asks whether the token itself works: a refresh is also refused
+// classifyRefresh asks whether the token itself works: a refresh is also refused
 // to a good token that is less than a day old.
-func (c *client) judgeRefusal(ctx context.Context, refusal *platform.Error) error {
-	if refusal.Repeatable || refusal.Class == platform.RateLimited {
+func (c *client) classifyRefresh(ctx context.Context, refusal error) error {
+	if platform.Transient(refusal) {
 		return refusal
 	}
-	if _, err := c.profile(ctx, "me"); err != nil && platform.AsError(err).Class == platform.Dead {
+	if _, err := c.readUser(ctx, "me"); platform.HasClass(err, platform.Dead) {
 		return err
 	}
 	return platform.Errorf(platform.Down, "the token was not refreshed, as happens in its first day or if it is short-lived: %v", refusal).
