@@ -29,43 +29,40 @@ const (
 	maxCached = 1024
 )
 
-// validOperations is shared by every world, since a simulation sends the same few
-// queries a million times.
-var validOperations struct {
+// parsed is shared by every world, since a simulation sends the same few queries
+// a million times.
+var parsed struct {
 	sync.Mutex
-	byKey map[operationKey]*ast.OperationDefinition
+	results map[parseKey]parseResult
 }
 
-type operationKey struct{ query, name string }
+type parseKey struct{ query, name string }
 
-// keyOf leaves out the name of a query that is not asked for by name. It has no
-// bearing on validity, and a client may make up a new one for each request.
-func keyOf(query, name string) operationKey {
-	if label := queryLabel().FindString(query); name == "" && label != "" {
-		query = "query(" + query[len(label):]
-	}
-	return operationKey{query, name}
+type parseResult struct {
+	op  *ast.OperationDefinition
+	err *failure
 }
 
-var queryLabel = standin.Pattern(`^query [A-Za-z_]\w*\(`)
+var queryName = standin.Pattern(`^query [A-Za-z_]\w*\(`)
 
 // parse returns the named operation of a query that fits the schema.
 func parse(query, name string) (*ast.OperationDefinition, *failure) {
-	validOperations.Lock()
-	defer validOperations.Unlock()
-	key := keyOf(query, name)
-	if op := validOperations.byKey[key]; op != nil {
-		return op, nil
+	// A name that is not asked for has no effect, and a client may make up a new
+	// one for each request.
+	if name == "" {
+		query = queryName().ReplaceAllLiteralString(query, "query Query(")
 	}
-	op, err := validate(query, name)
-	if err != nil {
-		return nil, err
+	parsed.Lock()
+	defer parsed.Unlock()
+	result, ok := parsed.results[parseKey{query, name}]
+	if !ok {
+		if parsed.results == nil || len(parsed.results) == maxCached {
+			parsed.results = map[parseKey]parseResult{}
+		}
+		result.op, result.err = validate(query, name)
+		parsed.results[parseKey{query, name}] = result
 	}
-	if validOperations.byKey == nil || len(validOperations.byKey) == maxCached {
-		validOperations.byKey = map[operationKey]*ast.OperationDefinition{}
-	}
-	validOperations.byKey[key] = op
-	return op, nil
+	return result.op, result.err
 }
 
 func validate(query, name string) (*ast.OperationDefinition, *failure) {
