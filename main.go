@@ -4,13 +4,8 @@ package main
 
 import (
 	"os"
-	"runtime/debug"
 
 	"github.com/org/omni-publish/pkg/cli"
 )
 
-func main() {
-	// With the default, listing a large account would let garbage double a large heap.
-	debug.SetGCPercent(70)
-	os.Exit(cli.Run(os.Args[1:]))
-}
+func main() { os.Exit(cli.Run(os.Args[1:])) }

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"golang.org/x/term"
@@ -31,12 +30,7 @@ const (
 
 // Run runs omni-publish with the arguments, less the program's name, and returns
 // its exit code. With none, in a workflow job, it is the Action.
-func Run(args []string) int {
-	// The collector runs whenever the heap has grown by a share, which on a heap of next
-	// to nothing is all the time. It counts this, but pages never touched take no memory.
-	defer runtime.KeepAlive(make([]byte, 5<<20))
-	return machine().run(args)
-}
+func Run(args []string) int { return machine().run(args) }
 
 // A system is everything outside the program.
 type system struct {

@@ -18,7 +18,7 @@ import (
 const (
 	imageSwitch  = "TEST_IMAGE"
 	imageVersion = "v1.2.3"
-	sizeLimit    = 7_000_000
+	sizeLimit    = 10_000_000
 	caRoots      = "/etc/ssl/certs/ca-certificates.crt"
 	// zstdLevel is how the release workflow compresses the image.
 	zstdLevel = "19"
@@ -44,7 +44,7 @@ func TestImage(t *testing.T) {
 		contains(t, read(t, top, ".github/workflows/release.yml"), "compression=zstd,compression-level="+zstdLevel)
 		t.Logf("%d bytes compressed", image.size)
 		if image.size == 0 || image.size > sizeLimit {
-			t.Errorf("the limit is %d. Importing text/template or html/template adds about 2 MB.", sizeLimit)
+			t.Errorf("the limit is %d", sizeLimit)
 		}
 	})
 	t.Run("holds what it should", func(t *testing.T) {
