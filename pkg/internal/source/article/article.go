@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
-	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
 )
 
@@ -55,8 +54,7 @@ func (m *Meta) MarkDraft(reason string) {
 
 // Context is what a file's surroundings add to its front matter.
 type Context struct {
-	// Platforms are those whose names and keys are read.
-	Platforms platform.List
+	Platforms Platforms
 	// Keys names the author's own key for a field: see CheckKeys.
 	Keys map[string]string
 	// Location is that of dates without a zone. nil means UTC.
@@ -104,7 +102,7 @@ func Parse(file []byte, c Context) File {
 	r.readOptions()
 	r.readDate()
 	r.readURLs(d)
-	for _, p := range c.Platforms {
+	for _, p := range c.Platforms.tools {
 		r.readHints(p)
 	}
 	return r.File

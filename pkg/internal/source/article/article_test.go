@@ -14,8 +14,10 @@ import (
 	"github.com/org/omni-publish/pkg/internal/source/article"
 )
 
+var platforms = article.PlatformsOf(all.Profiles)
+
 func parse(file string) article.File {
-	return article.Parse([]byte(file), article.Context{Platforms: all.Profiles})
+	return article.Parse([]byte(file), article.Context{Platforms: platforms})
 }
 
 func yaml(front string) string { return "---\n" + front + "\n---\nBody\n" }

@@ -40,7 +40,7 @@ func BenchmarkPathological(b *testing.B) {
 			b.Run(fmt.Sprint(shape.name, "/", size), func(b *testing.B) {
 				b.SetBytes(int64(len(file)))
 				for b.Loop() {
-					f := article.Parse(file, article.Context{Platforms: all.Profiles})
+					f := article.Parse(file, article.Context{Platforms: platforms})
 					f.CheckNames(all.Profiles.Names())
 					_, _ = article.SetURLs(file, urls) // Some shapes are refused.
 				}

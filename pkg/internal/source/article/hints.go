@@ -19,18 +19,10 @@ type Hint struct {
 	ID, URL, Slug string
 }
 
-// postKeys returns the keys in which an author or another tool records a post.
-func postKeys(p *platform.Profile) []platform.Key {
-	if !p.TakesArticles() {
-		return p.Tools.Keys
-	}
-	return append(slices.Clip(p.Tools.Keys), platform.Key{Name: p.IDKey()}, platform.Key{Name: p.Name + "_url"})
-}
-
-func (r *reader) readHints(p *platform.Profile) {
+func (r *reader) readHints(p toolKeys) {
 	before := len(r.Hints)
-	for _, key := range postKeys(p) {
-		for _, value := range r.fields[tree.Fold(key.Name)] {
+	for _, key := range p.posts {
+		for _, value := range r.fields[key.folded] {
 			switch text := within(value, "id", "url"); {
 			case IsWebURL(text) && !key.IDOnly:
 				r.Hints = append(r.Hints, Hint{Platform: p.Name, Key: key.Name, URL: text})
@@ -40,9 +32,9 @@ func (r *reader) readHints(p *platform.Profile) {
 		}
 	}
 	// Any generator may have a slug, so it takes another of the platform's keys.
-	present := func(key string) bool { return r.fields[tree.Fold(key)] != nil }
-	if len(r.Hints) > before || slices.ContainsFunc(p.Tools.SlugBeside, present) {
-		r.HintSlug(p)
+	present := func(key string) bool { return r.fields[key] != nil }
+	if len(r.Hints) > before || slices.ContainsFunc(p.slugBeside, present) {
+		r.HintSlug(p.Profile)
 	}
 }
 
@@ -57,10 +49,10 @@ func (m *Meta) HintSlug(p *platform.Profile) {
 // readOptOut obeys the keys by which other tools keep an article off a platform,
 // and reports whether field is one that does. key is its folded key.
 func (r *reader) readOptOut(field *tree.Node, key string) bool {
-	optsOut := func(k platform.Key) bool { return k.OptsOut && key == tree.Fold(k.Name) }
-	for _, p := range r.Platforms {
-		isSync := p.Tools.SyncKey != "" && key == tree.Fold(p.Tools.SyncKey)
-		if isSync && !field.Empty() && !r.flag(field) || slices.ContainsFunc(p.Tools.Keys, optsOut) && field.False() {
+	optsOut := func(k postKey) bool { return k.OptsOut && key == k.folded }
+	for _, p := range r.Platforms.tools {
+		isSync := p.sync != "" && key == p.sync
+		if isSync && !field.Empty() && !r.flag(field) || slices.ContainsFunc(p.posts, optsOut) && field.False() {
 			r.override(p.Name, Override{Off: true})
 			return true
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 )
 
@@ -204,7 +203,7 @@ func FuzzFile(f *testing.F) {
 	f.Add([]byte("---\npublished_urls: [a, {b: 'https://c'}]\nomni_publish: {devto: {tags: a}, accounts: x}\ndraft: no\n---\n"), false)
 	f.Add([]byte("---\n{a: &a {b: c}, <<: *a, published_urls: {devto: x}}\n---\n"), false)
 	f.Fuzz(func(t *testing.T, file []byte, zola bool) {
-		for _, problem := range article.Parse(file, article.Context{Platforms: all.Profiles}).Problems {
+		for _, problem := range article.Parse(file, article.Context{Platforms: platforms}).Problems {
 			if problem.Line < 1 || problem.Message == "" {
 				t.Errorf("%+v", problem)
 			}

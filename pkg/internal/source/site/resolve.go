@@ -53,7 +53,7 @@ func (s *Site) IsUnrouted(from *Entry, ref string) bool {
 // isAnnouncement tells an announcement's address from that of a copy of the article.
 func (s *Site) isAnnouncement(address string) bool {
 	u, _ := url.Parse(address)
-	return slices.ContainsFunc(s.platforms, func(p *platform.Profile) bool {
+	return slices.ContainsFunc(s.platforms.List, func(p *platform.Profile) bool {
 		return p.Announces() && p.Announcements.PostPath != "" && strings.HasPrefix(u.Path, p.Announcements.PostPath)
 	})
 }

@@ -28,7 +28,7 @@ type Site struct {
 	Entries []*Entry
 
 	files     *listing.Listing
-	platforms platform.List
+	platforms article.Platforms
 	location  *time.Location
 	now       time.Time
 	// pages caches the pages that are not articles, once a link has named them.
@@ -98,7 +98,7 @@ func Open(files fs.FS, o Options) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Site{files: &listing.Listing{FS: files}, platforms: o.Platforms, location: o.Location, now: o.now}
+	s := &Site{files: &listing.Listing{FS: files}, platforms: article.PlatformsOf(o.Platforms), location: o.Location, now: o.now}
 	if len(sources) == 0 {
 		return s, nil
 	}
