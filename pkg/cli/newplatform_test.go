@@ -166,6 +166,11 @@ func TestAPlatformIsAProfileAndAClient(t *testing.T) {
 	x.match("the file", file, `gazette: https://gazette\.test/1$`)
 	x.expect("status", exitOK, `gazette +gazette +ok`, `chirp +chirp +ok`)
 	x.expect("status gazette/tea", exitOK, `published`, `https://gazette\.test/1`)
+
+	// The client is no Updater, and an edit must not become a second post.
+	x.push("posts/tea.md", strings.Replace(file, "Warm", "Scald", 1))
+	x.expect("publish", exitFailed, `The Gazette cannot edit a post`)
+	x.wantPosts(1, 1)
 }
 
 func TestTheWatchdogReportsANewPlatform(t *testing.T) {
