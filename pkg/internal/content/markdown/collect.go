@@ -25,7 +25,7 @@ type place struct {
 }
 
 func collect(t Text, source []byte, root ast.Node, rec *record) *Doc {
-	c := collector{Doc: &Doc{Text: t}, record: rec, source: source}
+	c := collector{Doc: &Doc{Text: t, parsed: true}, record: rec, source: source}
 	c.children(root, place{})
 
 	var blocks, formulas []Span

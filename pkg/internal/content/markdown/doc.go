@@ -34,6 +34,7 @@ type Doc struct {
 	// Prose covers the text that a reader sees, outside links and code.
 	Prose Spans
 
+	parsed  bool
 	leaves  []leaf
 	oneLine Spans
 }
@@ -108,6 +109,9 @@ type Paragraph struct {
 	plain  func() string
 }
 
+// Span covers the paragraph from its first line to its last.
+func (p Paragraph) Span() Span { return Span{p.Lines[0].Start, p.Lines[len(p.Lines)-1].End} }
+
 // Plain returns the paragraph's words without markup or images.
 func (p Paragraph) Plain() string { return p.plain() }
 
@@ -153,6 +157,32 @@ type FootnoteRef struct {
 type leaf struct {
 	start  int
 	prefix string
+}
+
+// Unparsed returns t as a Doc in which nothing has been looked for yet.
+func (t Text) Unparsed() *Doc { return &Doc{Text: t} }
+
+// Parsed reports whether d comes from Parse.
+func (d *Doc) Parsed() bool { return d.parsed }
+
+// Slice returns the part of the source that s covers.
+func (d *Doc) Slice(s Span) string { return s.Of(d.Source) }
+
+// IsLiteral reports whether offset is in code or a formula, where no other syntax counts.
+func (d *Doc) IsLiteral(offset int) bool { return d.Literal.Has(offset) || d.Preformatted.Has(offset) }
+
+// Destinations returns the addresses that links and definitions give.
+func (d *Doc) Destinations() []Destination {
+	var all []Destination
+	for _, l := range d.Links {
+		if l.Reference == "" {
+			all = append(all, l.Destination)
+		}
+	}
+	for _, definition := range d.Definitions {
+		all = append(all, definition.Destination)
+	}
+	return all
 }
 
 // Prefix returns what a new line needs to stay in the lists and quotes that

@@ -68,26 +68,29 @@ const (
 	Closing
 )
 
-// Apply returns the text with the edits made. An edit that begins inside an
-// earlier one is left out.
-func (d *Doc) Apply(edits []Edit) Text {
+// Apply returns the text with every edit made. An edit inside text that another
+// deletes goes with that text. Any other overlap is an *Error, since one of the
+// two would be lost.
+func (d *Doc) Apply(edits []Edit) (Text, error) {
 	slices.SortStableFunc(edits, func(a, b Edit) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(min(a.End-a.Start, 1), min(b.End-b.Start, 1)))
 	})
 	w := writer{doc: d, out: make([]byte, 0, len(d.Source)+len(d.Source)/8)}
-	covered := 0
+	var last Edit
 	for _, e := range edits {
-		if e.Start < covered {
-			continue
+		switch {
+		case e.Start >= last.End:
+			w.copyTo(e.Start)
+			w.edit(e)
+			last = e
+		case last.Text != "" || e.End > last.End:
+			return Text{}, &Error{e.Start, "two pieces of markup overlap here, so they cannot both be converted; close the one before opening the other"}
 		}
-		covered = e.End
-		w.copyTo(e.Start)
-		w.edit(e)
 	}
 	w.copyTo(len(d.Source))
 	w.from(len(d.Source))
 	source := string(w.out)
-	return Text{source, w.origins, lineStarts(source)}
+	return Text{source, w.origins, lineStarts(source)}, nil
 }
 
 type writer struct {
@@ -181,6 +184,16 @@ func Lead[T string | []byte](source T, offset int) (lead string, ok bool) {
 	}
 	lead = string(source[start:offset])
 	return lead, lead == "" || containerMarks.MatchString(lead)
+}
+
+// Continuation turns the lead of a line into that of the lines below it.
+func Continuation(lead string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '>' || r == '\t' {
+			return r
+		}
+		return ' '
+	}, lead)
 }
 
 func isBlank(lead string) bool { return strings.Trim(lead, " \t>") == "" }

@@ -23,20 +23,21 @@ const (
 	MaxColumns = 64
 )
 
-// A LimitError is input past a limit.
-type LimitError struct {
+// An Error is a source that cannot be worked on: it is past a limit, or needs
+// two edits in one place.
+type Error struct {
 	Offset  int
 	Message string
 }
 
-func (e *LimitError) Error() string { return e.Message }
+func (e *Error) Error() string { return e.Message }
 
 // TooDeep is the error for nesting past MaxNesting.
-func TooDeep(offset int) *LimitError {
-	return &LimitError{offset, fmt.Sprintf("lists and quotes are nested more than %d deep; flatten them", MaxNesting)}
+func TooDeep(offset int) *Error {
+	return &Error{offset, fmt.Sprintf("lists and quotes are nested more than %d deep; flatten them", MaxNesting)}
 }
 
-// The guards below panic with a *LimitError, because goldmark has no other way
+// The guards below panic with an *Error, because goldmark has no other way
 // to stop. Parse recovers it.
 
 type nestingGuard struct{ parser.BlockParser }
@@ -74,7 +75,7 @@ func (marksGuard) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.N
 		rec.block, rec.marks = parent, 0
 	}
 	if rec.marks++; rec.marks > MaxMarks {
-		panic(&LimitError{at.Start, fmt.Sprintf("this paragraph has more than %d markup characters ([ ] * _ ~ ` < $); split it with blank lines, or put it in a code block", MaxMarks)})
+		panic(&Error{at.Start, fmt.Sprintf("this paragraph has more than %d markup characters ([ ] * _ ~ ` < $); split it with blank lines, or put it in a code block", MaxMarks)})
 	}
 	return nil
 }
@@ -105,11 +106,11 @@ func (rowsGuard) Transform(node *ast.Paragraph, r text.Reader, _ parser.Context)
 		line := at.Value(r.Source())
 		ruled := i > 0 && bytes.Contains(line, []byte("-")) && len(bytes.Trim(line, "|-: \t\n")) == 0
 		if ruled && bytes.Count(line, []byte("|")) > MaxColumns+1 {
-			panic(&LimitError{at.Start, fmt.Sprintf("this table has more than %d columns; split it", MaxColumns)})
+			panic(&Error{at.Start, fmt.Sprintf("this table has more than %d columns; split it", MaxColumns)})
 		}
 		rows = rows || ruled || i == 0 && bytes.HasPrefix(bytes.TrimSpace(line), []byte("["))
 		if rows && i > MaxRows+1 {
-			panic(&LimitError{at.Start, fmt.Sprintf("more than %d table rows or link definitions follow one another; split them with a blank line", MaxRows)})
+			panic(&Error{at.Start, fmt.Sprintf("more than %d table rows or link definitions follow one another; split them with a blank line", MaxRows)})
 		}
 	}
 }

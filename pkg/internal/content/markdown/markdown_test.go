@@ -16,6 +16,15 @@ func parse(t *testing.T, source string) *Doc {
 	return doc
 }
 
+func apply(t *testing.T, source string, edits ...Edit) Text {
+	t.Helper()
+	text, err := parse(t, source).Apply(edits)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text
+}
+
 func TestFormulasAreToldFromMoney(t *testing.T) {
 	for source, want := range map[string][]string{
 		"$t_0$ and $n$th":            {"t_0", "n"},
@@ -53,14 +62,14 @@ func TestApply(t *testing.T) {
 	}
 	for _, test := range tests {
 		at := strings.Index(test.source, "X")
-		if got := parse(t, test.source).Apply([]Edit{{Span{at, at + 1}, test.text, test.fit}}); got.Source != test.want {
+		if got := apply(t, test.source, Edit{Span{at, at + 1}, test.text, test.fit}); got.Source != test.want {
 			t.Errorf("%q with %q gives %q, want %q", test.source, test.text, got.Source, test.want)
 		}
 	}
 }
 
 func TestLinesAreTheAuthorsAfterEdits(t *testing.T) {
-	text := parse(t, "a\nb\nc\nd").Apply([]Edit{{Span{0, 1}, "1\n2\n3", Exact}, {Span{3, 4}, " ", Exact}})
+	text := apply(t, "a\nb\nc\nd", Edit{Span{0, 1}, "1\n2\n3", Exact}, Edit{Span{3, 4}, " ", Exact})
 	for word, want := range map[string]int{"3": 1, "b": 2, "c": 3, "d": 4} {
 		if got := text.Line(strings.Index(text.Source, word)); got != want {
 			t.Errorf("%s is on line %d, want %d", word, got, want)
@@ -106,7 +115,7 @@ func FuzzParse(f *testing.F) {
 		}
 		check("literal", doc.Literal...)
 		check("prose", doc.Prose...)
-		if got := doc.Apply(nil).Source; got != source {
+		if got := apply(t, source).Source; got != source {
 			t.Fatalf("no edit gives %q", got)
 		}
 	})

@@ -10,7 +10,7 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// Parse finds the constructs in t. Its only error is a *LimitError.
+// Parse finds the constructs in t. Its only error is an *Error.
 //
 // It reads CommonMark with tables, footnotes and formulas, and differs in one
 // way: Markdown inside an HTML block counts as Markdown, as it does for MDX,
@@ -19,7 +19,7 @@ func Parse(t Text) (doc *Doc, err error) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
-		case *LimitError:
+		case *Error:
 			err = r
 		default:
 			panic(r)

@@ -1,5 +1,7 @@
 package post
 
+import "fmt"
+
 // Severity says what a Problem does to the post.
 type Severity string
 
@@ -20,6 +22,11 @@ type Problem struct {
 	// Waits marks an Error whose cause lies outside the article, such as a
 	// missing setting. The job then waits and is not rejected.
 	Waits bool `json:"-"`
+}
+
+// Warningf returns a Warning that has no line yet.
+func Warningf(format string, args ...any) *Problem {
+	return &Problem{Severity: Warning, Message: fmt.Sprintf(format, args...)}
 }
 
 // Rejects reports an error that only a change to the article can end.

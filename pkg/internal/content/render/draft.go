@@ -6,7 +6,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/org/omni-publish/pkg/internal/content/convert"
+	"github.com/org/omni-publish/pkg/internal/content/flavor"
+	"github.com/org/omni-publish/pkg/internal/content/normalize"
+	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
@@ -30,12 +32,20 @@ func (d *draft) report(line int, problem *post.Problem) {
 
 func (d *draft) fail(line int, format string, args ...any) { d.report(line, failure(format, args...)) }
 
-func (d *draft) setBody(source convert.Source) convert.Result {
-	body := convert.Convert(source, convert.Platform(d.platform.Name))
+// convert takes a text through both stages.
+func (d *draft) convert(input normalize.Input) flavor.Result {
+	if d.takes.Images.NoDataURLs {
+		input.Site = withoutDataURLs{input.Site, d.platform.Title}
+	}
+	return d.takes.Flavor.Write(normalize.Document(input))
+}
+
+func (d *draft) setBody(input normalize.Input) flavor.Result {
+	body := d.convert(input)
 	d.Body, d.Images = body.Body, body.Images
 	d.problems = append(d.problems, body.Problems...)
 	if d.Body == "" && !slices.ContainsFunc(body.Problems, post.Problem.Rejects) {
-		d.report(source.FirstLine, warning("the post has no text; write some, or leave the article out with `omni_publish: false`"))
+		d.report(input.FirstLine, post.Warningf("the post has no text; write some, or leave the article out with `omni_publish: false`"))
 	}
 	return body
 }
@@ -72,7 +82,7 @@ func (d *draft) setCover(r *resolver, ref string, line int) {
 	cover, problem := r.Image(coverRef(ref))
 	d.report(line, problem)
 	if cover.URL != "" && !article.IsWebURL(cover.URL) {
-		d.report(line, warning("the cover is neither a file nor a web address, so it is left out; save it as a file"))
+		d.report(line, post.Warningf("the cover is neither a file nor a web address, so it is left out; save it as a file"))
 		return
 	}
 	d.Cover = cover.URL
@@ -101,8 +111,8 @@ func (d *draft) addFooter(r *resolver, template string) {
 	if strings.TrimSpace(template) == "" || err != nil || needsURL && d.CanonicalURL == "" {
 		return
 	}
-	text := strings.NewReplacer("{url}", convert.EscapeURL(d.CanonicalURL), "{site}", strings.TrimPrefix(original.Host, "www.")).Replace(template)
-	footer := convert.Convert(convert.Source{Body: text, Site: r}, convert.Platform(d.platform.Name))
+	text := strings.NewReplacer("{url}", plain.EscapeURL(d.CanonicalURL), "{site}", strings.TrimPrefix(original.Host, "www.")).Replace(template)
+	footer := d.convert(normalize.Input{Body: text, Site: r, Syntaxes: keepsOwn(d.platform).readings(d.platform)})
 	for _, problem := range footer.Problems {
 		problem.Message = "in the footer, " + problem.Message
 		d.report(1, &problem)
@@ -120,7 +130,7 @@ func (d *draft) addFooter(r *resolver, template string) {
 }
 
 // checkSize reports a post that is too big, at the line where it becomes so.
-func (d *draft) checkSize(body convert.Result) {
+func (d *draft) checkSize(body flavor.Result) {
 	size := len(d.Body)
 	if d.takes.Size != nil {
 		size = d.takes.Size(d.Post)

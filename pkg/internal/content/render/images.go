@@ -9,7 +9,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/org/omni-publish/pkg/internal/content/convert"
+	"github.com/org/omni-publish/pkg/internal/content/normalize"
+	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
@@ -66,7 +67,7 @@ func (r *resolver) fileImage(asset site.Asset) (post.Image, *post.Problem) {
 	case file.problem != nil:
 		return post.Image{}, file.problem
 	case file.isPointer && asset.URL != "":
-		return post.Image{URL: convert.EscapeURL(asset.URL)}, warning("%s is a Git LFS pointer, so the post shows the site's copy and does not follow its changes; check out with `lfs: true`", asset.Path)
+		return post.Image{URL: plain.EscapeURL(asset.URL)}, post.Warningf("%s is a Git LFS pointer, so the post shows the site's copy and does not follow its changes; check out with `lfs: true`", asset.Path)
 	case file.isPointer:
 		return post.Image{}, waiting("%s is a Git LFS pointer, not an image; check out with `lfs: true`", asset.Path)
 	}
@@ -78,7 +79,7 @@ func (r *resolver) fileImage(asset site.Asset) (post.Image, *post.Problem) {
 	default:
 		return post.Image{}, waiting("the image %s would not load: the site does not serve it, and the repository is not known to be public; %s", asset.Path, r.hostingAdvice())
 	}
-	image.URL = convert.EscapeURL(image.URL)
+	image.URL = plain.EscapeURL(image.URL)
 	return image, nil
 }
 
@@ -103,14 +104,14 @@ func (r *resolver) missingImage(ref string) (post.Image, *post.Problem) {
 		served = "/" + ref // A vault's paths start at its root.
 	}
 	asset, _ := r.site.Asset(r.entry, served)
-	image := post.Image{URL: convert.EscapeURL(cmp.Or(asset.URL, r.onSite(ref)))}
+	image := post.Image{URL: plain.EscapeURL(cmp.Or(asset.URL, r.onSite(ref)))}
 	switch {
 	case image.URL == "":
 		return image, waiting("the image %q is not in the repository, so it would not load; commit it, correct the path, or set site-url to a site that serves it", ref)
 	case strings.HasPrefix(ref, "/"):
 		return image, nil
 	}
-	return image, warning("the image %q is not in the repository, so it loads only if the site serves it at %s; commit it, or correct the path", ref, image.URL)
+	return image, post.Warningf("the image %q is not in the repository, so it loads only if the site serves it at %s; commit it, or correct the path", ref, image.URL)
 }
 
 // followLinks returns the path that ref names through symbolic links, if it has
@@ -161,7 +162,20 @@ func withoutLinks(files fs.FS, name string) (target string, leaves bool) {
 }
 
 // withoutFiles is for reading an article's words alone.
-type withoutFiles struct{ *resolver }
+type withoutFiles struct{ normalize.Site }
 
 func (withoutFiles) Image(ref string) (post.Image, *post.Problem) { return post.Image{URL: ref}, nil }
 func (withoutFiles) Link(ref string) (string, *post.Problem)      { return ref, nil }
+
+// withoutDataURLs is for a platform that refuses them.
+type withoutDataURLs struct {
+	normalize.Site
+	platform string
+}
+
+func (s withoutDataURLs) Image(ref string) (post.Image, *post.Problem) {
+	if strings.HasPrefix(ref, "data:") {
+		return post.Image{}, post.Warningf("%s refuses an image that is written into the article, so it is left out; save it as a file", s.platform)
+	}
+	return s.Site.Image(ref)
+}

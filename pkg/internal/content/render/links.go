@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/omni-publish/pkg/internal/content/convert"
+	"github.com/org/omni-publish/pkg/internal/content/normalize"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
@@ -25,7 +25,7 @@ func cutSuffix(ref string) (name, suffix string) {
 }
 
 func (r *resolver) Link(ref string) (string, *post.Problem) {
-	if convert.IsMedia(ref) {
+	if normalize.IsMedia(ref) {
 		ref = r.entry.Media(ref)
 	}
 	if isRemote(ref) {
@@ -46,17 +46,17 @@ func (r *resolver) Link(ref string) (string, *post.Problem) {
 	}
 	switch address := r.onSite(ref); {
 	case isSource && r.site.IsUnrouted(r.entry, name):
-		return "", warning("the address of %q is known only when the site is built, so the link to it becomes plain text; link to its address", name)
+		return "", post.Warningf("the address of %q is known only when the site is built, so the link to it becomes plain text; link to its address", name)
 	case isSource:
-		return "", warning("%q is not a published page, so the link to it becomes plain text; publish that page, or link to its address", name)
+		return "", post.Warningf("%q is not a published page, so the link to it becomes plain text; publish that page, or link to its address", name)
 	case strings.HasPrefix(ref, "www."):
 		return "https://" + ref, nil
 	case address != "":
 		return address, nil
-	case r.entry.Generator == site.DevTo && strings.HasPrefix(ref, "/"):
-		return "https://dev.to" + ref, nil
+	case syntaxOf(r.entry.Native).Origin != "" && strings.HasPrefix(ref, "/"):
+		return syntaxOf(r.entry.Native).Origin + ref, nil
 	}
-	return "", warning("the link to %q is relative and there is no site, so it becomes plain text; write the whole address, or set site-url", ref)
+	return "", post.Warningf("the link to %q is relative and there is no site, so it becomes plain text; write the whole address, or set site-url", ref)
 }
 
 // onSite returns the address that a browser on the article's page makes of ref,
@@ -98,7 +98,7 @@ func (r *resolver) publicCopy(asset site.Asset) string {
 
 func escapePath(name string) string { return (&url.URL{Path: "/" + name}).EscapedPath()[len("/"):] }
 
-// A webPage is the convert.Site of a text that has an address and no repository.
+// A webPage is the normalize.Site of a text that has an address and no repository.
 type webPage struct{ url, base string }
 
 func (p webPage) URL() string                  { return p.url }
@@ -109,7 +109,7 @@ func (p webPage) Link(ref string) (string, *post.Problem) {
 	if address := resolve(cmp.Or(p.base, p.url), ref); address != "" {
 		return address, nil
 	}
-	return "", warning("%q is relative, so it is left out; write the whole address", ref)
+	return "", post.Warningf("%q is relative, so it is left out; write the whole address", ref)
 }
 
 func (p webPage) Image(ref string) (post.Image, *post.Problem) {
@@ -122,5 +122,5 @@ func (p webPage) Image(ref string) (post.Image, *post.Problem) {
 }
 
 func (webPage) File(ref string) (string, *post.Problem) {
-	return "", warning("%q is not at hand, so it is left out", ref)
+	return "", post.Warningf("%q is not at hand, so it is left out", ref)
 }

@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -42,10 +43,10 @@ func (d *draft) setTags(tags []string, line int) {
 	}
 	advice := fmt.Sprintf("choose its tags with `omni_publish: {%s: {tags: […]}}`", d.platform.Name)
 	if len(changed) > 0 {
-		d.report(line, warning("to fit %s, the tag %.300s; %s", d.platform.Title, strings.Join(changed, ", "), advice))
+		d.report(line, post.Warningf("to fit %s, the tag %.300s; %s", d.platform.Title, strings.Join(changed, ", "), advice))
 	}
 	if len(surplus) > 0 {
-		d.report(line, warning("%s takes %d tags, so these are left out: %.300s; %s", d.platform.Title, rules.Max, strings.Join(surplus, ", "), advice))
+		d.report(line, post.Warningf("%s takes %d tags, so these are left out: %.300s; %s", d.platform.Title, rules.Max, strings.Join(surplus, ", "), advice))
 	}
 }
 

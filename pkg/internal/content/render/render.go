@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/omni-publish/pkg/internal/content/convert"
+	"github.com/org/omni-publish/pkg/internal/content/flavor"
+	"github.com/org/omni-publish/pkg/internal/content/normalize"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
@@ -20,7 +22,7 @@ const DefaultFooter = "*Originally published at [{site}]({url}).*"
 
 var (
 	// ComponentKinds are the valid values in Options.Components.
-	ComponentKinds = convert.ComponentKinds
+	ComponentKinds = normalize.ComponentKinds
 	// AIDisclosures are the valid values of Options.AIDisclosure.
 	AIDisclosures = []string{"not_disclosed", "no_ai", "some_ai", "fully_autonomous"}
 )
@@ -50,14 +52,14 @@ type Target struct {
 func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []post.Problem) {
 	return build(t, func(d *draft) {
 		r := newResolver(s, e, t.Platform, o)
-		source, err := r.source()
+		input, err := r.input(keepsOwn(t.Platform))
 		if err != nil {
 			d.fail(1, "the article cannot be read: %v", err)
 			return
 		}
 		meta := overridden(e.Meta, e.Options.Override(t.Account, t.Platform.Name))
-		source.Titles = append(source.Titles, meta.Title)
-		body := d.setBody(source)
+		input.Titles = append(input.Titles, meta.Title)
+		body := d.setBody(input)
 
 		if meta.Title != "" || !slices.ContainsFunc(e.Problems, post.Problem.Rejects) {
 			d.setTitle(meta.Title, meta.Lines.Title)
@@ -84,16 +86,21 @@ func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []pos
 // Notes returns a GitHub release's notes as an article. url is its canonical
 // address, and relative links start from baseURL.
 func Notes(title, markdown, url, baseURL string, t Target) (post.Post, []post.Problem) {
+	return notes(title, markdown, webPage{url: url, base: baseURL}, t)
+}
+
+func notes(title, markdown string, page normalize.Site, t Target) (post.Post, []post.Problem) {
 	return build(t, func(d *draft) {
-		body := d.setBody(convert.Source{
+		body := d.setBody(normalize.Input{
 			Body:      strings.ReplaceAll(markdown, "\r\n", "\n"),
 			FirstLine: 1,
 			Titles:    []string{title},
-			Dialect:   convert.Dialect{LineBreaks: true},
-			Site:      webPage{url: url, base: baseURL},
+			Dialect:   normalize.Dialect{LineBreaks: true},
+			Site:      page,
+			Syntaxes:  keepsOwn(d.platform).readings(d.platform),
 		})
 		d.setTitle(title, 1)
-		d.setCanonical(url, 1)
+		d.setCanonical(page.URL(), 1)
 		if d.Description = body.Summary; d.takes.Slug {
 			d.Slug = Slug(title)
 		}
@@ -101,20 +108,19 @@ func Notes(title, markdown, url, baseURL string, t Target) (post.Post, []post.Pr
 	})
 }
 
-// NotesSummary returns the opening of a release's notes, as plain text.
+// NotesSummary returns the opening of a release's notes, as plain text. It is
+// their description on the first platform that takes articles.
 func NotesSummary(title, markdown string) string {
-	return convert.Summary(convert.Source{
-		Body: strings.ReplaceAll(markdown, "\r\n", "\n"), FirstLine: 1, Titles: []string{title},
-		Dialect: convert.Dialect{LineBreaks: true}, Site: webPage{},
-	})
+	p, _ := notes(title, markdown, withoutFiles{webPage{}}, Target{Platform: all.Profiles.Where((*platform.Profile).TakesArticles).First()})
+	return p.Description
 }
 
 // linkCard stands for the announcements, whose picture a client uploads.
 var linkCard = &platform.Profile{Articles: &platform.Articles{Images: platform.ImageRules{MaxUpload: 8 << 20}}}
 
 // Teaser returns the material for announcing e, and what went wrong in making it.
-func Teaser(s *site.Site, e *site.Entry, o Options) (t post.Teaser, problems []post.Problem) {
-	t = post.Teaser{
+func Teaser(s *site.Site, e *site.Entry, o Options) (post.Teaser, []post.Problem) {
+	t := post.Teaser{
 		Title:       oneLine(e.Title),
 		Description: oneLine(cmp.Or(e.Description, e.Subtitle)),
 		Link:        cmp.Or(e.Canonical, e.URL),
@@ -122,45 +128,48 @@ func Teaser(s *site.Site, e *site.Entry, o Options) (t post.Teaser, problems []p
 		Language:    e.Language,
 		Text:        e.Options.Announce.Text,
 	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			problems = append(problems, *warning("the announcement has no summary because of a bug in omni-publish; please report it: %v", cause))
+	problems := contain(post.Warning, "the announcement has no summary", func() {
+		r := newResolver(s, e, linkCard, o)
+		if e.Cover != "" {
+			cover, _ := r.Image(coverRef(e.Cover))
+			if t.CoverPath = cover.Path; cover.Path == "" || cover.Hosted {
+				t.CoverURL = cover.URL
+			}
 		}
-	}()
-	r := newResolver(s, e, linkCard, o)
-	if e.Cover != "" {
-		cover, _ := r.Image(coverRef(e.Cover))
-		if t.CoverPath = cover.Path; cover.Path == "" || cover.Hosted {
-			t.CoverURL = cover.URL
+		if t.Description != "" {
+			return
 		}
-	}
-	if t.Description != "" {
-		return t, nil
-	}
-	if source, err := r.source(); err == nil {
-		source.Site = withoutFiles{r}
-		t.Description = convert.Summary(source)
-	}
-	return t, nil
+		if input, err := r.input(keepsMarks); err == nil {
+			input.Site = withoutFiles{r}
+			t.Description = flavor.Summary(normalize.Document(input))
+		}
+	})
+	return t, problems
 }
 
-// build runs fill on an empty draft. A panic is that article's error alone.
-func build(t Target, fill func(*draft)) (p post.Post, problems []post.Problem) {
+// build runs fill on an empty draft.
+func build(t Target, fill func(*draft)) (post.Post, []post.Problem) {
 	d := &draft{platform: t.Platform, takes: t.Platform.Articles}
+	if !t.Platform.TakesArticles() {
+		d.fail(1, "%q takes no articles", t.Platform.Name)
+	} else if bug := contain(post.Error, "the article could not be converted", func() { fill(d) }); bug != nil {
+		return post.Post{}, bug
+	}
+	slices.SortStableFunc(d.problems, func(a, b post.Problem) int { return cmp.Compare(a.Line, b.Line) })
+	return d.Post, d.problems
+}
+
+// contain runs work. A panic in it becomes a problem of that article alone, which
+// says what its outcome is.
+func contain(severity post.Severity, outcome string, work func()) (problems []post.Problem) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			d = &draft{}
-			d.fail(1, "the article could not be converted because of a bug in omni-publish; please report it: %v", cause)
+			message := fmt.Sprintf("%s because of a bug in omni-publish; please report it: %v", outcome, cause)
+			problems = []post.Problem{{Line: 1, Severity: severity, Message: message}}
 		}
-		slices.SortStableFunc(d.problems, func(a, b post.Problem) int { return cmp.Compare(a.Line, b.Line) })
-		p, problems = d.Post, d.problems
 	}()
-	if t.Platform.TakesArticles() {
-		fill(d)
-	} else {
-		d.fail(1, "%q takes no articles", t.Platform.Name)
-	}
-	return p, problems
+	work()
+	return nil
 }
 
 // overridden returns meta with an account's own values. Their problems are
@@ -190,10 +199,6 @@ func overridden(meta article.Meta, o article.Override) article.Meta {
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-func warning(format string, args ...any) *post.Problem {
-	return &post.Problem{Severity: post.Warning, Message: fmt.Sprintf(format, args...)}
-}
 
 func failure(format string, args ...any) *post.Problem {
 	return &post.Problem{Severity: post.Error, Message: fmt.Sprintf(format, args...)}

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/org/omni-publish/pkg/internal/content/convert"
+	"github.com/org/omni-publish/pkg/internal/content/normalize"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/tags"
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -18,7 +18,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
-var dialects = map[site.Generator]convert.Dialect{
+var dialects = map[site.Generator]normalize.Dialect{
 	site.Hugo:       {Templates: tags.Syntax{Hugo: true}},
 	site.Zola:       {Templates: tags.Syntax{Zola: true}},
 	site.Jekyll:     {Templates: tags.Syntax{Liquid: true}, NestedHTML: true},
@@ -26,18 +26,16 @@ var dialects = map[site.Generator]convert.Dialect{
 	site.Docusaurus: {JSX: true, NestedHTML: true},
 	site.Next:       {JSX: true, NestedHTML: true},
 	site.Obsidian:   {Obsidian: true, LineBreaks: true},
-	site.DevTo:      {Templates: tags.Syntax{Liquid: true}, DevToTags: true, LineBreaks: true, Native: convert.DevTo},
-	site.Hashnode:   {Native: convert.Hashnode},
 	// Whatever a repository without a generator holds, it is not meant as text.
-	site.Plain: {Templates: tags.Syntax{Hugo: true, Liquid: true}, DevToTags: true},
+	site.Plain: {Templates: tags.Syntax{Hugo: true, Liquid: true}, PlatformTags: true},
 	site.Other: {Templates: tags.Syntax{Hugo: true, Liquid: true}, NestedHTML: true},
 }
 
-// A resolver is the convert.Site of one article.
+// A resolver is the normalize.Site of one article.
 type resolver struct {
 	site     *site.Site
 	entry    *site.Entry
-	platform *platform.Profile
+	platform *platform.Profile // that gets the images
 	options  Options
 	files    map[string]imageFile
 
@@ -54,18 +52,22 @@ func newResolver(s *site.Site, e *site.Entry, p *platform.Profile, o Options) *r
 	return r
 }
 
-func (r *resolver) source() (convert.Source, error) {
+func (r *resolver) input(keeps keeper) (normalize.Input, error) {
 	body, firstLine, err := r.site.Body(r.entry)
-	dialect := dialects[r.entry.Generator]
+	dialect, native := dialects[r.entry.Generator], r.entry.Native
+	if native != nil {
+		dialect = syntaxOf(native).Dialect
+	}
 	if strings.EqualFold(path.Ext(r.entry.Path), ".mdx") {
-		dialect = convert.Dialect{JSX: true, MDX: true, NestedHTML: true}
+		dialect, native = normalize.Dialect{JSX: true, MDX: true, NestedHTML: true}, nil
 	}
 	if dialect.Templates.Liquid && strings.Contains(body, "{") && r.optsOutOfLiquid() {
 		dialect.Templates = tags.Syntax{}
 	}
-	return convert.Source{
+	return normalize.Input{
 		Body: body, FirstLine: firstLine, Titles: []string{r.entry.Title},
 		Dialect: dialect, Components: r.options.Components, Site: r,
+		Syntaxes: keeps.readings(r.entry.Native, r.platform), Native: native != nil && keeps(native),
 	}, err
 }
 
@@ -122,14 +124,14 @@ const maxListing = 1 << 20
 func (r *resolver) File(ref string) (string, *post.Problem) {
 	asset, ok := r.site.Asset(r.entry, ref)
 	if !ok {
-		return "", warning("the file %q is not in the repository, so it is left out; commit it, or correct the path", ref)
+		return "", post.Warningf("the file %q is not in the repository, so it is left out; commit it, or correct the path", ref)
 	}
 	if info, err := fs.Stat(r.site.Files(), asset.Path); err == nil && info.Size() > maxListing {
-		return "", warning("the file %s is larger than 1 MiB, so it is left out; link to it instead", asset.Path)
+		return "", post.Warningf("the file %s is larger than 1 MiB, so it is left out; link to it instead", asset.Path)
 	}
 	text, err := fs.ReadFile(r.site.Files(), asset.Path)
 	if err != nil || !utf8.Valid(text) {
-		return "", warning("the file %s cannot be read as text, so it is left out; link to it instead", asset.Path)
+		return "", post.Warningf("the file %s cannot be read as text, so it is left out; link to it instead", asset.Path)
 	}
 	return strings.ReplaceAll(strings.TrimPrefix(string(text), "\uFEFF"), "\r\n", "\n"), nil
 }

@@ -10,7 +10,7 @@ import (
 
 // Elements returns the HTML and JSX tags and comments that begin outside skip.
 // With mdx it returns expressions, imports and exports too. Its only error is
-// a *markdown.LimitError.
+// a *markdown.Error.
 func Elements(source string, mdx bool, skip markdown.Spans) ([]Tag, error) {
 	s := elementScanner{source: source, find: NewFinder(source), patience: 16*len(source) + 1<<16}
 	var found list
@@ -38,7 +38,7 @@ func Elements(source string, mdx bool, skip markdown.Spans) ([]Tag, error) {
 			found.add(t, strings.ToLower(t.Name))
 			at = t.Whole().End - 1
 		} else if s.patience -= s.at - at; s.patience < 0 {
-			return nil, &markdown.LimitError{Offset: at, Message: "too many tags, quotes or braces are left open from here on; close them, or put them in a code block"}
+			return nil, &markdown.Error{Offset: at, Message: "too many tags, quotes or braces are left open from here on; close them, or put them in a code block"}
 		}
 	}
 	return found.tags, nil

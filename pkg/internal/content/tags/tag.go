@@ -61,6 +61,17 @@ func (t Tag) Inner() markdown.Span {
 	return markdown.Span{Start: t.End, End: max(t.End, t.Closing.Start)}
 }
 
+// Child returns the first element with a name among the first few inside t.
+// rest are the tags that follow t.
+func (t Tag) Child(name string, rest []Tag) Tag {
+	for _, inner := range rest[:min(len(rest), 8)] {
+		if inner.Start < t.Closing.Start && strings.EqualFold(inner.Name, name) {
+			return inner
+		}
+	}
+	return Tag{}
+}
+
 // An Arg is an argument or an attribute.
 type Arg struct {
 	// Name is "" for a positional argument.

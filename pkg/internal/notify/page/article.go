@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/command/preview"
-	"github.com/org/omni-publish/pkg/internal/content/convert"
 	"github.com/org/omni-publish/pkg/internal/content/manual"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
@@ -79,7 +78,7 @@ func (w *writer) panel(c preview.Copy, prefix string) node {
 	for _, field := range c.Fields() {
 		fields.add(say("dt", field.Name), say("dd", field.Value))
 	}
-	content := el("div.post", say("h2", p.Title), say("p.subtitle", p.Subtitle), tags, w.body(p, convert.Platform(c.Platform.Name), prefix))
+	content := el("div.post", say("h2", p.Title), say("p.subtitle", p.Subtitle), tags, w.body(p, c.Platform.Articles, prefix))
 	return el("section.panel."+c.Platform.Name,
 		picture("img.cover", w.imageSource(p.Cover, p.Images)),
 		content.set("dir", "auto").set("lang", p.Language),

@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/microcosm-cc/bluemonday"
 	"github.com/yuin/goldmark"
@@ -14,32 +13,37 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/org/omni-publish/pkg/internal/content/convert"
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
 	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
 // A reader turns Markdown into HTML much as one platform does.
 type reader struct {
-	marks    func(*markdown.Doc) []markdown.Edit
+	*platform.Articles
 	markdown goldmark.Markdown
 	policy   *bluemonday.Policy
 }
 
-var readers = sync.OnceValue(func() map[convert.Platform]reader {
-	common := goldmark.WithExtensions(
-		extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
-		extension.Strikethrough, extension.Linkify)
-	rawHTML := goldmark.WithRendererOptions(markup.WithUnsafe())
-
-	withVideo := newPolicy()
-	withVideo.AllowAttrs("src", "controls").OnElements("video")
-	return map[convert.Platform]reader{
-		convert.DevTo: {devToMarks, goldmark.New(common, rawHTML,
-			goldmark.WithExtensions(extension.Footnote), goldmark.WithRendererOptions(markup.WithHardWraps())), withVideo},
-		convert.Hashnode: {hashnodeMarks, goldmark.New(common, rawHTML), newPolicy()},
+func newReader(takes *platform.Articles) reader {
+	options := []goldmark.Option{
+		goldmark.WithExtensions(
+			extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)),
+			extension.Strikethrough, extension.Linkify),
+		goldmark.WithRendererOptions(markup.WithUnsafe()),
 	}
-})
+	if !takes.Flavor.NoFootnotes {
+		options = append(options, goldmark.WithExtensions(extension.Footnote))
+	}
+	if takes.Flavor.NewlineBreaks {
+		options = append(options, goldmark.WithRendererOptions(markup.WithHardWraps()))
+	}
+	policy := newPolicy()
+	if takes.Flavor.PlaysVideo {
+		policy.AllowAttrs("src", "controls").OnElements("video")
+	}
+	return reader{takes, goldmark.New(options...), policy}
+}
 
 func newPolicy() *bluemonday.Policy {
 	policy := bluemonday.UGCPolicy()
@@ -51,11 +55,12 @@ func newPolicy() *bluemonday.Policy {
 
 // body returns a post's text as its platform would show it. The ids in it begin
 // with prefix, since a page holds many posts.
-func (w *writer) body(p post.Post, platform convert.Platform, prefix string) node {
+func (w *writer) body(p post.Post, takes *platform.Articles, prefix string) node {
 	prose := el("div.prose")
-	r, ok := readers()[platform]
+	r, ok := w.readers[takes]
 	if !ok {
-		r = readers()[convert.Hashnode]
+		r = newReader(takes)
+		w.readers[takes] = r
 	}
 	parts, err := r.read(p.Body)
 	if err != nil {
@@ -64,7 +69,7 @@ func (w *writer) body(p post.Post, platform convert.Platform, prefix string) nod
 	for _, part := range parts {
 		prose.AppendChild(part)
 	}
-	headingID := convert.HeadingIDs(platform)
+	headingID := takes.Flavor.HeadingIDs()
 	for descendant := range prose.Descendants() {
 		n := node{descendant}
 		if id := n.get("id"); id != "" {
@@ -93,8 +98,14 @@ func (r reader) read(source string) ([]*html.Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	text := doc.Text
+	if r.Look.Draw != nil {
+		if text, err = doc.Apply(r.Look.Draw(doc)); err != nil {
+			return nil, err
+		}
+	}
 	var unsafe bytes.Buffer
-	if err := r.markdown.Convert([]byte(doc.Apply(r.marks(doc)).Source), &unsafe); err != nil {
+	if err := r.markdown.Convert([]byte(text.Source), &unsafe); err != nil {
 		return nil, err
 	}
 	return html.ParseFragment(r.policy.SanitizeReader(&unsafe), el("div").Node)

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
-	_ "embed" // For the style sheet.
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -17,6 +16,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/org/omni-publish/pkg/internal/command/preview"
+	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
 // Index is the file to open.
@@ -28,16 +28,15 @@ const perPage = 25
 // generator marks an Index as ours to replace.
 const generator = "omni-publish preview"
 
-//go:embed style.css
-var style string
-
 // A writer fills one folder, and remembers the first write that failed.
 type writer struct {
 	folder *os.Root
 	files  fs.FS
 	// images maps the repository's files to their sources on the page.
-	images map[string]string
-	err    error
+	images  map[string]string
+	readers map[*platform.Articles]reader
+	style   string
+	err     error
 }
 
 // Write puts the preview in dir, in place of any earlier one. Images come from
@@ -54,7 +53,7 @@ func Write(dir string, p preview.Preview, files fs.FS) error {
 	if err := removeEarlier(folder); err != nil {
 		return err
 	}
-	w := &writer{folder: folder, files: files, images: map[string]string{}}
+	w := &writer{folder: folder, files: files, images: map[string]string{}, readers: map[*platform.Articles]reader{}, style: styleFor(p)}
 	articles := p.Ranked()
 	for first := 0; first < max(len(articles), 1); first += perPage {
 		main := el("main")
@@ -97,7 +96,7 @@ func anchor(a preview.Article) string {
 }
 
 func (w *writer) writePage(name string, content ...node) {
-	sum := sha256.Sum256([]byte(style))
+	sum := sha256.Sum256([]byte(w.style))
 	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; img-src 'self' https: data:; media-src https:; " +
 		"style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	meta := func(name, content string) node { return el("meta").set("name", name).set("content", content) }
@@ -109,7 +108,7 @@ func (w *writer) writePage(name string, content ...node) {
 		meta("referrer", "no-referrer"),
 		meta("robots", "noindex"),
 		say("title", generator),
-		say("style", style))
+		say("style", w.style))
 	page := bytes.NewBufferString("<!doctype html>\n")
 	w.err = cmp.Or(w.err, html.Render(page, el("html", head, el("body", content...)).set("lang", "en").Node))
 	w.write(name, page.Bytes())

@@ -1,0 +1,141 @@
+package flavor
+
+import (
+	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/content/plain"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+)
+
+// videos puts words in the place of each video that will not play.
+func (w *writer) videos() {
+	for s, o := range w.Markers(w.Source) {
+		if video, ok := o.(plain.Video); ok && !w.PlaysVideo {
+			w.Replace(s, video.Link)
+		} else if ok && video.URL == "" {
+			w.Replace(s, video.Name)
+		}
+	}
+}
+
+// formulas gives TeX the platform's delimiters.
+func (w *writer) formulas() {
+	for s, o := range w.Markers(w.Source) {
+		if f, ok := o.(plain.Formula); ok {
+			w.formula(s, f)
+		}
+	}
+	if w.Native || w.NoFormulas || w.Formula == nil {
+		return
+	}
+	for _, f := range w.Formulas {
+		multiline := strings.Contains(w.Slice(f.Span), "\n")
+		w.formula(f.Span, plain.Formula{TeX: f.TeX, Display: f.Display && (multiline || w.Alone(f.Span)), Multiline: multiline})
+	}
+	for _, b := range w.CodeBlocks {
+		if strings.TrimSpace(w.Slice(b.Info)) == "math" {
+			w.formula(b.Span, plain.Formula{TeX: strings.TrimSpace(b.Code), Display: true, Multiline: strings.Contains(w.Slice(b.Span), "\n")})
+		}
+	}
+}
+
+func (w *writer) formula(s span, f plain.Formula) {
+	if f.Display = f.Display && !w.OneLine(s.Start); !f.Display {
+		w.Replace(s, w.Hide(w.spellFormula(f)))
+		return
+	}
+	var lines []string
+	for line := range strings.SplitSeq(w.spellFormula(f), "\n") {
+		if strings.TrimSpace(line) != "" {
+			lines = append(lines, w.Hide(line))
+		}
+	}
+	w.Block(s, strings.Join(lines, "\n"))
+}
+
+func (w *writer) spellFormula(f plain.Formula) string {
+	if w.Formula != nil {
+		return w.Formula(f)
+	}
+	return Dollars(f)
+}
+
+// Dollars spells a formula as GitHub reads it.
+func Dollars(f plain.Formula) string {
+	switch {
+	case !f.Display:
+		return "$" + f.OneLine() + "$"
+	case f.Multiline:
+		return "$$\n" + f.TeX + "\n$$"
+	}
+	return "$$" + f.TeX + "$$"
+}
+
+// spentMarkers takes out the markers that show nothing, so that no empty
+// paragraph is left of them.
+func (w *writer) spentMarkers() {
+	var runs []span
+	for s := range w.Markers(w.Source) {
+		switch marker, last := w.Slice(s), len(runs)-1; {
+		case marker != plain.Unknown && marker != plain.Fold, w.IsLiteral(s.Start):
+		case last >= 0 && runs[last].End == s.Start:
+			runs[last].End = s.End
+		default:
+			runs = append(runs, s)
+		}
+	}
+	for _, s := range runs {
+		w.Remove(s)
+	}
+}
+
+// spell returns text with its objects written out, and the repository's images in it.
+func (w *writer) spell(text string) (string, []post.Image) {
+	var (
+		out    strings.Builder
+		images []post.Image
+		index  = map[string]int{}
+		write  func(text string)
+	)
+	write = func(text string) {
+		copied := 0
+		for s, o := range w.Markers(text) {
+			out.WriteString(text[copied:s.Start])
+			copied = s.End
+			if image, ok := o.(plain.Image); ok && image.Path != "" {
+				if _, seen := index[image.Path]; !seen {
+					index[image.Path], images = len(images), append(images, post.Image(image))
+				}
+				listed := &images[index[image.Path]]
+				listed.Offsets = append(listed.Offsets, out.Len())
+			}
+			write(w.spellObject(o))
+		}
+		out.WriteString(text[copied:])
+	}
+	write(text)
+	return out.String(), images
+}
+
+// spellObject returns o's text, which may hold earlier objects.
+func (w *writer) spellObject(o plain.Object) string {
+	switch o := o.(type) {
+	case plain.Verbatim:
+		return string(o)
+	case plain.Image:
+		return o.URL
+	case plain.Formula:
+		return w.spellFormula(o)
+	case plain.Video:
+		if w.PlaysVideo {
+			return `<video src="` + o.URL + `" controls></video>`
+		}
+		return o.Link
+	case plain.Embed:
+		if w.Flavor.Embed != nil {
+			return w.Flavor.Embed(o.URL)
+		}
+		return plain.Link(o.URL, o.URL)
+	}
+	return ""
+}

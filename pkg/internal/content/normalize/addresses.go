@@ -1,0 +1,126 @@
+package normalize
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/content/markdown"
+	"github.com/org/omni-publish/pkg/internal/content/plain"
+	"github.com/org/omni-publish/pkg/internal/content/tags"
+)
+
+// unrouted is what Docusaurus puts before a path that its router must leave alone.
+const unrouted = "pathname://"
+
+// address returns what a link should point to, or "" if it cannot point
+// anywhere. An address that is fine already comes back as it is.
+func (n *normalizer) address(offset int, ref string) string {
+	ref = strings.TrimPrefix(ref, unrouted)
+	switch {
+	case strings.Contains(ref, plain.Unknown):
+		return ""
+	case plain.IsAbsolute(ref) && tags.HasLiquid(ref):
+		return plain.EscapeURL(ref)
+	case plain.IsAbsolute(ref) || strings.HasPrefix(ref, plain.ObjectOpen):
+		return ref
+	case strings.HasPrefix(ref, "//"):
+		return "https:" + plain.EscapeURL(ref)
+	}
+	url, problem := n.Site.Link(ref)
+	n.Report(offset, problem)
+	return plain.EscapeURL(plain.WithoutMarkers(url))
+}
+
+// image is address for an image.
+func (n *normalizer) image(offset int, ref string) string {
+	ref = strings.TrimPrefix(ref, unrouted)
+	switch {
+	case strings.Contains(ref, plain.Unknown):
+		return ""
+	case strings.HasPrefix(ref, plain.ObjectOpen):
+		return ref
+	}
+	if i := strings.Index(ref, plain.ObjectOpen); i > 0 { // markup that is kept, such as an alignment
+		if url := n.image(offset, ref[:i]); url != "" {
+			return url + ref[i:]
+		}
+		return ""
+	}
+	image, problem := n.Site.Image(ref)
+	n.Report(offset, problem)
+	if image.URL == "" || image.URL == ref && image.Path == "" && !tags.HasLiquid(ref) {
+		return image.URL
+	}
+	image.URL = plain.EscapeURL(plain.WithoutMarkers(image.URL))
+	return n.Add(plain.Image(image))
+}
+
+// addresses makes every link and image absolute, and points fragments at the ids
+// that the headings have in plain Markdown.
+func (n *normalizer) addresses() {
+	outline := n.outline()
+	resolve := func(d markdown.Destination, image bool) bool {
+		var url string
+		switch {
+		case d.URL == "" || d.URL == "#":
+			return false
+		case image:
+			url = n.image(d.Start, d.URL)
+		case strings.HasPrefix(d.URL, "#"):
+			url = n.fragment(d.Start, d.URL, outline)
+		default:
+			url = n.address(d.Start, d.URL)
+		}
+		if raw := n.Slice(d.Span); url != "" && (url != d.URL || strings.ContainsAny(raw, "<{`")) {
+			n.Replace(d.Span, plain.EscapeURL(url))
+		}
+		return url != ""
+	}
+
+	images, usable := map[string]bool{}, map[string]bool{}
+	for _, l := range n.Links {
+		images[l.Reference] = images[l.Reference] || l.Image
+	}
+	for _, d := range n.Definitions {
+		// Of two definitions the first counts, but some platforms take the last.
+		if _, repeated := usable[d.Reference]; repeated {
+			n.Remove(d.Span)
+		} else if usable[d.Reference] = resolve(d.Destination, images[d.Reference]); !usable[d.Reference] {
+			n.Remove(d.Span)
+		}
+	}
+	for _, l := range n.Links {
+		if n.Preformatted.Has(l.Start) || usable[l.Reference] || l.Reference == "" && resolve(l.Destination, l.Image) {
+			continue
+		}
+		n.Replace(span{Start: l.Start, End: l.Label.Start}, "")
+		n.Replace(span{Start: l.Label.End, End: l.End}, "")
+	}
+	n.MoveHrefs(func(offset int, ref string) string { return n.fragment(offset, ref, outline) })
+}
+
+var spacedAddress = regexp.MustCompile(`(!?)\[([^\[\]\n]*)\]\(([^\s()"'][^()"'\n]*\.[A-Za-z\d]{2,8})( +=\d*%?x\d*%?)?( +"[^"\n]*")?\)`)
+
+// spacedAddresses converts "![Pot](tea pot.png)" and "![Pot](pot.png =300x)".
+// CommonMark reads those as text, but kramdown, Obsidian and others do not.
+func (n *normalizer) spacedAddresses() {
+	if !slices.ContainsFunc(n.Prose, func(s span) bool { return strings.Contains(n.Slice(s), "](") }) {
+		return
+	}
+	for _, m := range n.Matches("](", spacedAddress) {
+		isImage, label, ref, size, title := m.Groups[0] != "", m.Groups[1], m.Groups[2], m.Groups[3], m.Groups[4]
+		resolve := n.address
+		if isImage {
+			resolve = n.image
+		}
+		if !n.Prose.Has(m.Start) || !strings.Contains(ref+size, " ") {
+			continue
+		}
+		if url := resolve(m.Start, ref); url != "" {
+			n.Replace(span{Start: m.End - len(ref+size+title+")"), End: m.End - len(title+")")}, plain.EscapeURL(url))
+		} else {
+			n.Replace(m.Span, label)
+		}
+	}
+}

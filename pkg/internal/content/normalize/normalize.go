@@ -1,0 +1,88 @@
+// Package normalize turns a generator's Markdown into plain Markdown, which
+// package plain defines. It knows no platform.
+package normalize
+
+import (
+	"github.com/org/omni-publish/pkg/internal/content/markdown"
+	"github.com/org/omni-publish/pkg/internal/content/plain"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/content/rewrite"
+	"github.com/org/omni-publish/pkg/internal/content/tags"
+)
+
+// A Dialect is the kind of Markdown that a source is written in.
+type Dialect struct {
+	Templates tags.Syntax
+	// PlatformTags means that no generator runs the Liquid, so that a tag such as
+	// {% embed %} is that of a Syntax. With NoVariables, {{ this }} is only text.
+	PlatformTags, NoVariables bool
+	// JSX allows components, imports and exports. MDX adds {expressions}.
+	JSX, MDX bool
+	// NestedHTML means that indentation inside an HTML element is never code.
+	NestedHTML bool
+	// Obsidian adds %%comments%%, ==highlights== and links to missing notes.
+	Obsidian bool
+	// LineBreaks and NoFormulas are as in plain.Traits.
+	LineBreaks, NoFormulas bool
+}
+
+// A Site answers for everything outside the body.
+type Site interface {
+	// URL is the article's own address, or "".
+	URL() string
+	// Page returns the address of the page that a source reference names.
+	Page(ref string) (url string, ok bool)
+	// Link returns the absolute form of a relative link, or "". Either may come
+	// with a problem.
+	Link(ref string) (url string, problem *post.Problem)
+	// Image returns where an image loads from; its URL is "" if nowhere.
+	Image(ref string) (post.Image, *post.Problem)
+	// File returns the text of a file in the repository.
+	File(ref string) (text string, problem *post.Problem)
+	// Variable returns the value of a template's variable, such as "site.url".
+	Variable(name string) (value string, ok bool)
+}
+
+// An Input is a body and what is needed to read it.
+type Input struct {
+	Body      string
+	FirstLine int
+	Dialect   Dialect
+	// Components says of which Kind each of the site's own components is.
+	Components map[string]string
+	Site       Site
+	Syntaxes   []Reading
+	// Titles and Native are as in plain.Traits.
+	Titles []string
+	Native bool
+}
+
+type span = markdown.Span
+
+type normalizer struct {
+	*rewrite.Editor
+	Input
+	variables map[string]string // set by the body itself
+	included  int               // bytes added by files and variables
+}
+
+// Document returns the input's body in plain Markdown.
+func Document(in Input) plain.Document {
+	doc := plain.New(in.Body, in.FirstLine, plain.Traits{
+		Titles: in.Titles, Native: in.Native,
+		LineBreaks: in.Dialect.LineBreaks, NoFormulas: in.Dialect.NoFormulas, LooseHTML: in.Dialect.JSX,
+	})
+	n := &normalizer{Editor: rewrite.NewEditor(doc), Input: in, variables: map[string]string{}}
+
+	// What a generator does before it reads Markdown, and what hides Markdown from a parser.
+	n.Run(n.joinTagEnds, n.templates, n.mdxBlocks, n.unindentElements, n.indentedAdmonitions, n.obsidianComments)
+	n.RunTogether(n.elements, n.jsxFragments)
+	// What generators add to Markdown itself. Each comes before those that it can hold.
+	n.RunTogether(
+		n.admonitions, n.textDirectives, n.callouts, n.wikiLinks, n.playedImages, n.obsidianMarks, n.inlineNotes,
+		n.platformMarks, n.kramdownMarks, n.contentsMarkers, n.attributeLists, n.nestedFootnotes,
+	)
+	n.Run(n.contentsHeadings)
+	n.RunTogether(n.addresses, n.spacedAddresses)
+	return n.Document
+}

@@ -1,0 +1,231 @@
+package normalize
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/content/markdown"
+	"github.com/org/omni-publish/pkg/internal/content/plain"
+	"github.com/org/omni-publish/pkg/internal/content/tags"
+)
+
+// templates does what the generator does before it reads any Markdown.
+func (n *normalizer) templates() {
+	found := tags.Templates(n.Source, n.Dialect.Templates, n.Code)
+	rawInCode := n.consumesRaw(found)
+	var branches []tags.Tag // the conditions that are open
+	for i, t := range found {
+		for len(branches) > 0 && branches[len(branches)-1].Closing.Start < t.Start {
+			branches = branches[:len(branches)-1]
+		}
+		switch {
+		case t.Start < n.Covered:
+		case t.Kind == tags.Escaped:
+			n.Replace(t.Span, t.Text)
+		case n.Code.Has(t.Start):
+			n.templateInCode(t, rawInCode)
+		case t.Kind == tags.Comment:
+			n.Remove(t.Span)
+		case t.Kind == tags.Output:
+			n.output(t)
+		case t.Kind == tags.Shortcode:
+			n.shortcode(t)
+		case t.Paired() && (t.Name == "if" && t.Text == "false" || t.Name == "unless" && t.Text == "true"):
+			n.skipBranch(t, found[i+1:])
+		case conditions[t.Name] && t.Paired():
+			branches = append(branches, t)
+			n.Warn(t.Start, "%s cannot be evaluated outside the site, so its first branch is kept; take the condition out of the article", n.Excerpt(t.Span))
+			n.unwrap(t)
+		case alternatives[t.Name] && len(branches) > 0:
+			n.Covered = branches[len(branches)-1].Closing.Start
+			n.Remove(span{Start: t.Start, End: n.Covered})
+		default:
+			n.statement(t)
+		}
+	}
+}
+
+var (
+	conditions   = tags.Names("if unless case")
+	alternatives = tags.Names("else elsif elif elseif")
+	loops        = tags.Names("for tablerow macro asyncEach")
+	includes     = tags.Names("include include_cached include_relative render partial")
+)
+
+// skipBranch removes the text that an author has switched off with a condition.
+func (n *normalizer) skipBranch(t tags.Tag, rest []tags.Tag) {
+	nested := 0 // the end of the last tag inside t
+	for _, inner := range rest {
+		if inner.Start > t.Closing.Start {
+			break
+		}
+		if inner.Name == "else" && inner.Start >= nested {
+			n.Covered = inner.End
+			n.Remove(span{Start: t.Start, End: inner.End})
+			n.Remove(t.Closing)
+			return
+		}
+		nested = max(nested, inner.Whole().End)
+	}
+	n.Remove(n.Whole(t))
+}
+
+// consumesRaw reports whether the generator takes raw tags out of code. Zola does
+// from version 0.23, which only that version's tags outside code give away.
+func (n *normalizer) consumesRaw(found []tags.Tag) bool {
+	if !n.Dialect.Templates.Zola {
+		return !n.Dialect.PlatformTags
+	}
+	return slices.ContainsFunc(found, func(t tags.Tag) bool {
+		return !n.Code.Has(t.Start) && (t.Name == "raw" || strings.HasPrefix(strings.TrimLeft(n.Slice(t.Span), "{%- "), "<"))
+	})
+}
+
+// quotedBraces is how Liquid is shown without raw tags: {{ "{{" }} x }}.
+var quotedBraces = regexp.MustCompile(`^(?:"\{[^"]*"|'\{[^']*')$`)
+
+// templateInCode leaves code as it is, less the markers that only shield it.
+func (n *normalizer) templateInCode(t tags.Tag, consumesRaw bool) {
+	switch {
+	case t.Name == "raw" && t.Paired() && consumesRaw:
+		n.raw(t)
+	case t.Kind == tags.Output && consumesRaw && quotedBraces.MatchString(t.Text):
+		n.Replace(t.Span, t.Text[1:len(t.Text)-1])
+	case t.Kind == tags.Shortcode && !t.Stray:
+		n.Warn(t.Start, "%s is inside code, which is sent as written; put its value there instead", n.Excerpt(t.Span))
+	}
+}
+
+// raw removes a pair of raw tags, and their lines if they have them alone.
+func (n *normalizer) raw(t tags.Tag) {
+	for _, s := range []span{t.Span, t.Closing} {
+		if lead, _ := markdown.Lead(n.Source, s.Start); n.Alone(s) && strings.Trim(lead, " \t>") == "" {
+			line, _, _ := strings.Cut(n.Source[s.End:], "\n")
+			s = span{Start: s.Start - len(lead), End: min(s.End+len(line)+1, len(n.Source))}
+		}
+		n.Replace(s, "")
+	}
+}
+
+func (n *normalizer) output(t tags.Tag) {
+	// Without a generator, only what is plainly Jekyll's is a variable.
+	if n.Dialect.NoVariables || n.Dialect.PlatformTags && !strings.Contains(t.Text, "site.") && !strings.Contains(t.Text, "_url") {
+		return
+	}
+	if n.Literal.Has(t.Start) { // TeX's own braces
+		return
+	}
+	n.Replace(t.Span, n.valueOf(t.Span, t.Text))
+}
+
+func (n *normalizer) statement(t tags.Tag) {
+	if n.Dialect.PlatformTags && n.platformTag(t) {
+		return
+	}
+	switch {
+	case t.Stray:
+		n.stray(t)
+	case (t.Name == "raw" || t.Name == "verbatim") && t.Paired():
+		n.raw(t)
+	case t.Name == "comment":
+		n.Remove(n.Whole(t))
+	case t.Name == "highlight" && t.Paired():
+		n.code(t)
+	case t.Name == "link" || t.Name == "post_url":
+		ref, _ := tags.Unquote(t.Text)
+		if t.Name == "post_url" { // Its root is _posts, wherever that is.
+			ref = strings.TrimPrefix(ref, "/")
+		}
+		n.pageAddress(t, ref)
+	case (t.Name == "capture" || t.Name == "set") && t.Paired():
+		n.capture(t)
+	case t.Name == "assign" || t.Name == "set":
+		n.assign(t.Text)
+		n.Remove(t.Span)
+	case loops[t.Name]:
+		n.Warn(t.Start, "%s needs the site's data, so the loop is left out; write its result into the article", n.Excerpt(t.Span))
+		n.Remove(n.Whole(t))
+	case includes[t.Name] && len(t.Args) > 0:
+		file := t.Args[0].Value
+		t.Name, t.Args = strings.TrimSuffix(path.Base(file), path.Ext(file)), t.Args[1:]
+		n.component(n.withValues(t))
+	default:
+		n.component(n.withValues(t))
+	}
+}
+
+func (n *normalizer) stray(t tags.Tag) {
+	n.Warn(t.Start, "%s closes nothing and is left out; remove it", n.Excerpt(t.Span))
+	n.Remove(t.Span)
+}
+
+func (n *normalizer) shortcode(t tags.Tag) {
+	if t.Stray {
+		n.stray(t)
+		return
+	}
+	if _, mapped := n.mapping(t.Name); mapped {
+		n.component(t)
+		return
+	}
+	if strings.HasSuffix(t.Name, ".inline") {
+		n.Warn(t.Start, "%s is a template, which only the site can run, so it is left out; write its result into the article", n.Excerpt(t.Span))
+		n.Remove(n.Whole(t))
+		return
+	}
+	switch strings.ToLower(t.Name) {
+	case "ref", "relref":
+		n.pageAddress(t, cmp.Or(t.Args.Get("path"), t.Args.At(0)))
+	case "param":
+		n.Replace(t.Span, n.valueOf(t.Span, t.Args.At(0)))
+	case "baseurl", "siteurl":
+		n.Replace(t.Span, n.valueOf(t.Span, "site.url | append: site.baseurl | append: '/'"))
+	case "comment":
+		n.Remove(n.Whole(t))
+	default:
+		n.component(t)
+	}
+}
+
+// pageAddress replaces a tag with the address of the page that it names.
+func (n *normalizer) pageAddress(t tags.Tag, ref string) {
+	name, fragment := cutFragment(ref)
+	url, ok := "", name == ""
+	if !ok {
+		url, ok = n.Site.Page(name)
+	}
+	switch {
+	case ok:
+		n.Supersede(n.withSitePrefix(t.Span), url+fragment)
+	case t.Name == "link" && isFile(name):
+		n.Replace(t.Span, "/"+strings.TrimPrefix(ref, "/"))
+	default:
+		n.Warn(t.Start, "%q is not a published page, so the link to it is left out; publish that page, or link to its address", name)
+		n.Replace(t.Span, plain.Unknown)
+	}
+}
+
+var sitePrefix = regexp.MustCompile(`(?:https?://[\w.-]+|\{\{-? *site\.[\w.]*url *-?\}\})+/?$|\(/$`)
+
+// withSitePrefix extends a page's tag over the site's address before it, as in
+// "{{ site.baseurl }}{% link … %}". The page's address is whole without that.
+func (n *normalizer) withSitePrefix(s span) span {
+	prefix := sitePrefix.FindString(n.Source[max(0, s.Start-100):s.Start])
+	s.Start -= len(strings.TrimPrefix(prefix, "("))
+	return s
+}
+
+var pageExtensions = tags.Names(".md .markdown .mdx .html .htm")
+
+// isFile tells the name of an attachment from that of a page.
+func isFile(name string) bool { return path.Ext(name) != "" && !pageExtensions[path.Ext(name)] }
+
+func cutFragment(ref string) (name, fragment string) {
+	if i := strings.IndexByte(ref, '#'); i >= 0 {
+		return ref[:i], ref[i:]
+	}
+	return ref, ""
+}

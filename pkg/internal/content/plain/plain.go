@@ -1,0 +1,115 @@
+// Package plain defines plain Markdown: what package normalize makes of a
+// generator's dialect, and package flavor makes a platform's from.
+//
+// Plain Markdown is CommonMark with GitHub's tables, strikethrough and footnotes,
+// as package markdown reads it, and with these rules:
+//
+//   - It has no template, component, import or attribute list. What looks like
+//     one is text.
+//   - Every address is absolute, or a fragment. A fragment names a heading by
+//     GitHub's id for it (see [Slug] and [Numbered]), or an element by its own.
+//   - A formula is TeX between $, $$, \( \) or \[ \], or in a "math" fence.
+//   - A fence's info string gives a language and a title, as [markdown.ReadInfo]
+//     reads them.
+//   - Markdown inside HTML counts as Markdown. An element with a markdown
+//     attribute is there only to frame it. A part that folds away is a details
+//     element. No element runs code, or shows a frame or a player.
+//   - An admonition is a block quote that opens with a label in bold. One that a
+//     tag made stands between the lines [QuoteOpen] and [QuoteClose], and has no
+//     ">" yet, since a flavor may still change what it holds.
+//   - What Markdown has no syntax for is an [Object], whose place in the text
+//     holds a marker: an [Embed], a [Video], a [Formula], an [Image]'s address or
+//     [Verbatim] text.
+//   - Two more markers show nothing: [Fold] and [Unknown].
+//
+// A text without objects is a document too, so [New] is enough to use a flavor.
+package plain
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/content/markdown"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+)
+
+// A Document is an article's body.
+type Document struct {
+	*markdown.Doc
+	Traits
+	// Problems are what the author should know of its making. If one of them
+	// stopped that, the text is empty.
+	Problems []post.Problem
+
+	objects []Object
+}
+
+// Traits say how a document is meant to be read.
+type Traits struct {
+	// Titles are the article's. A first heading that repeats one is not shown.
+	Titles []string
+	// LineBreaks means that every newline in a paragraph is meant as a break.
+	LineBreaks bool
+	// NoFormulas means that dollars and brackets are only text.
+	NoFormulas bool
+	// LooseHTML means that wrappers, figures and paragraphs only frame Markdown,
+	// as if each had a markdown attribute.
+	LooseHTML bool
+	// Native means that it was written for the platform that gets it, so that
+	// whatever works there needs no repair.
+	Native bool
+}
+
+// New returns the document for a text that begins at firstLine of its file.
+func New(text string, firstLine int, traits Traits) Document {
+	return Document{Doc: markdown.NewText(WithoutMarkers(text), firstLine).Unparsed(), Traits: traits}
+}
+
+// An Object is a part of a document that each flavor spells in its own way.
+type Object interface{ isObject() }
+
+// An Embed shows what is at an address. It is a block of its own.
+type Embed struct{ URL string }
+
+// A Video is a file to play.
+type Video struct {
+	// URL is "" if the file has no address. Name then stands for it.
+	URL, Name string
+	// Link is the Markdown for a platform that plays nothing.
+	Link string
+}
+
+// A Formula is TeX that a tag held, and that may not fit between delimiters.
+type Formula struct {
+	TeX string
+	// Display means a block of its own, and Multiline that it was written on several lines.
+	Display, Multiline bool
+}
+
+// An Image is where an image loads from. It has a Path if the repository has the file.
+type Image post.Image
+
+// Verbatim is text that reaches the platform as it is.
+type Verbatim string
+
+func (Embed) isObject()    {}
+func (Video) isObject()    {}
+func (Formula) isObject()  {}
+func (Image) isObject()    {}
+func (Verbatim) isObject() {}
+
+var texComment = regexp.MustCompile(`(?m)(^|[^\\])%.*$`)
+
+// OneLine returns the TeX without line ends, and so without comments.
+func (f Formula) OneLine() string {
+	if !strings.Contains(f.TeX, "\n") {
+		return f.TeX
+	}
+	return oneLine(texComment.ReplaceAllString(f.TeX, "$1"))
+}
+
+// DetailsLabel returns the label of a part that folds away, given its summary.
+func DetailsLabel(summary string) string { return cmp.Or(oneLine(summary), "Details") }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
