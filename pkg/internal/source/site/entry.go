@@ -18,7 +18,7 @@ import (
 // read returns the candidate's entry, or nil if it turns out to be no article.
 func (s *Site) read(c candidate, buffer *listing.Buffer) (e *Entry) {
 	p := c.project
-	e = &Entry{Path: c.path, Generator: p.Name, Native: p.Native, Root: p.Root, SiteURL: p.SiteURL(c.source.SiteURL, c.source.Permalink), Accounts: c.source.Accounts, platforms: s.platforms.List, project: p, source: c.source}
+	e = &Entry{Path: c.path, Generator: p.Name, Native: p.Native, Root: p.Root, SiteURL: p.SiteURL(c.source.SiteURL, c.source.Permalink), Accounts: c.source.Accounts, Platforms: s.platforms.List, project: p, source: c.source}
 	defer func() {
 		if cause := recover(); cause != nil {
 			e.fail(1, "the file could not be read because of a bug in omni-publish; please report it: %v", cause)

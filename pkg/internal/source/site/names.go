@@ -7,17 +7,15 @@ type Generator = generator.Name
 
 // The generators, for those who look at an Entry.
 const (
-	Plain                = generator.Plain
-	Hugo                 = generator.Hugo
-	Jekyll               = generator.Jekyll
-	Zola                 = generator.Zola
-	Astro                = generator.Astro
-	Eleventy             = generator.Eleventy
-	Docusaurus           = generator.Docusaurus
-	Gatsby               = generator.Gatsby
-	Next                 = generator.Next
-	Obsidian             = generator.Obsidian
-	Other                = generator.Other
-	DevTo      Generator = "devto"
-	Hashnode   Generator = "hashnode"
+	Plain      = generator.Plain
+	Hugo       = generator.Hugo
+	Jekyll     = generator.Jekyll
+	Zola       = generator.Zola
+	Astro      = generator.Astro
+	Eleventy   = generator.Eleventy
+	Docusaurus = generator.Docusaurus
+	Gatsby     = generator.Gatsby
+	Next       = generator.Next
+	Obsidian   = generator.Obsidian
+	Other      = generator.Other
 )

@@ -9,6 +9,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/article"
+	"github.com/org/omni-publish/pkg/internal/source/generator"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -81,9 +82,9 @@ func TestSourcesAndBlogs(t *testing.T) {
 		t.Errorf("title %q, URL %q, accounts %v", e.Title, e.URL, e.Accounts)
 	}
 	want := []site.Blog{
-		{Generator: site.Next, Root: "app", Articles: []string{"app/posts/**/*.md"}, Missing: []string{"permalink", "site-url"}},
-		{Generator: site.Plain, Root: ".", Articles: []string{"news"}, SiteURL: "https://news.example", Permalink: "/:slug"},
-		{Generator: site.Hugo, Root: "web", Articles: []string{"web/content/posts/**/*.md"}, SiteURL: "https://ex.dev"},
+		{Generator: generator.Next, Root: "app", Articles: []string{"app/posts/**/*.md"}, Missing: []string{"permalink", "site-url"}},
+		{Generator: generator.Plain, Root: ".", Articles: []string{"news"}, SiteURL: "https://news.example", Permalink: "/:slug"},
+		{Generator: generator.Hugo, Root: "web", Articles: []string{"web/content/posts/**/*.md"}, SiteURL: "https://ex.dev"},
 	}
 	if diff := cmp.Diff(want, s.Blogs()); diff != "" {
 		t.Error(diff)

@@ -50,6 +50,8 @@ type Entry struct {
 	Generator generator.Name
 	// Native is the platform whose own Markdown the file holds, or nil.
 	Native *platform.Profile
+	// Platforms are those that the file was read for.
+	Platforms platform.List
 	// Root is the site's folder in the repository, "." at the top.
 	Root string
 	// SiteURL has any base path and no final slash. It is "" with no site.
@@ -61,9 +63,8 @@ type Entry struct {
 	Accounts []string
 	Problems []post.Problem
 
-	platforms platform.List
-	project   *generator.Project
-	source    *source
+	project *generator.Project
+	source  *source
 	// missing names the settings that URL is waiting for.
 	missing []string
 	// lacks are those of Problems that a draft is forgiven.
@@ -80,7 +81,7 @@ func (e *Entry) HasSite() bool { return e.project.HasSite() }
 // CheckAccounts reports each name in omni_publish that is neither a platform nor
 // one of accounts.
 func (e *Entry) CheckAccounts(accounts []string) []post.Problem {
-	return e.CheckNames(append(e.platforms.Names(), accounts...))
+	return e.CheckNames(append(e.Platforms.Names(), accounts...))
 }
 
 // SetURLs is article.SetURLs, with a new key where e's generator wants it.
