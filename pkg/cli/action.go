@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/app"
+	"github.com/org/omni-publish/pkg/internal/command/run"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/forge/workflow"
 )
@@ -64,5 +65,5 @@ func (in *invocation) runPostStep(ctx context.Context, name string) (err error) 
 		return nil
 	}
 	in.runner.Logf("The main step did not finish, so this step does it.")
-	return in.start(ctx, command{name: app.Finish, records: true, run: withApp((*app.App).PostStep)})
+	return in.start(ctx, command{name: run.Finish, records: true, run: withApp((*app.App).PostStep)})
 }

@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/org/omni-publish/pkg/internal/app"
 	"github.com/org/omni-publish/pkg/internal/clock"
+	"github.com/org/omni-publish/pkg/internal/command/run"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -86,7 +86,7 @@ func (in *invocation) exit(err error) int {
 		return exitOK
 	}
 	if !errors.Is(err, errReported) {
-		for _, a := range app.Annotations(err) {
+		for _, a := range run.Annotations(err) {
 			in.runner.Annotate(a)
 		}
 	}

@@ -13,11 +13,12 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/app"
 	"github.com/org/omni-publish/pkg/internal/command/rehearse"
+	"github.com/org/omni-publish/pkg/internal/command/run"
+	"github.com/org/omni-publish/pkg/internal/command/status"
 	"github.com/org/omni-publish/pkg/internal/command/triage"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
-	"github.com/org/omni-publish/pkg/internal/notify/report"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
@@ -49,18 +50,18 @@ const previewName = "preview"
 func (s system) commands() []command {
 	articles, announcements := s.platforms.Where((*platform.Profile).TakesArticles).First(), s.platforms.Where((*platform.Profile).Announces)
 	return []command{
-		{name: app.Publish, summary: "Do everything that is due: create and update articles, and announce them", records: true, run: withApp((*app.App).Publish),
+		{name: run.Publish, summary: "Do everything that is due: create and update articles, and announce them", records: true, run: withApp((*app.App).Publish),
 			examples: []string{"publish --dry-run", "publish --since 2026-01-01 --daily-limit 3"}},
-		{name: app.Queue, summary: "Wait a random time, then send one announcement per account", records: true, run: withApp((*app.App).Queue),
+		{name: run.Queue, summary: "Wait a random time, then send one announcement per account", records: true, run: withApp((*app.App).Queue),
 			examples: []string{"queue --max-delay 0s"}},
-		{name: app.Announce, summary: "Announce a release, or --text", records: true, run: runAnnounce,
+		{name: run.Announce, summary: "Announce a release, or --text", records: true, run: runAnnounce,
 			examples: []string{`announce --text "The talk starts at six."`}},
-		{name: app.Finish, summary: "Send nothing new: reconcile, write URLs back, update the watchdog issue", records: true, run: withApp((*app.App).Finish)},
+		{name: run.Finish, summary: "Send nothing new: reconcile, write URLs back, update the watchdog issue", records: true, run: withApp((*app.App).Finish)},
 		previewCommand(),
 		{name: "status", summary: "Show the accounts, the queue and held jobs, or one job's history", args: "[JOB]", take: takeJob, run: runStatus,
 			flags:    func(f *pflag.FlagSet, o *options) { f.BoolVar(&o.json, "json", false, "Print JSON.") },
 			examples: []string{"status --json", "status " + articles.Name + "/hello-world"}},
-		{name: app.Triage, summary: "Settle a job or an account: published JOB URL, retry JOB, skip JOB, resume ACCOUNT", args: "VERB ARGUMENTS", records: true, take: takeDecision, run: runTriage,
+		{name: run.Triage, summary: "Settle a job or an account: published JOB URL, retry JOB, skip JOB, resume ACCOUNT", args: "VERB ARGUMENTS", records: true, take: takeDecision, run: runTriage,
 			flags: func(f *pflag.FlagSet, o *options) {
 				f.BoolVar(&o.force, "force", false, "Retry although the platform cannot confirm that the post is absent.")
 			},
@@ -172,18 +173,18 @@ func runStatus(ctx context.Context, in *invocation) error {
 	}
 	var job ledger.Job
 	if in.subject != "" {
-		if job, err = triage.FindJob(l.State(), in.subject); err != nil {
+		if job, err = l.State().FindJob(in.subject); err != nil {
 			return err
 		}
 	}
-	status := report.StatusOf(l.State(), in.clock.Now(), job.ID)
+	found := status.Of(l.State(), in.clock.Now(), in.config.Location, job.ID)
 	switch {
 	case in.options.json:
-		return in.printJSON(status)
+		return in.printJSON(found)
 	case in.subject != "":
-		return in.print(status.Jobs[0].String())
+		return in.print(found.Jobs[0].String())
 	}
-	return in.print(status.Overview())
+	return in.print(found.Overview())
 }
 
 func runRehearse(ctx context.Context, in *invocation) error {

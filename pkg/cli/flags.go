@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/org/omni-publish/pkg/internal/app"
+	"github.com/org/omni-publish/pkg/internal/command/run"
 	"github.com/org/omni-publish/pkg/internal/command/triage"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
@@ -21,7 +21,7 @@ func (in *invocation) runCommandLine(ctx context.Context, args []string) (err er
 	}
 	switch _, isVerb := triage.Usage[args[0]]; {
 	case isVerb:
-		args = append([]string{app.Triage}, args...)
+		args = append([]string{run.Triage}, args...)
 	case args[0] == "--version" || args[0] == "version":
 		return in.print("omni-publish " + currentVersion() + "\n")
 	case args[0] == "help" && len(args) > 1:

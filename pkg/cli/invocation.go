@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/app"
+	"github.com/org/omni-publish/pkg/internal/command/run"
 	"github.com/org/omni-publish/pkg/internal/command/triage"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/forge"
@@ -77,7 +78,7 @@ func (in *invocation) connect(ctx context.Context) (*app.App, error) {
 		return nil, mistake
 	}
 	a, err := in.newApp()
-	if mistake != nil && err == nil && in.action && in.command.records && in.command.name != app.Triage {
+	if mistake != nil && err == nil && in.action && in.command.records && in.command.name != run.Triage {
 		a.Fail(ctx, in.command.name, mistake)
 		return nil, errors.Join(errReported, mistake)
 	}

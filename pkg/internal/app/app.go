@@ -1,6 +1,5 @@
-// Package app is each command that works on the ledger, as a short sequence of
-// steps. The outside world is passed in, so that a rehearsal or a simulation
-// runs the same code.
+// Package app builds a command's parts from the settings, and runs it. The outside
+// world is passed in, so that a rehearsal or a simulation runs the same code.
 package app
 
 import (
@@ -8,23 +7,23 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/clock"
+	"github.com/org/omni-publish/pkg/internal/command/publish"
+	"github.com/org/omni-publish/pkg/internal/command/run"
+	"github.com/org/omni-publish/pkg/internal/command/triage"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
-	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
-	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/git/store"
-	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/source/checkout"
 )
 
 // An App is one process: its settings, its repository and its world.
+//
+// Each of its commands stops sending when its context ends, then finishes, and
+// reports whether the run is green.
 type App struct {
 	Config *config.Config
 	Runner *runner.Runner
@@ -40,78 +39,28 @@ type App struct {
 	Transport http.RoundTripper
 }
 
-// The commands, as the ledger and the summary name them.
-const (
-	Publish  = "publish"
-	Queue    = "queue"
-	Announce = "announce"
-	Finish   = "finish"
-	Triage   = "triage"
-)
-
-// HTTP returns the client for platforms and for GitHub's API.
-func (a *App) HTTP() *platform.HTTP {
-	return &platform.HTTP{Transport: a.Transport, Clock: a.Clock, Timeout: a.Config.RequestTimeout}
-}
-
-// OpenLedger reads the ledger.
-func (a *App) OpenLedger(ctx context.Context) (*ledger.Ledger, error) {
-	l, err := ledger.Open(ctx, a.retrying(), a.Config.StateRef, a.Clock, a.Rand)
-	return l, a.explain(err)
-}
-
-func (a *App) retrying() store.Store {
-	return store.Retrying{Store: a.Store, Clock: a.Clock, Delays: a.Config.RetryDelays}
-}
-
-// Publish does everything that is due. Like each command, it stops sending when
-// ctx ends, then finishes, and reports whether the run is green.
+// Publish does everything that is due.
 func (a *App) Publish(ctx context.Context) bool {
-	return a.execute(ctx, Publish, func(r *run) error {
-		return r.planAndWork(engine.Scope{Mode: engine.Publish}, func(p *plan.Plan) {
-			p.Articles()
-			p.Tx.EditMeta(func(m *ledger.Meta) { m.Site = plan.Settings(a.Config) })
-			r.planPosts(p)
-		})
-	})
+	return a.execute(ctx, run.Publish, func(p parts) error { return publish.Publish(p.run, p.planner, p.roster) })
 }
 
 // Queue sends one announcement per account, after a random wait.
 func (a *App) Queue(ctx context.Context) bool {
-	return a.execute(ctx, Queue, func(r *run) error {
-		return r.planAndWork(engine.Scope{Mode: engine.Queue}, func(p *plan.Plan) {
-			p.Accounts = slices.DeleteFunc(p.Accounts, func(name string) bool {
-				account, _ := p.Tx.Account(name)
-				return !account.Social
-			})
-			// With other settings than publish has, the articles would have other addresses.
-			if site := p.Tx.Meta().Site; site == "" || site == plan.Settings(a.Config) {
-				p.Articles()
-			} else {
-				p.Welcome()
-			}
-			r.planPosts(p)
-		})
-	})
+	return a.execute(ctx, run.Queue, func(p parts) error { return publish.Queue(p.run, p.planner) })
 }
 
-// planPosts plans what is not an article.
-func (r *run) planPosts(p *plan.Plan) {
-	p.Lines()
-	p.Releases()
-	p.Expire()
-	if r.Config.Text != "" {
-		p.Text(r.Config.Text)
-	}
+// Announce posts the release that the run is about, or else the text setting.
+func (a *App) Announce(ctx context.Context) bool {
+	return a.execute(ctx, run.Announce, func(p parts) error { return publish.Announce(p.run, p.planner) })
 }
 
 // Finish sends nothing new: it reconciles, writes back and reports.
 func (a *App) Finish(ctx context.Context) bool {
-	return a.execute(ctx, Finish, func(r *run) error {
-		if err := r.register(); err != nil {
+	return a.execute(ctx, run.Finish, func(p parts) error {
+		if err := run.NoteSecrets(p.run, p.engine); err != nil {
 			return err
 		}
-		r.work(engine.Scope{Mode: engine.Finish})
+		publish.Reconcile(p.run, p.engine)
 		return nil
 	})
 }
@@ -120,40 +69,50 @@ func (a *App) Finish(ctx context.Context) bool {
 const postStepBudget = 3 * time.Minute
 
 // PostStep finishes for a main step that was killed. It has that step's secrets,
-// which may have been replaced since, so it registers none.
+// which may have been replaced since, so it notes none.
 func (a *App) PostStep(ctx context.Context) bool {
 	a.Config.TimeBudget = min(a.Config.TimeBudget, postStepBudget)
-	return a.execute(ctx, Finish, func(r *run) error {
-		r.sleeper = a.Runner.State(sleeperState)
-		r.work(engine.Scope{Mode: engine.Finish})
+	return a.execute(ctx, run.Finish, func(p parts) error {
+		p.run.QueueRun = a.Runner.State(publish.QueueRunState)
+		publish.Reconcile(p.run, p.engine)
 		return nil
 	})
 }
 
-// Fail reports a mistake in the settings, which keeps the run from starting.
-func (a *App) Fail(ctx context.Context, command string, cause error) {
-	r := a.begin(ctx, command)
-	defer r.release()
-	r.fail(cause)
-	r.finish()
+// Triage carries out the commands in the comment that started the run.
+func (a *App) Triage(ctx context.Context) bool {
+	commands := triage.FromEvent(a.Job.Event)
+	if len(commands) == 0 {
+		a.Runner.Logf("This is not a new comment that starts with %s, so there is nothing to do.", triage.Prefix)
+		return true
+	}
+	return a.execute(ctx, run.Triage, func(p parts) error { return triage.Comment(p.run, p.engine, a.Forge, commands) })
 }
 
-// RawURL returns the prefix of the branch's raw files, or "" if they are not public.
-func (a *App) RawURL(ctx context.Context, branch string) (string, error) {
-	private := a.Job.Event.Repository.Private
-	if private == nil && a.Forge != nil {
-		repository, err := a.Forge.Repository(ctx)
-		if err != nil {
-			return "", err
+// Decide carries out one command from a person at a terminal.
+func (a *App) Decide(ctx context.Context, c triage.Command) bool {
+	return a.execute(ctx, run.Triage, func(p parts) error { return triage.Terminal(p.run, p.engine, c) })
+}
+
+// Fail reports a mistake in the settings, which keeps the run from starting.
+func (a *App) Fail(ctx context.Context, command string, cause error) {
+	r, release := a.begin(ctx, command)
+	defer release()
+	r.Fail(cause)
+	a.finish(r, nil)
+}
+
+// execute runs a command, and finishes it however it ends.
+func (a *App) execute(ctx context.Context, command string, steps func(parts) error) bool {
+	r, release := a.begin(ctx, command)
+	defer release()
+	var p parts
+	r.Fail(engine.Guard(func() (err error) {
+		if p, err = a.open(r); err != nil {
+			return err
 		}
-		private = &repository.Private
-	}
-	switch path := "/" + a.Job.Repository + "/"; {
-	case private == nil || *private:
-		return "", nil
-	case strings.EqualFold(a.Job.ServerURL, "https://github.com"):
-		return "https://raw.githubusercontent.com" + path + checkout.ShortName(branch) + "/", nil
-	default:
-		return a.Job.ServerURL + path + "raw/" + checkout.ShortName(branch) + "/", nil
-	}
+		return steps(p)
+	}))
+	a.finish(r, p.site)
+	return r.Green(a.Config.FailOn)
 }

@@ -3,6 +3,7 @@ package preview
 import (
 	"slices"
 
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/wording/plural"
 )
@@ -21,7 +22,7 @@ func (p Preview) Annotations() []runner.Annotation {
 				annotation.Level = runner.Error
 			}
 			switch {
-			case a.Action() != Leave:
+			case a.Action() != plan.Leave:
 				annotations = append(annotations, annotation)
 			case isError(problem):
 				idleErrors = append(idleErrors, annotation)

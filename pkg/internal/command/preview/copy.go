@@ -15,9 +15,7 @@ type Copy struct {
 	Post     post.Post
 	Verdict
 
-	// published reports that the account has the post already.
-	published bool
-	problems  []post.Problem
+	problems []post.Problem
 }
 
 // Label names the copy's account for people.

@@ -23,19 +23,14 @@ type forecast struct {
 	// names are the accounts that an article may name.
 	names []string
 	plan  plan.Plan
-	// recorded holds the address of every post in the ledger.
-	recorded map[string]bool
 }
 
 func newForecast(in Input, accounts []config.Account) *forecast {
 	tx := cmp.Or(in.Ledger, ledger.NewState()).Edit()
-	f := &forecast{Input: in, accounts: accounts, names: in.Config.AccountNames(), recorded: map[string]bool{}}
+	f := &forecast{Input: in, accounts: accounts, names: in.Config.AccountNames()}
 	f.plan = plan.Plan{Tx: tx, Config: in.Config, Now: in.Now, View: asTip(in.Site, tx.State)}
 	for _, account := range tx.Accounts() {
 		f.names = append(f.names, account.Name)
-	}
-	for _, job := range tx.Jobs() {
-		f.recorded[job.Remote.URL] = true
 	}
 	hasRun := len(tx.Accounts()) > 0
 	for _, account := range accounts {
@@ -43,7 +38,7 @@ func newForecast(in Input, accounts []config.Account) *forecast {
 		if _, configured := in.Config.Account(account.Name); !configured && hasRun && (!known || record.Retired) {
 			continue
 		}
-		record.Platform, record.Social, record.Retired = account.Platform.Name, account.Platform.Announces(), false
+		record.Platform, record.Role, record.Retired = account.Platform.Name, plan.RoleOf(account.Platform), false
 		if in.Ledger == nil {
 			record.Since = in.Now // To take this for a first run could hide a post that goes out.
 		}
@@ -79,9 +74,10 @@ func (f *forecast) judge(articles []Article) {
 		return c.Post, c.problems
 	}
 	f.plan.Articles()
+	outlook := f.plan.Outlook()
 	for item := range f.plan.Tx.Items() {
 		if a := byPath[item.Source]; a != nil && item.Kind == ledger.Article {
-			f.judgeArticle(a, item)
+			f.judgeArticle(a, item, outlook)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 	"github.com/org/omni-publish/pkg/internal/wording/plural"
 )
@@ -57,7 +58,7 @@ func (a Article) markdown() string {
 func (a Article) details() string {
 	var out strings.Builder
 	for _, c := range a.Copies {
-		if c.Action == Leave || c.Action == Reject {
+		if c.Action == plan.Leave || c.Action == plan.Reject {
 			continue
 		}
 		if c.Platform.Announces() {

@@ -28,9 +28,9 @@ func (p Preview) Notes() []string {
 	}
 	created, backlog := map[string]int{}, false
 	for _, a := range p.Articles {
-		backlog = backlog || a.Skipped == plan.ReasonBacklog || a.Skipped == plan.ReasonOld
+		backlog = backlog || a.backlog
 		for _, c := range a.Copies {
-			if c.Action == Create || c.Action == Announce {
+			if c.Action == plan.Create || c.Action == plan.Announce {
 				created[c.Account]++
 			}
 		}

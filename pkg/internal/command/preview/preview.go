@@ -48,6 +48,9 @@ type Article struct {
 	Drafts []manual.Draft
 	// Problems are the entry's and every copy's, each once, in order of line.
 	Problems []post.Problem
+
+	// backlog reports that this is why it is Skipped.
+	backlog bool
 }
 
 // Build previews every article.
@@ -147,7 +150,7 @@ func (a *Article) addProblems(problems []post.Problem) {
 // would otherwise go to.
 func (a Article) Fails() bool {
 	return slices.ContainsFunc(a.Copies, func(c Copy) bool {
-		return (c.Action == Reject || c.Action == Wait) && slices.ContainsFunc(c.problems, isError)
+		return (c.Action == plan.Reject || c.Action == plan.Wait) && slices.ContainsFunc(c.problems, isError)
 	})
 }
 

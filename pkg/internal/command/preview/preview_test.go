@@ -17,7 +17,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
-	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
@@ -104,15 +103,20 @@ func TestVerdictsWithoutALedger(t *testing.T) {
 func TestVerdictsFromTheLedger(t *testing.T) {
 	devto := ledger.JobID{Account: "devto", Item: "a"}
 	fingerprint := build(t, nil, "", "a", "title: A").Articles[0].Copies[0].Post.Fingerprint()
+	job := func(change func(*ledger.Job)) func(*ledger.Tx) {
+		job := ledger.Job{ID: devto}
+		change(&job)
+		return func(tx *ledger.Tx) { tx.PutJob(job) }
+	}
+	hold := func(j *ledger.Job) {
+		j.Take(now, ledger.Claim{Operation: ledger.Create, ID: "x"}, ledger.Item{})
+		j.Hold(now, ledger.Unanswered, "two posts match")
+	}
 	publish := func(sent string) func(*ledger.Tx) {
 		return func(tx *ledger.Tx) {
-			tx.PutJob(ledger.Job{ID: devto, State: ledger.Pending})
-			tx.Publish(now, devto, sent, platform.Remote{ID: "1", URL: "https://dev.to/writer/a"})
+			job(func(j *ledger.Job) { j.Enqueue(now) })(tx)
+			tx.Publish(now, devto, sent, ledger.Remote{ID: "1", URL: "https://dev.to/writer/a"})
 		}
-	}
-	job := func(job ledger.Job) func(*ledger.Tx) {
-		job.ID = devto
-		return func(tx *ledger.Tx) { tx.PutJob(job) }
 	}
 	for name, c := range map[string]struct {
 		past func(*ledger.Tx)
@@ -120,20 +124,22 @@ func TestVerdictsFromTheLedger(t *testing.T) {
 	}{
 		"unchanged": {publish(fingerprint), expectation{"leave: it is already published", "leave: it has had its announcements", false, false}},
 		"edited":    {publish("earlier"), expectation{"update", "leave", false, false}},
-		"held":      {job(ledger.Job{State: ledger.Unknown, Held: "two posts match", Attempt: ledger.Attempt{ID: "x"}}), expectation{"wait: held: two posts match", "wait", false, false}},
-		"refused":   {job(ledger.Job{State: ledger.Rejected, Reason: "tag is banned", Refused: fingerprint}), expectation{"reject: tag is banned", "wait", false, false}},
+		"held":      {job(hold), expectation{"wait: held: two posts match", "wait", false, false}},
+		"refused":   {job(func(j *ledger.Job) { j.Refuse(now, fingerprint, "tag is banned") }), expectation{"reject: tag is banned", "wait", false, false}},
 		"paused": {func(tx *ledger.Tx) {
 			account, _ := tx.Account("devto")
 			account.Fault = ledger.Fault{Health: ledger.Paused, Message: "the key was revoked"}
 			tx.PutAccount(account)
 		}, expectation{"wait: the account is paused: the key was revoked", "wait", false, false}},
-		"retired": {func(tx *ledger.Tx) { tx.PutAccount(ledger.Account{Name: "devto", Platform: "devto", Retired: true}) },
+		"retired": {func(tx *ledger.Tx) {
+			tx.PutAccount(ledger.Account{Name: "devto", Platform: "devto", Role: ledger.Articles, Retired: true})
+		},
 			expectation{"leave: this account is not set up", "announce", false, false}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tx := ledger.NewState().Edit()
-			tx.PutAccount(ledger.Account{Name: "devto", Platform: "devto", Since: now})
-			tx.PutAccount(ledger.Account{Name: "bluesky", Platform: "bluesky", Social: true, Since: now})
+			tx.PutAccount(ledger.Account{Name: "devto", Platform: "devto", Role: ledger.Articles, Since: now})
+			tx.PutAccount(ledger.Account{Name: "bluesky", Platform: "bluesky", Role: ledger.Announcements, Since: now})
 			tx.AddItem(ledger.Item{ID: "a", Kind: ledger.Article, Source: "content/posts/a.md", Seen: now})
 			c.past(tx)
 			c.want.check(t, build(t, tx.State, "", "a", "title: A").Articles[0])

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/wording/plural"
 )
 
@@ -17,7 +18,7 @@ func (p Preview) Table() string {
 	ranked := p.Ranked()
 	alike := map[string]int{}
 	for _, a := range ranked {
-		if a.Action() == Leave {
+		if a.Action() == plan.Leave {
 			alike[a.rows("")]++
 		}
 	}

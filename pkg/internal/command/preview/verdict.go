@@ -5,38 +5,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/wording/plural"
 )
 
-// An Action is what publish would do with a copy.
-type Action int
-
-// The actions, from the one that most needs the author's eye to the least.
-const (
-	Reject Action = iota + 1
-	Wait
-	Create
-	Update
-	SaveDraft
-	Announce
-	Leave
-)
-
-var actionWords = [...]struct{ verb, tally string }{
-	Reject:    {"reject", "rejected"},
-	Wait:      {"wait", "waiting"},
-	Create:    {"create", "to create"},
-	Update:    {"update", "to update"},
-	SaveDraft: {"draft", "to save as a draft"},
-	Announce:  {"announce", "to announce"},
-	Leave:     {"leave", "left alone"},
+// tallies has the words for the number of articles with each action.
+var tallies = [...]string{
+	plan.Reject: "rejected", plan.Wait: "waiting", plan.Create: "to create", plan.Update: "to update",
+	plan.SaveDraft: "to save as a draft", plan.Announce: "to announce", plan.Leave: "left alone",
 }
 
-func (a Action) String() string { return actionWords[a].verb }
+// An Action is what publish would do with a copy.
+type Action = plan.Action
 
-// A Verdict is an action and its reason.
+// A Verdict is a decision in words. A held copy is among those that wait.
 type Verdict struct {
-	Action Action
+	Action plan.Action
 	Why    string
 }
 
@@ -68,16 +52,16 @@ func (a Article) Outcomes() []Outcome {
 		outcomes[i].Accounts = append(outcomes[i].Accounts, c.Account)
 	}
 	if len(outcomes) == 0 {
-		return []Outcome{{Verdict: Verdict{Leave, a.Skipped}, everyone: true}}
+		return []Outcome{{Verdict: Verdict{plan.Leave, a.Skipped}, everyone: true}}
 	}
-	outcomes[0].everyone = len(outcomes) == 1 && len(a.Copies) > 1 && outcomes[0].Action == Leave
+	outcomes[0].everyone = len(outcomes) == 1 && len(a.Copies) > 1 && outcomes[0].Action == plan.Leave
 	slices.SortStableFunc(outcomes, func(a, b Outcome) int { return int(a.Action - b.Action) })
 	return outcomes
 }
 
 // Action returns the weightiest thing that would happen to the article.
-func (a Article) Action() Action {
-	action := Leave
+func (a Article) Action() plan.Action {
+	action := plan.Leave
 	for _, c := range a.Copies {
 		action = min(action, c.Action)
 	}
@@ -96,14 +80,14 @@ func (p Preview) Ranked() []Article {
 
 // Tally counts the articles by Action: "3 articles: 1 to create, 2 left alone".
 func (p Preview) Tally() string {
-	var counts [len(actionWords)]int
+	var counts [len(tallies)]int
 	for _, a := range p.Articles {
 		counts[a.Action()]++
 	}
 	var parts []string
 	for action, n := range counts {
 		if n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, actionWords[action].tally))
+			parts = append(parts, fmt.Sprintf("%d %s", n, tallies[action]))
 		}
 	}
 	return strings.TrimSuffix(plural.Count(len(p.Articles), "article")+": "+strings.Join(parts, ", "), ": ")

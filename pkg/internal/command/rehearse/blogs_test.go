@@ -66,11 +66,11 @@ func checkJobs(t *testing.T, s *stage) {
 	published := 0
 	for _, job := range l.State().Jobs() {
 		switch {
-		case job.State == ledger.Published:
+		case job.State() == ledger.Published:
 			published++
-		case strings.Contains(job.Reason, "too long for Hashnode"): // A few are over its 100 KB.
-		case job.State != ledger.Skipped:
-			t.Errorf("%s is %s: %s%s%s", job.ID, job.State, job.Reason, job.Held, job.Blocked)
+		case strings.Contains(job.Standing().Reason.Detail, "too long for Hashnode"): // A few are over its 100 KB.
+		case job.State() != ledger.Skipped:
+			t.Errorf("%s is %s: %s%s%s", job.ID, job.State(), job.Standing().Reason.Detail, job.Turn().Held.Detail, job.Turn().Blocked.Detail)
 		}
 	}
 	if posts := len(s.world.Posts(sandbox.DevTo)) + len(s.world.Posts(sandbox.Hashnode)); published != posts || posts == 0 {

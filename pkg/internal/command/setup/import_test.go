@@ -55,8 +55,8 @@ func (f *fixture) expectAdopted(posts ...sandbox.Post) {
 	}
 	adopted := map[string]bool{}
 	for _, job := range f.state().Jobs() {
-		adopted[job.Remote.URL] = job.Adoption.Follows
-		if job.Held != "" || job.Waiting() || job.State == ledger.Rejected {
+		adopted[job.Post().Remote.URL] = job.Post().Adoption.Follows
+		if job.Held() || job.Waiting() || job.State() == ledger.Rejected {
 			f.Errorf("%+v", job)
 		}
 	}

@@ -51,7 +51,7 @@ func TestHowAPostIsRecognised(t *testing.T) {
 				got = follows
 			}
 			for _, job := range f.state().Jobs() {
-				if job.Held != "" {
+				if job.Held() {
 					got = held
 				}
 			}

@@ -9,12 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/notify/watchdog"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
 // Prefix begins a command in a comment.
-const Prefix = "/omni-publish"
+const Prefix = watchdog.CommandPrefix
 
 // The verbs.
 const (
@@ -41,6 +43,14 @@ type Command struct {
 	Err error
 	// Text is the command as typed.
 	Text string
+}
+
+// FromEvent returns the commands of the comment that an event is about, if that is new.
+func FromEvent(event runner.Event) []Command {
+	if event.Action != "created" && event.Action != "" {
+		return nil
+	}
+	return FromComment(event.Comment.Body)
 }
 
 // FromComment returns the commands in a comment: one for each line that starts

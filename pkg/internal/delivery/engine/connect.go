@@ -36,13 +36,13 @@ func (w *worker) connect(ctx context.Context) error {
 }
 
 func (w *worker) pin(tx *ledger.Tx, identity platform.Identity) error {
-	name, remoteID := w.account.Name, w.account.Platform.Name+":"+identity.ID
+	name, remoteID := w.account.Name, w.account.RemoteID(identity)
 	account, ok := tx.Account(name)
 	if !ok {
 		return errOvertaken
 	}
 	if account.RemoteID != "" && account.RemoteID != remoteID {
-		w.stranger = remoteID
+		w.newOwner = remoteID
 		return platform.Errorf(platform.Dead, "its secret now belongs to %s, but its posts were made as %s", identity.Name, account.RemoteName).
 			WithFix("Put back a secret for %s. To post as %s from now on, resume the account.", account.RemoteName, identity.Name)
 	}

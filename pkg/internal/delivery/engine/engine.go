@@ -1,5 +1,5 @@
-// Package engine claims, sends and reconciles jobs. It knows no platform by
-// name, no git and no HTTP.
+// Package engine carries plan's decisions out: it claims, sends and reconciles.
+// It knows no platform by name, no git and no HTTP.
 //
 // Everything rests on one order: the ledger says "outcome unknown" before a
 // request leaves, and says anything else only on evidence.
@@ -17,6 +17,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/match"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/secret"
 )
@@ -65,10 +66,15 @@ type Account struct {
 	Settle        time.Duration
 }
 
+// RemoteID names the account behind a credential, whichever platform it is on.
+func (a Account) RemoteID(identity platform.Identity) string {
+	return a.Platform.Name + ":" + identity.ID
+}
+
 // Content is where posts come from. It is safe for concurrent use.
 type Content interface {
 	// Has reports whether this run has the item as it now is on the branch.
-	Has(item ledger.Item, a Account) bool
+	Has(item ledger.Item, a ledger.Account) bool
 	// Post fits the item to the account. An error rejects the job.
 	Post(item ledger.Item, a Account, m post.Measure) (post.Post, error)
 	// Clues says how to recognise the item among the account's posts.
@@ -77,47 +83,27 @@ type Content interface {
 	Answers(ctx context.Context, url string) bool
 }
 
-// Mode is how much a run sends.
-type Mode int
+// A Fate is what a run did with a job.
+type Fate string
 
+// The fates.
 const (
-	// Finish sends nothing, and only reconciles.
-	Finish Mode = iota
-	// Publish sends everything that is due.
-	Publish
-	// Queue sends one announcement per account, and posts whose time has come.
-	Queue
-	// Announce sends Scope.Items alone.
-	Announce
-)
-
-// A Scope is the jobs that a run sends.
-type Scope struct {
-	Mode  Mode
-	Items []string
-}
-
-// Action is what a run did with a job.
-type Action string
-
-// The actions.
-const (
-	Published Action = "published"
-	Updated   Action = "updated"
-	Adopted   Action = "adopted"
-	Drafted   Action = "drafted"
-	Rejected  Action = "rejected"
-	Deferred  Action = "deferred"
+	Published Fate = "published"
+	Updated   Fate = "updated"
+	Adopted   Fate = "adopted"
+	Drafted   Fate = "drafted"
+	Rejected  Fate = "rejected"
+	Deferred  Fate = "deferred"
 )
 
 // A Result is what became of one job in this run.
 type Result struct {
-	Job    ledger.JobID
-	Action Action
+	Job  ledger.JobID
+	Fate Fate
 	// URL is the post's address, even if the ledger could not be told.
 	URL string
-	// Detail says why it was rejected or deferred.
-	Detail string
+	// Reason says why it was rejected or deferred.
+	Reason ledger.Reason
 	Notes  []string
 }
 
@@ -137,19 +123,18 @@ type Outcome struct {
 }
 
 // Work runs the accounts side by side until each has nothing more to do.
-func (e *Engine) Work(ctx context.Context, scope Scope) []Outcome {
+func (e *Engine) Work(ctx context.Context, scope plan.Scope) []Outcome {
 	outcomes := make([]Outcome, len(e.Accounts))
 	tasks := make([]func(), len(e.Accounts))
 	for i, account := range e.Accounts {
 		w := e.newWorker(account, scope)
+		tasks[i] = func() { outcomes[i] = w.start(ctx) }
 		if account.Platform.TakesArticles() {
 			e.publishing.Add(1)
-		}
-		tasks[i] = func() {
-			if account.Platform.TakesArticles() {
+			tasks[i] = func() {
 				defer e.publishing.Add(-1)
+				outcomes[i] = w.start(ctx)
 			}
-			outcomes[i] = w.run(ctx)
 		}
 	}
 	e.Clock.Parallel(tasks...)
@@ -158,22 +143,38 @@ func (e *Engine) Work(ctx context.Context, scope Scope) []Outcome {
 
 // Forecast returns what Work would do with the jobs in s if every request
 // succeeded and no post turned out to exist. It makes no request.
-func (e *Engine) Forecast(s *ledger.State, scope Scope) []Result {
+func (e *Engine) Forecast(s *ledger.State, scope plan.Scope) []Result {
+	now := e.Clock.Now()
+	var runs []plan.Run
+	for _, a := range e.Accounts {
+		run := e.runOf(a, scope)
+		if account, _ := s.Account(a.Name); a.Broken != nil {
+			run.Fault = a.Broken.Error()
+		} else if plan.Rests(account, now, e.Deadline) {
+			run.Fault = account.Fault.Message
+		}
+		runs = append(runs, run)
+	}
 	var results []Result
-	tx := s.Edit()
-	for _, social := range []bool{false, true} {
-		for _, account := range e.Accounts {
-			if account.Platform.Announces() == social {
-				results = append(results, e.newWorker(account, scope).forecast(tx)...)
-			}
+	for _, d := range plan.Forecast(s, runs, now, e.Location) {
+		if fate, sent := fates[d.Action]; sent {
+			results = append(results, Result{Job: d.Job.ID, Fate: fate})
+		} else {
+			results = append(results, Result{Job: d.Job.ID, Fate: Deferred, Reason: d.Reason})
 		}
 	}
 	return results
 }
 
+var fates = map[plan.Action]Fate{plan.Create: Published, plan.Announce: Published, plan.Update: Updated, plan.SaveDraft: Drafted}
+
+func (e *Engine) runOf(a Account, scope plan.Scope) plan.Run {
+	return plan.Run{Scope: scope, Account: a.Name, Has: e.Content.Has, DailyLimit: a.DailyLimit}
+}
+
 // HasDue reports whether Work would send anything.
-func (e *Engine) HasDue(scope Scope) bool {
-	return slices.ContainsFunc(e.Forecast(e.Ledger.State(), scope), func(r Result) bool { return r.Action != Deferred })
+func (e *Engine) HasDue(scope plan.Scope) bool {
+	return slices.ContainsFunc(e.Forecast(e.Ledger.State(), scope), func(r Result) bool { return r.Fate != Deferred })
 }
 
 // A RecordError means that the ledger could not be read or written.

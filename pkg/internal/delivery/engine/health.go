@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
@@ -19,7 +20,7 @@ const probeEvery = 23 * time.Hour
 func (e *Engine) Register(tx *ledger.Tx, command string) {
 	for _, a := range e.Accounts {
 		account, _ := tx.Account(a.Name)
-		account.Platform, account.Social, account.Retired = a.Platform.Name, a.Platform.Announces(), false
+		account.Platform, account.Role, account.Retired = a.Platform.Name, plan.RoleOf(a.Platform), false
 		if a.Broken == nil {
 			e.noteCredential(&account, a, command)
 		} else if account.Credential.Version == 0 {
@@ -74,7 +75,7 @@ func (w *worker) admit(ctx context.Context) error {
 		return errOvertaken // A run with another secret has the account.
 	}
 	if wait := account.Fault.Until.Sub(w.Clock.Now()); wait > 0 {
-		if account.Health() == ledger.Paused || !w.hasWork(w.Ledger.State()) || w.pause(ctx, wait) != nil {
+		if plan.Rests(account, w.Clock.Now(), w.Deadline) || !w.hasWork(w.Ledger.State()) || w.pause(ctx, wait) != nil {
 			return standing(account.Fault)
 		}
 	}
@@ -97,11 +98,11 @@ func standing(f ledger.Fault) error {
 }
 
 func (w *worker) hasWork(s *ledger.State) bool {
-	if len(w.due(s)) > 0 {
+	if len(w.queue(s)) > 0 {
 		return true
 	}
 	for job := range s.JobsOn(w.account.Name) {
-		if job.State == ledger.Unknown {
+		if job.State() == ledger.Unknown {
 			return true
 		}
 	}
@@ -111,7 +112,7 @@ func (w *worker) hasWork(s *ledger.State) bool {
 // upkeep makes the requests that are due even with nothing to post: checking a
 // new secret, probing after a fault, and refreshing a token.
 func (w *worker) upkeep(ctx context.Context) error {
-	if w.scope.Mode == Finish {
+	if w.run.Mode == plan.SendNothing {
 		return nil
 	}
 	account, _ := w.Ledger.State().Account(w.account.Name)
@@ -146,7 +147,7 @@ func (w *worker) tally(tx *ledger.Tx, end error) ledger.Fault {
 	if !known {
 		next := w.describe(fault)
 		if next.Health == account.Fault.Health {
-			next.Since = account.Fault.Since
+			next.Since, next.Extra = account.Fault.Since, account.Fault.Extra
 		}
 		known = w.account.Broken != nil && next == account.Fault
 		account.Fault, account.Credential.Lease = next, time.Time{}
@@ -169,7 +170,7 @@ func (w *worker) describe(e *platform.Error) ledger.Fault {
 		// Pausing would stop the workflows that do have the key.
 		fault.Fix = "The ledger holds a renewed token that this run cannot open. Give this workflow the same state-key as the others. If that key is lost: " + fault.Fix
 	case e.Class == platform.Dead:
-		fault.Health, fault.Until, fault.Stranger = ledger.Paused, now.Add(probeEvery), w.stranger
+		fault.Health, fault.Until, fault.NewOwner = ledger.Paused, now.Add(probeEvery), w.newOwner
 	case e.Class == platform.RateLimited:
 		fault.Health, fault.Until = ledger.Limited, now.Add(min(e.RetryAfter, probeEvery))
 	}

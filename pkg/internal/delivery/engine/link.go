@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 )
 
 const (
@@ -17,21 +18,21 @@ const (
 
 // awaitLink lets an article's announcement go once its page is up. Otherwise
 // the job stays queued, with the reason.
-func (w *worker) awaitLink(ctx context.Context, t task) (ready bool, err error) {
-	own := t.item.Pitch.Teaser.Link
-	var blocked string
+func (w *worker) awaitLink(ctx context.Context, d plan.Decision) (ready bool, err error) {
+	own := d.Item.Announcement.Teaser.Link
+	var blocked ledger.Reason
 	switch {
-	case own == "" && t.item.Copy == "":
-		blocked = "the article has no address to link to; set site-url, or give it a canonical_url"
-	case own == "" || t.job.Cleared || w.pollLink(ctx, own, t.job.Due):
+	case own == "" && d.Item.FirstURL == "":
+		blocked.Code = ledger.NoLink
+	case own == "" || d.Job.Cleared() || w.pollLink(ctx, own, d.Job.Turn().Since):
 		return true, nil
 	default:
-		blocked = own + " does not answer yet; if the site has been deployed, check site-url and permalink"
+		blocked = ledger.Reason{Code: ledger.PageDown, Detail: own}
 	}
-	w.putOff(t.job.ID, blocked)
-	return false, w.record("blocked "+t.job.ID.String(), func(tx *ledger.Tx) {
-		if job, _ := tx.Job(t.job.ID); job.Waiting() {
-			job.Blocked = blocked
+	w.putOff(d.Job.ID, blocked)
+	return false, w.record("blocked "+d.Job.ID.String(), func(tx *ledger.Tx) {
+		if job, _ := tx.Job(d.Job.ID); job.Waiting() {
+			job.Block(blocked)
 			tx.PutJob(job)
 		}
 	})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/match"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
@@ -31,22 +32,23 @@ func (w *worker) list(ctx context.Context) error {
 
 // unlooked returns the jobs whose posts may exist without our knowing, and
 // whether any of them is worth a listing now.
-func (w *worker) unlooked(s *ledger.State) (tasks []task, urgent bool) {
-	for _, t := range w.due(s) {
-		if !t.job.Exists() && !w.progress(t.job.ID).looked {
-			tasks = append(tasks, t)
-			urgent = urgent || w.listed || w.reasonToWait(s, t) == ""
+func (w *worker) unlooked(s *ledger.State) (jobs []ledger.Job, urgent bool) {
+	agenda := w.agenda(s)
+	for _, d := range agenda.Queue(w.run) {
+		if !d.Job.Exists() && !w.progress(d.Job.ID).looked {
+			jobs = append(jobs, d.Job)
+			urgent = urgent || w.listed || d.Action != plan.Wait
 		}
 	}
 	for job := range s.JobsOn(w.account.Name) {
-		if !job.Survey || job.State != ledger.Skipped {
+		if !job.Standing().Search {
 			continue
 		}
-		if item, _ := s.Item(job.ID.Item); w.inScope(item) && !w.progress(job.ID).looked {
-			tasks, urgent = append(tasks, task{job, item}), true
+		if item, _ := s.Item(job.ID.Item); agenda.Covers(w.run, item) && !w.progress(job.ID).looked {
+			jobs, urgent = append(jobs, job), true
 		}
 	}
-	return tasks, urgent
+	return jobs, urgent
 }
 
 // look checks the account for posts that are about to be created, and for the
@@ -58,26 +60,27 @@ func (w *worker) look(ctx context.Context) error {
 	if err := w.list(ctx); err != nil {
 		return err
 	}
-	var tasks []task
+	var jobs []ledger.Job
 	var results []Result
 	err := w.record(w.account.Name+": look for existing posts", func(tx *ledger.Tx) {
-		tasks, _ = w.unlooked(tx.State)
-		clues := make([]match.Clues, len(tasks))
-		for i, t := range tasks {
-			clues[i] = w.Content.Clues(t.item, w.account)
+		jobs, _ = w.unlooked(tx.State)
+		clues := make([]match.Clues, len(jobs))
+		for i, job := range jobs {
+			item, _ := tx.Item(job.ID.Item)
+			clues[i] = w.Content.Clues(item, w.account)
 		}
 		results = nil
 		for i, m := range match.All(clues, w.listing, w.remotes(tx.State)) {
-			if action := w.applyMatch(tx, tasks[i].job, m); action != "" {
-				results = append(results, Result{Job: tasks[i].job.ID, Action: action, URL: m.Post.URL})
+			if fate := w.applyMatch(tx, jobs[i], m); fate != "" {
+				results = append(results, Result{Job: jobs[i].ID, Fate: fate, URL: m.Post.URL})
 			}
 		}
 	})
 	if err != nil {
 		return err
 	}
-	for _, t := range tasks {
-		w.progress(t.job.ID).looked = true
+	for _, job := range jobs {
+		w.progress(job.ID).looked = true
 	}
 	for _, r := range results {
 		w.report(r)
@@ -85,25 +88,26 @@ func (w *worker) look(ctx context.Context) error {
 	return nil
 }
 
-func (w *worker) applyMatch(tx *ledger.Tx, job ledger.Job, m match.Match) Action {
+func (w *worker) applyMatch(tx *ledger.Tx, job ledger.Job, m match.Match) Fate {
 	now := w.Clock.Now()
-	public := m.Post != nil && m.Post.Draft == nil
+	public, prepared := m.Post != nil && m.Post.Draft == nil, job.Post().Handle != nil
 	switch {
-	case public && job.Handle != nil && job.Setbacks > 0:
-		// An attempt that we gave up on has landed after all.
-		tx.Publish(now, job.ID, ledger.Unsure, m.Post.Remote)
+	case public && prepared && job.Turn().Unanswered > 0:
+		// A send that we gave up on has landed after all.
+		tx.Publish(now, job.ID, ledger.Unsure, ledger.Remote(m.Post.Remote))
 		return Published
 	case public:
-		tx.Adopt(now, job.ID, m.Post.Remote, m.Named || job.Handle != nil)
+		tx.Adopt(now, job.ID, ledger.Remote(m.Post.Remote), m.Named || prepared)
 		return Adopted
-	case job.Survey:
-		job.Survey = false
-	case m.Post != nil && job.Handle == nil:
-		job.Handle, job.Held = m.Post.Draft, "" // The file names this draft as its own.
-	case m.Doubt != "" && job.Handle == nil && !job.Cleared:
-		job.Hold(now, w.Scrubber.Brief(m.Doubt))
+	case job.Standing().Search:
+		job.Searched()
+	case m.Post != nil && !prepared:
+		job.SetHandle(m.Post.Draft) // The file names this draft as its own.
+		job.Unhold()
+	case m.Doubt != "" && !prepared && !job.Cleared():
+		job.Hold(now, ledger.Lookalike, w.Scrubber.Brief(m.Doubt))
 	default:
-		job.Held = ""
+		job.Unhold()
 	}
 	tx.PutJob(job)
 	return ""
@@ -114,7 +118,7 @@ func (w *worker) remotes(s *ledger.State) []platform.Remote {
 	var remotes []platform.Remote
 	for job := range s.JobsOn(w.account.Name) {
 		if job.Exists() {
-			remotes = append(remotes, job.Remote)
+			remotes = append(remotes, platform.Remote(job.Post().Remote))
 		}
 	}
 	return remotes

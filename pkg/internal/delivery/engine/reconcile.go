@@ -1,13 +1,15 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
@@ -17,10 +19,10 @@ const (
 	lastLook  = 40 * time.Second
 )
 
-// reconcileAll looks into every attempt whose outcome is unknown.
+// reconcileAll looks into every claim whose outcome is unknown.
 func (w *worker) reconcileAll(ctx context.Context, patient bool) error {
 	for job := range w.Ledger.State().JobsOn(w.account.Name) {
-		if job.State != ledger.Unknown || w.progress(job.ID).judged {
+		if job.State() != ledger.Unknown || w.progress(job.ID).judged {
 			continue
 		}
 		if _, err := w.reconcile(ctx, job.ID, patient); err != nil {
@@ -30,14 +32,14 @@ func (w *worker) reconcileAll(ctx context.Context, patient bool) error {
 	return nil
 }
 
-// reconcile finds out what became of a job's attempt. If patient, it waits for
-// the attempt to settle when the run has that long. A job that stays in doubt
+// reconcile finds out what became of a job's claim. If patient, it waits for
+// the claim to settle when the run has that long. A job that stays in doubt
 // is flagged as held when the account's run ends.
 func (w *worker) reconcile(ctx context.Context, id ledger.JobID, patient bool) (platform.Verdict, error) {
 	p := w.progress(id)
 	for interval := firstLook; ; interval = min(2*interval, lastLook) {
 		job, _ := w.Ledger.State().Job(id)
-		if job.State != ledger.Unknown {
+		if job.State() != ledger.Unknown {
 			return platform.Inconclusive, nil // Another run has settled it.
 		}
 		finding, settled, err := w.find(ctx, job)
@@ -49,12 +51,12 @@ func (w *worker) reconcile(ctx context.Context, id ledger.JobID, patient bool) (
 		}
 		p.evidence = finding.Evidence
 
-		until := job.Attempt.Settles
-		if !w.fits(until) && job.Attempt.ID != p.attempt {
-			until = job.Attempt.Deadline // At least let its owner finish.
+		until := job.Claim().Settles
+		if !w.fits(until) && job.Claim().ID != p.claim {
+			until = job.Claim().Deadline // At least let its owner finish.
 		}
 		left := until.Sub(w.Clock.Now())
-		p.judged = settled || !w.fits(until) || left <= 0 && !until.Equal(job.Attempt.Settles)
+		p.judged = settled || !w.fits(until) || left <= 0 && !until.Equal(job.Claim().Settles)
 		if p.judged || !patient {
 			return platform.Inconclusive, nil
 		}
@@ -67,18 +69,23 @@ func (w *worker) reconcile(ctx context.Context, id ledger.JobID, patient bool) (
 	}
 }
 
-// find asks the platform about the job's attempt. Absence counts only from a
-// look that began after the attempt had settled.
+// find asks the platform about the job's claim. Absence counts only from a
+// look that began after the claim had settled.
 func (w *worker) find(ctx context.Context, job ledger.Job) (finding platform.Finding, settled bool, err error) {
-	settled = !w.Clock.Now().Before(job.Attempt.Settles)
-	if job.Exists() {
+	settled = !w.Clock.Now().Before(job.Claim().Settles)
+	switch operation := job.Claim().Operation; operation {
+	case ledger.Update:
 		// An edit is simply made again, once the last one cannot land after it.
-		finding = platform.Finding{Verdict: platform.Absent, Handle: job.Handle, Evidence: "an edit went unanswered"}
-	} else if finding, err = w.ask(ctx, job, settled); err != nil {
-		return finding, settled, err
+		finding = platform.Finding{Verdict: platform.Absent, Handle: platform.Handle(job.Post().Handle), Evidence: "an edit went unanswered"}
+	case ledger.Create, ledger.SaveDraft:
+		if finding, err = w.ask(ctx, job, settled); err != nil {
+			return finding, settled, err
+		}
+	default:
+		finding.Evidence = fmt.Sprintf("a newer omni-publish began to %s it, and this one cannot tell how that ended", operation)
 	}
 	if !settled && (finding.Verdict == platform.Absent || finding.Verdict == platform.Inconclusive) {
-		finding = platform.Finding{Evidence: "a request went unanswered, and could still take effect until " + job.Attempt.Settles.Format(time.DateTime) + " UTC"}
+		finding = platform.Finding{Evidence: "a request went unanswered, and could still take effect until " + job.Claim().Settles.Format(time.DateTime) + " UTC"}
 	}
 	return finding, settled, nil
 }
@@ -87,9 +94,11 @@ func (w *worker) ask(ctx context.Context, job ledger.Job, settled bool) (finding
 	if err := w.connect(ctx); err != nil {
 		return finding, err
 	}
-	others := w.remotes(w.Ledger.State())
+	claim, others := job.Claim(), w.remotes(w.Ledger.State())
+	sought := claim.Sought
 	attempt := platform.Attempt{
-		ID: job.Attempt.ID, Began: job.Attempt.Began, Handle: job.Handle, Post: job.Attempt.Post, Settled: settled,
+		ID: claim.ID, Began: claim.Began, Handle: platform.Handle(job.Post().Handle), Settled: settled,
+		Post: post.Post{Title: sought.Title, Slug: sought.Slug, CanonicalURL: sought.CanonicalURL, Link: sought.Link, Body: sought.Body},
 		Taken: func(id string) bool {
 			return slices.ContainsFunc(others, func(r platform.Remote) bool { return r.ID == id })
 		},
@@ -101,24 +110,24 @@ func (w *worker) ask(ctx context.Context, job ledger.Job, settled bool) (finding
 	return finding, err
 }
 
-// resolve records a verdict. Any but Found is void if another attempt has begun.
+// resolve records a verdict. Any but Found is void if another claim has been taken.
 func (w *worker) resolve(looked ledger.Job, finding platform.Finding) error {
 	now, id := w.Clock.Now(), looked.ID
 	if finding.Verdict == platform.Found {
 		news := true
 		err := w.record("found "+id.String(), func(tx *ledger.Tx) {
-			news = tx.Publish(now, id, looked.Attempt.Fingerprint, finding.Remote)
+			news = tx.Publish(now, id, looked.Claim().Fingerprint, ledger.Remote(finding.Remote))
 		})
 		if news {
 			item, _ := w.Ledger.State().Item(id.Item)
-			w.rationed = w.rationed || w.onRation(item)
-			w.report(Result{Job: id, Action: Published, URL: finding.Remote.URL})
+			w.noteSent(item)
+			w.report(Result{Job: id, Fate: Published, URL: finding.Remote.URL})
 		}
 		return err
 	}
 	return w.record("released "+id.String(), func(tx *ledger.Tx) {
-		if job, _ := tx.Job(id); job.Attempt.ID == looked.Attempt.ID {
-			job.ReleaseUnanswered(now, finding.Handle, w.Scrubber.Brief(cmp.Or(finding.Evidence, "the post was not made")))
+		if job, _ := tx.Job(id); job.Claim().ID == looked.Claim().ID {
+			job.ReleaseUnanswered(now, finding.Handle, w.Scrubber.Brief(finding.Evidence))
 			tx.PutJob(job)
 		}
 	})
@@ -134,7 +143,7 @@ func (e *Engine) LookAgain(ctx context.Context, job ledger.Job) (platform.Findin
 	if i < 0 {
 		return platform.Finding{}, ErrCannotLook
 	}
-	w := e.newWorker(e.Accounts[i], Scope{Mode: Finish})
+	w := e.newWorker(e.Accounts[i], plan.Scope{Mode: plan.SendNothing})
 	if err := w.admit(ctx); err != nil {
 		return platform.Finding{}, err
 	}

@@ -2,114 +2,157 @@ package engine
 
 import (
 	"context"
-	"slices"
+	"reflect"
+	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
-const (
-	// maxSends bounds one job's attempts in a run, each after proof.
-	maxSends = 4
-	// maxStrikes is how many writes may vanish before the circuit breaks.
-	maxStrikes = 1
-)
+// A send is one attempt at one job, from the first swap to the last. Its decision
+// has the job as it was beforehand.
+type send struct {
+	*worker
+	plan.Decision
+	post        post.Post
+	fingerprint string
+	notes       []string
+	cache       *cache
 
-// sendDue sends the jobs that are due, until none is left that this run can.
-func (w *worker) sendDue(ctx context.Context) error {
-	for {
-		if err := w.look(ctx); err != nil {
+	handle platform.Handle
+	// claim is what the ledger has confirmed as ours; zero before the first.
+	claim ledger.Claim
+	// doubt reports that a request went unanswered. From then on no error
+	// proves anything: a refusal speaks only for its own request.
+	doubt bool
+}
+
+// write makes a request that can create or change a post. Each try has a claim
+// of its own, taken after any waiting, and ends with it.
+func (s *send) write(ctx context.Context, request func(context.Context) error) error {
+	r := retrier{worker: s.worker}
+	for late := 0; ; {
+		if err := s.ready(ctx); err != nil {
 			return err
 		}
-		tasks := slices.DeleteFunc(w.due(w.Ledger.State()), func(t task) bool {
-			return t.job.Held != "" || w.progress(t.job.ID).done
-		})
-		if len(tasks) == 0 {
-			return nil
+		if err := s.take(); err != nil {
+			return err
 		}
-		for _, t := range tasks {
-			if err := w.sendUntilDone(ctx, t.job.ID); err != nil {
-				return err
+		life := s.claim.Deadline.Sub(s.Clock.Now())
+		if life <= 0 || ctx.Err() != nil {
+			// Confirming the claim took all of its life.
+			if late++; late > len(s.RetryDelays) {
+				return errOutOfTime
 			}
+			continue
 		}
-	}
-}
-
-// sendUntilDone keeps the order of the queue: a job that has to be sent again
-// goes before the next one.
-func (w *worker) sendUntilDone(ctx context.Context, id ledger.JobID) error {
-	for p := w.progress(id); !p.done; {
-		s := w.Ledger.State()
-		job, _ := s.Job(id)
-		item, _ := s.Item(id.Item)
-		t := task{job, item}
-		if !job.Waiting() || job.Held != "" || !w.inScope(item) {
+		within, cancel := s.Clock.WithTimeout(ctx, life)
+		err := request(within)
+		cancel()
+		if err == nil {
 			return nil
 		}
-		if reason := w.reasonToWait(s, t); reason != "" {
-			w.putOff(id, reason)
-			return nil
-		}
-		if !job.Exists() && !p.looked {
-			return nil // It was queued a moment ago, and the next look covers it.
-		}
-		p.sends++
-		p.done = p.sends == maxSends
-		if err := w.send(ctx, t); err != nil {
+		fault := s.absorb(err)
+		if err := r.again(ctx, fault); err != nil {
 			return err
 		}
 	}
-	return nil
 }
 
-// putOff leaves a job for a later run.
-func (w *worker) putOff(id ledger.JobID, reason string) {
-	w.progress(id).done = true
-	w.report(Result{Job: id, Action: Deferred, Detail: reason})
-}
-
-// send makes one attempt at a job, and records its outcome.
-func (w *worker) send(ctx context.Context, t task) error {
-	if ready, err := w.awaitTurn(ctx, t); !ready {
-		return err
-	}
-	if err := w.connect(ctx); err != nil {
-		return err
-	}
-	c := &claim{worker: w, task: t, handle: t.job.Handle}
-	p, err := w.Content.Post(t.item, w.account, w.measure())
-	if err != nil {
-		c.fingerprint = t.job.Want
-		return c.fail(ctx, platform.Errorf(platform.Invalid, "%v", err))
-	}
-	c.post, c.fingerprint = p, p.Fingerprint()
-	if w.account.Platform.TakesArticles() && c.fingerprint != t.job.Want {
-		w.putOff(t.job.ID, errOvertaken.Error())
+func (s *send) ready(ctx context.Context) error {
+	return s.call(ctx, func() error {
+		pacer, ok := s.account.Client.(platform.Pacer)
+		if !ok {
+			return nil
+		}
+		if err := pacer.Ready(ctx, s.handle); err != nil {
+			return s.absorb(err)
+		}
 		return nil
+	})
+}
+
+// absorb takes in what an error says about the send.
+func (s *send) absorb(err error) *platform.Error {
+	fault := platform.AsError(err)
+	s.doubt = s.doubt || fault.Class == platform.Unknown && s.claim.ID != ""
+	if fault.Handle != nil {
+		s.handle = fault.Handle
 	}
-	if err := c.deliver(ctx); err != nil {
-		return c.fail(ctx, err)
+	if fault.Spent && !s.doubt {
+		s.handle = nil
 	}
+	return fault
+}
+
+// take claims the job for one request, and saves the handle with the claim.
+// The claim's id is new each time, so that a verdict reached on an earlier
+// request is void once this one may have left.
+func (s *send) take() error {
+	next := ledger.Claim{Operation: s.Job.Operation(), ID: ledger.NewID(s.Rand), Fingerprint: s.fingerprint, Began: s.claim.Began, Repeat: s.doubt, Sought: s.sought()}
+	taken := false
+	err := s.record("claim "+s.Job.ID.String(), func(tx *ledger.Tx) {
+		job, _ := tx.Job(s.Job.ID)
+		if taken = s.mayTake(tx.State, job); !taken {
+			return
+		}
+		now := s.Clock.Now().UTC().Truncate(time.Millisecond)
+		if s.claim.ID == "" {
+			next.Began = now
+		}
+		next.Deadline = now.Add(s.ClaimLife)
+		next.Settles = next.Deadline.Add(s.account.Settle)
+		job.Take(now, next, s.Item)
+		job.SetHandle(s.handle)
+		tx.PutJob(job)
+		s.cache.save(tx)
+	})
+	if err != nil {
+		return err
+	}
+	if !taken {
+		return errOvertaken
+	}
+	s.claim, s.progress(s.Job.ID).claim = next, next.ID
 	return nil
 }
 
-// awaitTurn waits for what has to come before a send: the end of an earlier
-// request that could overwrite it, or the page that it links to.
-func (w *worker) awaitTurn(ctx context.Context, t task) (ready bool, err error) {
-	if wait := t.job.Quiet.Sub(w.Clock.Now()); wait > 0 && w.pause(ctx, wait) != nil {
-		w.putOff(t.job.ID, "an earlier request could still overwrite the edit")
-		return false, nil //nolint:nilerr // The account's other jobs may still fit.
+// mayTake reports whether the job is still ours or, for a first claim, still
+// free and as it was when the post was made from it.
+func (s *send) mayTake(state *ledger.State, job ledger.Job) bool {
+	if s.claim.ID != "" {
+		return job.State() == ledger.Unknown && job.Claim().ID == s.claim.ID
 	}
-	if w.account.Platform.Announces() && t.item.Kind == ledger.Article {
-		return w.awaitLink(ctx, t)
-	}
-	return true, nil
+	account, _ := state.Account(s.account.Name)
+	d := s.decide(state, job.ID)
+	return d.Action.Sends() && s.unchanged(job) && !s.Clock.Now().Before(job.Post().EditAfter) &&
+		account.RemoteID == s.account.RemoteID(s.identity) && reflect.DeepEqual(d.Item.Announcement, s.Item.Announcement)
 }
 
-func (w *worker) measure() post.Measure {
-	if m, ok := w.account.Client.(platform.Measurer); ok {
-		return m.Measure()
+func (s *send) unchanged(job ledger.Job) bool {
+	return job.Waiting() && job.Want().Fingerprint == s.Job.Want().Fingerprint &&
+		job.Operation() == s.Job.Operation() && job.HasHandle(s.Job.Post().Handle)
+}
+
+func (s *send) sought() ledger.Sought {
+	sought := ledger.Sought{Title: s.post.Title, Slug: s.post.Slug, CanonicalURL: s.post.CanonicalURL, Link: s.post.Link}
+	if s.Action == plan.Announce {
+		sought.Body = s.post.Body
 	}
-	return w.account.Platform.Announcements.Measure
+	return sought
+}
+
+// amend changes the job, unless another claim been taken since ours.
+func (s *send) amend(verb string, change func(*ledger.Job)) error {
+	return s.record(verb+" "+s.Job.ID.String(), func(tx *ledger.Tx) {
+		job, _ := tx.Job(s.Job.ID)
+		if job.Claim().ID != s.claim.ID || s.claim.ID == "" && !s.unchanged(job) {
+			return
+		}
+		job.SetHandle(s.handle)
+		change(&job)
+		tx.PutJob(job)
+	})
 }

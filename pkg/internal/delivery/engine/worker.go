@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
@@ -18,22 +19,20 @@ import (
 type worker struct {
 	*Engine
 	account Account
-	scope   Scope
+	run     plan.Run
 	outcome Outcome
 
 	// version is the credential that the client holds.
 	version  int
 	identity platform.Identity
-	// stranger is the remote account that the secret wrongly belongs to.
-	stranger string
+	// newOwner is the remote account that the secret wrongly belongs to.
+	newOwner string
 	// lockedOut reports a renewed token in the ledger that this run cannot open.
 	lockedOut bool
 	renewals  int
 
 	listing []platform.Existing
 	listed  bool
-	// rationed reports that the run has used its one unscheduled post.
-	rationed bool
 	// strikes counts the writes that went unanswered and were not found.
 	strikes int
 	// linksUntil is when the run stops waiting for the site to deploy.
@@ -45,13 +44,13 @@ type worker struct {
 type progress struct {
 	looked, done bool
 	sends        int
-	// attempt is this run's latest claim, and evidence its latest finding.
-	attempt, evidence string
-	judged            bool
+	// claim is this run's latest claim, and evidence its latest finding.
+	claim, evidence string
+	judged          bool
 }
 
-func (e *Engine) newWorker(account Account, scope Scope) *worker {
-	return &worker{Engine: e, account: account, scope: scope, outcome: Outcome{Account: account.Name}, jobs: map[ledger.JobID]*progress{}}
+func (e *Engine) newWorker(account Account, scope plan.Scope) *worker {
+	return &worker{Engine: e, account: account, run: e.runOf(account, scope), outcome: Outcome{Account: account.Name}, jobs: map[ledger.JobID]*progress{}}
 }
 
 func (w *worker) progress(id ledger.JobID) *progress {
@@ -61,7 +60,23 @@ func (w *worker) progress(id ledger.JobID) *progress {
 	return w.jobs[id]
 }
 
-func (w *worker) run(ctx context.Context) Outcome {
+// agenda returns the account's agenda as the ledger stands in s.
+func (w *worker) agenda(s *ledger.State) plan.Agenda {
+	return plan.AgendaOf(s, w.account.Name, w.Clock.Now(), w.Location)
+}
+
+func (w *worker) queue(s *ledger.State) []plan.Decision { return w.agenda(s).Queue(w.run) }
+
+func (w *worker) decide(s *ledger.State, id ledger.JobID) plan.Decision {
+	job, _ := s.Job(id)
+	item, _ := s.Item(id.Item)
+	return w.agenda(s).DecideIn(w.run, item, job)
+}
+
+// noteSent counts a post that was, or may have been, made.
+func (w *worker) noteSent(item ledger.Item) { w.run.SentOne = w.run.SentOne || w.run.OnePerRun(item) }
+
+func (w *worker) start(ctx context.Context) Outcome {
 	err := Guard(func() error { return w.work(ctx) })
 	// A fault also blocks the announcements that this run has yet to queue. One
 	// that is news is recorded first, so that other runs respect it.
@@ -84,8 +99,8 @@ func (w *worker) awaitArticles(ctx context.Context) {
 }
 
 func (w *worker) deferDue(cause error) {
-	for _, t := range w.due(w.Ledger.State()) {
-		w.report(Result{Job: t.job.ID, Action: Deferred, Detail: cause.Error()})
+	for _, d := range w.queue(w.Ledger.State()) {
+		w.report(Result{Job: d.Job.ID, Fate: Deferred, Reason: ledger.Reason{Code: plan.AccountFault, Detail: cause.Error()}})
 	}
 }
 
@@ -121,7 +136,7 @@ func (w *worker) work(ctx context.Context) error {
 
 // followArticles announces articles as the other accounts publish them.
 func (w *worker) followArticles(ctx context.Context) error {
-	if w.account.Platform.TakesArticles() || w.scope.Mode != Publish {
+	if w.account.Platform.TakesArticles() || w.run.Mode != plan.SendAll {
 		return nil
 	}
 	for {
@@ -144,12 +159,12 @@ func (w *worker) followArticles(ctx context.Context) error {
 // account will announce, so that signing in need not wait for it.
 func (w *worker) expectsAnnouncement(s *ledger.State) bool {
 	for item := range s.Items() {
-		if _, wanted := item.Pitch.Audience[w.account.Name]; !wanted || item.Announced {
+		if !item.Announcement.Includes(w.account.Name) || item.Announced {
 			continue
 		}
 		for job := range s.JobsOf(item.ID) {
-			if job.InDoubt() && !job.Draft && w.Clock.Now().Before(job.Attempt.Deadline) {
-				return !w.atLimit(s)
+			if job.InDoubt() && !job.Want().Draft && w.Clock.Now().Before(job.Claim().Deadline) {
+				return !w.agenda(s).AtLimit(w.run)
 			}
 		}
 	}
@@ -159,20 +174,20 @@ func (w *worker) expectsAnnouncement(s *ledger.State) bool {
 // report notes what became of a job. A post that was made and then edited in
 // one run counts as made, and a failure does not hide a success.
 func (w *worker) report(r Result) {
-	r.Detail = w.Scrubber.Brief(r.Detail)
-	if r.Action != Deferred {
-		w.Logf("%s: %s %s", r.Job, r.Action, cmp.Or(r.URL, r.Detail))
+	r.Reason.Detail = w.Scrubber.Brief(r.Reason.Detail)
+	if r.Fate != Deferred {
+		w.Logf("%s: %s %s", r.Job, r.Fate, cmp.Or(r.URL, r.Reason.Detail))
 	}
 	i := slices.IndexFunc(w.outcome.Results, func(old Result) bool { return old.Job == r.Job })
 	switch {
-	case i < 0 || r.Action == Rejected:
+	case i < 0 || r.Fate == Rejected:
 		w.outcome.Results = append(w.outcome.Results, r)
-	case w.outcome.Results[i].Action == Deferred || w.outcome.Results[i].Action == Drafted:
+	case w.outcome.Results[i].Fate == Deferred || w.outcome.Results[i].Fate == Drafted:
 		w.outcome.Results[i] = r
 	}
 }
 
-// conclude records how the account's run ended, and leaves no open attempt
+// conclude records how the account's run ended, and leaves no open claim
 // unflagged.
 func (w *worker) conclude(ctx context.Context, err error) {
 	fault, blamed := asFault(err)
@@ -189,27 +204,27 @@ func (w *worker) conclude(ctx context.Context, err error) {
 		return
 	}
 	recordErr := w.record(w.account.Name+": end of run", func(tx *ledger.Tx) {
-		w.holdOpenAttempts(tx, err)
+		w.holdOpenClaims(tx, err)
 		w.outcome.Fault = w.tally(tx, err)
 	})
 	w.outcome.Err = cmp.Or(w.outcome.Err, recordErr)
 }
 
-func (w *worker) holdOpenAttempts(tx *ledger.Tx, err error) {
+func (w *worker) holdOpenClaims(tx *ledger.Tx, err error) {
 	now := w.Clock.Now()
 	for job := range tx.JobsOn(w.account.Name) {
-		if job.State != ledger.Unknown {
+		if job.State() != ledger.Unknown {
 			continue
 		}
 		p := w.progress(job.ID)
-		if job.Attempt.ID != p.attempt && now.Before(job.Attempt.Deadline) {
+		if job.Claim().ID != p.claim && now.Before(job.Claim().Deadline) {
 			continue // Another run is sending it now.
 		}
-		evidence := cmp.Or(p.evidence, job.Held, "a request went unanswered")
-		if err != nil && p.evidence == "" && job.Held == "" {
+		evidence := cmp.Or(p.evidence, job.Turn().Held.Detail, "a request went unanswered")
+		if err != nil && p.evidence == "" && !job.Held() {
 			evidence += ", and the post could not be looked for: " + err.Error()
 		}
-		job.Hold(now, w.Scrubber.Brief(evidence))
+		job.Hold(now, ledger.Unanswered, w.Scrubber.Brief(evidence))
 		tx.PutJob(job)
 	}
 }

@@ -1,18 +1,29 @@
 package ledger
 
 import (
-	"bytes"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Format is the version of the files. It rises with any change that an earlier
-// release could not carry through a rewrite.
-const Format = 1
+// Format is the version of the files. An added field leaves it as it is, since a
+// rewrite keeps what it does not know. It rises when a field changes its meaning,
+// or when to ignore a new one could post twice.
+const Format = 2
+
+// Extra holds the fields of a record that a later release has added. They are
+// written back with the record, and end when it does.
+type Extra = *jsontext.Value
+
+// A file's name or a platform's words need not be valid UTF-8, and two such names
+// can come out the same.
+var jsonOptions = json.JoinOptions(
+	jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.Deterministic(true), jsontext.WithIndent("\t"))
 
 // Items are kept in pages of a fixed size, in folders of a fixed size, so that
 // what a claim pushes does not grow with the ledger.
@@ -43,10 +54,29 @@ type head struct {
 	Swaps []string `json:"swaps"`
 }
 
-// A record is an item with its jobs, by account.
-type record struct {
-	*Item
-	Jobs map[string]*Job `json:"jobs,omitempty"`
+type storedItem struct {
+	Item
+	Jobs map[string]storedJob `json:"jobs,omitempty"`
+}
+
+type storedJob struct {
+	Standing Standing `json:"standing,omitzero"`
+	Want     Want     `json:"want,omitzero"`
+	Post     Post     `json:"post,omitzero"`
+	Claim    Claim    `json:"claim,omitzero"`
+	Turn     Turn     `json:"turn,omitzero"`
+	Ruling   ruling   `json:"ruling,omitempty"`
+	History  []Event  `json:"history,omitempty"`
+
+	Extra Extra `json:",embed"`
+}
+
+func (j storedJob) parts() parts {
+	return parts{j.Want, j.Post, j.Claim, j.Standing, j.Turn, j.Ruling, j.History, j.Extra}
+}
+
+func (p parts) stored() storedJob {
+	return storedJob{p.standing, p.want, p.post, p.claim, p.turn, p.ruling, p.history, p.extra}
 }
 
 // A file is one of the ledger's files, decoded.
@@ -56,19 +86,17 @@ type file struct {
 	list    map[string]string
 }
 
-// encode returns the files that tx has changed, and the head.
+// encode returns the head, and the files that tx has changed. Files of an older
+// format are all replaced at once.
 func (tx *Tx) encode() (map[string][]byte, error) {
 	contents := map[string]any{headFile: head{Format, len(tx.items), tx.accounts, tx.meta, tx.swaps}}
 	for page := 0; page*pageSize < len(tx.items); page++ {
-		if name := pageFile(page); tx.dirty[name] {
-			records := tx.page(page)
-			for _, r := range records {
-				// Written, it would stop every later run.
-				if err := r.link(); err != nil {
-					return nil, fmt.Errorf("a bug in omni-publish would have damaged %s: %w", name, err)
-				}
+		if name := pageFile(page); tx.dirty[name] || tx.format != Format {
+			items, err := tx.page(page)
+			if err != nil { // Written, it would stop every later run.
+				return nil, fmt.Errorf("a bug in omni-publish would have damaged %s: %w", name, err)
 			}
-			contents[name] = records
+			contents[name] = items
 		}
 	}
 	for name, list := range tx.lists {
@@ -78,28 +106,29 @@ func (tx *Tx) encode() (map[string][]byte, error) {
 	}
 	files := make(map[string][]byte, len(contents))
 	for name, content := range contents {
-		var text bytes.Buffer
-		encoder := json.NewEncoder(&text)
-		encoder.SetIndent("", "\t")
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(content); err != nil {
+		text, err := json.Marshal(content, jsonOptions)
+		if err != nil {
 			return nil, fmt.Errorf("encoding %s: %w", name, err)
 		}
-		files[name] = text.Bytes()
+		files[name] = append(text, '\n')
 	}
+	tx.format = Format
 	return files, nil
 }
 
-func (s *State) page(page int) []record {
-	var records []record
-	for _, item := range s.items[page*pageSize : min((page+1)*pageSize, len(s.items))] {
-		r := record{item.Item, map[string]*Job{}}
-		for job := range s.JobsOf(item.ID) {
-			r.Jobs[job.ID.Account] = &job
+func (s *State) page(page int) ([]storedItem, error) {
+	var items []storedItem
+	for _, r := range s.items[page*pageSize : min((page+1)*pageSize, len(s.items))] {
+		if err := r.check(); err != nil {
+			return nil, err
 		}
-		records = append(records, r)
+		item := storedItem{*r.Item, map[string]storedJob{}}
+		for job := range s.JobsOf(r.ID) {
+			item.Jobs[job.ID.Account] = job.stored()
+		}
+		items = append(items, item)
 	}
-	return records
+	return items, nil
 }
 
 // ErrUnreadable marks a ledger that must not be written to.
@@ -114,63 +143,81 @@ func isLedgerFile(name string) bool {
 	return strings.HasSuffix(name, ".json") && slices.Contains([]string{headFile, "items", "cache", "baselines"}, folder)
 }
 
-// checkFormat looks at the version alone, since a newer head may differ in any
+// formatOf looks at the version alone, since a newer head may differ in any
 // other way.
-func checkFormat(data []byte) error {
-	var h struct{ Format int }
-	switch err := json.Unmarshal(data, &h); {
-	case err != nil:
-		return damaged("%s: %v", headFile, err)
-	case h.Format > Format:
-		return fmt.Errorf("%w: it has format %d, from a newer omni-publish, and this one knows format %d; upgrade omni-publish in every workflow", ErrUnreadable, h.Format, Format)
-	case h.Format < 1:
-		return damaged("%s names no format", headFile)
+func formatOf(data []byte) (int, error) {
+	var h struct {
+		Format int `json:"format"`
 	}
-	return nil
+	switch err := json.Unmarshal(data, &h, jsonOptions); {
+	case err != nil:
+		return 0, damaged("%s: %v", headFile, err)
+	case h.Format > Format:
+		return 0, fmt.Errorf("%w: it has format %d, from a newer omni-publish, and this one knows format %d; upgrade omni-publish in every workflow", ErrUnreadable, h.Format, Format)
+	case h.Format < 1:
+		return 0, damaged("%s names no format", headFile)
+	}
+	return h.Format, nil
 }
 
-// decodeFile refuses fields that it does not know: a rewrite would lose them.
-func decodeFile(name string, data []byte) (*file, error) {
-	f := new(file)
-	var target any = &f.list
-	if name == headFile {
-		target = &f.head
-	} else if strings.HasPrefix(name, "items/") {
-		target = &f.records
+func decodeFile(format int, name string, data []byte) (f *file, err error) {
+	f = new(file)
+	switch {
+	case name == headFile && format == 1:
+		var old head1
+		err = json.Unmarshal(data, &old, jsonOptions)
+		f.head = old.migrate()
+	case name == headFile:
+		err = json.Unmarshal(data, &f.head, jsonOptions)
+	case strings.HasPrefix(name, "items/"):
+		f.records, err = decodePage(format, data)
+	default:
+		err = json.Unmarshal(data, &f.list, jsonOptions)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(target); err != nil {
+	if err != nil {
 		return nil, damaged("%s: %v", name, err)
-	}
-	if decoder.More() {
-		return nil, damaged("%s has text after its end", name)
-	}
-	if len(f.records) > pageSize {
-		return nil, damaged("%s has more than %d items", name, pageSize)
-	}
-	for _, r := range f.records {
-		if err := r.link(); err != nil {
-			return nil, damaged("%s: %v", name, err)
-		}
 	}
 	return f, nil
 }
 
-// link checks the record and gives its jobs their ids.
-func (r record) link() error {
-	if r.Item == nil || r.ID == "" {
+func decodePage(format int, data []byte) (records []record, err error) {
+	var items []storedItem
+	if format == 1 {
+		var old []item1
+		err = json.Unmarshal(data, &old, jsonOptions, json.RejectUnknownMembers(true))
+		for _, item := range old {
+			items = append(items, item.migrate())
+		}
+	} else {
+		err = json.Unmarshal(data, &items, jsonOptions)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(items) > pageSize {
+		return nil, fmt.Errorf("it has more than %d items", pageSize)
+	}
+	for _, item := range items {
+		r := record{new(item.Item), make(map[string]*Job, len(item.Jobs))}
+		for account, job := range item.Jobs {
+			r.Jobs[account] = &Job{JobID{account, item.ID}, job.parts()}
+		}
+		if err := r.check(); err != nil {
+			return nil, err
+		}
+		records = append(records, r)
+	}
+	return records, nil
+}
+
+func (r record) check() error {
+	if r.ID == "" {
 		return errors.New("an item has no id")
 	}
-	for account, job := range r.Jobs {
-		id := JobID{account, r.ID}
-		switch {
-		case job == nil || !slices.Contains([]JobState{Pending, Unknown, Retryable, Published, Rejected, Skipped}, job.State):
-			return fmt.Errorf("job %s has no known state", id)
-		case job.State == Unknown && !job.InDoubt(), job.State == Published && !job.Exists():
-			return fmt.Errorf("job %s is %s without the record of it", id, job.State)
+	for _, job := range r.Jobs {
+		if err := job.check(); err != nil {
+			return fmt.Errorf("job %s %w", job.ID, err)
 		}
-		job.ID = id
 	}
 	return nil
 }
@@ -179,7 +226,7 @@ func (r record) link() error {
 func assemble(files map[string]*file) (*State, error) {
 	s := NewState()
 	h := files[headFile].head
-	s.meta, s.swaps, s.accounts = h.Meta, h.Swaps, h.Accounts
+	s.format, s.meta, s.swaps, s.accounts = h.Format, h.Meta, h.Swaps, h.Accounts
 	for i := 1; i < len(s.accounts); i++ {
 		if name := s.accounts[i].Name; name <= s.accounts[i-1].Name {
 			return nil, damaged("%s: account %s is there twice, or is out of order", headFile, name)

@@ -2,13 +2,12 @@ package ledger
 
 import (
 	"bytes"
-	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/org/omni-publish/pkg/internal/content/post"
-	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // A JobID names one item on one account.
@@ -22,7 +21,7 @@ func ParseJobID(text string) JobID {
 	return JobID{account, item}
 }
 
-// JobState is where a job stands.
+// JobState is where a job stands. One that the ledger does not have has none.
 type JobState string
 
 // The states of a job.
@@ -35,53 +34,62 @@ const (
 	Skipped   JobState = "skipped"
 )
 
-// A Job is the record of one item on one account.
+// A Job is the record of one item on one account. Only this package's methods
+// change its parts, and its state follows from them: it is Unknown because it has
+// a claim, and Published because it has a post.
 type Job struct {
-	ID    JobID    `json:"-"`
-	State JobState `json:"state"`
-	// Reason says why it was skipped or rejected, or is to be retried.
-	Reason string `json:"reason,omitempty"`
-	// Held is the evidence that a person has to judge; empty if not held.
-	Held string `json:"held,omitempty"`
-	// Blocked says what it waits for, when that is something of its own.
-	Blocked string `json:"blocked,omitempty"`
-	// Due is since when it could have gone; zero if it is never late.
-	Due time.Time `json:"due,omitzero"`
-	// Slot is when it took its place in the daily limit.
-	Slot time.Time `json:"slot,omitzero"`
-	// Setbacks counts the attempts that came to nothing.
-	Setbacks int `json:"setbacks,omitempty"`
+	ID JobID
+	parts
+}
 
-	// Revision identifies the inputs from which Want was worked out. Want, Sent
-	// and Refused are the fingerprints of the post that should be on the
-	// platform, that is known to be there, and that the platform turned down.
+type parts struct {
+	want     Want
+	post     Post
+	claim    Claim
+	standing Standing
+	turn     Turn
+	ruling   ruling
+	history  []Event
+	extra    Extra
+}
+
+// A Want is the post that the account should have.
+type Want struct {
+	Fingerprint string `json:"fingerprint,omitempty"`
+	// Revision identifies the inputs from which it was worked out.
 	Revision string `json:"revision,omitempty"`
-	Want     string `json:"want,omitempty"`
-	Sent     string `json:"sent,omitempty"`
-	Refused  string `json:"refused,omitempty"`
-	// Images maps each file that the post shows to the hash it first went out with.
+	// Draft reports that it is to be saved as a draft and no more.
+	Draft bool `json:"draft,omitzero"`
+	// Images maps each file that it shows to the hash that the file first went out with.
 	Images map[string]string `json:"images,omitempty"`
-	// Draft reports that Want is to be saved as a draft and no more.
-	Draft bool `json:"draft,omitempty"`
 
-	Handle  platform.Handle `json:"handle,omitempty"`
-	Attempt Attempt         `json:"attempt,omitzero"`
-	Remote  platform.Remote `json:"remote,omitzero"`
-	// Posted is when the post was recorded as public.
-	Posted time.Time `json:"posted,omitzero"`
-	// Quiet is until when an earlier request may still overwrite an edit.
-	Quiet time.Time `json:"quiet,omitzero"`
+	Extra Extra `json:",embed"`
+}
 
+// A Post is what the platform is known to have: nothing, a draft, or a public post.
+type Post struct {
+	// Fingerprint is that of its text, or Unsure.
+	Fingerprint string `json:"fingerprint,omitempty"`
+	// Handle is the client's name for it before it is public.
+	Handle jsontext.Value `json:"handle,omitzero"`
+	Remote Remote         `json:",embed"`
+	// Public is when it was recorded as public.
+	Public time.Time `json:"public,omitzero"`
+	// EditAfter is until when an earlier request may still overwrite an edit.
+	EditAfter time.Time `json:"edit_after,omitzero"`
 	// Adoption is set for a post that someone else made.
 	Adoption Adoption `json:"adoption,omitzero"`
-	// Survey reports that a backlog article has yet to be looked for.
-	Survey bool `json:"survey,omitempty"`
-	// Dismissed and Cleared are triage's word: leave it alone; send it whatever
-	// resembles it.
-	Dismissed bool `json:"dismissed,omitempty"`
-	Cleared   bool `json:"cleared,omitempty"`
 
-	History []Event `json:"history,omitempty"`
+	Extra Extra `json:",embed"`
+}
+
+// Unsure is the fingerprint of a post whose text nobody knows.
+const Unsure = "unsure"
+
+// Remote names a public post. Either field is empty if the platform withholds it.
+type Remote struct {
+	ID  string `json:"id,omitempty"`
+	URL string `json:"url,omitempty"`
 }
 
 // An Adoption records how a post was recognised.
@@ -89,11 +97,24 @@ type Adoption struct {
 	// Digest is the file as it was then.
 	Digest string `json:"digest"`
 	// Follows reports that the file named the post, so edits go to it.
-	Follows bool `json:"follows,omitempty"`
+	Follows bool `json:"follows,omitzero"`
+
+	Extra Extra `json:",embed"`
 }
 
-// An Attempt is a claim: one process's right to send one request.
-type Attempt struct {
+// An Operation is what a claim gives the right to do.
+type Operation string
+
+// The operations.
+const (
+	Create    Operation = "create"
+	Update    Operation = "update"
+	SaveDraft Operation = "save_draft"
+)
+
+// A Claim is one process's right to send one request.
+type Claim struct {
+	Operation Operation `json:"operation"`
 	// ID is random, and new for each request.
 	ID          string    `json:"id"`
 	Fingerprint string    `json:"fingerprint"`
@@ -102,49 +123,159 @@ type Attempt struct {
 	Deadline time.Time `json:"deadline"`
 	Settles  time.Time `json:"settles"`
 	// Repeat reports that an earlier request of this send went unanswered.
-	Repeat bool `json:"repeat,omitempty"`
-	// Post is what is needed to find the post.
-	Post post.Post `json:"post,omitzero"`
+	Repeat bool   `json:"repeat,omitzero"`
+	Sought Sought `json:",embed"`
+
+	Extra Extra `json:",embed"`
 }
 
-// An Event is a line of a job's history.
+// Sought is the part of a post by which it can be found again.
+type Sought struct {
+	Title        string `json:"title,omitempty"`
+	Slug         string `json:"slug,omitempty"`
+	CanonicalURL string `json:"canonical_url,omitempty"`
+	Link         string `json:"link,omitempty"`
+	// Body is kept for announcements alone.
+	Body string `json:"body,omitempty"`
+}
+
+// A Standing says that a job is in line or set aside, and why. A job that is being
+// sent has none, and nor has one whose post is in place.
+type Standing struct {
+	// State is Pending, Retryable, Rejected or Skipped.
+	State  JobState `json:"state"`
+	Reason Reason   `json:"reason,omitzero"`
+	// Basis identifies the content that was rejected or, in the backlog, what the
+	// article could be recognised by.
+	Basis string `json:"basis,omitempty"`
+	// Line is that of the error for which it was rejected, if it is known.
+	Line int `json:"line,omitzero"`
+	// Search reports that an article in the backlog has yet to be looked for.
+	Search bool `json:"search,omitzero"`
+
+	Extra Extra `json:",embed"`
+}
+
+// A Turn is a job's place in its account's queue, and what keeps it there.
+type Turn struct {
+	// Since is when it joined the queue; zero if it is not in it.
+	Since time.Time `json:"since,omitzero"`
+	// Slot is when it took its place in the daily limit.
+	Slot time.Time `json:"slot,omitzero"`
+	// Unanswered counts its sends that got no answer.
+	Unanswered int `json:"unanswered,omitzero"`
+	// Blocked is what it waits for, and Held the evidence that a person has to judge.
+	Blocked Reason `json:"blocked,omitzero"`
+	Held    Reason `json:"held,omitzero"`
+
+	Extra Extra `json:",embed"`
+}
+
+// A ruling is a decision about a job that planning does not undo.
+type ruling string
+
+const (
+	dismissed ruling = "dismissed"
+	cleared   ruling = "cleared"
+)
+
+// An Event is a line of a job's history. It is for people, and nothing depends on it.
 type Event struct {
 	At   time.Time `json:"at"`
 	What string    `json:"what"`
+
+	Extra Extra `json:",embed"`
 }
 
-// maxHistory bounds a record's size; the ref's commits hold the rest.
-const maxHistory = 10
+// Want returns the post that the account should have.
+func (p parts) Want() Want { return p.want }
 
-// Note adds a line to the history.
-func (j *Job) Note(now time.Time, what string) {
-	j.History = appendLatest(j.History, Event{Stamp(now), what}, maxHistory)
+// Post returns what the platform is known to have.
+func (p parts) Post() Post { return p.post }
+
+// Claim returns the open claim, which is zero unless the job is InDoubt.
+func (p parts) Claim() Claim { return p.claim }
+
+// Standing returns whether and why the job is in line or set aside.
+func (p parts) Standing() Standing { return p.standing }
+
+// Turn returns the job's place in the queue.
+func (p parts) Turn() Turn { return p.turn }
+
+// History returns the job's latest events.
+func (p parts) History() []Event { return p.history }
+
+// State sums the job up in a word.
+func (p parts) State() JobState {
+	switch {
+	case p.standing.State != "":
+		return p.standing.State
+	case p.InDoubt():
+		return Unknown
+	case p.Exists():
+		return Published
+	}
+	return ""
 }
-
-// appendLatest returns the last limit entries of list and entry. It leaves list as
-// it is, since older states share it.
-func appendLatest[T any](list []T, entry T, limit int) []T {
-	return slices.Concat(list[max(0, len(list)-limit+1):], []T{entry})
-}
-
-// Stamp rounds a time for the ledger, to the whole second.
-func Stamp(t time.Time) time.Time { return t.UTC().Truncate(time.Second) }
 
 // Exists reports whether the post has been public.
-func (j Job) Exists() bool { return !j.Posted.IsZero() }
+func (p parts) Exists() bool { return !p.post.Public.IsZero() }
 
-// HasHandle reports whether h is the job's handle, however it is indented.
-func (j Job) HasHandle(h platform.Handle) bool {
-	var mine, theirs bytes.Buffer
-	_, _ = json.Compact(&mine, j.Handle), json.Compact(&theirs, h) // No handle compacts to nothing.
-	return bytes.Equal(mine.Bytes(), theirs.Bytes())
-}
+// Adopted reports whether someone else made the post.
+func (p parts) Adopted() bool { return p.post.Adoption != Adoption{} }
+
+// InDoubt reports whether a claim's outcome is still open. Triage can skip
+// such a job, but that settles nothing.
+func (p parts) InDoubt() bool { return p.claim.ID != "" }
+
+// UpToDate reports whether the platform has the text that is wanted.
+func (p parts) UpToDate() bool { return p.want.Fingerprint == p.post.Fingerprint }
 
 // Waiting reports whether the job has something to send.
-func (j Job) Waiting() bool {
-	return j.State == Pending || j.State == Retryable || j.State == Published && j.Want != j.Sent
+func (p parts) Waiting() bool {
+	state := p.State()
+	return state == Pending || state == Retryable || state == Published && !p.UpToDate()
 }
 
-// InDoubt reports whether an attempt's outcome is still open. Triage can skip
-// such a job, but that settles nothing.
-func (j Job) InDoubt() bool { return j.Attempt.ID != "" }
+// Operation returns what sending the job would do.
+func (p parts) Operation() Operation {
+	switch {
+	case p.Exists():
+		return Update
+	case p.want.Draft:
+		return SaveDraft
+	}
+	return Create
+}
+
+// Held reports whether a person has to judge the job.
+func (p parts) Held() bool { return p.turn.Held.Code != "" }
+
+// Blocked reports whether the job waits for something of its own.
+func (p parts) Blocked() bool { return p.turn.Blocked.Code != "" }
+
+// Dismissed reports that the job is left alone until a person retries it.
+func (p parts) Dismissed() bool { return p.ruling == dismissed }
+
+// Cleared reports that a person has said to send it, whatever resembles it.
+func (p parts) Cleared() bool { return p.ruling == cleared }
+
+// HasHandle reports whether h is the job's handle, however it is indented.
+func (p parts) HasHandle(h []byte) bool {
+	mine, theirs := p.post.Handle.Clone(), jsontext.Value(h).Clone()
+	_, _ = mine.Compact(), theirs.Compact() // No handle stays none.
+	return bytes.Equal(mine, theirs)
+}
+
+// check finds what no transition leaves behind, and so is damage or a bug.
+func (p parts) check() error {
+	switch standing := p.standing.State; {
+	case p.State() == "" || !slices.Contains([]JobState{"", Pending, Retryable, Rejected, Skipped}, standing):
+		return errors.New("has no known state")
+	case p.InDoubt() && standing != "" && standing != Skipped:
+		return errors.New("is " + string(standing) + " although it has a claim")
+	case p.Exists() && standing == Skipped:
+		return errors.New("is skipped although it has a post")
+	}
+	return nil
+}

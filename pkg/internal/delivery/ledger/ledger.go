@@ -209,17 +209,18 @@ func (l *Ledger) decode(ctx context.Context, tree *store.Tree) (map[string]*file
 	if err != nil {
 		return nil, err
 	}
-	if data, ok := blobs[tree.Files[headFile]]; ok {
-		if err := checkFormat(data); err != nil {
-			return nil, err
-		}
+	var format int
+	if known := l.decoded[tree.Files[headFile]]; known != nil {
+		format = known.head.Format
+	} else if format, err = formatOf(blobs[tree.Files[headFile]]); err != nil {
+		return nil, err
 	}
 	files, decoded := map[string]*file{}, map[string]*file{}
 	for _, name := range names {
 		id := tree.Files[name]
 		f := l.decoded[id]
 		if f == nil {
-			if f, err = decodeFile(name, blobs[id]); err != nil {
+			if f, err = decodeFile(format, name, blobs[id]); err != nil {
 				return nil, err
 			}
 		}

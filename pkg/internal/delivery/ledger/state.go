@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"fmt"
 	"iter"
 	"maps"
 	"reflect"
@@ -8,12 +9,16 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
 // A State is the ledger at one commit. It never changes, and its records are
 // handed out by value. They share their slices and maps with it, so replace
 // those rather than write into them.
 type State struct {
+	// format is that of the files that it was read from.
+	format   int
 	meta     Meta
 	swaps    []string
 	accounts []Account // by name
@@ -21,6 +26,12 @@ type State struct {
 	position map[string]int
 	// lists holds the small files of strings: baselines and cache shards.
 	lists map[string]map[string]string
+}
+
+// A record is an item with its jobs, by account.
+type record struct {
+	*Item
+	Jobs map[string]*Job
 }
 
 // NewState returns the state of a ledger that does not exist yet.
@@ -73,6 +84,22 @@ func (s *State) Job(id JobID) (Job, bool) {
 	return Job{ID: id}, false
 }
 
+// FindJob returns the job with an id that a person has typed, or else suggests one.
+func (s *State) FindJob(id string) (Job, error) {
+	job, ok := s.Job(ParseJobID(id))
+	if ok {
+		return job, nil
+	}
+	var ids []string
+	for _, job := range s.Jobs() {
+		ids = append(ids, job.ID.String())
+	}
+	if meant := suggest.Closest(id, ids); meant != "" {
+		return job, fmt.Errorf("there is no job %q; did you mean %s?", id, meant)
+	}
+	return job, fmt.Errorf("there is no job %q; the watchdog issue and omni-publish status list them", id)
+}
+
 // jobs returns an item's jobs by account. The map is shared with other States.
 func (s *State) jobs(item string) map[string]*Job {
 	if i, ok := s.position[item]; ok {
@@ -103,15 +130,15 @@ func (s *State) JobsOn(account string) iter.Seq[Job] {
 	}
 }
 
-// SlotsSince counts the places in the account's daily limit taken from t on.
-func (s *State) SlotsSince(account string, t time.Time) int {
-	n := 0
-	for job := range s.JobsOn(account) {
-		if !job.Slot.Before(t) {
-			n++
+// Slots yields the times at which the account's jobs took their places in the daily limit.
+func (s *State) Slots(account string) iter.Seq[time.Time] {
+	return func(yield func(time.Time) bool) {
+		for _, r := range s.items {
+			if job := r.Jobs[account]; job != nil && !job.turn.Slot.IsZero() && !yield(job.turn.Slot) {
+				return
+			}
 		}
 	}
-	return n
 }
 
 // Depth counts the account's jobs that wait to be sent. A post whose time has
@@ -144,8 +171,8 @@ func (s *State) Jobs() iter.Seq2[Item, Job] {
 func (s *State) URLs(item string) map[string]string {
 	urls := map[string]string{}
 	for _, account := range s.accounts {
-		if job, ok := s.jobs(item)[account.Name]; ok && !account.Social && job.Remote.URL != "" {
-			urls[account.Name] = job.Remote.URL
+		if job, ok := s.jobs(item)[account.Name]; ok && account.Role == Articles && job.post.Remote.URL != "" {
+			urls[account.Name] = job.post.Remote.URL
 		}
 	}
 	return urls

@@ -1,223 +1,177 @@
 package ledger
 
-import (
-	"maps"
-	"slices"
-	"time"
+import "time"
 
-	"github.com/org/omni-publish/pkg/internal/platform"
-)
+// These are the changes that planning and people make to a job. Those of a send
+// are in claim.go.
 
-// Claim makes the attempt the job's own. The caller has checked that the job
-// is free, or that it holds the previous attempt itself.
-func (j *Job) Claim(now time.Time, a Attempt) {
-	if !j.InDoubt() {
-		j.Note(now, "claimed")
+// maxHistory bounds a record's size; the ref's commits hold the rest.
+const maxHistory = 10
+
+// Note adds a line to the history.
+func (j *Job) Note(now time.Time, what string) {
+	j.history = appendLatest(j.history, Event{At: Stamp(now), What: what}, maxHistory)
+}
+
+// stand gives the job a standing. Planning does that on every run, so the same one is no change.
+func (j *Job) stand(state JobState, why Reason) {
+	if j.standing.State != state || j.standing.Reason.Code != why.Code {
+		j.standing = Standing{State: state}
 	}
-	j.State, j.Attempt = Unknown, a
-	j.Reason, j.Held, j.Blocked = "", "", ""
+	j.standing.Reason.set(why)
 }
 
-// Release records proof that the attempt made nothing public.
-func (j *Job) Release(now time.Time, why string) {
-	j.endAttempt()
-	j.State, j.Reason = Retryable, why
-	j.Note(now, "not sent: "+why)
-	if j.Dismissed {
-		j.Skip(ReasonDismissed)
-	}
-}
-
-// ReasonDismissed is why a job that triage skipped is not sent.
-const ReasonDismissed = "it was skipped in triage"
-
-// ReleaseUnanswered is Release for a request that got no answer. No post came
-// of it, but a draft or an existing post may have taken its text.
-func (j *Job) ReleaseUnanswered(now time.Time, handle platform.Handle, why string) {
-	j.Handle, j.Sent = handle, Unsure
-	j.Release(now, why)
-}
-
-// Reject records that the content with this fingerprint cannot be posted.
-func (j *Job) Reject(now time.Time, fingerprint, why string) {
-	if j.State == Rejected && j.Refused == fingerprint && j.Reason == why {
+// Enqueue puts a job that was set aside, or is new, in line. One in doubt stays as it is.
+func (j *Job) Enqueue(now time.Time) {
+	if j.InDoubt() {
 		return
 	}
-	j.endAttempt()
-	j.State, j.Reason, j.Refused = Rejected, why, fingerprint
-	j.Blocked, j.Due = "", time.Time{}
-	j.Note(now, "rejected: "+why)
+	if !j.Waiting() {
+		j.stand(Pending, Reason{})
+	}
+	if j.turn.Since.IsZero() {
+		j.turn.Since = Stamp(now)
+	}
 }
 
-// Hold flags the job for a person.
-func (j *Job) Hold(now time.Time, evidence string) {
-	if j.Held == "" {
-		j.Note(now, "held: "+evidence)
+// Aim makes w the post that the job wants, and puts the job in line unless the
+// platform has that post already, or has refused it.
+func (j *Job) Aim(now time.Time, w Want) {
+	w.Extra, j.turn.Blocked = j.want.Extra, Reason{}
+	j.want = w
+	switch {
+	case j.InDoubt(), j.State() == Rejected && j.standing.Basis == w.Fingerprint:
+	case j.Exists() && j.UpToDate():
+		j.standing, j.turn.Since = Standing{}, time.Time{}
+	case j.Exists():
+		j.standing = Standing{}
+		j.Enqueue(now)
+	case w.Draft && j.UpToDate() && j.post.Handle != nil:
+		j.Skip(Reason{Code: DraftSaved})
+	default:
+		j.Enqueue(now)
 	}
-	j.Held = evidence
+}
+
+// Follow makes every later text of the file an edit to its adopted post, even a
+// return to the text that it had then.
+func (j *Job) Follow() {
+	if j.post.Adoption.Follows {
+		j.post.Adoption.Digest = ""
+	}
 }
 
 // Skip sets the job aside. A post that exists stays published, less any edit.
-func (j *Job) Skip(why string) {
-	j.Held, j.Blocked, j.Due = "", "", time.Time{}
-	j.State, j.Reason = Skipped, why
+func (j *Job) Skip(why Reason) {
+	j.turn.Held, j.turn.Blocked, j.turn.Since = Reason{}, Reason{}, time.Time{}
 	if j.Exists() {
-		j.State, j.Reason, j.Want, j.Revision = Published, "", j.Sent, ""
+		j.standing, j.want.Fingerprint, j.want.Revision = Standing{}, j.post.Fingerprint, ""
+	} else {
+		j.stand(Skipped, why)
 	}
 }
 
-// Enqueue puts a job that was set aside, or is new, in line.
-func (j *Job) Enqueue(now time.Time) {
-	if !j.Waiting() {
-		j.State, j.Reason = Pending, ""
-	}
-	if j.Due.IsZero() {
-		j.Due = Stamp(now)
-	}
-	j.Survey = false
+// SkipBacklog is Skip for an article that is to be looked for on the account,
+// and again whenever the clues to it change.
+func (j *Job) SkipBacklog(why Reason, clues string) {
+	search := j.standing.Search || j.standing.Basis != clues
+	j.Skip(why)
+	j.standing.Basis, j.standing.Search = clues, search
 }
 
-// Drafted records that the attempt's draft is saved.
-func (j *Job) Drafted(now time.Time) {
-	j.Sent = j.Attempt.Fingerprint
-	if j.Attempt.Repeat {
-		j.Quiet = j.Attempt.Settles // The unanswered request may yet land.
-	}
-	j.endAttempt()
-	j.State, j.Reason = Pending, ""
-	if j.Dismissed {
-		j.Skip(ReasonDismissed)
-	} else if j.Draft && j.Sent == j.Want {
-		j.Skip(ReasonDraftUploaded)
-	}
-	j.Note(now, "draft saved")
+// Searched records that the account does not have the backlog's article.
+func (j *Job) Searched() { j.standing.Search = false }
+
+// Dismiss sets the job aside until a person retries it.
+func (j *Job) Dismiss(why Reason) {
+	j.ruling = dismissed
+	j.Skip(why)
 }
 
-// ReasonDraftUploaded is why a job whose draft is up to date has nothing to do.
-const ReasonDraftUploaded = "it is a draft, and is saved as one on the platform"
-
-// Updated records that the attempt's edit is in place.
-func (j *Job) Updated(now time.Time, remote platform.Remote) {
-	j.succeed(j.Attempt.Fingerprint, remote)
-	j.Note(now, "updated")
+// DropEdit leaves the post as it is until the article next changes.
+func (j *Job) DropEdit() {
+	revision := j.want.Revision
+	j.Skip(Reason{})
+	j.want.Revision = revision
 }
 
-func (j *Job) endAttempt() {
-	j.Attempt, j.Held = Attempt{}, ""
-	if !j.Exists() {
-		j.Slot = time.Time{}
+// Retry puts the job in line at a person's word, whatever stood in its way. It must not be in doubt.
+func (j *Job) Retry(now time.Time) {
+	j.ruling, j.turn.Held, j.turn.Unanswered = cleared, Reason{}, min(j.turn.Unanswered, 1)
+	j.Enqueue(now)
+}
+
+// Block makes a job that is in line wait for something. An edit is dropped
+// instead, to be worked out anew when that comes.
+func (j *Job) Block(why Reason) {
+	blocked := j.turn.Blocked
+	if j.Exists() {
+		j.Skip(why)
+	}
+	blocked.set(why)
+	j.turn.Blocked = blocked
+}
+
+// Hold flags the job for a person.
+func (j *Job) Hold(now time.Time, code Code, evidence string) {
+	if !j.Held() {
+		j.Note(now, "held: "+evidence)
+	}
+	j.turn.Held.set(Reason{Code: code, Detail: evidence})
+}
+
+// Unhold takes the flag away.
+func (j *Job) Unhold() { j.turn.Held = Reason{} }
+
+// Reject records that the content which basis identifies cannot be posted, for an
+// error at that line, or 0. It reports whether this is news; other words for the
+// same error are not.
+func (j *Job) Reject(now time.Time, basis string, line int, why string) bool {
+	was := j.standing
+	news := was.State != Rejected || was.Basis != basis || was.Line != 0 && was.Line != line
+	j.stand(Rejected, Reason{Code: Refused, Detail: why})
+	if news {
+		j.endClaim()
+		j.standing.Basis, j.standing.Line = basis, line
+		j.turn.Blocked, j.turn.Since = Reason{}, time.Time{}
+		j.Note(now, "rejected: "+why)
+	}
+	return news
+}
+
+// disown lets go of what the job did on a remote account that its name no longer stands for.
+func (j *Job) disown() {
+	if j.Exists() {
+		j.claim, j.post.Adoption = Claim{}, Adoption{Digest: Unsure}
+		j.Skip(Reason{})
+	} else if !j.InDoubt() {
+		j.post.Handle = nil
 	}
 }
 
-func (j *Job) succeed(fingerprint string, remote platform.Remote) {
-	j.Sent = fingerprint
-	if j.InDoubt() && (j.Attempt.Repeat || j.Attempt.Fingerprint != fingerprint) {
-		// Another request is still under way, and may land after this one.
-		j.Quiet = j.Attempt.Settles
-		if j.Attempt.Fingerprint != fingerprint {
-			j.Sent = Unsure
-		}
+// Merge gives the file of an item that was held as a lookalike back to the item that it turns out to be.
+func (tx *Tx) Merge(double Item, id string) Item {
+	original, _ := tx.Item(id)
+	original.Source, original.Title, original.Digest, original.Gone, original.Written = double.Source, double.Title, double.Digest, false, ""
+	tx.PutItem(original)
+	tx.PutItem(Item{ID: double.ID, Kind: double.Kind, Seen: double.Seen, Gone: true, Announced: true})
+	for job := range tx.JobsOf(double.ID) {
+		job.Dismiss(Reason{Code: Merged, Detail: original.ID})
+		tx.PutJob(job)
 	}
-	if remote != (platform.Remote{}) {
-		j.Remote = remote
-	}
-	j.endAttempt()
-	j.State, j.Reason, j.Refused, j.Blocked = Published, "", "", ""
-	j.Setbacks, j.Survey, j.Draft = 0, false, false
-	if j.Want == "" || j.Dismissed {
-		j.Want = j.Sent
-	}
-	if j.Want == j.Sent {
-		j.Due = time.Time{}
-	}
+	return original
 }
 
-// Unsure is Job.Sent when nobody knows which text the post has.
-const Unsure = "unsure"
-
-// Publish records a post that we made, and queues its announcements. It is the
-// one transition that holds whichever attempt the job is on: a post that
-// exists is never forgotten. It reports whether this was news.
-func (tx *Tx) Publish(now time.Time, id JobID, fingerprint string, remote platform.Remote) bool {
-	job, ok := tx.Job(id)
-	if !ok || job.Exists() {
-		return false
-	}
-	item, _ := tx.Item(id.Item)
-	job.Posted = Stamp(now)
-	if job.Slot.IsZero() && item.Automatic() {
-		job.Slot = job.Posted
-	}
-	account, _ := tx.Account(id.Account)
-	if account.Social {
-		job.Want = "" // An announcement is never edited.
-	}
-	job.succeed(fingerprint, remote)
-	job.Note(now, "published")
-	tx.PutJob(job)
-	if !account.Social && item.Copy == "" {
-		item.Copy = remote.URL
-		tx.PutItem(item)
-		tx.Announce(now, item.ID)
-	}
-	return true
-}
-
-// Announce queues the item's announcements, unless it has had its round.
-func (tx *Tx) Announce(now time.Time, itemID string) {
-	item, _ := tx.Item(itemID)
-	if item.Announced || item.Pitch.Postponed() {
+// Distinguish records that an item which was held as a lookalike is a post of its own.
+func (tx *Tx) Distinguish(id string) {
+	item, _ := tx.Item(id)
+	if len(item.Resembles) == 0 {
 		return
 	}
-	item.Announced, item.DraftsDue = true, item.Pitch.Manual
+	item.Resembles = nil
 	tx.PutItem(item)
-	for _, account := range slices.Sorted(maps.Keys(item.Pitch.Audience)) {
-		job := Job{ID: JobID{account, item.ID}}
-		if _, ok := tx.Job(job.ID); !ok {
-			job.Enqueue(now)
-			tx.PutJob(job)
-		}
-	}
-}
-
-// ReasonAdopted is why an article that was already on a platform is not announced.
-const ReasonAdopted = "the article had been published before, so it is not announced"
-
-// Adopt records a post that someone else made. It is left as it is, and an
-// article found this way is not announced.
-func (tx *Tx) Adopt(now time.Time, id JobID, remote platform.Remote, follows bool) {
-	job, _ := tx.Job(id)
-	item, _ := tx.Item(id.Item)
-	job.Posted, job.Adoption = Stamp(now), Adoption{Digest: item.Digest, Follows: follows}
-	job.Want, job.Revision = "", ""
-	job.succeed(Unsure, remote)
-	job.Note(now, "adopted")
-	tx.PutJob(job)
-
-	if account, _ := tx.Account(id.Account); account.Social || item.Kind != Article {
-		return
-	}
-	for name := range item.Pitch.Audience {
-		if waiting, ok := tx.Job(JobID{name, item.ID}); ok && waiting.State == Pending {
-			waiting.Dismissed = true
-			waiting.Skip(ReasonAdopted)
-			tx.PutJob(waiting)
-		}
-	}
-	item.Announced, item.DraftsDue = true, false
-	tx.PutItem(item)
-}
-
-// Retire sets an account aside until a run has its secret, which is then its
-// first run again: what came out meanwhile is backlog.
-func (tx *Tx) Retire(account Account) {
-	account.Retired, account.Since, account.Fault, account.Streak = true, time.Time{}, Fault{}, 0
-	tx.PutAccount(account)
-	for job := range tx.JobsOn(account.Name) {
-		if job.Waiting() || job.State == Rejected || job.InDoubt() && !job.Exists() {
-			job.Dismissed = !job.Exists()
-			job.Skip("its account was retired")
-			tx.PutJob(job)
-		}
+	for job := range tx.JobsOf(id) {
+		job.Unhold()
+		tx.PutJob(job)
 	}
 }

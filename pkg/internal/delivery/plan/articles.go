@@ -1,13 +1,13 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
-	"github.com/org/omni-publish/pkg/internal/source/checkout"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -19,22 +19,44 @@ func (p *Plan) Articles() {
 	for _, f := range files {
 		fresh[f.id] = p.observe(f)
 	}
-	p.Welcome()
+	p.firstRuns()
 
-	outlets, audience := p.accounts(false), p.accounts(true)
+	outlets, audience := p.accounts(ledger.Articles), p.accounts(ledger.Announcements)
 	for _, f := range files {
 		item, _ := p.Tx.Item(f.id)
 		wanted := false
 		for _, account := range outlets {
 			wanted = p.post(f.Entry, item, account) || wanted
 		}
-		p.pitch(f.Entry, item, audience, wanted)
-		p.holdIfInDoubt(item)
+		p.announce(f.Entry, item, audience, wanted)
+		p.holdLookalike(item)
 		if fresh[f.id] {
 			p.findInFile(f.Entry, item)
 		}
 	}
 	p.withdrawMissing()
+}
+
+// Announcements is Articles for a run that has no business with the articles' own posts.
+func (p *Plan) Announcements() {
+	p.Accounts = slices.DeleteFunc(p.Accounts, func(name string) bool {
+		account, _ := p.Tx.Account(name)
+		return account.Role != ledger.Announcements
+	})
+	// With other settings than publish has, the articles would have other addresses.
+	if site := p.Tx.Meta().Site; site == "" || site == p.settings() {
+		p.Articles()
+	} else {
+		p.firstRuns()
+	}
+}
+
+// NoteSettings records the settings with which the articles were found, for Announcements.
+func (p *Plan) NoteSettings() { p.Tx.EditMeta(func(m *ledger.Meta) { m.Site = p.settings() }) }
+
+func (p *Plan) settings() string {
+	c := p.Config
+	return hash(fmt.Sprint(c.Site.Articles, c.Site.Generator, c.Site.SiteURL, c.Site.Permalink, c.Site.Sources, c.Location, c.Since))
 }
 
 // observe updates the item from its file, and reports whether the file has changed.
@@ -103,9 +125,9 @@ func (p *Plan) findInFile(e *site.Entry, item ledger.Item) {
 	if e.Draft && !p.Config.UploadDrafts || e.OptOut {
 		return
 	}
-	live := slices.ContainsFunc(p.listeners(), func(name string) bool {
+	live := slices.ContainsFunc(p.backlogKeepers(), func(name string) bool {
 		job, _ := p.job(name, item)
-		return job.Exists() || Backlog(e, item, name, p.Config.Since) == ""
+		return job.Exists() || p.isNew(e, item, name)
 	})
 	for _, problem := range p.problems(e) {
 		if waits(problem) || !live && !problem.Rejects() {
@@ -127,76 +149,18 @@ func (p *Plan) withdrawMissing() {
 		case !p.View.OnBranch(item.Source):
 			// The file that replaced it may be one that only a newer checkout has.
 			item.Gone = item.Gone || complete()
-			item.Pitch, item.DraftsDue, item.Unreadable = postponed(item), false, ""
+			item.DraftsDue, item.Unreadable = false, ""
+			item.SetAnnouncement(postponed(item))
 			p.Tx.PutItem(item)
-			p.withdraw(item, reasonRemoved)
+			p.withdraw(item, ledger.Reason{Code: ledger.Removed})
 		case p.View.Site.ByPath(item.Source) == nil && complete():
 			item.Unreadable = ""
 			p.Tx.PutItem(item)
-			for _, account := range p.accounts(false) {
+			for _, account := range p.accounts(ledger.Articles) {
 				if job, ok := p.job(account.Name, item); ok && slices.Contains(p.Accounts, account.Name) {
-					p.withhold(job, reasonUnlisted)
+					p.withhold(job, ledger.Reason{Code: ledger.Unlisted})
 				}
 			}
 		}
 	}
-}
-
-// Manual stands in for an account where the backlog of manual drafts is concerned.
-const Manual = "manual"
-
-// listeners names everyone whose backlog is kept.
-func (p *Plan) listeners() []string {
-	var names []string
-	for _, account := range p.Tx.Accounts() {
-		if !account.Retired {
-			names = append(names, account.Name)
-		}
-	}
-	if len(names) == 0 {
-		return []string{Manual}
-	}
-	return names
-}
-
-// Welcome gives each account at its first run its backlog: all that is out now.
-// The branch's other Markdown files are noted too, so that a wider glob does not
-// make them look new.
-func (p *Plan) Welcome() {
-	for _, name := range p.listeners() {
-		account, known := p.Tx.Account(name)
-		if known && !account.Since.IsZero() || !known && p.Tx.Meta().Site != "" {
-			continue
-		}
-		if known {
-			account.Since = ledger.Stamp(p.Now)
-			p.Tx.PutAccount(account)
-		}
-		p.markBacklog(name)
-	}
-}
-
-func (p *Plan) markBacklog(name string) {
-	unlisted := map[string]string{}
-	for path, id := range p.View.Tip.Files {
-		if checkout.IsMarkdown(path) {
-			unlisted[path] = id
-		}
-	}
-	sole := ""
-	if entries := p.View.Site.Entries; len(entries) == 1 {
-		sole = entries[0].Path
-	}
-	delete(unlisted, sole)
-	for item := range p.Tx.Items() {
-		if item.Kind != ledger.Article {
-			continue
-		}
-		delete(unlisted, item.Source)
-		if isOut(item, p.Now) && item.Source != sole && !slices.Contains(item.Predates, name) {
-			item.Predates = append(slices.Clip(item.Predates), name)
-			p.Tx.PutItem(item)
-		}
-	}
-	p.Tx.PutBaseline(name, unlisted)
 }

@@ -79,7 +79,7 @@ func recordedURLs(e *site.Entry) (urls []string) {
 }
 
 func (p *Plan) recognise(unknown []*site.Entry, vanished []ledger.Item) (files []file) {
-	doubts := map[*site.Entry][]string{}
+	lookalikes := map[*site.Entry][]string{}
 	for _, t := range p.traits() {
 		if len(unknown) == 0 || len(vanished) == 0 {
 			break
@@ -92,13 +92,13 @@ func (p *Plan) recognise(unknown []*site.Entry, vanished []ledger.Item) (files [
 				files, renamed[ids[0]] = append(files, file{e, ids[0]}), true
 				return true
 			}
-			doubts[e] = append(doubts[e], ids...) // A weaker trait may yet settle it.
+			lookalikes[e] = append(lookalikes[e], ids...) // A weaker trait may yet settle it.
 			return false
 		})
 		vanished = slices.DeleteFunc(vanished, func(item ledger.Item) bool { return renamed[item.ID] })
 	}
 	for _, e := range unknown {
-		files = append(files, file{e, p.add(e, doubts[e], vanished).ID})
+		files = append(files, file{e, p.add(e, lookalikes[e], vanished).ID})
 	}
 	return files
 }
@@ -127,25 +127,25 @@ func (t trait) match(entries []*site.Entry, items []ledger.Item) (map[*site.Entr
 	return matches, suitors
 }
 
-// maxDoubts bounds the evidence when many files are replaced at once.
-const maxDoubts = 5
+// maxLookalikes bounds the evidence when many files are replaced at once.
+const maxLookalikes = 5
 
-// suspect adds to doubts the posts that something in old's place may be: old's
+// suspect adds to lookalikes the posts that something in old's place may be: old's
 // own, and those that old was itself held for.
-func suspect(s *ledger.State, doubts []string, old ledger.Item) []string {
-	ids := old.Doubt
+func suspect(s *ledger.State, lookalikes []string, old ledger.Item) []string {
+	ids := old.Resembles
 	if posted(s, old) {
 		ids = append([]string{old.ID}, ids...)
 	}
 	for _, id := range ids {
-		if len(doubts) < maxDoubts && !slices.Contains(doubts, id) {
-			doubts = append(doubts, id)
+		if len(lookalikes) < maxLookalikes && !slices.Contains(lookalikes, id) {
+			lookalikes = append(lookalikes, id)
 		}
 	}
-	return doubts
+	return lookalikes
 }
 
-// add makes the item of a new file. It is in doubt if it resembles a vanished
+// add makes the item of a new file. It is a lookalike if it resembles a vanished
 // post, or if one has just vanished that a rewrite would have left no trace of.
 func (p *Plan) add(e *site.Entry, resembles []string, vanished []ledger.Item) ledger.Item {
 	item := ledger.Item{ID: newID(fileName(e.Path)), Kind: ledger.Article, Source: e.Path, Seen: ledger.Stamp(p.Now)}
@@ -153,15 +153,15 @@ func (p *Plan) add(e *site.Entry, resembles []string, vanished []ledger.Item) le
 	for _, old := range vanished {
 		similar := slices.Contains(resembles, old.ID)
 		if similar {
-			inherited = append(inherited, old.Predates...)
+			inherited = append(inherited, old.BacklogOn...)
 		}
 		if similar || !old.Gone && !p.traceable(old) {
-			item.Doubt = suspect(p.Tx.State, item.Doubt, old)
+			item.Resembles = suspect(p.Tx.State, item.Resembles, old)
 		}
 	}
-	for _, name := range p.listeners() {
+	for _, name := range p.backlogKeepers() {
 		if slices.Contains(inherited, name) || p.Tx.InBaseline(name, e.Path) && !e.Draft && !e.Date.After(p.Now) {
-			item.Predates = append(item.Predates, name)
+			item.BacklogOn = append(item.BacklogOn, name)
 		}
 	}
 	return p.Tx.AddItem(item)

@@ -14,10 +14,8 @@ import (
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
-const reasonPosted = "its line has posted_at"
-
-// Lines plans the queue file's posts, from the file as it is at the tip.
-func (p *Plan) Lines() {
+// queueFile plans the queue file's posts, from the file as it is at the tip.
+func (p *Plan) queueFile() {
 	path := p.Config.QueueFile
 	if path == "" {
 		return
@@ -40,7 +38,7 @@ func (p *Plan) Lines() {
 		case line.Err != nil:
 			item, whole = p.badLine(line), false
 		case known || !line.Posted:
-			item = p.line(line, item, known, pairs.doubts[line.Number])
+			item = p.line(line, item, known, pairs.lookalikes[line.Number])
 		}
 		p.lines[item.ID] = lineDigest(line)
 	}
@@ -49,7 +47,7 @@ func (p *Plan) Lines() {
 			// While a line cannot be read, it may be this one.
 			item.Gone = item.Gone || whole || item.Unreadable != ""
 			item.Unreadable = ""
-			p.repitch(item, ledger.Pitch{}, "its line is no longer in the queue file")
+			p.setAnnouncement(item, ledger.Announcement{}, ledger.Reason{Code: ledger.LineRemoved})
 		}
 	}
 }
@@ -57,13 +55,13 @@ func (p *Plan) Lines() {
 // check marks the lines that repeat another, or name an account that cannot be.
 func (p *Plan) check(lines []queuefile.Line) {
 	var known []string
-	for _, kind := range p.Config.Platforms {
-		if kind.Announces() {
-			known = append(known, kind.Name)
+	for _, profile := range p.Config.Platforms {
+		if profile.Announces() {
+			known = append(known, profile.Name)
 		}
 	}
 	for _, account := range p.Tx.Accounts() {
-		if account.Social && !slices.Contains(known, account.Name) {
+		if account.Role == ledger.Announcements && !slices.Contains(known, account.Name) {
 			known = append(known, account.Name)
 		}
 	}
@@ -97,21 +95,21 @@ func (p *Plan) badLine(line queuefile.Line) ledger.Item {
 	return item
 }
 
-func (p *Plan) line(line queuefile.Line, item ledger.Item, known bool, doubts []string) ledger.Item {
+func (p *Plan) line(line queuefile.Line, item ledger.Item, known bool, lookalikes []string) ledger.Item {
 	if !known {
-		item = ledger.Item{ID: newID("line-" + cmp.Or(line.ID, lineDigest(line)[:8])), Kind: ledger.Line, Seen: ledger.Stamp(p.Now), Doubt: doubts}
+		item = ledger.Item{ID: newID("line-" + cmp.Or(line.ID, lineDigest(line)[:8])), Kind: ledger.Line, Seen: ledger.Stamp(p.Now), Resembles: lookalikes}
 		item = p.Tx.AddItem(item)
 	}
 	item.Source, item.Gone = p.Config.QueueFile+"#"+line.ID, false
 	item.Title, item.Digest, item.Date = line.Text, lineDigest(line), keep(item.Date, line.At)
 	switch {
 	case line.Posted:
-		p.repitch(item, ledger.Pitch{}, reasonPosted)
-	case TooOld(item, p.Now):
-		p.repitch(item, ledger.Pitch{}, reasonStale)
+		p.setAnnouncement(item, ledger.Announcement{}, ledger.Reason{Code: ledger.LinePosted})
+	case TooOld(item.Date, p.Now):
+		p.setAnnouncement(item, ledger.Announcement{}, ledger.Reason{Code: ledger.TooOldToAnnounce})
 	default:
-		p.queue(item, post.Teaser{Text: line.Text, Verbatim: true}, p.lineAudience(line, item))
-		p.holdIfInDoubt(item)
+		p.queue(item, ledger.Teaser{Text: line.Text, Verbatim: true}, p.lineAudience(line, item))
+		p.holdLookalike(item)
 	}
 	return item
 }
@@ -120,7 +118,7 @@ func (p *Plan) line(line queuefile.Line, item ledger.Item, known bool, doubts []
 // anywhere, an account that is added later does not get it.
 func (p *Plan) lineAudience(line queuefile.Line, item ledger.Item) map[string]string {
 	audience, begun := map[string]string{}, posted(p.Tx.State, item)
-	for _, account := range p.accounts(true) {
+	for _, account := range p.accounts(ledger.Announcements) {
 		_, queued := p.job(account.Name, item)
 		if slices.Contains(line.Accounts, account.Name) || line.Accounts == nil && (queued || !begun) {
 			audience[account.Name] = ""
@@ -159,11 +157,11 @@ func finished(s *ledger.State, item ledger.Item, line queuefile.Line) (at time.T
 		}
 	}
 	for job := range s.JobsOf(item.ID) {
-		if !job.Exists() && job.State != ledger.Skipped {
+		if !job.Exists() && job.State() != ledger.Skipped {
 			return time.Time{}
 		}
-		if job.Posted.After(at) {
-			at = job.Posted
+		if job.Post().Public.After(at) {
+			at = job.Post().Public
 		}
 	}
 	return at

@@ -15,8 +15,8 @@ import (
 // A pairing says, by line number, which item each line of the queue file is,
 // or the ids of those that it might be.
 type pairing struct {
-	items  map[int]ledger.Item
-	doubts map[int][]string
+	items      map[int]ledger.Item
+	lookalikes map[int][]string
 }
 
 // How much of a text, in percent, may change in the fixing of a typo, and in an
@@ -62,8 +62,8 @@ func pairLines(s *ledger.State, lines []queuefile.Line) pairing {
 	})
 	for _, line := range lines {
 		for _, item := range free {
-			if !item.Gone && compatible(line, item) && len(pairs.doubts[line.Number]) < maxDoubts && near(line.Text, item.Title, editShare) {
-				pairs.doubts[line.Number] = suspect(s, pairs.doubts[line.Number], item)
+			if !item.Gone && compatible(line, item) && len(pairs.lookalikes[line.Number]) < maxLookalikes && near(line.Text, item.Title, editShare) {
+				pairs.lookalikes[line.Number] = suspect(s, pairs.lookalikes[line.Number], item)
 			}
 		}
 	}

@@ -1,6 +1,9 @@
-// Package plan brings the ledger into line with the branch: which item each file
-// is, and what each account is owed. It makes no request, and its result depends
-// only on the articles, the ledger, the settings and the time.
+// Package plan decides. A Plan brings the ledger into line with the branch: which
+// item each file is, and what each account is owed. An Agenda then gives each job
+// its Decision, which the engine carries out and the reports print.
+//
+// It makes no request and reads no clock: the same articles, ledger, settings and
+// time give the same result.
 package plan
 
 import (
@@ -16,6 +19,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/checkout"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
@@ -35,7 +39,7 @@ type Plan struct {
 	// may repeat another's.
 	Findings []Finding
 	// Rejected are the jobs that it turned down.
-	Rejected []ledger.JobID
+	Rejected []ledger.Job
 	// Outdated are the articles that are left to a checkout of the tip.
 	Outdated []string
 
@@ -58,7 +62,7 @@ func Paths(s *ledger.State, c *config.Config) []string {
 		paths = append(paths, c.QueueFile)
 	}
 	for item := range s.Items() {
-		if item.Kind == ledger.Article && len(item.Pitch.Audience) > 0 {
+		if item.Kind == ledger.Article && len(item.Announcement.Audience) > 0 {
 			paths = append(paths, item.Source)
 		}
 	}
@@ -67,30 +71,43 @@ func Paths(s *ledger.State, c *config.Config) []string {
 
 // Has reports whether this run has the item as it now is on the branch, and may
 // send it to the account.
-func (p *Plan) Has(item ledger.Item, account string, social bool) bool {
-	_, addressed := item.Pitch.Audience[account]
+func (p *Plan) Has(item ledger.Item, account ledger.Account) bool {
+	announces := account.Role == ledger.Announcements
 	switch {
-	case item.Gone || social && (!addressed || TooOld(item, p.Now)):
+	case item.Gone || announces && (!item.Announcement.Includes(account.Name) || TooOld(item.Date, p.Now)):
 		return false
 	case item.Kind == ledger.Line:
 		return p.lines[item.ID] == item.Digest
 	case item.Kind != ledger.Article:
 		return true
-	case social:
+	case announces:
 		return p.View.Digest(item.Source) == item.Digest
 	}
-	e := p.sendable[ledger.JobID{Account: account, Item: item.ID}]
+	e := p.sendable[ledger.JobID{Account: account.Name, Item: item.ID}]
 	return e != nil && e.Path == item.Source && e.Digest == item.Digest
 }
 
-// Settings identifies the settings by which articles are found and addressed.
-func Settings(c *config.Config) string {
-	return hash(fmt.Sprint(c.Site.Articles, c.Site.Generator, c.Site.SiteURL, c.Site.Permalink, c.Site.Sources, c.Location, c.Since))
+// Posts plans what is not an article.
+func (p *Plan) Posts() {
+	p.queueFile()
+	p.releases()
+	p.expire()
+	if p.Config.Text != "" {
+		p.Text(p.Config.Text)
+	}
 }
 
-// accounts returns the ledger's accounts of one sort that are in use.
-func (p *Plan) accounts(social bool) []ledger.Account {
-	return slices.DeleteFunc(slices.Clone(p.Tx.Accounts()), func(a ledger.Account) bool { return a.Social != social || a.Retired })
+// RoleOf returns what the accounts of a platform are sent.
+func RoleOf(profile *platform.Profile) ledger.Role {
+	if profile.Announces() {
+		return ledger.Announcements
+	}
+	return ledger.Articles
+}
+
+// accounts returns the ledger's accounts with that role that are in use.
+func (p *Plan) accounts(role ledger.Role) []ledger.Account {
+	return slices.DeleteFunc(slices.Clone(p.Tx.Accounts()), func(a ledger.Account) bool { return a.Role != role || a.Retired })
 }
 
 // job returns the item's job on the account.
@@ -98,17 +115,16 @@ func (p *Plan) job(account string, item ledger.Item) (ledger.Job, bool) {
 	return p.Tx.Job(ledger.JobID{Account: account, Item: item.ID})
 }
 
-// withhold sets a job aside, unless triage or an open attempt has it.
-func (p *Plan) withhold(job ledger.Job, why string) {
-	if !job.InDoubt() && !job.Dismissed {
+// withhold sets a job aside, unless triage or an open claim has it.
+func (p *Plan) withhold(job ledger.Job, why ledger.Reason) {
+	if !job.InDoubt() && !job.Dismissed() {
 		job.Skip(why)
-		job.Survey = false
 		p.Tx.PutJob(job)
 	}
 }
 
 // withdraw sets all of an item's jobs aside.
-func (p *Plan) withdraw(item ledger.Item, why string) {
+func (p *Plan) withdraw(item ledger.Item, why ledger.Reason) {
 	for job := range p.Tx.JobsOf(item.ID) {
 		p.withhold(job, why)
 	}
@@ -124,19 +140,19 @@ func posted(s *ledger.State, item ledger.Item) bool {
 	return false
 }
 
-// holdIfInDoubt flags the waiting jobs of an item that may be another in disguise.
-func (p *Plan) holdIfInDoubt(item ledger.Item) {
-	if len(item.Doubt) == 0 {
+// holdLookalike flags the waiting jobs of an item that may be another in disguise.
+func (p *Plan) holdLookalike(item ledger.Item) {
+	if len(item.Resembles) == 0 {
 		return
 	}
 	var others []string
-	for _, id := range item.Doubt {
+	for _, id := range item.Resembles {
 		other, _ := p.Tx.Item(id)
 		others = append(others, p.describe(other))
 	}
 	for job := range p.Tx.JobsOf(item.ID) {
 		if job.Waiting() {
-			job.Hold(p.Now, "it appeared in place of "+strings.Join(others, " and ")+", and may be the same post")
+			job.Hold(p.Now, ledger.Lookalike, "it appeared in place of "+strings.Join(others, " and ")+", and may be the same post")
 			p.Tx.PutJob(job)
 		}
 	}
@@ -144,15 +160,17 @@ func (p *Plan) holdIfInDoubt(item ledger.Item) {
 
 func (p *Plan) describe(item ledger.Item) string {
 	for job := range p.Tx.JobsOf(item.ID) {
-		if job.Remote.URL != "" {
-			return fmt.Sprintf("%s (%s)", item.Label(), job.Remote.URL)
+		if job.Post().Remote.URL != "" {
+			return fmt.Sprintf("%s (%s)", item.Label(), job.Post().Remote.URL)
 		}
 	}
 	return item.Label()
 }
 
-func (p *Plan) find(path string, problem post.Problem) {
-	p.Findings = append(p.Findings, Finding{path, problem})
+func (p *Plan) find(path string, problems ...post.Problem) {
+	for _, problem := range problems {
+		p.Findings = append(p.Findings, Finding{path, problem})
+	}
 }
 
 func hash(parts ...string) string {

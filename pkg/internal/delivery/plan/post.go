@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/render"
@@ -18,27 +17,27 @@ import (
 func (p *Plan) post(e *site.Entry, item ledger.Item, account ledger.Account) bool {
 	job, _ := p.job(account.Name, item)
 	addressed := Addressed(e, account.Name, account.Platform)
-	draft := e.Draft && !e.OptOut && p.Config.UploadDrafts && !job.Exists() && (job.Draft || !job.InDoubt())
-	withheld, backlog := Withheld(e, p.Now), Backlog(e, item, account.Name, p.Config.Since)
+	// A request under way to publish the post is not turned into one to save a draft.
+	draft := e.Draft && !e.OptOut && p.Config.UploadDrafts && !job.Exists() && (job.Want().Draft || !job.InDoubt())
+	whyWithheld, withheld := Withheld(e, p.Now)
+	whyBacklog, backlog := p.backlog(e, item, account.Name)
 	switch {
-	case job.Dismissed:
+	case job.Dismissed():
 	case !addressed:
-		p.withhold(job, ReasonLeftOut)
-	case withheld != "" && !draft:
-		p.withhold(job, withheld)
-	case backlog != "" && !draft && !job.Exists():
-		p.survey(e, job, backlog)
-	case job.Adoption != ledger.Adoption{} && !follows(e, job.Adoption):
-		p.withhold(job, "")
+		p.withhold(job, ledger.Reason{Code: ledger.LeftOut})
+	case withheld && !draft:
+		p.withhold(job, whyWithheld)
+	case backlog && !draft && !job.Exists():
+		p.skipBacklog(e, job, whyBacklog)
+	case job.Adopted() && !follows(e, job.Post().Adoption):
+		p.withhold(job, ledger.Reason{})
 	case !slices.Contains(p.Accounts, account.Name):
 		p.leaveForOwner(job, draft)
 	default:
-		if job.Adoption.Follows {
-			job.Adoption.Digest = "" // From now on even a return to that text is an edit.
-		}
+		job.Follow()
 		p.want(e, job, draft, p.target(account))
 	}
-	return addressed && (backlog == "" || job.Exists() || job.InDoubt())
+	return addressed && (!backlog || job.Exists() || job.InDoubt())
 }
 
 // follows reports whether the file's text is to go to an adopted post.
@@ -46,23 +45,20 @@ func follows(e *site.Entry, a ledger.Adoption) bool {
 	return e.Options.Update || a.Follows && e.Digest != a.Digest
 }
 
-// survey leaves a backlog article alone, but has it looked for whenever there is
+// skipBacklog leaves an article alone, but has it looked for whenever there is
 // something new to know it by.
-func (p *Plan) survey(e *site.Entry, job ledger.Job, why string) {
-	if job.InDoubt() {
-		return
+func (p *Plan) skipBacklog(e *site.Entry, job ledger.Job, why ledger.Reason) {
+	if !job.InDoubt() {
+		job.SkipBacklog(why, hash(e.Title, e.URL, e.Canonical, e.PublishedURLs[job.ID.Account], fmt.Sprint(e.Hints)))
+		p.Tx.PutJob(job)
+		p.sendable[job.ID] = e
 	}
-	clues := hash(e.Title, e.URL, e.Canonical, e.PublishedURLs[job.ID.Account], fmt.Sprint(e.Hints))
-	job.Skip(why)
-	job.Survey, job.Revision = job.Survey || job.Revision != clues, clues
-	p.Tx.PutJob(job)
-	p.sendable[job.ID] = e
 }
 
 // leaveForOwner queues a job on an account that this run has no settings for.
 // If no run has them any more, the job becomes overdue and is noticed.
 func (p *Plan) leaveForOwner(job ledger.Job, draft bool) {
-	if !draft && (job.State == "" || job.State == ledger.Skipped) {
+	if !draft && (job.State() == "" || job.State() == ledger.Skipped) {
 		job.Enqueue(p.Now)
 		p.Tx.PutJob(job)
 	}
@@ -71,8 +67,9 @@ func (p *Plan) leaveForOwner(job ledger.Job, draft bool) {
 // want works out the post that the account should have. One that it has already,
 // from the same inputs, is not even rendered.
 func (p *Plan) want(e *site.Entry, job ledger.Job, draft bool, target render.Target) {
-	settled := job.State == ledger.Published || job.Reason == ledger.ReasonDraftUploaded && draft
-	if settled && job.Want == job.Sent && job.Blocked == "" && job.Revision == p.revision(e, job) {
+	old := job.Want()
+	settled := job.State() == ledger.Published || job.Standing().Reason.Code == ledger.DraftSaved && draft
+	if settled && job.UpToDate() && !job.Blocked() && old.Revision == p.revision(e, old.Images) {
 		p.Tx.PutJob(job)
 		return
 	}
@@ -87,70 +84,38 @@ func (p *Plan) want(e *site.Entry, job ledger.Job, draft bool, target render.Tar
 		p.Outdated = append(p.Outdated, e.Path)
 		return
 	}
-	if !p.admit(e, &job, problems) {
-		p.Tx.PutJob(job)
-		return
-	}
-	job.Images = firstImages(job, made)
-	job.Revision, job.Draft = p.revision(e, job), draft
-	if p.aim(&job, made.Fingerprint()) {
-		for _, problem := range problems {
-			p.find(e.Path, problem)
+	if p.admit(e, &job, problems) {
+		images := firstImages(job, made)
+		job.Aim(p.Now, ledger.Want{Fingerprint: made.Fingerprint(), Revision: p.revision(e, images), Draft: draft, Images: images})
+		if job.Want().Fingerprint != old.Fingerprint {
+			p.find(e.Path, problems...)
 		}
+		p.sendable[job.ID] = e
 	}
 	p.Tx.PutJob(job)
-	p.sendable[job.ID] = e
 }
 
 // admit reports whether the article can go as it is. Otherwise it rejects the
 // job, or makes it wait.
 func (p *Plan) admit(e *site.Entry, job *ledger.Job, problems []post.Problem) bool {
-	rejection, rejected := first(problems, post.Problem.Rejects)
+	rejections := slices.DeleteFunc(slices.Clone(problems), func(p post.Problem) bool { return !p.Rejects() })
 	obstacle, blocked := first(problems, waits)
 	switch {
-	case !rejected && !blocked:
-		job.Blocked = ""
+	case len(rejections) == 0 && !blocked:
 		return true
 	case job.InDoubt():
-	case rejected:
-		if job.State != ledger.Rejected || job.Refused != e.Digest || job.Reason != rejection.Message {
-			p.Rejected = append(p.Rejected, job.ID)
-			for _, problem := range problems {
-				if problem.Rejects() {
-					p.find(e.Path, problem)
-				}
-			}
+	case len(rejections) > 0:
+		if job.Reject(p.Now, e.Digest, rejections[0].Line, rejections[0].Message) {
+			p.Rejected = append(p.Rejected, *job)
+			p.find(e.Path, rejections...)
 		}
-		job.Reject(p.Now, e.Digest, rejection.Message)
-	case job.Exists():
-		job.Skip("")
-		job.Blocked = obstacle.Message
 	default:
-		job.Enqueue(p.Now)
-		job.Blocked = obstacle.Message
+		if !job.Exists() {
+			job.Enqueue(p.Now)
+		}
+		job.Block(ledger.Reason{Code: ledger.Obstacle, Detail: obstacle.Message})
 	}
 	return false
-}
-
-// aim makes the fingerprint what the job wants, and reports whether it is new.
-func (p *Plan) aim(job *ledger.Job, fingerprint string) bool {
-	changed := job.Want != fingerprint
-	job.Want = fingerprint
-	switch {
-	case job.InDoubt(), job.State == ledger.Rejected && job.Refused == fingerprint:
-	case job.Exists():
-		job.State, job.Reason = ledger.Published, ""
-		if job.Waiting() {
-			job.Enqueue(p.Now)
-		} else {
-			job.Due = time.Time{}
-		}
-	case job.Draft && job.Sent == fingerprint && job.Handle != nil:
-		job.Skip(ledger.ReasonDraftUploaded)
-	default:
-		job.Enqueue(p.Now)
-	}
-	return changed
 }
 
 // firstImages keeps the hash with which each image first went out.
@@ -161,7 +126,7 @@ func firstImages(job ledger.Job, made post.Post) map[string]string {
 	images := map[string]string{}
 	for _, image := range made.Images {
 		images[image.Path] = image.ShortHash()
-		if old := job.Images[image.Path]; old != "" && (job.Sent != "" || job.InDoubt()) {
+		if old := job.Want().Images[image.Path]; old != "" && (job.Post().Fingerprint != "" || job.InDoubt()) {
 			images[image.Path] = old
 		}
 	}
@@ -170,13 +135,13 @@ func firstImages(job ledger.Job, made post.Post) map[string]string {
 
 // revision identifies what a post is made from. No commit id is in it, so a
 // commit that touches other files changes nothing.
-func (p *Plan) revision(e *site.Entry, job ledger.Job) string {
+func (p *Plan) revision(e *site.Entry, images map[string]string) string {
 	o := p.Config.Render
 	parts := []string{e.Digest, e.Path, e.URL, e.Canonical, e.Title, e.Description, e.Cover, e.Series, strings.Join(e.Tags, ","), o.Footer, o.AIDisclosure}
 	for _, name := range slices.Sorted(maps.Keys(o.Components)) {
 		parts = append(parts, name, o.Components[name])
 	}
-	for _, path := range slices.Sorted(maps.Keys(job.Images)) {
+	for _, path := range slices.Sorted(maps.Keys(images)) {
 		parts = append(parts, p.View.Tip.Files[path])
 	}
 	return hash(parts...)

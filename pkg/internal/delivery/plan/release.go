@@ -26,12 +26,12 @@ func (p *Plan) Release(r Release) string {
 	if item.Date.IsZero() {
 		item.Date = ledger.Stamp(cmp.Or(r.Date, p.Now))
 	}
-	item.Pitch.Teaser.Link = r.URL
-	p.address(item, post.Teaser{Title: r.Title, Description: render.NotesSummary(r.Title, r.Notes), Link: r.URL, Text: p.Config.Text}, len(p.Config.Manual) > 0)
+	item.Announcement.Teaser.Link = r.URL
+	p.address(item, ledger.Teaser{Title: r.Title, Description: render.NotesSummary(r.Title, r.Notes), Link: r.URL, Text: p.Config.Text})
 
-	for _, account := range p.accounts(false) {
+	for _, account := range p.accounts(ledger.Articles) {
 		job, known := p.job(account.Name, item)
-		if p.sends(account.Name) && slices.Contains(p.Config.ReleaseArticles, account.Name) && job.Adoption == (ledger.Adoption{}) && !job.Dismissed {
+		if p.sends(account.Name) && slices.Contains(p.Config.ReleaseArticles, account.Name) && !job.Adopted() && !job.Dismissed() {
 			if !known {
 				job.Enqueue(p.Now)
 			}
@@ -41,13 +41,13 @@ func (p *Plan) Release(r Release) string {
 	return item.ID
 }
 
-// Releases keeps the notes that still wait in step with how they now render.
-func (p *Plan) Releases() {
+// releases keeps the notes that still wait in step with how they now render.
+func (p *Plan) releases() {
 	for item := range p.Tx.Items() {
 		if item.Kind != ledger.Release {
 			continue
 		}
-		for _, account := range p.accounts(false) {
+		for _, account := range p.accounts(ledger.Articles) {
 			if job, _ := p.job(account.Name, item); job.Waiting() || job.InDoubt() {
 				p.wantNotes(item, job, account)
 			}
@@ -58,10 +58,9 @@ func (p *Plan) Releases() {
 func (p *Plan) wantNotes(item ledger.Item, job ledger.Job, account ledger.Account) {
 	made, problems := Notes(item, p.target(account))
 	if problem, bad := first(problems, post.Problem.Rejects); !bad {
-		p.aim(&job, made.Fingerprint())
-	} else if !job.InDoubt() && job.Reason != problem.Message {
-		job.Reject(p.Now, hash(item.Title, item.Notes), problem.Message)
-		p.Rejected = append(p.Rejected, job.ID)
+		job.Aim(p.Now, ledger.Want{Fingerprint: made.Fingerprint()})
+	} else if !job.InDoubt() && job.Reject(p.Now, hash(item.Title, item.Notes), problem.Line, problem.Message) {
+		p.Rejected = append(p.Rejected, job)
 		p.find("", post.Problem{Severity: post.Error, Message: job.ID.String() + ": " + problem.Message})
 	}
 	p.Tx.PutJob(job)
@@ -69,18 +68,18 @@ func (p *Plan) wantNotes(item ledger.Item, job ledger.Job, account ledger.Accoun
 
 // Notes returns a release's notes as an article.
 func Notes(item ledger.Item, target render.Target) (post.Post, []post.Problem) {
-	url := item.Pitch.Teaser.Link
+	url := item.Announcement.Teaser.Link
 	repository, _, _ := strings.Cut(url, "/releases/")
 	return render.Notes(item.Title, item.Notes, url, repository+"/blob/"+item.Source+"/", target)
 }
 
-// Text queues a free-standing post for this run's social accounts, and returns
+// Text queues a free-standing post for this run's announcing accounts, and returns
 // its item's id. Its content is its key.
 func (p *Plan) Text(text string) string {
 	key := hash(strings.Fields(text)...)
 	item := p.keyed(ledger.Text, key, "text-"+key[:8])
 	item.Title = text
-	p.address(item, post.Teaser{Text: text, Verbatim: true}, len(p.Config.Manual) > 0)
+	p.address(item, ledger.Teaser{Text: text, Verbatim: true})
 	return item.ID
 }
 
@@ -94,32 +93,25 @@ func (p *Plan) keyed(kind ledger.Kind, source, name string) ledger.Item {
 	return p.Tx.AddItem(ledger.Item{ID: newID(name), Kind: kind, Source: source, Seen: ledger.Stamp(p.Now)})
 }
 
-// address adds this run's social accounts to the item's audience.
-func (p *Plan) address(item ledger.Item, teaser post.Teaser, manual bool) {
+// address adds this run's announcing accounts to the item's audience.
+func (p *Plan) address(item ledger.Item, teaser ledger.Teaser) {
 	audience := map[string]string{}
-	maps.Copy(audience, item.Pitch.Audience)
-	for _, account := range p.accounts(true) {
+	maps.Copy(audience, item.Announcement.Audience)
+	for _, account := range p.accounts(ledger.Announcements) {
 		if p.sends(account.Name) {
 			audience[account.Name] = ""
 		}
 	}
-	item.DraftsDue = item.DraftsDue || manual && !item.Announced
+	item.DraftsDue = item.DraftsDue || len(p.Config.Manual) > 0 && !item.Announced
 	p.queue(item, teaser, audience)
 }
 
 // queue gives each account in the audience a job, if it has none.
-func (p *Plan) queue(item ledger.Item, teaser post.Teaser, audience map[string]string) {
-	if len(audience) == 0 {
-		audience = nil // As it will be when it is read back.
-	}
+func (p *Plan) queue(item ledger.Item, teaser ledger.Teaser, audience map[string]string) {
+	announcement := ledger.Announcement{Teaser: teaser, Audience: audience}
 	item.Announced = true
-	for name := range audience {
-		if job, known := p.job(name, item); !known {
-			job.Enqueue(p.Now)
-			p.Tx.PutJob(job)
-		}
-	}
-	p.repitch(item, ledger.Pitch{Teaser: teaser, Audience: audience}, ReasonLeftOut)
+	p.Tx.EnqueueAudience(p.Now, item.ID, announcement)
+	p.setAnnouncement(item, announcement, ledger.Reason{Code: ledger.LeftOut})
 }
 
 func (p *Plan) sends(account string) bool {

@@ -40,7 +40,7 @@ func (s *scene) editLedger(apply func(*ledger.Tx)) (int64, error) {
 func (s *scene) claimPush() (int64, error) {
 	return s.editLedger(func(tx *ledger.Tx) {
 		job, now := slices.Collect(tx.JobsOn(string(sandbox.DevTo)))[0], time.Now().UTC()
-		job.Claim(now, ledger.Attempt{ID: ledger.NewID(rand.Reader), Fingerprint: job.Want, Began: now, Deadline: now, Settles: now})
+		job.Take(now, ledger.Claim{Operation: job.Operation(), ID: ledger.NewID(rand.Reader), Fingerprint: job.Want().Fingerprint, Began: now, Deadline: now, Settles: now}, ledger.Item{})
 		tx.PutJob(job)
 	})
 }

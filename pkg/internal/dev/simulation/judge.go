@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
-	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 )
 
@@ -154,8 +153,8 @@ func (s *stage) judgeLedger(state *ledger.State) {
 		}
 		p := s.sighting(job.ID.Account, s.workIn(item.Title))
 		// Threads can confirm a post without saying which it is.
-		if p == nil || job.Remote != (platform.Remote{}) && job.Remote.ID != p.ID && job.Remote.URL != p.URL {
-			s.breach(Unrecorded, "%s is recorded at %q, which is not a post of %q", job.ID, job.Remote.URL, item.Title)
+		if p == nil || job.Post().Remote != (ledger.Remote{}) && job.Post().Remote.ID != p.ID && job.Post().Remote.URL != p.URL {
+			s.breach(Unrecorded, "%s is recorded at %q, which is not a post of %q", job.ID, job.Post().Remote.URL, item.Title)
 		}
 		recorded[p] = true
 	}
@@ -171,8 +170,8 @@ func (s *stage) owed(state *ledger.State) (debts []string) {
 	known := map[*work]bool{}
 	for item, job := range state.Jobs() {
 		known[s.workIn(item.Title)] = true
-		if job.Waiting() || job.State == ledger.Unknown || job.Held != "" {
-			debts = append(debts, fmt.Sprintf("%s is %s", job.ID, job.State))
+		if job.Waiting() || job.State() == ledger.Unknown || job.Held() {
+			debts = append(debts, fmt.Sprintf("%s is %s", job.ID, job.State()))
 		}
 	}
 	for _, w := range s.works {

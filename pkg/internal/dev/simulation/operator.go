@@ -31,13 +31,13 @@ func (s *stage) recover() (needed []string) {
 		var commands []string
 		var stuck []ledger.JobID
 		for item, job := range state.Jobs() {
-			if job.Held == "" && job.State != ledger.Rejected {
+			if !job.Held() && job.State() != ledger.Rejected {
 				continue
 			}
 			if !strings.Contains(issue, "skip "+job.ID.String()+"\n") {
-				s.breach(Silent, "%s is %s: %s%s", job.ID, job.State, job.Held, job.Reason)
+				s.breach(Silent, "%s is %s: %s%s", job.ID, job.State(), job.Turn().Held.Detail, job.Standing().Reason.Detail)
 			}
-			if w := s.workIn(item.Title); job.Held != "" || w != nil && w.offered() && !w.waived[job.ID.Account] {
+			if w := s.workIn(item.Title); job.Held() || w != nil && w.offered() && !w.waived[job.ID.Account] {
 				if stuck = append(stuck, job.ID); slices.Contains(before, job.ID) {
 					commands = append(commands, s.answer(item, job))
 				}
@@ -73,11 +73,11 @@ func (s *stage) answer(item ledger.Item, job ledger.Job) string {
 	}
 	// To retry a file in doubt is to say that it is a new article, on every account.
 	for _, a := range s.accounts {
-		if p := s.sighting(a.Name, w); p != nil && !p.byHand && len(item.Doubt) > 0 {
+		if p := s.sighting(a.Name, w); p != nil && !p.byHand && len(item.Resembles) > 0 {
 			return fmt.Sprintf("published %s/%s %s", a.Name, item.ID, p.URL)
 		}
 	}
-	if job.InDoubt() && s.clock.Now().Sub(job.Attempt.Settles) > 2*maxSkew {
+	if job.InDoubt() && s.clock.Now().Sub(job.Claim().Settles) > 2*maxSkew {
 		return fmt.Sprintf("retry %s --force", job.ID)
 	}
 	return fmt.Sprintf("retry %s", job.ID)
@@ -88,7 +88,7 @@ func (s *stage) meddle() {
 	state := s.origin.state()
 	var open []ledger.Job
 	for item, job := range state.Jobs() {
-		if len(item.Doubt) == 0 && s.workIn(item.Title) != nil && (job.State != ledger.Published || job.Waiting()) {
+		if len(item.Resembles) == 0 && s.workIn(item.Title) != nil && (job.State() != ledger.Published || job.Waiting()) {
 			open = append(open, job)
 		}
 	}

@@ -1,5 +1,5 @@
-// Package report says what a run did and how the ledger stands: as a job
-// summary, as outputs, and as status.
+// Package report says what a run did and how the ledger stands: in the log, as a
+// job summary, and as outputs.
 package report
 
 import (
@@ -13,14 +13,17 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/manual"
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/notify/why"
 )
 
 // A Run is all that there is to say about one run.
 type Run struct {
-	Command string
-	DryRun  bool
-	Now     time.Time
+	Command  string
+	DryRun   bool
+	Now      time.Time
+	Location *time.Location
 	// State is nil if the ledger could not be read.
 	State   *ledger.State
 	Results []engine.Result
@@ -41,7 +44,7 @@ type Row struct {
 	Job     string `json:"job"`
 	Account string `json:"account"`
 	Source  string `json:"source"`
-	// Result is an engine.Action, or else says how the job was left.
+	// Result is an engine.Fate, or else says how the job was left.
 	Result string          `json:"result"`
 	State  ledger.JobState `json:"state"`
 	URL    string          `json:"url,omitempty"`
@@ -54,13 +57,13 @@ type Row struct {
 const (
 	held      = "held"
 	waiting   = "waiting"
-	skipped   = "skipped"
-	unchanged = "unchanged"
+	Skipped   = "skipped"
+	Unchanged = "unchanged"
 )
 
 // order puts first what a reader most wants to see.
 var order = []string{string(engine.Rejected), held, string(engine.Published), string(engine.Updated), string(engine.Adopted),
-	string(engine.Drafted), string(engine.Deferred), waiting, skipped, unchanged}
+	string(engine.Drafted), string(engine.Deferred), waiting, Skipped, Unchanged}
 
 // Rows returns a row for each job.
 func (r *Run) Rows() []Row {
@@ -72,19 +75,20 @@ func (r *Run) Rows() []Row {
 		results[result.Job] = append(results[result.Job], result)
 	}
 	var rows []Row
-	for item, job := range r.State.Jobs() {
-		if item.Source == "" || item.Gone && job.Held == "" && len(results[job.ID]) == 0 {
+	for d := range plan.Decisions(r.State, r.Now, r.Location) {
+		item, job := d.Item, d.Job
+		if item.Source == "" || item.Gone && d.Action != plan.Hold && len(results[job.ID]) == 0 {
 			continue
 		}
-		standing := rowOf(item, job)
+		standing := RowOf(d)
 		if len(results[job.ID]) == 0 {
 			rows = append(rows, standing)
 		}
 		for _, result := range results[job.ID] {
 			row := standing
-			if row.acted = true; result.Action != engine.Deferred || row.Result == waiting {
-				row.Result, row.URL = string(result.Action), cmp.Or(result.URL, row.URL)
-				row.Detail = strings.TrimSpace(result.Detail + " " + strings.Join(result.Notes, " "))
+			if row.acted = true; result.Fate != engine.Deferred || row.Result == waiting {
+				row.Result, row.URL = string(result.Fate), cmp.Or(result.URL, row.URL)
+				row.Detail = strings.TrimSpace(why.Text(result.Reason) + " " + strings.Join(result.Notes, " "))
 			}
 			rows = append(rows, row)
 		}
@@ -93,25 +97,21 @@ func (r *Run) Rows() []Row {
 	return rows
 }
 
-func rowOf(item ledger.Item, job ledger.Job) Row {
-	row := Row{Job: job.ID.String(), Account: job.ID.Account, Source: item.Label(), State: job.State, URL: job.Remote.URL, Detail: job.Reason}
+// RowOf says how a job stands.
+func RowOf(d plan.Decision) Row {
+	job := d.Job
+	row := Row{Job: job.ID.String(), Account: job.ID.Account, Source: d.Item.Label(), State: job.State(), URL: job.Post().Remote.URL, Detail: why.Text(d.Reason)}
 	switch {
-	case job.Held != "":
-		row.Result, row.Detail = held, job.Held
-	case job.State == ledger.Rejected:
+	case d.Action == plan.Hold:
+		row.Result = held
+	case d.Action == plan.Reject:
 		row.Result = string(engine.Rejected)
-	case job.Blocked != "":
-		row.Result, row.Detail = waiting, job.Blocked
-	case job.State == ledger.Unknown:
-		row.Result, row.Detail = waiting, "a run is sending it"
-	case job.Waiting() && item.Kind == ledger.Line && !item.Date.IsZero():
-		row.Result, row.Detail = waiting, "it is due at "+item.Date.Format(time.RFC3339)
-	case job.Waiting():
+	case d.Action != plan.Leave:
 		row.Result = waiting
-	case job.State == ledger.Skipped:
-		row.Result = skipped
+	case job.Exists():
+		row.Result = Unchanged
 	default:
-		row.Result = unchanged
+		row.Result = Skipped
 	}
 	return row
 }

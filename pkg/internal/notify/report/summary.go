@@ -57,7 +57,7 @@ func (r *Run) Log(rows []Row) []string {
 	var fates []string
 	jobs := map[string][]string{}
 	for _, row := range rows {
-		if row.Result == unchanged || !r.DryRun && row.acted && row.Result != string(engine.Deferred) {
+		if row.Result == Unchanged || !r.DryRun && row.acted && row.Result != string(engine.Deferred) {
 			continue
 		}
 		fate := row.Result

@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/org/omni-publish/pkg/internal/command/triage"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 )
@@ -103,7 +102,7 @@ func entry(p Problem) string {
 		text += "\nA new secret ends the pause, and it is tried once a day. Comment to have the next run try it or, if you have stopped using the account, to retire it:\n"
 	}
 	for _, command := range p.Commands {
-		text += "\n" + gfm.Block(triage.Prefix+" "+command)
+		text += "\n" + gfm.Block(CommandPrefix+" "+command)
 	}
 	return text
 }

@@ -8,11 +8,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/org/omni-publish/pkg/internal/command/triage"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
+	"github.com/org/omni-publish/pkg/internal/notify/why"
 	"github.com/org/omni-publish/pkg/internal/secret"
 	"github.com/org/omni-publish/pkg/internal/wording/plural"
 )
+
+// CommandPrefix begins a comment that answers the issue.
+const CommandPrefix = "/omni-publish"
 
 const (
 	overdueAfter = 24 * time.Hour
@@ -64,7 +68,7 @@ func (p Problem) String() string {
 		text += ": " + strings.TrimRight(p.Evidence, ".")
 	}
 	if text += ". " + p.Fix; p.Sort != Fault && len(p.Commands) > 0 {
-		text += " " + triage.Prefix + " " + strings.Join(p.Commands, ", or ")
+		text += " " + CommandPrefix + " " + strings.Join(p.Commands, ", or ")
 	}
 	return strings.TrimSpace(text)
 }
@@ -127,12 +131,12 @@ func (w Watch) queue(s *ledger.State, a ledger.Account) (problems []Problem) {
 		})
 	}
 	var overdue, blocked []ledger.Job
-	nextSlot := w.nextSlot(s, a.Name)
+	agenda := plan.AgendaOf(s, a.Name, w.Now, w.Location)
 	for job := range s.JobsOn(a.Name) {
 		item, _ := s.Item(job.ID.Item)
-		if job.Blocked != "" && !a.Social {
+		if job.Turn().Blocked.Code == ledger.Obstacle {
 			blocked = append(blocked, job)
-		} else if due := dueSince(item, job, nextSlot); !due.IsZero() && w.Now.Sub(due) > overdueAfter {
+		} else if due := agenda.Decide(item, job).Due; !due.IsZero() && w.Now.Sub(due) > overdueAfter {
 			overdue = append(overdue, job)
 		}
 	}
@@ -149,32 +153,6 @@ func (w Watch) queue(s *ledger.State, a ledger.Account) (problems []Problem) {
 	return problems
 }
 
-// nextSlot returns the start of the day after the account's latest new post.
-func (w Watch) nextSlot(s *ledger.State, account string) (next time.Time) {
-	for job := range s.JobsOn(account) {
-		if job.Slot.After(next) {
-			next = job.Slot
-		}
-	}
-	year, month, day := next.In(w.Location).Date()
-	return time.Date(year, month, day+1, 0, 0, 0, 0, w.Location)
-}
-
-// dueSince returns since when the job could have gone; zero if it is not late at
-// any time. Waiting for a turn, in the daily limit or the queue file, is not being late.
-func dueSince(item ledger.Item, job ledger.Job, nextSlot time.Time) time.Time {
-	due := job.Due
-	switch {
-	case !job.Waiting() || job.Held != "" || due.IsZero() || item.Kind == ledger.Line && item.Date.IsZero():
-		return time.Time{}
-	case item.Kind == ledger.Line && item.Date.After(due):
-		return item.Date
-	case item.Automatic() && !job.Exists() && job.Blocked == "" && nextSlot.After(due):
-		return nextSlot
-	}
-	return due
-}
-
 // list names the first few jobs, and the first thing that one of them waits for.
 func list(jobs []ledger.Job) string {
 	var names []string
@@ -185,14 +163,14 @@ func list(jobs []ledger.Job) string {
 	if len(jobs) > maxNamed {
 		text += fmt.Sprintf(" and %d more", len(jobs)-maxNamed)
 	}
-	if i := slices.IndexFunc(jobs, func(j ledger.Job) bool { return j.Blocked != "" }); i >= 0 {
-		text += ": " + jobs[i].Blocked
+	if i := slices.IndexFunc(jobs, ledger.Job.Blocked); i >= 0 {
+		text += ": " + why.Text(jobs[i].Turn().Blocked)
 	}
 	return text
 }
 
 func runs(m ledger.Meta) (problems []Problem) {
-	for _, s := range slices.Backward(m.Sleepers) {
+	for _, s := range slices.Backward(m.QueueRuns) {
 		if !s.Lost.IsZero() {
 			problems = append(problems, Problem{
 				Sort: Lost, Title: "A queue run was cancelled or timed out before it finished",
@@ -208,9 +186,14 @@ func runs(m ledger.Meta) (problems []Problem) {
 	return problems
 }
 
+// FailedRun returns the entry for a run that ended in that error.
+func FailedRun(cause string) Problem {
+	return Problem{Sort: Run, Title: "The last run failed", Evidence: cause, Fix: "Its log has the details."}
+}
+
 // Unwritten returns the entry for a write-back that failed.
-func Unwritten(why string) Problem {
-	return Problem{Sort: Unsaved, Title: "The URLs could not be written back", Evidence: why, Fix: "The ledger has them, so nothing is posted twice. Each run tries again."}
+func Unwritten(cause string) Problem {
+	return Problem{Sort: Unsaved, Title: "The URLs could not be written back", Evidence: cause, Fix: "The ledger has them, so nothing is posted twice. Each run tries again."}
 }
 
 func jobs(s *ledger.State) []Problem {
@@ -219,24 +202,24 @@ func jobs(s *ledger.State) []Problem {
 		explained := false
 		for job := range s.JobsOf(item.ID) {
 			id := job.ID.String()
-			if job.Held != "" {
+			if job.Held() {
 				outlook := "Nothing is sent until it is settled."
 				if job.InDoubt() {
 					outlook = "Each run looks again, and may settle it without you."
 				}
 				held = append(held, Problem{
-					Sort: Held, Subject: id, Title: fmt.Sprintf("%s (%s) is held", id, item.Label()), Evidence: job.Held, Alert: true,
+					Sort: Held, Subject: id, Title: fmt.Sprintf("%s (%s) is held", id, item.Label()), Evidence: why.Text(job.Turn().Held), Alert: true,
 					Fix:      outlook + " Look at the account, then say whether the post is there, should be sent, or should be left:",
 					Commands: []string{"published " + id + " URL", "retry " + id, "skip " + id},
 				})
-			} else if job.State == ledger.Rejected {
+			} else if job.State() == ledger.Rejected {
 				explained = true
 				fix := "It is sent again once you edit it. Or send it as it is, or leave it:"
 				if job.Exists() {
 					fix = "Only the edit is turned down, and the next one is tried afresh. Or try this one again, or drop it:"
 				}
 				rejected = append(rejected, Problem{
-					Sort: Rejected, Subject: id, Title: fmt.Sprintf("%s (%s) is rejected", id, item.Label()), Evidence: job.Reason,
+					Sort: Rejected, Subject: id, Title: fmt.Sprintf("%s (%s) is rejected", id, item.Label()), Evidence: why.Text(job.Standing().Reason),
 					Fix:      fix,
 					Commands: []string{"retry " + id, "skip " + id},
 				})
@@ -253,11 +236,11 @@ func jobs(s *ledger.State) []Problem {
 // inBacklog reports that an article would go nowhere even if it could be read.
 func inBacklog(s *ledger.State, item ledger.Item) bool {
 	for job := range s.JobsOf(item.ID) {
-		if account, _ := s.Account(job.ID.Account); !account.Social {
+		if account, _ := s.Account(job.ID.Account); account.Role == ledger.Articles {
 			return true // It would have been rejected there.
 		}
 	}
-	return len(item.Predates) > 0
+	return len(item.BacklogOn) > 0
 }
 
 func stamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") + " UTC" }

@@ -17,11 +17,15 @@ import (
 
 var monday = time.Date(2026, 6, 1, 9, 0, 0, 0, time.UTC)
 
-func add(tx *ledger.Tx, item ledger.Item, job ledger.Job) {
-	tx.PutAccount(ledger.Account{Name: "me", Platform: "mastodon", Social: true})
+// add queues a job on Monday, and then changes it.
+func add(tx *ledger.Tx, item ledger.Item, change func(*ledger.Job)) ledger.JobID {
+	tx.PutAccount(ledger.Account{Name: "me", Platform: "mastodon", Role: ledger.Announcements})
 	item.ID = "post"
-	job.ID = ledger.JobID{Account: "me", Item: tx.AddItem(item).ID}
+	job := ledger.Job{ID: ledger.JobID{Account: "me", Item: tx.AddItem(item).ID}}
+	job.Enqueue(monday)
+	change(&job)
 	tx.PutJob(job)
+	return job.ID
 }
 
 func TestWaitingForATurnIsNotBeingLate(t *testing.T) {
@@ -39,8 +43,10 @@ func TestWaitingForATurnIsNotBeingLate(t *testing.T) {
 		"a line without":             {ledger.Item{Kind: ledger.Line}, time.Time{}, 0},
 	} {
 		tx := ledger.NewState().Edit()
-		add(tx, ledger.Item{}, ledger.Job{State: ledger.Published, Posted: monday, Slot: c.lastPost})
-		add(tx, c.item, ledger.Job{State: ledger.Pending, Due: monday})
+		if !c.lastPost.IsZero() {
+			tx.Publish(c.lastPost, add(tx, ledger.Item{Kind: ledger.Article}, func(*ledger.Job) {}), "text", ledger.Remote{})
+		}
+		add(tx, c.item, func(*ledger.Job) {})
 		late := func(after time.Duration) bool {
 			problems := Watch{Now: monday.Add(after), Location: time.UTC, Threshold: 5}.Problems(tx.State)
 			return slices.ContainsFunc(problems, func(p Problem) bool { return p.Sort == Overdue })
@@ -55,7 +61,7 @@ func TestTheBodyFitsHoweverMuchIsWrong(t *testing.T) {
 	tx := ledger.NewState().Edit()
 	reason := strings.Repeat("no ", 25_000)
 	for i := range 2000 {
-		add(tx, ledger.Item{Kind: ledger.Article, Source: fmt.Sprint(i, ".md")}, ledger.Job{State: ledger.Rejected, Reason: reason})
+		add(tx, ledger.Item{Kind: ledger.Article, Source: fmt.Sprint(i, ".md")}, func(j *ledger.Job) { j.Refuse(monday, "text", reason) })
 	}
 	watch := Watch{Now: monday, Location: time.UTC}
 	problems := watch.Problems(tx.State)
@@ -73,7 +79,8 @@ func TestAnAlertIsRepeatedOnlyIfItMayNotHaveArrived(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := l.Update(t.Context(), "hold", func(tx *ledger.Tx) { add(tx, ledger.Item{}, ledger.Job{State: ledger.Pending, Held: "doubt"}) }); err != nil {
+	hold := func(j *ledger.Job) { j.Hold(monday, ledger.Lookalike, "doubt") }
+	if err := l.Update(t.Context(), "hold", func(tx *ledger.Tx) { add(tx, ledger.Item{}, hold) }); err != nil {
 		t.Fatal(err)
 	}
 	var headings []string

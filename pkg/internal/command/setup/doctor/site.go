@@ -59,7 +59,8 @@ func (d *Doctor) checkAddresses(ctx context.Context, f *findings, s *site.Site) 
 		}
 		asked = append(asked, blog.SiteURL)
 		out := setup.Newest(s, func(e *site.Entry) bool {
-			return e.SiteURL == blog.SiteURL && e.URL != "" && plan.Withheld(e, d.HTTP.Clock.Now()) == ""
+			_, withheld := plan.Withheld(e, d.HTTP.Clock.Now())
+			return e.SiteURL == blog.SiteURL && e.URL != "" && !withheld
 		})
 		if len(out) > 0 {
 			d.checkAddress(ctx, f, out[:min(len(out), pagesTried)])

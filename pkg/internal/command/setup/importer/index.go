@@ -57,7 +57,7 @@ func newIndex(entries []*site.Entry, state *ledger.State) *index {
 		for job := range state.JobsOf(item.ID) {
 			if account, _ := state.Account(job.ID.Account); job.Exists() {
 				a.accounts = append(a.accounts, account.Name)
-				x.add(a, key{"url", address(job.Remote.URL)}, key{account.Platform, job.Remote.ID})
+				x.add(a, key{"url", address(job.Post().Remote.URL)}, key{account.Platform, job.Post().Remote.ID})
 			}
 		}
 	}

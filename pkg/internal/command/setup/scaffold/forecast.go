@@ -24,12 +24,13 @@ func (p *project) forecast(out io.Writer, now time.Time) {
 	var sent, stuck, flawed []string
 	var withheld, left int
 	for _, a := range p.preview(now).Ranked() {
+		_, held := plan.Withheld(a.Entry, now)
 		switch action := a.Action(); {
-		case action == preview.Reject || action == preview.Wait:
+		case action == plan.Reject || action == plan.Wait:
 			stuck = append(stuck, obstacle(a))
-		case action != preview.Leave:
+		case action != plan.Leave:
 			sent = append(sent, a.Path)
-		case plan.Withheld(a.Entry, now) != "":
+		case held:
 			withheld++
 		default:
 			if left++; slices.ContainsFunc(a.Entry.Problems, post.Problem.Rejects) {

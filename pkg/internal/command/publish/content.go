@@ -1,4 +1,4 @@
-package app
+package publish
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/content/compose"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/render"
@@ -16,33 +17,51 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/match"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/secret"
+	"github.com/org/omni-publish/pkg/internal/source/checkout"
 )
 
-// content gives the engine its posts, from the checkout and the ledger.
-type content struct {
-	run *run
+// Content gives the engine its posts, from the checkout and the ledger. Planning
+// changes it, and the accounts, which work side by side afterwards, only read it.
+type Content struct {
+	Checkout checkout.Checkout
+	Config   *config.Config
+	HTTP     *platform.HTTP
+	Scrubber *secret.Scrubber
+	// RawURL returns the prefix of the branch's raw files, or "" if they are not public.
+	RawURL func(branch string) (string, error)
+
 	// plan is the latest, and nil until there is one.
 	plan     *plan.Plan
-	articles articles
+	kept     map[target]rendered
+	keptSize int
+	// raw is looked up when planning first needs it.
+	raw struct {
+		known bool
+		url   string
+		err   error
+	}
 }
 
-var _ engine.Content = (*content)(nil)
+var _ engine.Content = (*Content)(nil)
 
-func (c *content) Has(item ledger.Item, a engine.Account) bool {
-	return c.plan != nil && c.plan.Has(item, a.Name, a.Platform.Announces())
+// Has implements engine.Content.
+func (c *Content) Has(item ledger.Item, a ledger.Account) bool {
+	return c.plan != nil && c.plan.Has(item, a)
 }
 
-func (c *content) Post(item ledger.Item, a engine.Account, m post.Measure) (post.Post, error) {
+// Post implements engine.Content.
+func (c *Content) Post(item ledger.Item, a engine.Account, m post.Measure) (post.Post, error) {
 	if a.Platform.Announces() {
-		settings, _ := c.run.Config.Account(a.Name)
-		return compose.Post(item.TeaserFor(a.Name), settings.Template, m)
+		settings, _ := c.Config.Account(a.Name)
+		return compose.Post(post.Teaser(item.TeaserFor(a.Name)), settings.Template, m)
 	}
 	var made post.Post
 	var problems []post.Problem
 	if target := (render.Target{Account: a.Name, Platform: a.Platform}); item.Kind == ledger.Release {
 		made, problems = plan.Notes(item, target)
 	} else {
-		made, problems = c.articles.render(c.run.site.ByPath(item.Source), target)
+		made, problems = c.render(c.Checkout.Site.ByPath(item.Source), target)
 	}
 	if i := slices.IndexFunc(problems, func(p post.Problem) bool { return p.Severity == post.Error }); i >= 0 {
 		return made, problems[i]
@@ -50,7 +69,8 @@ func (c *content) Post(item ledger.Item, a engine.Account, m post.Measure) (post
 	return made, nil
 }
 
-func (c *content) Clues(item ledger.Item, a engine.Account) match.Clues {
+// Clues implements engine.Content.
+func (c *Content) Clues(item ledger.Item, a engine.Account) match.Clues {
 	teaser := item.TeaserFor(a.Name)
 	switch {
 	case a.Platform.Announces() && (teaser.Verbatim || teaser.Link == ""):
@@ -60,7 +80,7 @@ func (c *content) Clues(item ledger.Item, a engine.Account) match.Clues {
 	case item.Kind == ledger.Release:
 		return match.Clues{Canonical: teaser.Link, Title: item.Title}
 	}
-	e := c.run.site.ByPath(item.Source)
+	e := c.Checkout.Site.ByPath(item.Source)
 	own := e.Options.Override(a.Name, a.Platform.Name)
 	clues := match.Clues{Recorded: e.PublishedURLs[a.Name], Canonical: cmp.Or(own.Canonical, e.Canonical, e.URL), Title: cmp.Or(own.Title, e.Title)}
 	for _, hint := range e.Hints {
@@ -75,14 +95,15 @@ func (c *content) Clues(item ledger.Item, a engine.Account) match.Clues {
 
 const maxRedirects = 5
 
-func (c *content) Answers(ctx context.Context, address string) bool {
+// Answers implements engine.Content.
+func (c *Content) Answers(ctx context.Context, address string) bool {
 	page, err := url.Parse(address)
 	for range maxRedirects {
 		if err != nil {
 			break
 		}
 		var resp *platform.Response
-		if resp, err = c.run.HTTP().Do(ctx, platform.Request{Method: http.MethodGet, URL: page.String()}); err != nil {
+		if resp, err = c.HTTP.Do(ctx, platform.Request{Method: http.MethodGet, URL: page.String()}); err != nil {
 			break
 		}
 		if next := resp.Header.Get("Location"); next != "" && resp.Status/100 == 3 {

@@ -1,19 +1,23 @@
-package app
+package finish
 
 import (
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
+	"github.com/org/omni-publish/pkg/internal/command/run"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/delivery/writeback"
+	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/notify/watchdog"
+	"github.com/org/omni-publish/pkg/internal/source/site"
 	"github.com/org/omni-publish/pkg/internal/wording/plural"
 )
 
@@ -24,39 +28,39 @@ type debt struct {
 	stamp string
 }
 
+// writeBackGrace is the first part of the time that a stopped run has, so that a
+// slow push cannot take the watchdog's share.
+const writeBackGrace = 4 * time.Second
+
 // writeBack puts URLs and times into the files that lack them.
-func (r *run) writeBack() error {
-	if r.ledger == nil || r.site == nil {
-		return nil
+func writeBack(r *run.Run, s *site.Site, writer writeback.Writer) {
+	if r.Ledger == nil || s == nil {
+		return
 	}
 	var debts []debt
 	var edits []writeback.Edit
 	if r.Config.WriteBack != config.WriteBackOff {
-		debts, edits = r.owed()
+		debts, edits = owed(r.Ledger.State(), s, r.Config, r.Report.Results)
 	}
 	var result writeback.Result
 	var err error
 	if len(edits) > 0 {
 		// Half of what is left stays for the watchdog.
-		ctx, cancel := r.outlast(writeBackGrace, (r.ends.Sub(r.Clock.Now())+overtime)/2)
+		ctx, cancel := r.Outlast(writeBackGrace, (r.Ends.Sub(r.Clock.Now())+run.Overtime)/2)
 		defer cancel()
-		result, err = writeback.Writer{
-			Store: r.retrying(), Forge: r.Forge, Clock: r.Clock, Branch: r.branch(),
-			Author: r.Config.CommitAuthor, Message: r.Config.CommitMessage, AlwaysPull: r.Config.WriteBack == config.WriteBackPullRequest,
-		}.Write(ctx, edits)
+		result, err = writer.Write(ctx, edits)
 	}
-	r.settle(debts, result, r.tellWriteBack(result, err))
-	return nil
+	noteWriteBack(r, writer.Forge, debts, result, logWriteBack(r.Log, result, err, writer.AlwaysPull))
 }
 
-func (r *run) owed() (debts []debt, edits []writeback.Edit) {
-	s, unrecorded := r.ledger.State(), r.unrecorded()
+func owed(s *ledger.State, articles *site.Site, c *config.Config, results []engine.Result) (debts []debt, edits []writeback.Edit) {
+	unrecorded := unrecorded(s, results)
 	lines := false
 	for item := range s.Items() {
-		if stamp := plan.LineStamp(s, item, r.Config.QueueFile); stamp != "" && stamp != item.Written {
-			debts, lines = append(debts, debt{item.ID, r.Config.QueueFile, stamp}), true
+		if stamp := plan.LineStamp(s, item, c.QueueFile); stamp != "" && stamp != item.Written {
+			debts, lines = append(debts, debt{item.ID, c.QueueFile, stamp}), true
 		}
-		e := r.site.ByPath(item.Source)
+		e := articles.ByPath(item.Source)
 		if item.Kind != ledger.Article || e == nil || item.Gone || item.Unreadable != "" {
 			continue
 		}
@@ -68,8 +72,8 @@ func (r *run) owed() (debts []debt, edits []writeback.Edit) {
 		}
 	}
 	if lines {
-		edits = append(edits, writeback.Edit{Path: r.Config.QueueFile, Apply: func(text []byte) ([]byte, error) {
-			return plan.MarkLines(s, text, r.Config.Location), nil
+		edits = append(edits, writeback.Edit{Path: c.QueueFile, Apply: func(text []byte) ([]byte, error) {
+			return plan.MarkLines(s, text, c.Location), nil
 		}})
 	}
 	return debts, edits
@@ -86,12 +90,12 @@ func hasAll(have, want map[string]string) bool {
 
 // unrecorded returns, by item and account, the URLs that this run learnt but
 // could not put in the ledger. The file is then their only record.
-func (r *run) unrecorded() map[string]map[string]string {
+func unrecorded(s *ledger.State, results []engine.Result) map[string]map[string]string {
 	urls := map[string]map[string]string{}
-	for _, result := range r.report.Results {
-		job, _ := r.ledger.State().Job(result.Job)
-		account, _ := r.ledger.State().Account(result.Job.Account)
-		if result.Action != engine.Published || result.URL == "" || account.Social || job.Exists() {
+	for _, result := range results {
+		job, _ := s.Job(result.Job)
+		account, _ := s.Account(result.Job.Account)
+		if result.Fate != engine.Published || result.URL == "" || account.Role != ledger.Articles || job.Exists() {
 			continue
 		}
 		if urls[job.ID.Item] == nil {
@@ -102,17 +106,17 @@ func (r *run) unrecorded() map[string]map[string]string {
 	return urls
 }
 
-// tellWriteBack reports how it went, and returns why it failed, if it did.
-func (r *run) tellWriteBack(result writeback.Result, err error) string {
+// logWriteBack reports how it went, and returns why it failed, if it did.
+func logWriteBack(log *run.Log, result writeback.Result, err error, alwaysPull bool) string {
 	if result.Committed > 0 {
-		r.Runner.Logf("committed the URLs to %s", plural.Count(result.Committed, "file"))
+		log.Logf("committed the URLs to %s", plural.Count(result.Committed, "file"))
 	}
 	if result.Pull.Number != 0 {
 		message := "The URLs wait in the pull request " + result.Pull.URL
-		if r.Config.WriteBack == config.WriteBackPullRequest {
-			r.noticef("%s", message)
+		if alwaysPull {
+			log.Noticef("%s", message)
 		} else {
-			r.remark(runner.Annotation{Level: runner.Warning, Message: message + ", because the push to the branch was refused. To go straight there, set write-back: pull-request."})
+			log.Remark(runner.Annotation{Level: runner.Warning, Message: message + ", because the push to the branch was refused. To go straight there, set write-back: pull-request."})
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(result.Failed)) {
@@ -121,21 +125,20 @@ func (r *run) tellWriteBack(result writeback.Result, err error) string {
 	if err == nil {
 		return ""
 	}
-	why := r.Runner.Scrubber.Brief(err.Error())
-	r.warnf("%s", watchdog.Unwritten(err.Error()))
-	return why
+	log.Warnf("%s", watchdog.Unwritten(err.Error()))
+	return log.Brief(err.Error())
 }
 
-// settle notes what has been written, and closes a pull request that is no longer needed.
-func (r *run) settle(debts []debt, result writeback.Result, failure string) {
-	pull, paid := r.ledger.State().Meta().Pull, failure == "" && result.Pull.Number == 0 && (len(debts) > 0 || r.command == Publish)
-	if paid && pull != 0 && r.Forge != nil {
+// noteWriteBack notes what has been written, and closes a pull request that is no longer needed.
+func noteWriteBack(r *run.Run, repository *forge.Client, debts []debt, result writeback.Result, failure string) {
+	pull, paid := r.Ledger.State().Meta().Pull, failure == "" && result.Pull.Number == 0 && (len(debts) > 0 || r.Command == run.Publish)
+	if paid && pull != 0 && repository != nil {
 		// It may have been merged or closed already, and a stray one does no harm.
-		if open, _ := r.Forge.FindPull(r.recording, writeback.PullBranch); open.Number != 0 {
-			_ = r.Forge.ClosePull(r.recording, open.Number)
+		if open, _ := repository.FindPull(r.Recording, writeback.PullBranch); open.Number != 0 {
+			_ = repository.ClosePull(r.Recording, open.Number)
 		}
 	}
-	noted := r.note("written back", func(tx *ledger.Tx) {
+	noted := r.Note("written back", func(tx *ledger.Tx) {
 		for _, d := range debts {
 			if item, _ := tx.Item(d.item); result.Landed[d.path] {
 				item.Written = d.stamp
@@ -152,6 +155,6 @@ func (r *run) settle(debts []debt, result writeback.Result, failure string) {
 		})
 	})
 	if !noted && failure != "" {
-		r.own = append(r.own, watchdog.Unwritten(failure))
+		r.Problems = append(r.Problems, watchdog.Unwritten(failure))
 	}
 }

@@ -1,4 +1,5 @@
-package report
+// Package status says how the accounts and the jobs stand.
+package status
 
 import (
 	"fmt"
@@ -8,16 +9,18 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
+	"github.com/org/omni-publish/pkg/internal/notify/report"
 )
 
 // Status is the ledger as status --json gives it.
 type Status struct {
-	Accounts []AccountStatus `json:"accounts"`
-	Jobs     []JobStatus     `json:"jobs"`
+	Accounts []Account `json:"accounts"`
+	Jobs     []Job     `json:"jobs"`
 }
 
-// AccountStatus is how one account stands. Failures are in a row.
-type AccountStatus struct {
+// An Account is how one account stands. Failures are in a row.
+type Account struct {
 	Name          string `json:"name"`
 	Platform      string `json:"platform"`
 	State         string `json:"state"`
@@ -28,8 +31,8 @@ type AccountStatus struct {
 	Fix           string `json:"fix,omitempty"`
 }
 
-// JobStatus is how one job stands.
-type JobStatus struct {
+// A Job is how one job stands.
+type Job struct {
 	ID       string          `json:"id"`
 	Account  string          `json:"account"`
 	Source   string          `json:"source"`
@@ -38,13 +41,19 @@ type JobStatus struct {
 	URL      string          `json:"url"`
 	RemoteID string          `json:"remote_id,omitempty"`
 	Detail   string          `json:"detail,omitempty"`
-	History  []ledger.Event  `json:"history,omitempty"`
+	History  []Event         `json:"history,omitempty"`
 	result   string
 }
 
-// StatusOf describes every account and job, or else the one job with its history.
-func StatusOf(s *ledger.State, now time.Time, only ledger.JobID) Status {
-	status := Status{Accounts: []AccountStatus{}, Jobs: []JobStatus{}}
+// An Event is a line of a job's history.
+type Event struct {
+	At   time.Time `json:"at"`
+	What string    `json:"what"`
+}
+
+// Of describes every account and job, or else the one job with its history.
+func Of(s *ledger.State, now time.Time, location *time.Location, only ledger.JobID) Status {
+	status := Status{Accounts: []Account{}, Jobs: []Job{}}
 	everything := only == ledger.JobID{}
 	for _, a := range s.Accounts() {
 		state := string(a.Health())
@@ -52,17 +61,20 @@ func StatusOf(s *ledger.State, now time.Time, only ledger.JobID) Status {
 			state = "retired"
 		}
 		if everything || a.Name == only.Account {
-			status.Accounts = append(status.Accounts, AccountStatus{a.Name, a.Platform, state, a.Streak, a.Failures, s.Depth(a.Name, now), a.Fault.Message, a.Fault.Fix})
+			status.Accounts = append(status.Accounts, Account{a.Name, a.Platform, state, a.Streak, a.Failures, s.Depth(a.Name, now), a.Fault.Message, a.Fault.Fix})
 		}
 	}
-	for item, job := range s.Jobs() {
+	for d := range plan.Decisions(s, now, location) {
+		job := d.Job
 		if !everything && job.ID != only {
 			continue
 		}
-		row := rowOf(item, job)
-		one := JobStatus{row.Job, row.Account, row.Source, job.State, job.Held != "", row.URL, job.Remote.ID, row.Detail, nil, row.Result}
+		row := report.RowOf(d)
+		one := Job{row.Job, row.Account, row.Source, job.State(), job.Held(), row.URL, job.Post().Remote.ID, row.Detail, nil, row.Result}
 		if !everything {
-			one.History = job.History
+			for _, event := range job.History() {
+				one.History = append(one.History, Event{event.At, event.What})
+			}
 		}
 		status.Jobs = append(status.Jobs, one)
 	}
@@ -87,17 +99,17 @@ func (s Status) Overview() string {
 	}
 	counts, heading := map[string]int{}, "\nJOB\tSOURCE\tSTATE\tDETAILS\n"
 	for _, job := range s.Jobs {
-		if counts[job.result]++; !slices.Contains([]string{unchanged, skipped}, job.result) {
+		if counts[job.result]++; !slices.Contains([]string{report.Unchanged, report.Skipped}, job.result) {
 			fmt.Fprintf(table, "%s%s\t%s\t%s\t%s\n", heading, job.ID, job.Source, job.result, job.Detail)
 			heading = ""
 		}
 	}
-	fmt.Fprintf(table, "\n%d published, %d skipped. status JOB shows one job's history; --json lists them all.\n", counts[unchanged], counts[skipped])
+	fmt.Fprintf(table, "\n%d published, %d skipped. status JOB shows one job's history; --json lists them all.\n", counts[report.Unchanged], counts[report.Skipped])
 	_ = table.Flush() // A builder cannot fail.
 	return b.String()
 }
 
-func (j JobStatus) String() string {
+func (j Job) String() string {
 	text := fmt.Sprintf("%s (%s): %s\n", j.ID, j.Source, j.State)
 	if j.Held {
 		text += "held: "

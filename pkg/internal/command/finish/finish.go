@@ -1,0 +1,110 @@
+// Package finish records and reports after any command that changes the ledger,
+// however that command ended.
+package finish
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/org/omni-publish/pkg/internal/command/run"
+	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/writeback"
+	"github.com/org/omni-publish/pkg/internal/forge"
+	"github.com/org/omni-publish/pkg/internal/notify/report"
+	"github.com/org/omni-publish/pkg/internal/notify/watchdog"
+	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/source/site"
+)
+
+// Run takes each step whatever became of those before it. The site is nil if the
+// run failed before it had one.
+func Run(r *run.Run, s *site.Site, web *platform.HTTP, writer writeback.Writer) {
+	step := func(take func()) { r.Fail(engine.Guard(func() error { take(); return nil })) }
+	if !r.Config.DryRun && !r.Passive {
+		step(func() { writeBack(r, s, writer) })
+		step(func() { closeQueueRun(r) })
+		step(func() { updateIssue(r, writer.Forge) })
+		step(func() { alert(r, web) })
+		step(func() { offerDrafts(r, web) })
+	}
+	step(func() { warnOfProblems(r) })
+	step(func() { summarise(r) })
+	step(func() { setOutputs(r) })
+}
+
+func keeperOf(r *run.Run) watchdog.Keeper {
+	watch := watchdog.Watch{Now: r.Clock.Now(), Location: r.Config.Location, Threshold: r.Config.QueueThreshold}
+	return watchdog.Keeper{Watch: watch, Ledger: r.Ledger, Own: r.Problems}
+}
+
+func updateIssue(r *run.Run, repository *forge.Client) {
+	keeper := keeperOf(r)
+	keeper.Forge = repository
+	// A person at a terminal has seen their own run fail.
+	if !r.Runner.Actions {
+		keeper.Own = nil
+	}
+	// With no ledger and nothing to add, the issue cannot be judged.
+	if repository == nil || r.Config.GitHubToken == "" || r.Ledger == nil && len(keeper.Own) == 0 {
+		return
+	}
+	var err error
+	r.Report.IssueURL, err = keeper.Update(r.Recording)
+	switch status := forge.Status(err); {
+	case status == http.StatusGone:
+		r.Warnf("The watchdog issue cannot be kept: turn issues on in the repository's settings.")
+	case status == http.StatusForbidden || status == http.StatusNotFound:
+		r.Warnf("The watchdog issue cannot be kept: give the workflow the permission \"issues: write\" (%v).", err)
+	case err != nil:
+		r.Warnf("The watchdog issue could not be updated: %v", err)
+	}
+}
+
+// maxWarnings is how many a runner shows of a step's.
+const maxWarnings = 10
+
+// warnOfProblems repeats in the log what the issue says, less what the run has
+// said already and what was an error once.
+func warnOfProblems(r *run.Run) {
+	if r.State() == nil || r.Passive {
+		return
+	}
+	problems := slices.DeleteFunc(keeperOf(r).Problems(r.State()), func(p watchdog.Problem) bool {
+		return p.Sort == watchdog.Fault || p.Sort == watchdog.Rejected || p.Sort == watchdog.Unsaved
+	})
+	for _, p := range problems[:min(len(problems), maxWarnings)] {
+		r.Warnf("%s", p)
+	}
+}
+
+func rowsOf(r *run.Run) []report.Row {
+	r.Report.State, r.Report.Now = r.State(), r.Clock.Now()
+	return r.Report.Rows()
+}
+
+func summarise(r *run.Run) {
+	rows := rowsOf(r)
+	if r.Sends() {
+		for _, line := range r.Report.Log(rows) {
+			r.Logf("%s", line)
+		}
+	}
+	if r.Command != run.Triage && r.State() != nil && !r.Passive {
+		r.Logf("%s: %s", r.Command, r.Report.Tally(rows))
+	}
+	if !r.Runner.Actions {
+		return
+	}
+	if err := r.Runner.AddSummary(r.Report.Summary(rows)); err != nil {
+		r.Warnf("The job summary could not be written: %v", err)
+	}
+}
+
+func setOutputs(r *run.Run) {
+	var err error
+	for _, output := range r.Report.Outputs(rowsOf(r)) {
+		err = errors.Join(err, r.Runner.SetOutput(output.Name, output.Value))
+	}
+	r.Fail(err)
+}

@@ -1,0 +1,61 @@
+package finish
+
+import (
+	"context"
+	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/command/run"
+	"github.com/org/omni-publish/pkg/internal/notify/telegram"
+	"github.com/org/omni-publish/pkg/internal/platform"
+)
+
+// telegramOf returns the way to send to Telegram, or nil if this run has none.
+func telegramOf(r *run.Run, web *platform.HTTP) func(context.Context, string) error {
+	t := r.Config.Telegram
+	if t.Token == "" {
+		if t.ChatID != "" && r.Command == run.Publish && r.Runner.Inputs()["telegram-chat-id"] != "" {
+			r.Warnf("Telegram gets nothing: telegram-bot-token is not set, although telegram-chat-id is.")
+		}
+		return nil
+	}
+	if t.ChatID == "" {
+		r.Warnf("Telegram gets nothing: telegram-chat-id (TELEGRAM_CHAT_ID) is not set, although telegram-bot-token is.")
+		return nil
+	}
+	bot, err := telegram.New(t.URL, t.Token, t.ChatID, web)
+	if err != nil {
+		r.Warnf("Telegram gets nothing: %v. %s", err, platform.AsError(err).Fix)
+		return nil
+	}
+	return func(ctx context.Context, text string) error {
+		text = r.Runner.Scrubber.Scrub(text)
+		err := bot.Send(ctx, text)
+		for _, delay := range r.Config.RetryDelays {
+			if err == nil {
+				break
+			}
+			// Only what provably did not arrive is sent again.
+			fault := platform.AsError(err)
+			again := fault.Class == platform.RateLimited || fault.Class == platform.Down && fault.Repeatable
+			if delay = max(delay, fault.RetryAfter); !again || r.Clock.Now().Add(delay).After(r.Ends) || r.Clock.Sleep(r.Signal, delay) != nil {
+				break
+			}
+			err = bot.Send(ctx, text)
+		}
+		if bot.MovedTo != "" {
+			r.Warnf("The Telegram group has a new id: set telegram-chat-id to %s.", bot.MovedTo)
+		}
+		return err
+	}
+}
+
+func warnTelegram(r *run.Run, err error) {
+	r.Warnf("%s", strings.TrimSpace("A Telegram message may not have arrived: "+err.Error()+". "+platform.AsError(err).Fix))
+}
+
+func alert(r *run.Run, web *platform.HTTP) {
+	heading := strings.TrimSuffix("omni-publish: post failed in "+r.Job.Repository, " in ")
+	if err := keeperOf(r).Alert(r.Recording, heading, r.Report.IssueURL, telegramOf(r, web)); err != nil && !r.Failed {
+		warnTelegram(r, err)
+	}
+}

@@ -1,0 +1,131 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/org/omni-publish/pkg/internal/command/run"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/source/checkout"
+)
+
+// A Planner brings the ledger into line with the branch.
+type Planner struct {
+	Run     *run.Run
+	Engine  *engine.Engine
+	Content *Content
+	// Branch is nil for a command that has no use for files.
+	Branch *Branch
+}
+
+// Plan runs the steps in one swap, and reports whether the run may go on. Each
+// try reads the branch anew, after the ledger that it is to change.
+func (pl *Planner) Plan(steps func(*plan.Plan)) (planned bool, err error) {
+	r := pl.Run
+	var p *plan.Plan
+	var unread error
+	err = r.Update("plan", func(tx *ledger.Tx) {
+		p = &plan.Plan{Tx: tx, Config: r.Config, Now: r.Clock.Now(), Render: pl.Content.renderAndKeep}
+		for _, account := range pl.Engine.Accounts {
+			p.Accounts = append(p.Accounts, account.Name)
+		}
+		if pl.Branch != nil {
+			p.View, unread = pl.Branch.compare(r.Recording, pl.Content.Checkout, plan.Paths(tx.State, r.Config))
+			if unread != nil || !speaksForBranch(r, p.View) {
+				p = nil
+				return
+			}
+		}
+		pl.Content.plan = p
+		run.Enrol(r, pl.Engine, tx)
+		steps(p)
+	})
+	if err != nil || p == nil {
+		return false, cmp.Or(err, unread)
+	}
+	logFindings(r.Log, p)
+	return true, nil
+}
+
+// A Branch is the one that publishes.
+type Branch struct {
+	Store store.Store
+	Name  string
+
+	// tip and err have been read ahead, and serve one try at a plan.
+	tip *store.Tree
+	err error
+}
+
+// ReadAhead reads the tip for the first plan, while the caller does something else.
+func (b *Branch) ReadAhead(ctx context.Context) {
+	b.err = engine.Guard(func() (err error) { b.tip, err = b.Store.Read(ctx, b.Name); return err })
+}
+
+func (b *Branch) compare(ctx context.Context, here checkout.Checkout, paths []string) (view *checkout.View, err error) {
+	if b.tip == nil && b.err == nil {
+		b.ReadAhead(ctx)
+	}
+	if err = b.err; err == nil {
+		view, err = here.Compare(ctx, b.Store, b.tip, paths)
+	}
+	if b.tip, b.err = nil, nil; err != nil {
+		return nil, fmt.Errorf("nothing is sent, because the branch cannot be read: %w", err)
+	}
+	return view, nil
+}
+
+// catchUp is the fix for a person whose clone differs from the branch.
+const catchUp = " Commit and push your changes, or pull."
+
+// speaksForBranch reports whether the run has the branch's settings, and says so if not.
+func speaksForBranch(r *run.Run, view *checkout.View) bool {
+	branch := checkout.ShortName(view.Tip.Ref)
+	// A schedule always runs on the default branch, whichever it checks out.
+	if ref := r.Job.Ref; ref != "" && ref != view.Tip.Ref && r.Job.EventName != "schedule" && !r.Config.DryRun {
+		r.Passive = true
+		r.Noticef("Nothing is sent from %s: only %s publishes. The branch setting changes that.", checkout.ShortName(ref), branch)
+		return false
+	}
+	settings := append([]string{r.Config.File}, view.Site.ConfigFiles()...)
+	if file := view.Outdated(append(settings, r.Job.Workflow)); file != "" {
+		fix := catchUp
+		if r.Runner.Actions {
+			fix = " If this is a re-run, start a new run; otherwise check that the job has a checkout step."
+		}
+		r.Noticef("Nothing is sent from this checkout, because %s is not as on %s.%s", file, branch, fix)
+		return false
+	}
+	return true
+}
+
+// logFindings reports what planning was the first to find.
+func logFindings(log *run.Log, p *plan.Plan) {
+	for _, f := range p.Findings {
+		level := runner.Warning
+		if f.Severity == post.Error {
+			level, log.Rejected = runner.Error, true
+		}
+		log.Remark(runner.Annotation{Level: level, File: f.Path, Line: f.Line, Message: f.Message})
+	}
+	for _, job := range p.Rejected {
+		log.Report.Results = append(log.Report.Results, engine.Result{Job: job.ID, Fate: engine.Rejected, Reason: job.Standing().Reason})
+	}
+	if outdated := slices.Compact(p.Outdated); len(outdated) > 0 {
+		var more, fix string
+		if len(outdated) > 1 {
+			more = fmt.Sprintf(" (and %d more)", len(outdated)-1)
+		}
+		if !log.Runner.Actions {
+			fix = catchUp
+		}
+		log.Noticef("%s%s is left alone: this checkout differs from %s as it is now.%s", outdated[0], more, checkout.ShortName(p.View.Tip.Ref), fix)
+	}
+}

@@ -1,0 +1,115 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
+	"github.com/org/omni-publish/pkg/internal/platform"
+)
+
+const (
+	// maxSends bounds one job's attempts in a run, each after proof.
+	maxSends = 4
+	// maxStrikes is how many writes may vanish before the circuit breaks.
+	maxStrikes = 1
+)
+
+// sendDue sends the jobs that are due, until none is left that this run can.
+func (w *worker) sendDue(ctx context.Context) error {
+	for {
+		if err := w.look(ctx); err != nil {
+			return err
+		}
+		queue := slices.DeleteFunc(w.queue(w.Ledger.State()), func(d plan.Decision) bool {
+			return d.Job.Held() || w.progress(d.Job.ID).done
+		})
+		if len(queue) == 0 {
+			return nil
+		}
+		for _, d := range queue {
+			if err := w.sendUntilDone(ctx, d.Job.ID); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// sendUntilDone keeps the order of the queue: a job that has to be sent again
+// goes before the next one.
+func (w *worker) sendUntilDone(ctx context.Context, id ledger.JobID) error {
+	for p := w.progress(id); !p.done; {
+		d := w.decide(w.Ledger.State(), id)
+		switch {
+		case d.Action == plan.Leave || d.Job.Held():
+			return nil
+		case d.Action == plan.Wait:
+			w.putOff(id, d.Reason)
+			return nil
+		case d.Action != plan.Update && !p.looked:
+			return nil // It was queued a moment ago, and the next look covers it.
+		}
+		p.sends++
+		p.done = p.sends == maxSends
+		if err := w.sendOnce(ctx, d); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// putOff leaves a job for a later run.
+func (w *worker) putOff(id ledger.JobID, why ledger.Reason) {
+	w.progress(id).done = true
+	w.report(Result{Job: id, Fate: Deferred, Reason: why})
+}
+
+// sendOnce makes one attempt at a job, and records its outcome.
+func (w *worker) sendOnce(ctx context.Context, d plan.Decision) error {
+	if ready, err := w.awaitTurn(ctx, d); !ready {
+		return err
+	}
+	if err := w.connect(ctx); err != nil {
+		return err
+	}
+	wanted := d.Job.Want().Fingerprint
+	s := &send{worker: w, Decision: d, handle: platform.Handle(d.Job.Post().Handle), fingerprint: wanted}
+	p, err := w.Content.Post(d.Item, w.account, w.measure())
+	if err != nil {
+		return s.fail(ctx, platform.Errorf(platform.Invalid, "%v", err))
+	}
+	// An announcement is made only now, to the server's own measure.
+	if s.post, s.fingerprint = p, p.Fingerprint(); w.account.Platform.TakesArticles() && s.fingerprint != wanted {
+		w.putOff(d.Job.ID, ledger.Reason{Code: plan.AccountFault, Detail: errOvertaken.Error()})
+		return nil
+	}
+	if err := s.deliver(ctx); err != nil {
+		return s.fail(ctx, err)
+	}
+	return nil
+}
+
+// awaitTurn waits for what has to come before a send: the end of an earlier
+// request that could overwrite it, or the page that it links to.
+func (w *worker) awaitTurn(ctx context.Context, d plan.Decision) (ready bool, err error) {
+	if wait := d.Job.Post().EditAfter.Sub(w.Clock.Now()); wait > 0 && w.pause(ctx, wait) != nil {
+		w.putOff(d.Job.ID, ledger.Reason{Code: plan.EditMustWait})
+		return false, nil //nolint:nilerr // The account's other jobs may still fit.
+	}
+	if d.Action == plan.Announce && d.Item.Kind == ledger.Article {
+		return w.awaitLink(ctx, d)
+	}
+	return true, nil
+}
+
+func (w *worker) measure() post.Measure {
+	if m, ok := w.account.Client.(platform.Measurer); ok {
+		return m.Measure()
+	}
+	if announcements := w.account.Platform.Announcements; announcements != nil {
+		return announcements.Measure
+	}
+	return post.Measure{}
+}

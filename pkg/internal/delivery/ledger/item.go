@@ -1,0 +1,135 @@
+package ledger
+
+import (
+	"cmp"
+	"strings"
+	"time"
+)
+
+// Kind says where an item came from.
+type Kind string
+
+// The kinds of item.
+const (
+	Article Kind = "article"
+	Release Kind = "release"
+	Text    Kind = "text" // the text setting
+	Line    Kind = "line" // a line of the queue file
+)
+
+// An Item is something to post. It has one Job for each account.
+type Item struct {
+	// ID is made from the item's first name, and outlives renames.
+	ID   string `json:"id"`
+	Kind Kind   `json:"kind"`
+	// Source is an article's path, a release's tag, or a text's key. It is empty
+	// once the item has been merged into another.
+	Source string `json:"source"`
+	// Title is, for a text or a line, the whole text.
+	Title string `json:"title,omitempty"`
+	// Digest identifies the file less our key, and BodyHash its body alone.
+	Digest   string `json:"digest,omitempty"`
+	BodyHash string `json:"body_hash,omitempty"`
+	// Seen is when it was first seen. Date is the author's date or else, for
+	// an article, when it was first seen out of draft; a line is due then.
+	Seen time.Time `json:"seen"`
+	Date time.Time `json:"date,omitzero"`
+	// BacklogOn names the accounts at whose first run it was already out.
+	BacklogOn []string `json:"backlog_on,omitempty"`
+	// Gone reports that its file or line has left the branch.
+	Gone bool `json:"gone,omitzero"`
+	// Resembles names the vanished items that it may be a renamed copy of.
+	Resembles []string `json:"resembles,omitempty"`
+	// Unreadable says why the file cannot be read.
+	Unreadable string `json:"unreadable,omitempty"`
+	// Written identifies what was last written back to its file.
+	Written string `json:"written,omitempty"`
+	// Notes is a release's Markdown, which is in no file.
+	Notes string `json:"notes,omitempty"`
+
+	Announcement Announcement `json:"announcement,omitzero"`
+	// Announced reports that its one round of announcements has been queued, or forgone.
+	Announced bool `json:"announced,omitzero"`
+	// FirstURL is the address of its first published copy.
+	FirstURL string `json:"first_url,omitempty"`
+	// DraftsDue reports that its drafts for manual channels have yet to be shown.
+	DraftsDue bool `json:"drafts_due,omitzero"`
+
+	Extra Extra `json:",embed"`
+}
+
+// An Announcement is all that it takes to announce an item, so that a run which
+// does not know the site's settings can send it.
+type Announcement struct {
+	Teaser Teaser `json:",embed"`
+	// Audience maps each account that is to announce it to the author's text for that account, if any.
+	Audience map[string]string `json:"audience,omitempty"`
+	// Manual reports that drafts for manual channels are wanted.
+	Manual bool `json:"manual,omitzero"`
+
+	Extra Extra `json:",embed"`
+}
+
+// A Teaser is the stored form of post.Teaser.
+type Teaser struct {
+	Title       string   `json:"title,omitempty"`
+	Description string   `json:"description,omitempty"`
+	Link        string   `json:"link,omitempty"`
+	Tags        []string `json:"tags,omitempty"`
+	Language    string   `json:"language,omitempty"`
+	CoverPath   string   `json:"cover_path,omitempty"`
+	CoverURL    string   `json:"cover_url,omitempty"`
+	Text        string   `json:"text,omitempty"`
+	Verbatim    bool     `json:"verbatim,omitzero"`
+}
+
+// Wanted reports whether anyone is to get the announcement.
+func (a Announcement) Wanted() bool { return len(a.Audience) > 0 || a.Manual }
+
+// Includes reports whether the account is in the audience.
+func (a Announcement) Includes(account string) bool {
+	_, ok := a.Audience[account]
+	return ok
+}
+
+// postponed reports a teaser that has lost its audience, as when its article is
+// withdrawn. Should a request that was under way publish that, it is not announced yet.
+func (a Announcement) postponed() bool { return a.Teaser.Title != "" && !a.Wanted() }
+
+// SetAnnouncement replaces the announcement. It takes the form in which it will be
+// read back, so that setting it again is no change.
+func (i *Item) SetAnnouncement(a Announcement) {
+	if len(a.Teaser.Tags) == 0 {
+		a.Teaser.Tags = nil
+	}
+	if len(a.Audience) == 0 {
+		a.Audience = nil
+	}
+	a.Extra = i.Announcement.Extra
+	i.Announcement = a
+}
+
+// TeaserFor returns the material for account's announcement.
+func (i Item) TeaserFor(account string) Teaser {
+	teaser := i.Announcement.Teaser
+	teaser.Text = cmp.Or(i.Announcement.Audience[account], teaser.Text)
+	teaser.Link = cmp.Or(teaser.Link, i.FirstURL)
+	return teaser
+}
+
+// Label is what a person knows the item by.
+func (i Item) Label() string {
+	if i.Kind == Article || i.Kind == Release || i.Title == "" {
+		return cmp.Or(i.Source, i.ID)
+	}
+	words := []rune(strings.Join(strings.Fields(i.Title), " "))
+	if len(words) > maxLabel {
+		words = append(words[:maxLabel], '…')
+	}
+	return "“" + string(words) + "”"
+}
+
+const maxLabel = 50
+
+// Automatic reports whether posting the item counts against the daily limit.
+func (i Item) Automatic() bool { return i.Kind == Article || i.Kind == Release }

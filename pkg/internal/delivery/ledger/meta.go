@@ -1,0 +1,71 @@
+package ledger
+
+import (
+	"slices"
+	"time"
+)
+
+// Meta is what belongs to no item or account.
+type Meta struct {
+	// Site identifies the settings with which publish last found the articles.
+	Site string `json:"site,omitempty"`
+	// Issue is the watchdog issue's number. Until IssueLease, one run has the
+	// sole right to create it or to comment on it.
+	Issue      int       `json:"issue,omitzero"`
+	IssueLease time.Time `json:"issue_lease,omitzero"`
+	// Pull is the number of the pull request that writes URLs back, and
+	// Unwritten is why they last could not be written at all.
+	Pull      int    `json:"pull,omitzero"`
+	Unwritten string `json:"unwritten,omitempty"`
+	// QueueRuns are those that began to wait and have not finished.
+	QueueRuns []QueueRun `json:"queue_runs,omitempty"`
+	// Alerts holds the current problems that went to Telegram.
+	Alerts map[string]Alert `json:"alerts,omitempty"`
+	// Obeyed are the latest triage commands that were carried out.
+	Obeyed []string `json:"obeyed,omitempty"`
+
+	Extra Extra `json:",embed"`
+}
+
+// An Alert is a message about one problem. Until Lease, one run is sending it.
+type Alert struct {
+	Arrived bool      `json:"arrived,omitzero"`
+	Lease   time.Time `json:"lease,omitzero"`
+
+	Extra Extra `json:",embed"`
+}
+
+// A QueueRun is a queue run's note that it has begun its wait.
+type QueueRun struct {
+	ID      string    `json:"id"`
+	URL     string    `json:"url,omitempty"`
+	Started time.Time `json:"started"`
+	// Ends is when it will have finished, if nothing stops it.
+	Ends time.Time `json:"ends"`
+	// Lost is when it was found to have been stopped.
+	Lost time.Time `json:"lost,omitzero"`
+
+	Extra Extra `json:",embed"`
+}
+
+const (
+	// maxQueueRuns bounds the notes of a queue whose every run is stopped.
+	maxQueueRuns = 10
+	// maxObeyed is far more commands than are given in the 30 days that a run can be re-run.
+	maxObeyed = 500
+)
+
+// AddQueueRun notes that a queue run begins to wait.
+func (m *Meta) AddQueueRun(r QueueRun) { m.QueueRuns = appendLatest(m.QueueRuns, r, maxQueueRuns) }
+
+// AddObeyed notes that a triage command has been dealt with.
+func (m *Meta) AddObeyed(key string) { m.Obeyed = appendLatest(m.Obeyed, key, maxObeyed) }
+
+// appendLatest returns the last limit entries of list and entry. It leaves list as
+// it is, since older states share it.
+func appendLatest[T any](list []T, entry T, limit int) []T {
+	return slices.Concat(list[max(0, len(list)-limit+1):], []T{entry})
+}
+
+// Stamp rounds a time for the ledger, to the whole second.
+func Stamp(t time.Time) time.Time { return t.UTC().Truncate(time.Second) }

@@ -1,0 +1,54 @@
+package ledger
+
+// A Code says why a job stands as it does. Code compares these, and package why
+// puts them into words.
+type Code string
+
+// A Reason is a code and what fills its blank, such as a date or a platform's own words.
+type Reason struct {
+	Code   Code   `json:"code"`
+	Detail string `json:"detail,omitempty"`
+
+	Extra Extra `json:",embed"`
+}
+
+// Why a job is skipped.
+const (
+	OptedOut         Code = "opted_out"
+	IsDraft          Code = "draft"  // Detail is the key that makes it one.
+	Future           Code = "future" // Detail is its date.
+	LeftOut          Code = "left_out"
+	Backlog          Code = "backlog"
+	OldBacklog       Code = "old_backlog"
+	DraftSaved       Code = "draft_saved"
+	Removed          Code = "removed"
+	Unlisted         Code = "unlisted"
+	LineRemoved      Code = "line_removed"
+	LinePosted       Code = "line_posted"
+	HasError         Code = "has_error"
+	AnnounceOff      Code = "announce_off"
+	TooOldToAnnounce Code = "too_old_to_announce"
+	ArticleAdopted   Code = "article_adopted"
+	SkippedInTriage  Code = "skipped_in_triage"
+	AccountRetired   Code = "account_retired"
+	Merged           Code = "merged" // Detail is the other item's id.
+)
+
+// Why a job is rejected, retryable, blocked or held. Unless it says otherwise,
+// Detail is the whole of the evidence.
+const (
+	Refused    Code = "refused"
+	NotSent    Code = "not_sent"
+	Obstacle   Code = "obstacle"  // Something outside the article is missing, such as a setting.
+	NoLink     Code = "no_link"   // It has no Detail.
+	PageDown   Code = "page_down" // Detail is the page's address.
+	Unanswered Code = "unanswered"
+	Lookalike  Code = "lookalike"
+)
+
+// set makes r the other reason. The same reason keeps what a later release has added to it.
+func (r *Reason) set(other Reason) {
+	if r.Code != other.Code || r.Detail != other.Detail {
+		*r = other
+	}
+}

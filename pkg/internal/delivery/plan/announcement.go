@@ -1,0 +1,105 @@
+package plan
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/org/omni-publish/pkg/internal/content/render"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/source/site"
+)
+
+// announce keeps an article's announcements in step with it. If an article account
+// wants it, they are queued when that publishes it; otherwise, now.
+func (p *Plan) announce(e *site.Entry, item ledger.Item, accounts []ledger.Account, wanted bool) {
+	var announcement ledger.Announcement
+	whyNot, silent := p.silence(e, item)
+	if !silent {
+		announcement, whyNot = p.audience(e, item, accounts), ledger.Reason{Code: ledger.LeftOut}
+	} else if whyNot.Code != ledger.AnnounceOff && whyNot.Code != ledger.TooOldToAnnounce {
+		announcement = postponed(item)
+	}
+	if announcement.Wanted() {
+		teaser, problems := render.Teaser(p.View.Site, e, p.Config.Render)
+		announcement.Teaser = ledger.Teaser(teaser)
+		p.find(e.Path, problems...)
+	}
+	item.DraftsDue = item.DraftsDue && announcement.Manual
+	p.setAnnouncement(item, announcement, whyNot)
+	if announcement.Wanted() && !wanted || item.FirstURL != "" {
+		p.Tx.Announce(p.Now, item.ID)
+	}
+}
+
+// postponed returns the announcement of an article that is withdrawn, and may return.
+func postponed(item ledger.Item) ledger.Announcement {
+	if item.Announced {
+		return ledger.Announcement{}
+	}
+	return ledger.Announcement{Teaser: item.Announcement.Teaser}
+}
+
+// silence says why the article is not announced anywhere, if it is not.
+func (p *Plan) silence(e *site.Entry, item ledger.Item) (ledger.Reason, bool) {
+	why, withheld := Withheld(e, p.Now)
+	switch {
+	case withheld:
+	case item.Unreadable != "":
+		why.Code = ledger.HasError
+	case e.Options.Announce.Off:
+		why.Code = ledger.AnnounceOff
+	case TooOld(item.Date, p.Now):
+		why.Code = ledger.TooOldToAnnounce
+	}
+	return why, why.Code != ""
+}
+
+// audience returns who has yet to hear of the article.
+func (p *Plan) audience(e *site.Entry, item ledger.Item, accounts []ledger.Account) (a ledger.Announcement) {
+	for _, account := range accounts {
+		job, queued := p.job(account.Name, item)
+		over := job.Exists() || job.Dismissed() || item.Announced && !queued
+		if over || !Addressed(e, account.Name, account.Platform) || !queued && !p.isNew(e, item, account.Name) {
+			continue
+		}
+		if a.Audience == nil {
+			a.Audience = map[string]string{}
+		}
+		a.Audience[account.Name] = e.Options.Override(account.Name, account.Platform).Text
+	}
+	if item.Announced {
+		a.Manual = item.DraftsDue
+	} else if item.DraftsDue || item.Announcement.Manual || len(p.Config.Manual) > 0 { // Another workflow may have the setting.
+		a.Manual = slices.ContainsFunc(p.backlogKeepers(), func(name string) bool { return p.isNew(e, item, name) })
+	}
+	return a
+}
+
+// setAnnouncement saves the item with the announcement, and brings the jobs that
+// exist for it into line.
+func (p *Plan) setAnnouncement(item ledger.Item, announcement ledger.Announcement, whyNot ledger.Reason) {
+	old := item
+	item.SetAnnouncement(announcement)
+	p.Tx.PutItem(item)
+	for _, account := range p.Tx.Accounts() {
+		job, ok := p.job(account.Name, item)
+		if !ok || account.Role != ledger.Announcements || job.Exists() || job.InDoubt() || job.Dismissed() {
+			continue
+		}
+		if !announcement.Includes(account.Name) {
+			p.withhold(job, whyNot)
+		} else if job.State() != ledger.Rejected || !reflect.DeepEqual(old.TeaserFor(account.Name), item.TeaserFor(account.Name)) {
+			job.Enqueue(p.Now)
+			p.Tx.PutJob(job)
+		}
+	}
+}
+
+// expire drops the announcements whose time has passed while they waited.
+func (p *Plan) expire() {
+	for item := range p.Tx.Items() {
+		if len(item.Announcement.Audience) > 0 && TooOld(item.Date, p.Now) {
+			p.setAnnouncement(item, ledger.Announcement{Teaser: item.Announcement.Teaser}, ledger.Reason{Code: ledger.TooOldToAnnounce})
+		}
+	}
+}

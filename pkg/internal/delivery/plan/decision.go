@@ -1,0 +1,166 @@
+package plan
+
+import (
+	"iter"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+)
+
+// An Action is what is to happen to a job.
+type Action int
+
+// The actions, from the one that most needs the author's eye to the least.
+const (
+	Reject Action = iota + 1
+	Hold
+	Wait
+	Create
+	Update
+	SaveDraft
+	Announce
+	Leave
+)
+
+func (a Action) String() string {
+	return [...]string{"", "reject", "hold", "wait", "create", "update", "draft", "announce", "leave"}[a]
+}
+
+// Sends reports whether the action is a request to a platform.
+func (a Action) Sends() bool { return a > Wait && a < Leave }
+
+// The reasons that follow from the moment, and so are never stored.
+const (
+	Unconfirmed      ledger.Code = "unconfirmed"
+	Scheduled        ledger.Code = "scheduled"   // Detail is the time.
+	DailyLimit       ledger.Code = "daily_limit" // Detail is the limit.
+	OnePerRun        ledger.Code = "one_per_run"
+	OutOfScope       ledger.Code = "out_of_scope"
+	AccountFault     ledger.Code = "account_fault"  // Detail is the fault.
+	AccountPaused    ledger.Code = "account_paused" // Detail is the fault.
+	AccountUnused    ledger.Code = "account_unused"
+	AlreadyPublished ledger.Code = "already_published"
+	AlreadyAnnounced ledger.Code = "already_announced"
+	AfterArticle     ledger.Code = "after_article"
+	ArticleStuck     ledger.Code = "article_stuck"
+	EditMustWait     ledger.Code = "edit_must_wait"
+)
+
+// A Decision is what is to happen to one job, when, and why.
+type Decision struct {
+	Item   ledger.Item
+	Job    ledger.Job
+	Action Action
+	// Due is from when the job could go. It is zero if it has nothing to send, or no
+	// time by which it would be late.
+	Due time.Time
+	// Reason is empty where the action needs none.
+	Reason ledger.Reason
+}
+
+func (d Decision) with(action Action, code ledger.Code, detail string) Decision {
+	d.Action, d.Reason = action, ledger.Reason{Code: code, Detail: detail}
+	return d
+}
+
+// An Agenda decides one account's jobs, as the ledger stands at one instant.
+type Agenda struct {
+	state   *ledger.State
+	account ledger.Account
+	now     time.Time
+	// today counts the places taken in the daily limit, and nextDay is the start of
+	// the day after the latest.
+	today   int
+	nextDay time.Time
+}
+
+// AgendaOf returns the account's agenda. Days begin at midnight in location.
+func AgendaOf(s *ledger.State, account string, now time.Time, location *time.Location) Agenda {
+	midnight := func(t time.Time, days int) time.Time {
+		year, month, day := t.In(location).Date()
+		return time.Date(year, month, day+days, 0, 0, 0, 0, location)
+	}
+	a := Agenda{state: s, now: now}
+	a.account, _ = s.Account(account)
+	var latest time.Time
+	dawn := midnight(now, 0)
+	for slot := range s.Slots(account) {
+		if !slot.Before(dawn) { // One after today is the mark of a fast clock, and counts too.
+			a.today++
+		}
+		if slot.After(latest) {
+			latest = slot
+		}
+	}
+	a.nextDay = midnight(latest, 1)
+	return a
+}
+
+// Decisions yields the decision for every job, in order of item.
+func Decisions(s *ledger.State, now time.Time, location *time.Location) iter.Seq[Decision] {
+	return func(yield func(Decision) bool) {
+		agendas := map[string]Agenda{}
+		for _, account := range s.Accounts() {
+			agendas[account.Name] = AgendaOf(s, account.Name, now, location)
+		}
+		for item, job := range s.Jobs() {
+			if !yield(agendas[job.ID.Account].Decide(item, job)) {
+				return
+			}
+		}
+	}
+}
+
+// Decide goes by the ledger alone. DecideIn adds what only a run knows.
+func (a Agenda) Decide(item ledger.Item, job ledger.Job) Decision {
+	d := Decision{Item: item, Job: job, Action: Leave, Due: a.due(item, job), Reason: job.Standing().Reason}
+	switch {
+	case job.Held():
+		d.Action, d.Reason = Hold, job.Turn().Held
+	case job.State() == ledger.Rejected:
+		d.Action = Reject
+	case job.Blocked():
+		d.Action, d.Reason = Wait, job.Turn().Blocked
+	case job.State() == ledger.Unknown:
+		return d.with(Wait, Unconfirmed, "")
+	case !job.Waiting():
+	case a.early(item):
+		return d.with(Wait, Scheduled, item.Date.Format(time.RFC3339))
+	case item.Kind == ledger.Line && !item.Date.IsZero():
+		return d.with(a.sending(job), Scheduled, item.Date.Format(time.RFC3339))
+	default:
+		d.Action = a.sending(job)
+	}
+	return d
+}
+
+// early reports a line of the queue file whose time has not come.
+func (a Agenda) early(item ledger.Item) bool {
+	return item.Kind == ledger.Line && item.Date.After(a.now)
+}
+
+func (a Agenda) sending(job ledger.Job) Action {
+	switch operation := job.Operation(); {
+	case operation == ledger.Update:
+		return Update
+	case operation == ledger.SaveDraft:
+		return SaveDraft
+	case a.account.Role == ledger.Announcements:
+		return Announce
+	}
+	return Create
+}
+
+// due does not count waiting for a turn, in the daily limit or the queue file, as being late.
+func (a Agenda) due(item ledger.Item, job ledger.Job) time.Time {
+	since := job.Turn().Since
+	switch {
+	case !job.Waiting() || job.Held() || since.IsZero() || item.Kind == ledger.Line && item.Date.IsZero():
+		return time.Time{}
+	case item.Kind == ledger.Line && item.Date.After(since):
+		return item.Date
+	case item.Automatic() && !job.Exists() && !job.Blocked() && a.nextDay.After(since):
+		return a.nextDay
+	}
+	return since
+}

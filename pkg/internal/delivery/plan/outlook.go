@@ -1,0 +1,109 @@
+package plan
+
+import (
+	"cmp"
+
+	"github.com/org/omni-publish/pkg/internal/content/render"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/source/site"
+)
+
+// An Outlook extends a plan's decisions to what a run would decide along the way:
+// the announcements that have no job yet, and the posts that only a file knows of.
+type Outlook struct {
+	plan    *Plan
+	agendas map[string]Agenda
+	// recorded holds the address of every post in the ledger.
+	recorded map[string]bool
+}
+
+// Outlook returns the outlook after Articles.
+func (p *Plan) Outlook() Outlook {
+	o := Outlook{p, map[string]Agenda{}, map[string]bool{}}
+	for _, name := range p.Accounts {
+		o.agendas[name] = AgendaOf(p.Tx.State, name, p.Now, p.Config.Location)
+	}
+	for _, job := range p.Tx.Jobs() {
+		o.recorded[job.Post().Remote.URL] = true
+	}
+	return o
+}
+
+// Published reports whether the account has the article's post, by the ledger or by the file.
+func (o Outlook) Published(e *site.Entry, job ledger.Job) bool {
+	url := e.PublishedURLs[job.ID.Account]
+	return job.Exists() || url != "" && !o.recorded[url] // A copied file has another's URL.
+}
+
+// progress is how an article stands on the accounts that get it whole.
+type progress struct{ published, sending, stuck bool }
+
+// Article returns the decision for the article on each of the targets.
+func (o Outlook) Article(e *site.Entry, item ledger.Item, targets []render.Target) []Decision {
+	decisions := make([]Decision, len(targets))
+	var copies progress
+	for i, t := range targets {
+		if t.Platform.TakesArticles() {
+			decisions[i] = o.decide(e, item, t.Account, copies)
+			switch d := decisions[i]; {
+			case o.Published(e, d.Job):
+				copies.published = true
+			case d.Action == Create:
+				copies.sending = true
+			case d.Action != Leave:
+				copies.stuck = true
+			}
+		}
+	}
+	for i, t := range targets {
+		if t.Platform.Announces() {
+			decisions[i] = o.decide(e, item, t.Account, copies)
+		}
+	}
+	return decisions
+}
+
+func (o Outlook) decide(e *site.Entry, item ledger.Item, account string, copies progress) Decision {
+	job, known := o.plan.job(account, item)
+	agenda, used := o.agendas[account]
+	d := agenda.Decide(item, job)
+	why, withheld := Withheld(e, o.plan.Now)
+	switch {
+	case !used:
+		return d.with(Leave, AccountUnused, "")
+	case d.Action <= Wait:
+		return d
+	case withheld && d.Action == Leave:
+		d.Reason = cmp.Or(d.Reason, why)
+	case d.Action != Update && o.Published(e, job):
+		d = d.with(Leave, AlreadyPublished, "")
+	case d.Action == Announce || !known:
+		d = o.announcement(e, d, copies)
+	}
+	if d.Action != Leave && agenda.account.Health() == ledger.Paused {
+		return d.with(Wait, AccountPaused, agenda.account.Fault.Message)
+	}
+	return d
+}
+
+func (o Outlook) announcement(e *site.Entry, d Decision, copies progress) Decision {
+	item, account := d.Item, d.Job.ID.Account
+	included := item.Announcement.Includes(account)
+	whyBacklog, backlog := o.plan.backlog(e, item, account)
+	whySilent, _ := o.plan.silence(e, item)
+	switch {
+	case copies.published && item.FirstURL == "":
+		return d.with(Leave, ledger.ArticleAdopted, "")
+	case backlog && !included:
+		return d.with(Leave, whyBacklog.Code, "")
+	case item.Unreadable != "":
+		return d.with(Reject, ledger.HasError, "")
+	case !included:
+		return d.with(Leave, cmp.Or(whySilent.Code, AlreadyAnnounced), whySilent.Detail)
+	case item.Announced:
+		return d.with(Announce, "", "")
+	case copies.stuck && !copies.sending:
+		return d.with(Wait, ArticleStuck, "")
+	}
+	return d.with(Announce, AfterArticle, "")
+}

@@ -1,0 +1,144 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+)
+
+// Mode is how much a run sends.
+type Mode int
+
+const (
+	// SendNothing only reconciles.
+	SendNothing Mode = iota
+	// SendAll sends everything that is due.
+	SendAll
+	// SendQueue sends one announcement per account, and posts whose time has come.
+	SendQueue
+	// SendItem sends Scope.Item alone.
+	SendItem
+)
+
+// A Scope is the jobs that a run sends.
+type Scope struct {
+	Mode Mode
+	Item string
+}
+
+// OnePerRun reports whether the item is of the sort of which a run sends only one to an account.
+func (s Scope) OnePerRun(item ledger.Item) bool {
+	return item.Kind == ledger.Line && item.Date.IsZero() || s.Mode == SendQueue && item.Automatic()
+}
+
+// A Run is what one run knows about an account, beyond the ledger.
+type Run struct {
+	Scope
+	Account string
+	// Has reports whether the run has the item as it now is on the branch.
+	Has func(ledger.Item, ledger.Account) bool
+	// DailyLimit is 0 for none.
+	DailyLimit int
+	// SentOne reports that the run has sent, or may have sent, its one post of the sort that goes OnePerRun.
+	SentOne bool
+	// Fault is what keeps the run from the account, if anything does.
+	Fault string
+}
+
+// Rests reports that a run which has to act before deadline is to leave the account alone.
+func Rests(a ledger.Account, now, deadline time.Time) bool {
+	return now.Before(a.Fault.Until) && (a.Health() == ledger.Paused || !a.Fault.Until.Before(deadline))
+}
+
+// Covers reports whether the item is the run's business.
+func (a Agenda) Covers(run Run, item ledger.Item) bool {
+	switch {
+	case run.Mode == SendNothing,
+		run.Mode == SendQueue && a.account.Role != ledger.Announcements,
+		run.Mode == SendItem && run.Item != item.ID,
+		a.early(item),
+		len(item.Resembles) > 0:
+		return false
+	}
+	return run.Has(item, a.account)
+}
+
+// AtLimit reports that today's posts, and those that may turn out to exist, fill the daily limit.
+func (a Agenda) AtLimit(run Run) bool { return run.DailyLimit > 0 && a.today >= run.DailyLimit }
+
+// sendable reports a job that a run would send if nothing held it back. What blocks
+// an announcement is its page, which each run looks at again.
+func (a Agenda) sendable(job ledger.Job) bool {
+	return job.Waiting() && (!job.Blocked() || a.account.Role == ledger.Announcements)
+}
+
+// DecideIn says what the run is to do with the job. A held job is Hold only if its
+// turn has come, and then a fresh look may clear it.
+func (a Agenda) DecideIn(run Run, item ledger.Item, job ledger.Job) Decision {
+	d, creates := a.Decide(item, job), job.Operation() == ledger.Create
+	switch {
+	case !a.sendable(job) || !a.Covers(run, item):
+		return d.with(Leave, OutOfScope, "")
+	case run.Fault != "":
+		return d.with(Wait, AccountFault, run.Fault)
+	case creates && item.Automatic() && a.AtLimit(run):
+		return d.with(Wait, DailyLimit, strconv.Itoa(run.DailyLimit))
+	case creates && run.SentOne && run.OnePerRun(item):
+		return d.with(Wait, OnePerRun, "")
+	case d.Action != Hold:
+		d.Action = a.sending(job)
+	}
+	return d
+}
+
+// unansweredPerRank is how many unanswered sends cost a job its place in line, so
+// that a post on which the platform chokes cannot block the rest for ever.
+const unansweredPerRank = 3
+
+// Queue returns the decisions for the jobs that the run does not Leave, oldest first.
+func (a Agenda) Queue(run Run) []Decision {
+	var queue []Decision
+	for job := range a.state.JobsOn(a.account.Name) {
+		if !job.Waiting() {
+			continue
+		}
+		item, _ := a.state.Item(job.ID.Item)
+		if d := a.DecideIn(run, item, job); d.Action != Leave {
+			queue = append(queue, d)
+		}
+	}
+	slices.SortStableFunc(queue, func(a, b Decision) int {
+		return cmp.Or(
+			cmp.Compare(a.Job.Turn().Unanswered/unansweredPerRank, b.Job.Turn().Unanswered/unansweredPerRank),
+			cmp.Or(a.Item.Date, a.Item.Seen).Compare(cmp.Or(b.Item.Date, b.Item.Seen)))
+	})
+	return queue
+}
+
+// Forecast returns the decisions that the runs would act on, if every request
+// succeeded and no post turned out to exist.
+func Forecast(s *ledger.State, runs []Run, now time.Time, location *time.Location) (decisions []Decision) {
+	tx := s.Edit()
+	for _, role := range []ledger.Role{ledger.Articles, ledger.Announcements} { // An announcement follows its article.
+		for _, run := range runs {
+			agenda := AgendaOf(tx.State, run.Account, now, location)
+			if agenda.account.Role != role {
+				continue
+			}
+			for _, d := range agenda.Queue(run) {
+				if d = agenda.DecideIn(run, d.Item, d.Job); d.Action == Create || d.Action == Announce {
+					run.SentOne = run.SentOne || run.OnePerRun(d.Item)
+					tx.Publish(now, d.Job.ID, d.Job.Want().Fingerprint, ledger.Remote{})
+					if d.Item.Automatic() {
+						agenda.today++
+					}
+				}
+				decisions = append(decisions, d)
+			}
+		}
+	}
+	return decisions
+}
