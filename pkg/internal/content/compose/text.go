@@ -45,7 +45,7 @@ func disarmWords(text string) string {
 	return out.String()
 }
 
-// Mastodon reads a mention even inside an address, except after these characters.
+// Some servers read a mention even inside an address, except after these characters.
 var mentionInLink = regexp.MustCompile(`[^\w/=]@+`)
 
 // wholeLink escapes whatever would make a platform end link early, or see a
@@ -70,7 +70,7 @@ func wholeLink(link string) string {
 // spelledOut holds the names that mean something else without their symbols.
 var spelledOut = strings.NewReplacer("++", "pp", "c#", "csharp", "C#", "CSharp", "f#", "fsharp", "F#", "FSharp", ".net", "dotnet", ".NET", "DotNet")
 
-// maxHashtag is Bluesky's limit, the lowest that is known.
+// maxHashtag is the lowest limit that a platform is known to have.
 const maxHashtag = 64
 
 // hashtags turns tags into at most limit hashtags that text does not have yet.

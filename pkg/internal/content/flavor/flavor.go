@@ -82,7 +82,7 @@ type writer struct {
 // Write returns doc in this flavor.
 func (f *Flavor) Write(doc plain.Document) Result {
 	w, summary := f.begin(doc)
-	w.RunTogether(w.headings, w.formulas, w.spentMarkers)
+	w.RunTogether(w.headings, w.formulas, w.emptyMarkers)
 	w.Run(w.paragraphs)
 	w.runQuirks(f.BeforeCode)
 	w.Run(w.codeBlocks)

@@ -3,6 +3,7 @@ package flavor
 import (
 	"html"
 	"regexp"
+	"sort"
 	"strings"
 	"sync"
 
@@ -13,7 +14,7 @@ import (
 
 // elements fits HTML to what the flavor reads.
 func (w *writer) elements() {
-	if !strings.Contains(w.Source, "<") {
+	if !strings.Contains(w.Source, "<") || !strings.Contains(w.Source, ">") {
 		return
 	}
 	found := w.Elements(false)
@@ -26,6 +27,8 @@ func (w *writer) elements() {
 		switch t.Name = name; {
 		case name == "details" && w.Details != nil && t.Paired():
 			w.details(t, t.Child("summary", found[i+1:]))
+		case name == "summary" && !w.Native:
+			w.summaryLinks(t)
 		case name == "blockquote" && l.hidesMarkdown(t):
 			w.Quote(t, "")
 		case tags.Blocks[name] && l.unwraps(t):
@@ -53,6 +56,24 @@ func (w *writer) details(t, summary tags.Tag) {
 	opening, closing := w.Details(plain.DetailsLabel(html.UnescapeString(plain.Visible(label))))
 	w.Block(t.Span, w.Hide(opening))
 	w.Block(t.Closing, w.Hide(closing))
+}
+
+// summaryLinks writes as HTML the links and images on a summary's own line, where
+// no Markdown is read.
+func (w *writer) summaryLinks(summary tags.Tag) {
+	first := sort.Search(len(w.Links), func(i int) bool { return w.Links[i].Start >= max(summary.End, w.Covered) })
+	for _, l := range w.Links[first:] {
+		switch url := l.Destination.URL; {
+		case l.End > summary.Closing.Start || w.LineStart(l.Start) > summary.End:
+			return
+		case l.Reference != "" || l.Start < w.Covered:
+		case l.Image:
+			w.Replace(w.Whole(tags.Tag{Span: l.Span}), `<img src="`+plain.EscapeHTML(url)+`" alt="`+plain.EscapeHTML(w.Slice(l.Label))+`">`)
+		default:
+			w.Replace(span{Start: l.Start, End: l.Label.Start}, `<a href="`+plain.EscapeHTML(url)+`">`)
+			w.Replace(span{Start: l.Label.End, End: l.End}, "</a>")
+		}
+	}
 }
 
 var (

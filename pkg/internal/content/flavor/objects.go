@@ -71,9 +71,9 @@ func Dollars(f plain.Formula) string {
 	return "$$" + f.TeX + "$$"
 }
 
-// spentMarkers takes out the markers that show nothing, so that no empty
+// emptyMarkers takes out the markers that show nothing, so that no empty
 // paragraph is left of them.
-func (w *writer) spentMarkers() {
+func (w *writer) emptyMarkers() {
 	var runs []span
 	for s := range w.Markers(w.Source) {
 		switch marker, last := w.Slice(s), len(runs)-1; {

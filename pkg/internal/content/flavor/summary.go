@@ -25,7 +25,7 @@ func (w *writer) summary() string {
 		if len(text) > summaryLength || start > end && len(text) >= shortestSummary {
 			break
 		}
-		words := strings.Join(strings.Fields(plain.Visible(p.Plain())), " ")
+		words := plain.OneLine(plain.Visible(p.Plain()))
 		switch {
 		case !strings.ContainsFunc(words, unicode.IsLetter), len(words) < shortestSummary && strings.HasSuffix(words, ","): // "Hi all,"
 		case !p.Nested && !isCaption(w.Slice(p.Span())) && !tags.StartsBlock(w.Slice(p.Lines[0])):

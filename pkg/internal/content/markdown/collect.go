@@ -154,7 +154,7 @@ func (c *collector) heading(n *ast.Heading, start int) {
 	}
 	c.Headings = append(c.Headings, Heading{Span{start, c.end}, content, plain(n, c.source)})
 	c.oneLine = append(c.oneLine, content)
-	c.inlines(n, false)
+	c.inlines(n, &c.Prose)
 }
 
 func (c *collector) paragraph(n ast.Node, at place) {
@@ -164,7 +164,7 @@ func (c *collector) paragraph(n ast.Node, at place) {
 	}
 	if len(p.Lines) > 0 {
 		c.Paragraphs = append(c.Paragraphs, p)
-		c.inlines(n, false)
+		c.inlines(n, &c.Prose)
 	}
 }
 
@@ -182,7 +182,7 @@ func (c *collector) table(n *east.Table) {
 			}
 			c.end = c.lineEnd(content.End)
 			c.Cells, c.oneLine = append(c.Cells, content), append(c.oneLine, content)
-			c.inlines(cell, false)
+			c.inlines(cell, &c.Prose)
 		}
 	}
 }

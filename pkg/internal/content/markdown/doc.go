@@ -33,6 +33,8 @@ type Doc struct {
 	Preformatted Spans
 	// Prose covers the text that a reader sees, outside links and code.
 	Prose Spans
+	// LinkText covers the text that a reader sees inside links.
+	LinkText Spans
 
 	parsed  bool
 	leaves  []leaf

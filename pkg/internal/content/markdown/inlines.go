@@ -21,14 +21,13 @@ func (c *collector) destination(offset int, raw []byte) Destination {
 	return Destination{Span{start, min(end, len(c.Source))}, string(unescape(raw))}
 }
 
-func (c *collector) inlines(parent ast.Node, inLink bool) {
+// inlines collects what is inside parent, and adds its text to words.
+func (c *collector) inlines(parent ast.Node, words *Spans) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		span := c.spans[node]
 		switch n := node.(type) {
 		case *ast.Text:
-			if !inLink {
-				c.prose(Span{n.Segment.Start, n.Segment.Stop})
-			}
+			words.extend(Span{n.Segment.Start, n.Segment.Stop})
 		case *ast.CodeSpan:
 			c.CodeSpans = append(c.CodeSpans, span)
 		case *formulaNode:
@@ -37,13 +36,15 @@ func (c *collector) inlines(parent ast.Node, inLink bool) {
 			c.FootnoteRefs = append(c.FootnoteRefs, FootnoteRef{span, c.Source[span.Start+len("[^") : span.End-len("]")]})
 		case *ast.Link:
 			c.link(n, n.Reference, n.Destination)
+			c.inlines(n, &c.LinkText)
 		case *ast.Image:
 			c.link(n, n.Reference, n.Destination)
+			c.inlines(n, new(Spans))
 		case *ast.Emphasis:
 			c.emphasis(n)
-			c.inlines(n, inLink)
+			c.inlines(n, words)
 		default:
-			c.inlines(n, inLink)
+			c.inlines(n, words)
 		}
 	}
 }
@@ -63,14 +64,6 @@ func (c *collector) emphasis(n *ast.Emphasis) {
 	}
 }
 
-func (c *collector) prose(s Span) {
-	if n := len(c.Prose); n > 0 && c.Prose[n-1].End == s.Start {
-		c.Prose[n-1].End = s.End
-	} else if s.Start < s.End {
-		c.Prose = append(c.Prose, s)
-	}
-}
-
 func (c *collector) link(n ast.Node, ref *ast.ReferenceLink, raw []byte) {
 	tail := c.spans[n]
 	link := Link{Span: Span{n.Pos(), tail.End}, Image: n.Kind() == ast.KindImage, Label: Span{n.Pos() + len("["), tail.Start}}
@@ -84,7 +77,6 @@ func (c *collector) link(n ast.Node, ref *ast.ReferenceLink, raw []byte) {
 	}
 	c.Links = append(c.Links, link)
 	c.oneLine = append(c.oneLine, link.Span)
-	c.inlines(n, true)
 }
 
 var preTag = regexp.MustCompile(`<(/?)((?i:pre|code))(?:\s[^<>]*)?>`)

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -119,4 +120,24 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("no edit gives %q", got)
 		}
 	})
+}
+
+func TestNoEditIsLost(t *testing.T) {
+	tests := []struct {
+		name  string
+		edits []Edit
+		want  string // "" for an error
+	}{
+		{"side by side", []Edit{{Span{2, 4}, "Y", Exact}, {Span{0, 2}, "X", Exact}, {Span{2, 2}, "-", Exact}}, "X-Yef"},
+		{"inside a deletion", []Edit{{Span{0, 4}, "", Exact}, {Span{1, 2}, "X", Exact}}, "ef"},
+		{"inside a replacement", []Edit{{Span{0, 4}, "Y", Exact}, {Span{1, 2}, "X", Exact}}, ""},
+		{"an insertion inside a replacement", []Edit{{Span{0, 4}, "Y", Exact}, {Span{1, 1}, "X", Exact}}, ""},
+		{"reaching out of a deletion", []Edit{{Span{0, 4}, "", Exact}, {Span{1, 5}, "X", Exact}}, ""},
+	}
+	for _, test := range tests {
+		got, err := parse(t, "abcdef").Apply(test.edits)
+		if overlap, ok := errors.AsType[*Error](err); got.Source != test.want || test.want == "" && (!ok || overlap.Offset != 1) {
+			t.Errorf("%s: %q, %v; want %q", test.name, got.Source, err, test.want)
+		}
+	}
 }

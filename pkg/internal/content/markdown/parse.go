@@ -14,7 +14,7 @@ import (
 //
 // It reads CommonMark with tables, footnotes and formulas, and differs in one
 // way: Markdown inside an HTML block counts as Markdown, as it does for MDX,
-// kramdown and dev.to.
+// kramdown and others.
 func Parse(t Text) (doc *Doc, err error) {
 	defer func() {
 		switch r := recover().(type) {

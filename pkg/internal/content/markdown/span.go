@@ -30,6 +30,15 @@ func Merge(lists ...[]Span) Spans {
 	return merged
 }
 
+// extend adds a span after the others, joined to the last if they meet.
+func (s *Spans) extend(next Span) {
+	if n := len(*s); n > 0 && (*s)[n-1].End == next.Start {
+		(*s)[n-1].End = next.End
+	} else if next.Start < next.End {
+		*s = append(*s, next)
+	}
+}
+
 // Has reports whether a span holds the byte at offset.
 func (s Spans) Has(offset int) bool { return s.Touch(Span{offset, offset + 1}) }
 

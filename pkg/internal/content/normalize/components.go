@@ -212,7 +212,7 @@ func (n *normalizer) unwrap(t tags.Tag) {
 }
 
 func withCaption(text string, t tags.Tag) string {
-	caption := strings.Join(strings.Fields(t.Args.Get("caption")), " ")
+	caption := plain.OneLine(t.Args.Get("caption"))
 	if caption == "" {
 		return text
 	}

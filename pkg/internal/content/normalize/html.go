@@ -100,7 +100,7 @@ func openingTag(name string, attributes tags.Args) string {
 	tag.WriteString("<" + name)
 	for _, a := range attributes {
 		if tag.WriteString(" " + a.Name); a.Value != "" || a.Name == "alt" {
-			tag.WriteString(`="` + plain.EscapeHTML(strings.Join(strings.Fields(a.Value), " ")) + `"`)
+			tag.WriteString(`="` + plain.EscapeHTML(plain.OneLine(a.Value)) + `"`)
 		}
 	}
 	return tag.String() + ">"

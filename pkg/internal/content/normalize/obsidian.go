@@ -17,7 +17,7 @@ var (
 	imageSize  = regexp.MustCompile(`(?:^|\|) *\d+(?:x\d+)? *$`)
 	highlight  = regexp.MustCompile(`==([^\s=](?:[^=\n]*[^\s=])?)==`)
 	blockID    = regexp.MustCompile(`(?m)(?:^| )\^[A-Za-z\d-]+$`)
-	inlineNote = regexp.MustCompile(`\^\[((?:[^\[\]\n]|\[[^\[\]\n]*\])+)\]`)
+	inlineNote = regexp.MustCompile(`\^\[((?:[^\[\]\n]|\[[^\[\]\n]*\]|\[\[[^\[\]\n]*\]\])+)\]`)
 )
 
 // obsidianComments removes %%comments%%, which are private. One that is never
@@ -41,7 +41,7 @@ func (n *normalizer) obsidianMarks() {
 		return
 	}
 	for _, m := range n.Matches("==", highlight) {
-		if n.Prose.Has(m.Start) && n.Prose.Has(m.End-1) {
+		if n.Prose.Has(m.Start) && n.Prose.Has(m.End-1) || n.LinkText.Has(m.Start) && n.LinkText.Has(m.End-1) {
 			n.Replace(span{Start: m.Start, End: m.Start + len("==")}, "<mark>")
 			n.Replace(span{Start: m.End - len("=="), End: m.End}, "</mark>")
 		}

@@ -48,11 +48,10 @@ func (n *normalizer) platformTag(t tags.Tag) bool {
 			n.convert(t, kind)
 		case kind == InlineFormula || kind == DisplayFormula:
 			n.Keep(n.Whole(t))
-		case t.Paired():
-			n.Keep(t.Closing)
-			fallthrough
 		default:
-			n.Keep(t.Span)
+			if n.Keep(t.Span); t.Paired() {
+				n.Keep(t.Closing)
+			}
 		}
 		return true
 	}

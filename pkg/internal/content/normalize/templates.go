@@ -192,14 +192,14 @@ func (n *normalizer) shortcode(t tags.Tag) {
 
 // pageAddress replaces a tag with the address of the page that it names.
 func (n *normalizer) pageAddress(t tags.Tag, ref string) {
-	name, fragment := cutFragment(ref)
+	name, _, _ := strings.Cut(ref, "#")
 	url, ok := "", name == ""
 	if !ok {
 		url, ok = n.Site.Page(name)
 	}
 	switch {
 	case ok:
-		n.Supersede(n.withSitePrefix(t.Span), url+fragment)
+		n.Supersede(n.withSitePrefix(t.Span), url+ref[len(name):])
 	case t.Name == "link" && isFile(name):
 		n.Replace(t.Span, "/"+strings.TrimPrefix(ref, "/"))
 	default:
@@ -222,10 +222,3 @@ var pageExtensions = tags.Names(".md .markdown .mdx .html .htm")
 
 // isFile tells the name of an attachment from that of a page.
 func isFile(name string) bool { return path.Ext(name) != "" && !pageExtensions[path.Ext(name)] }
-
-func cutFragment(ref string) (name, fragment string) {
-	if i := strings.IndexByte(ref, '#'); i >= 0 {
-		return ref[:i], ref[i:]
-	}
-	return ref, ""
-}

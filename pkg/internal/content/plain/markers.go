@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
 )
@@ -23,6 +24,9 @@ const (
 	Unknown = "\uFDD4"
 	// Fold ends the article's excerpt.
 	Fold = "\uFDD5"
+
+	// markerLead is the bytes with which each of them begins.
+	markerLead = "\xef\xb7"
 )
 
 func isMarker(r rune) bool { return '\uFDD0' <= r && r <= '\uFDD5' }
@@ -52,50 +56,39 @@ func (d *Document) Clone() Document {
 // with its object if it has one.
 func (d *Document) Markers(text string) iter.Seq2[markdown.Span, Object] {
 	return func(yield func(markdown.Span, Object) bool) {
-		for s, number := range markers(text) {
-			var o Object
-			if 0 <= number && number < len(d.objects) {
-				o = d.objects[number]
+		for s := (markdown.Span{}); ; {
+			at := strings.Index(text[s.End:], markerLead)
+			if at < 0 {
+				return
 			}
-			if !yield(s, o) {
+			at += s.End
+			r, size := utf8.DecodeRuneInString(text[at:])
+			s = markdown.Span{Start: at, End: at + size}
+			var o Object
+			if s.Of(text) == ObjectOpen {
+				o, s.End = d.objectAt(text, s.End)
+			}
+			if isMarker(r) && !yield(s, o) {
 				return
 			}
 		}
 	}
 }
 
-// markers yields the place of each marker, and its object's number or -1.
-func markers(text string) iter.Seq2[markdown.Span, int] {
-	const lead = "\xef\xb7" // what every marker begins with
-	return func(yield func(markdown.Span, int) bool) {
-		for s := (markdown.Span{}); ; {
-			at := strings.Index(text[s.End:], lead)
-			if at < 0 {
-				return
-			}
-			s = markdown.Span{Start: s.End + at, End: min(s.End+at+len(Fold), len(text))}
-			if !strings.ContainsFunc(s.Of(text), isMarker) {
-				s.End = s.Start + len(lead)
-				continue
-			}
-			number := -1
-			if rest := strings.TrimLeft(text[s.End:], "0123456789"); s.Of(text) == ObjectOpen {
-				if n, err := strconv.Atoi(text[s.End : len(text)-len(rest)]); err == nil {
-					number, s.End = n, len(text)-len(strings.TrimPrefix(rest, objectClose))
-				}
-			}
-			if !yield(s, number) {
-				return
-			}
-		}
+// objectAt reads an object's number. A message may have cut it short.
+func (d *Document) objectAt(text string, start int) (o Object, end int) {
+	rest := strings.TrimLeft(text[start:], "0123456789")
+	if n, err := strconv.Atoi(text[start : len(text)-len(rest)]); err == nil && n < len(d.objects) {
+		o = d.objects[n]
 	}
+	return o, len(text) - len(strings.TrimPrefix(rest, objectClose))
 }
 
 // Visible returns text without its markers, and so without its objects.
 func Visible(text string) string {
 	var out strings.Builder
 	copied := 0
-	for s := range markers(text) {
+	for s := range new(Document).Markers(text) {
 		out.WriteString(text[copied:s.Start])
 		copied = s.End
 	}

@@ -106,10 +106,11 @@ func (f Formula) OneLine() string {
 	if !strings.Contains(f.TeX, "\n") {
 		return f.TeX
 	}
-	return oneLine(texComment.ReplaceAllString(f.TeX, "$1"))
+	return OneLine(texComment.ReplaceAllString(f.TeX, "$1"))
 }
 
 // DetailsLabel returns the label of a part that folds away, given its summary.
-func DetailsLabel(summary string) string { return cmp.Or(oneLine(summary), "Details") }
+func DetailsLabel(summary string) string { return cmp.Or(OneLine(summary), "Details") }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+// OneLine returns text with single spaces between its words.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

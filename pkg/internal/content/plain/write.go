@@ -54,7 +54,7 @@ func WithoutLinks(text string) string { return inlineLink.ReplaceAllString(text,
 
 // Bold returns text in bold, on one line.
 func Bold(text string) string {
-	return "**" + strings.Join(strings.Fields(strings.ReplaceAll(text, "**", "")), " ") + "**"
+	return "**" + OneLine(strings.ReplaceAll(text, "**", "")) + "**"
 }
 
 // ticks returns a run of at least n backticks that code does not hold.
@@ -89,7 +89,7 @@ func Fenced(language, code string) string {
 // Shorten returns text on one line, in at most limit characters. It cuts after
 // a word where it can, and then adds an ellipsis.
 func Shorten(text string, limit int) string {
-	text = strings.Join(strings.Fields(text), " ")
+	text = OneLine(text)
 	end, state := 0, -1
 	rest := text
 	for count := 0; rest != ""; count++ {

@@ -32,16 +32,8 @@ func (d *draft) report(line int, problem *post.Problem) {
 
 func (d *draft) fail(line int, format string, args ...any) { d.report(line, failure(format, args...)) }
 
-// convert takes a text through both stages.
-func (d *draft) convert(input normalize.Input) flavor.Result {
-	if d.takes.Images.NoDataURLs {
-		input.Site = withoutDataURLs{input.Site, d.platform.Title}
-	}
-	return d.takes.Flavor.Write(normalize.Document(input))
-}
-
 func (d *draft) setBody(input normalize.Input) flavor.Result {
-	body := d.convert(input)
+	body := convert(input, d.platform)
 	d.Body, d.Images = body.Body, body.Images
 	d.problems = append(d.problems, body.Problems...)
 	if d.Body == "" && !slices.ContainsFunc(body.Problems, post.Problem.Rejects) {
@@ -51,7 +43,7 @@ func (d *draft) setBody(input normalize.Input) flavor.Result {
 }
 
 func (d *draft) setTitle(title string, line int) {
-	d.Title = oneLine(title)
+	d.Title = plain.OneLine(title)
 	switch length := utf8.RuneCountInString(d.Title); {
 	case length == 0:
 		d.fail(line, "the article has no title; add `title:` to its front matter")
@@ -112,7 +104,7 @@ func (d *draft) addFooter(r *resolver, template string) {
 		return
 	}
 	text := strings.NewReplacer("{url}", plain.EscapeURL(d.CanonicalURL), "{site}", strings.TrimPrefix(original.Host, "www.")).Replace(template)
-	footer := d.convert(normalize.Input{Body: text, Site: r, Syntaxes: keepsOwn(d.platform).readings(d.platform)})
+	footer := convert(normalize.Input{Body: text, Site: r, Syntaxes: readingsFor(d.platform)}, d.platform)
 	for _, problem := range footer.Problems {
 		problem.Message = "in the footer, " + problem.Message
 		d.report(1, &problem)

@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"golang.org/x/text/unicode/norm"
 )
@@ -21,7 +22,7 @@ func (d *draft) setTags(tags []string, line int) {
 	rules := d.takes.Tags
 	var changed, surplus []string
 	for _, tag := range tags {
-		tag = strings.TrimPrefix(oneLine(tag), "#")
+		tag = strings.TrimPrefix(plain.OneLine(tag), "#")
 		fitted := tag
 		if rules.Join != nil {
 			fitted = rules.Join(tagWords(tag))

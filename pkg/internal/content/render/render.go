@@ -10,6 +10,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/flavor"
 	"github.com/org/omni-publish/pkg/internal/content/normalize"
+	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/all"
@@ -24,7 +25,7 @@ var (
 	// ComponentKinds are the valid values in Options.Components.
 	ComponentKinds = normalize.ComponentKinds
 	// AIDisclosures are the valid values of Options.AIDisclosure.
-	AIDisclosures = []string{"not_disclosed", "no_ai", "some_ai", "fully_autonomous"}
+	AIDisclosures = article.AIDisclosures
 )
 
 // Options are the user's settings for every article.
@@ -52,7 +53,7 @@ type Target struct {
 func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []post.Problem) {
 	return build(t, func(d *draft) {
 		r := newResolver(s, e, t.Platform, o)
-		input, err := r.input(keepsOwn(t.Platform))
+		input, err := r.input(only(t.Platform))
 		if err != nil {
 			d.fail(1, "the article cannot be read: %v", err)
 			return
@@ -64,13 +65,13 @@ func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []pos
 		if meta.Title != "" || !slices.ContainsFunc(e.Problems, post.Problem.Rejects) {
 			d.setTitle(meta.Title, meta.Lines.Title)
 		}
-		d.Description = oneLine(cmp.Or(meta.Description, meta.Subtitle, body.Summary))
-		d.Series, d.Language = oneLine(meta.Series), meta.Language
+		d.Description = plain.OneLine(cmp.Or(meta.Description, meta.Subtitle, body.Summary))
+		d.Series, d.Language = plain.OneLine(meta.Series), meta.Language
 		d.setTags(meta.Tags, meta.Lines.Tags)
 		d.setCanonical(cmp.Or(meta.Canonical, e.URL), meta.Lines.Canonical)
 		d.setCover(r, meta.Cover, meta.Lines.Cover)
 		if d.takes.Subtitle {
-			d.Subtitle = oneLine(meta.Subtitle)
+			d.Subtitle = plain.OneLine(meta.Subtitle)
 		}
 		if d.takes.Slug {
 			d.Slug = slugFor(meta.Slug, e.Path)
@@ -86,21 +87,10 @@ func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []pos
 // Notes returns a GitHub release's notes as an article. url is its canonical
 // address, and relative links start from baseURL.
 func Notes(title, markdown, url, baseURL string, t Target) (post.Post, []post.Problem) {
-	return notes(title, markdown, webPage{url: url, base: baseURL}, t)
-}
-
-func notes(title, markdown string, page normalize.Site, t Target) (post.Post, []post.Problem) {
 	return build(t, func(d *draft) {
-		body := d.setBody(normalize.Input{
-			Body:      strings.ReplaceAll(markdown, "\r\n", "\n"),
-			FirstLine: 1,
-			Titles:    []string{title},
-			Dialect:   normalize.Dialect{LineBreaks: true},
-			Site:      page,
-			Syntaxes:  keepsOwn(d.platform).readings(d.platform),
-		})
+		body := d.setBody(notesInput(title, markdown, webPage{url: url, base: baseURL}, d.platform))
 		d.setTitle(title, 1)
-		d.setCanonical(page.URL(), 1)
+		d.setCanonical(url, 1)
 		if d.Description = body.Summary; d.takes.Slug {
 			d.Slug = Slug(title)
 		}
@@ -111,8 +101,23 @@ func notes(title, markdown string, page normalize.Site, t Target) (post.Post, []
 // NotesSummary returns the opening of a release's notes, as plain text. It is
 // their description on the first platform that takes articles.
 func NotesSummary(title, markdown string) string {
-	p, _ := notes(title, markdown, withoutFiles{webPage{}}, Target{Platform: all.Profiles.Where((*platform.Profile).TakesArticles).First()})
-	return p.Description
+	p := all.Profiles.Where((*platform.Profile).TakesArticles).First()
+	return convert(notesInput(title, markdown, withoutFiles{webPage{}}, p), p).Summary
+}
+
+func notesInput(title, markdown string, page normalize.Site, p *platform.Profile) normalize.Input {
+	return normalize.Input{
+		Body: strings.ReplaceAll(markdown, "\r\n", "\n"), FirstLine: 1, Titles: []string{title},
+		Dialect: normalize.Dialect{LineBreaks: true}, Site: page, Syntaxes: readingsFor(p),
+	}
+}
+
+// convert takes a text through both stages.
+func convert(input normalize.Input, p *platform.Profile) flavor.Result {
+	if p.Articles.Images.NoDataURLs {
+		input.Site = withoutDataURLs{input.Site, p.Title}
+	}
+	return p.Articles.Flavor.Write(normalize.Document(input))
 }
 
 // linkCard stands for the announcements, whose picture a client uploads.
@@ -121,8 +126,8 @@ var linkCard = &platform.Profile{Articles: &platform.Articles{Images: platform.I
 // Teaser returns the material for announcing e, and what went wrong in making it.
 func Teaser(s *site.Site, e *site.Entry, o Options) (post.Teaser, []post.Problem) {
 	t := post.Teaser{
-		Title:       oneLine(e.Title),
-		Description: oneLine(cmp.Or(e.Description, e.Subtitle)),
+		Title:       plain.OneLine(e.Title),
+		Description: plain.OneLine(cmp.Or(e.Description, e.Subtitle)),
 		Link:        cmp.Or(e.Canonical, e.URL),
 		Tags:        slices.Clone(e.Tags),
 		Language:    e.Language,
@@ -139,7 +144,7 @@ func Teaser(s *site.Site, e *site.Entry, o Options) (post.Teaser, []post.Problem
 		if t.Description != "" {
 			return
 		}
-		if input, err := r.input(keepsMarks); err == nil {
+		if input, err := r.input(hasOnlyMarks); err == nil {
 			input.Site = withoutFiles{r}
 			t.Description = flavor.Summary(normalize.Document(input))
 		}
@@ -197,8 +202,6 @@ func overridden(meta article.Meta, o article.Override) article.Meta {
 	}
 	return meta
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func failure(format string, args ...any) *post.Problem {
 	return &post.Problem{Severity: post.Error, Message: fmt.Sprintf(format, args...)}

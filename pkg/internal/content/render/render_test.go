@@ -9,6 +9,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/render"
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/bluesky"
 	"github.com/org/omni-publish/pkg/internal/platform/devto"
 )
@@ -216,4 +217,41 @@ func TestALinkToAPageThatCodeRoutes(t *testing.T) {
 		t.Errorf("the body is %q", p.Body)
 	}
 	wantProblems(t, problems, `4 warning: the address of "../../docs/pots.md" is known only when the site is built.*`)
+}
+
+func TestAPanicIsThatArticlesProblem(t *testing.T) {
+	s, e := newBlog("astro", "").article("title: Tea\ncover: pot.png", "Text.").open(t)
+	broken := render.Options{RawURL: func() string { panic("no tea") }}
+
+	p, problems := render.Article(s, e, devTo, broken)
+	wantProblems(t, problems, `1 error: the article could not be converted because of a bug in omni-publish; please report it: no tea`)
+	if diff := cmp.Diff(post.Post{}, p); diff != "" {
+		t.Errorf("half a post is left: %s", diff)
+	}
+	teaser, problems := render.Teaser(s, e, broken)
+	wantProblems(t, problems, `1 warning: the announcement has no summary because of a bug in omni-publish; please report it: no tea`)
+	if teaser.Title != "Tea" || teaser.Link == "" {
+		t.Errorf("the announcement is %+v", teaser)
+	}
+}
+
+func TestAPlatformThatSaysNothingGetsPlainMarkdown(t *testing.T) {
+	const kept = "## Set-up\n\nAt $t_0$, {{ x }} for @sam[^1]: see [above](#set-up).\n\n[^1]: Or later.\n\n"
+	title := strings.Repeat("é", 500)
+	b := newBlog("hugo", "").article("title: "+title+"\nsubtitle: Hot\ntags: [C++, Web Dev, a, b, c]", kept+"{{< youtube a >}}\n\n%[https://vimeo.com/1]")
+	got, problems := b.post(t, render.Target{Platform: &platform.Profile{Name: "new", Articles: &platform.Articles{}}}, render.Options{AIDisclosure: "no_ai"})
+	wantProblems(t, problems, "")
+	want := post.Post{
+		Title: title, Description: "Hot", Tags: []string{"C++", "Web Dev", "a", "b", "c"}, CanonicalURL: "https://ex.dev/blog/tea/",
+		Body: kept + "[https://www.youtube.com/watch?v=a](https://www.youtube.com/watch?v=a)\n\n[https://vimeo.com/1](https://vimeo.com/1)",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestTheSummaryOfReleaseNotes(t *testing.T) {
+	if got := render.NotesSummary("Tea v2", "# Tea v2\r\n\r\n<div>![Pot](pot.png) It brews [twice](docs/speed.md) as fast.</div>"); got != "It brews twice as fast." {
+		t.Errorf("%q", got)
+	}
 }

@@ -52,7 +52,8 @@ func newResolver(s *site.Site, e *site.Entry, p *platform.Profile, o Options) *r
 	return r
 }
 
-func (r *resolver) input(keeps keeper) (normalize.Input, error) {
+// input returns the article, with the markup kept of the platforms that keeps picks.
+func (r *resolver) input(keeps func(*platform.Profile) bool) (normalize.Input, error) {
 	body, firstLine, err := r.site.Body(r.entry)
 	dialect, native := dialects[r.entry.Generator], r.entry.Native
 	if native != nil {
@@ -67,7 +68,7 @@ func (r *resolver) input(keeps keeper) (normalize.Input, error) {
 	return normalize.Input{
 		Body: body, FirstLine: firstLine, Titles: []string{r.entry.Title},
 		Dialect: dialect, Components: r.options.Components, Site: r,
-		Syntaxes: keeps.readings(r.entry.Native, r.platform), Native: native != nil && keeps(native),
+		Syntaxes: readings(keeps, r.entry.Native, r.platform), Native: native != nil && keeps(native),
 	}, err
 }
 

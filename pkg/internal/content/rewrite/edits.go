@@ -32,7 +32,7 @@ func (e *Editor) Remove(s markdown.Span) { e.Edit(s, "", markdown.Inline) }
 // Block puts text in a block of its own, where there can be one.
 func (e *Editor) Block(s markdown.Span, text string) {
 	if e.OneLine(s.Start) {
-		e.Replace(s, strings.Join(strings.Fields(text), " "))
+		e.Replace(s, plain.OneLine(text))
 	} else {
 		e.Edit(s, text, markdown.Block)
 	}

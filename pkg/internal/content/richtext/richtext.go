@@ -118,7 +118,7 @@ func unescape(link string) string {
 	return link
 }
 
-// WithoutHosts shortens each @user@host to @user, as Mastodon shows and counts it.
+// WithoutHosts shortens each @user@host to @user, as a federated server shows and counts it.
 func WithoutHosts(text string) string {
 	return Replace(text, Mention, func(mention string) string {
 		user, _, _ := strings.Cut(mention[1:], "@")

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +20,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/command/preview"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/notify/page"
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
@@ -32,7 +34,12 @@ func check(t testing.TB, err error) {
 
 func build(t testing.TB, files fs.FS) preview.Preview {
 	t.Helper()
-	c, err := config.Load(config.Sources{Platforms: all.Profiles, Files: files, Getenv: func(string) string { return "" }})
+	return buildFor(t, files, all.Profiles)
+}
+
+func buildFor(t testing.TB, files fs.FS, platforms platform.List) preview.Preview {
+	t.Helper()
+	c, err := config.Load(config.Sources{Platforms: platforms, Files: files, Getenv: func(string) string { return "" }})
 	check(t, err)
 	s, err := site.Open(files, c.Site)
 	check(t, err)
@@ -219,5 +226,24 @@ func TestWriteReplacesOnlyItsOwn(t *testing.T) {
 	err := page.Write(dir, build(t, empty), empty)
 	if err == nil || !strings.Contains(err.Error(), "is not a preview") || index(t, dir) != "My home page" {
 		t.Errorf("over a site's own page: %v", err)
+	}
+}
+
+func TestAnotherPlatformIsShownAsItDescribesItself(t *testing.T) {
+	for _, c := range []struct {
+		takes platform.Articles
+		want  string
+	}{
+		{platform.Articles{}, `<h2 id="ID-new.set-up">Set-up</h2>`},
+		{platform.Articles{Look: platform.Look{CoverRatio: "16 / 9"}}, ".new .cover { aspect-ratio: 16 / 9; }"},
+		{platform.Articles{Look: platform.Look{Centered: true}}, ".new .tags { justify-content: center; }"},
+	} {
+		files := blog("content/posts/a.md", "---\ntitle: A\n---\n## Set-up\n")
+		profile := &platform.Profile{Name: "new", Title: "New", Secret: platform.Field{Name: "key"}, Articles: &c.takes}
+		dir := t.TempDir()
+		check(t, page.Write(dir, buildFor(t, files, platform.List{profile}), files))
+		if got := regexp.MustCompile(`\ba[0-9a-f]{10}\b`).ReplaceAllString(index(t, dir), "ID"); !strings.Contains(got, c.want) {
+			t.Errorf("the page lacks %s", c.want)
+		}
 	}
 }

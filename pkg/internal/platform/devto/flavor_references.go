@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
+	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/rewrite"
 )
 
@@ -18,7 +19,7 @@ var safeLabel = regexp.MustCompile("^(?:[!-Z^_a-z] ?|`[^`|\n]+` ?)+$")
 func references(e *rewrite.Editor) {
 	renamed, loose := map[string]string{}, map[string]bool{}
 	for _, l := range e.Links {
-		if label := e.Slice(l.Label); l.End-l.Label.End <= len("][]") && label != strings.Join(strings.Fields(label), " ") {
+		if label := e.Slice(l.Label); l.End-l.Label.End <= len("][]") && label != plain.OneLine(label) {
 			loose[l.Reference] = true
 		}
 	}

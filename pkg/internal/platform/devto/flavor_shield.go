@@ -36,6 +36,11 @@ func shield(e *rewrite.Editor) {
 
 var rawEnd = regexp.MustCompile(`\{%(\s*endraw)`)
 
+// raw encloses text in raw tags, which an endraw inside it does not end.
+func raw(text string) string {
+	return rawOpen + rawEnd.ReplaceAllString(text, "{%"+rawClose+rawOpen+"$1") + rawClose
+}
+
 // shieldElements protects HTML's pre and code, as dev.to does only Markdown's.
 func shieldElements(e *rewrite.Editor) {
 	for _, s := range e.Preformatted {
@@ -50,7 +55,7 @@ func shieldElements(e *rewrite.Editor) {
 				prefix := e.Prefix(s.Start)
 				gap = "\n" + strings.TrimRight(prefix, " ") + "\n" + prefix
 			}
-			text = rawOpen + gap + rawEnd.ReplaceAllString(text, "{%"+rawClose+rawOpen+"$1") + gap + rawClose
+			text = raw(gap + text + gap)
 		}
 		e.Replace(s, text)
 	}
@@ -116,7 +121,7 @@ func shieldCodeMarks(e *rewrite.Editor) {
 		if text = plain.CodeSpan(code); strings.Contains(text, "```") || splitsCell {
 			text = "<code>" + codeEscaper.Replace(preEscaper.Replace(code)) + "</code>"
 			if tags.HasLiquid(code) {
-				text = rawOpen + rawEnd.ReplaceAllString(text, "{%"+rawClose+rawOpen+"$1") + rawClose
+				text = raw(text)
 			}
 		}
 		e.Replace(s, text)
