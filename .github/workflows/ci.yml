@@ -17,6 +17,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
+          fetch-depth: 0 # The upgrade test builds the released commit.
       - uses: actions/setup-go@v6
         with:
           go-version: "1.26"

@@ -14,7 +14,7 @@ import (
 // TestUpgrades runs the scripts in which this program takes over from the released one.
 func TestUpgrades(t *testing.T) {
 	if os.Getenv("TEST_RELEASED") == "" {
-		t.Skip("TEST_RELEASED is not set; .ci/run builds the released program and sets it")
+		t.Skip("TEST_RELEASED is not set; .ci/run upgrade builds the released program and sets it")
 	}
 	testscript.Run(t, testscript.Params{Dir: testfiles.Path("testdata/transcripts/upgrades"), Setup: setUp, Cmds: scriptCommands})
 }
