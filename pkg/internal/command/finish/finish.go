@@ -6,9 +6,12 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/org/omni-publish/pkg/internal/command/run"
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/writeback"
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/notify/report"
@@ -29,8 +32,10 @@ func Run(r *run.Run, s *site.Site, web *platform.HTTP, writer writeback.Writer) 
 		step(func() { offerDrafts(r, web) })
 	}
 	step(func() { warnOfProblems(r) })
-	step(func() { summarise(r) })
-	step(func() { setOutputs(r) })
+	r.Report.State, r.Report.Now = r.State(), r.Clock.Now()
+	rows := sync.OnceValue(r.Report.Rows)
+	step(func() { summarise(r, rows()) })
+	step(func() { setOutputs(r, rows()) })
 }
 
 func keeperOf(r *run.Run) watchdog.Keeper {
@@ -78,13 +83,7 @@ func warnOfProblems(r *run.Run) {
 	}
 }
 
-func rowsOf(r *run.Run) []report.Row {
-	r.Report.State, r.Report.Now = r.State(), r.Clock.Now()
-	return r.Report.Rows()
-}
-
-func summarise(r *run.Run) {
-	rows := rowsOf(r)
+func summarise(r *run.Run, rows []report.Row) {
 	if r.Sends() {
 		for _, line := range r.Report.Log(rows) {
 			r.Logf("%s", line)
@@ -101,10 +100,40 @@ func summarise(r *run.Run) {
 	}
 }
 
-func setOutputs(r *run.Run) {
+func setOutputs(r *run.Run, rows []report.Row) {
 	var err error
-	for _, output := range r.Report.Outputs(rowsOf(r)) {
+	for _, output := range r.Report.Outputs(rows) {
 		err = errors.Join(err, r.Runner.SetOutput(output.Name, output.Value))
 	}
 	r.Fail(err)
+}
+
+// lostFor is how long a stopped run is reported, unless a later one completes.
+const lostFor = 24 * time.Hour
+
+func closeQueueRun(r *run.Run) {
+	r.Note("queue: finished", func(tx *ledger.Tx) { tx.EditMeta(func(m *ledger.Meta) { reviewQueueRuns(r, m) }) })
+}
+
+// reviewQueueRuns takes this run's note away, and marks those of runs that were stopped.
+func reviewQueueRuns(r *run.Run, m *ledger.Meta) {
+	now, completed := r.Clock.Now(), r.Command == run.Queue && !r.Stopped()
+	var kept []ledger.QueueRun
+	for _, s := range m.QueueRuns {
+		switch {
+		case s.ID == r.QueueRun && completed:
+			continue
+		case !s.Lost.IsZero():
+			if now.Sub(s.Lost) > lostFor || completed && s.Lost.Before(r.Started) {
+				continue
+			}
+		case s.ID == r.QueueRun || now.After(s.Ends) || completed && !s.Started.After(r.Started):
+			// If it is in fact still running, it takes the note away when it ends.
+			s.Lost = now.UTC()
+		}
+		kept = append(kept, s)
+	}
+	if len(m.QueueRuns) > 0 {
+		m.QueueRuns = kept
+	}
 }

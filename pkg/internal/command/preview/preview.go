@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -17,6 +18,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 	"github.com/org/omni-publish/pkg/internal/wording/plural"
 )
@@ -170,3 +172,36 @@ func (a Article) Count(severity post.Severity) string {
 }
 
 func isError(p post.Problem) bool { return p.Severity == post.Error }
+
+// A Copy is an article, or its announcement, as one account would get it.
+type Copy struct {
+	Account  string
+	Platform *platform.Profile
+	Post     post.Post
+	Verdict
+
+	problems []post.Problem
+}
+
+// Label names the copy's account for people.
+func (c Copy) Label() string {
+	if c.Account == c.Platform.Name {
+		return c.Platform.Title
+	}
+	return c.Account + " on " + c.Platform.Title
+}
+
+// Length is that of an announcement, as its platform counts.
+func (c Copy) Length() int { return c.Platform.Announcements.Measure.Count(c.Post.Body) }
+
+// A Field is a part of a post other than its body.
+type Field struct{ Name, Value string }
+
+// Fields returns those that are not empty.
+func (c Copy) Fields() []Field {
+	p := c.Post
+	return slices.DeleteFunc([]Field{
+		{"Title", p.Title}, {"Subtitle", p.Subtitle}, {"Description", p.Description}, {"Tags", strings.Join(p.Tags, ", ")},
+		{"Canonical URL", p.CanonicalURL}, {"Cover", p.Cover}, {"Series", p.Series}, {"Slug", p.Slug}, {"AI disclosure", p.AIDisclosure},
+	}, func(f Field) bool { return f.Value == "" })
+}

@@ -3,11 +3,22 @@
 package publish
 
 import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"path"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/org/omni-publish/pkg/internal/command/run"
+	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/forge/workflow"
 )
 
 // Publish does everything that is due.
@@ -88,4 +99,72 @@ func Reconcile(r *run.Run, e *engine.Engine) {
 	if !r.Config.DryRun {
 		work(r, e, plan.Scope{Mode: plan.SendNothing})
 	}
+}
+
+// QueueRunState names, for the post step, the note that the main step left.
+const QueueRunState = "queue_run"
+
+// delay waits a random time if something is due, having noted that it does.
+func delay(r *run.Run, e *engine.Engine, scope plan.Scope) (waited bool, err error) {
+	longest := max(0, workflow.LongestDelay(r.Ends.Sub(r.Started))-r.Clock.Now().Sub(r.Started))
+	if r.JobTimeout > 0 && workflow.LongestDelay(workflow.Budget(r.Config.TimeBudget, r.JobTimeout)) < min(r.Config.MaxDelay, workflow.LongestDelay(r.Config.TimeBudget)) {
+		r.Remark(runner.Annotation{Level: runner.Warning, Message: fmt.Sprintf(
+			"timeout-minutes: %v is too short for a max-delay of %v, so the wait is at most %v. Set timeout-minutes: %d, or lower max-delay.",
+			r.JobTimeout.Minutes(), r.Config.MaxDelay, longest.Round(time.Second), workflow.TimeoutFor(r.Config.MaxDelay))})
+	}
+	longest = min(longest, r.Config.MaxDelay)
+	if r.Config.DryRun || longest == 0 || !e.HasDue(scope) {
+		return false, nil
+	}
+
+	r.QueueRun = ledger.NewID(e.Rand)
+	r.Fail(r.Runner.SaveState(QueueRunState, r.QueueRun))
+	note := ledger.QueueRun{ID: r.QueueRun, URL: r.Job.RunURL, Started: r.Started.UTC(), Ends: ledger.Stamp(r.Ends.Add(run.Overtime))}
+	err = r.Update("queue: waiting", func(tx *ledger.Tx) {
+		tx.EditMeta(func(m *ledger.Meta) { m.AddQueueRun(note) })
+	})
+	if err != nil {
+		return false, err
+	}
+	var random [8]byte
+	_, _ = io.ReadFull(e.Rand, random[:]) // The sources in use never fail.
+	wait := time.Duration(binary.BigEndian.Uint64(random[:]) % uint64(longest))
+	r.Logf("waiting %v before posting", wait.Round(time.Second))
+	if r.Clock.Sleep(r.Working, wait) != nil {
+		return false, nil //nolint:nilerr // Being stopped is not a failure; finishing reports it.
+	}
+	return true, r.Explain(r.Ledger.Refresh(r.Recording))
+}
+
+// whyNotRelease says why the event's release is skipped, or returns "".
+func whyNotRelease(event runner.Event, include []string, now time.Time) string {
+	left := func(sort string) bool { return !slices.Contains(include, sort) }
+	switch release := event.Release; {
+	case release.Tag == "":
+		return ""
+	case release.Draft || event.Action == "deleted" || event.Action == "unpublished":
+		return "it is not public"
+	case release.Prerelease && left(config.Prereleases):
+		return "it is a prerelease; to announce those, add release-include: " + config.Prereleases
+	case event.Action == "edited" && left(config.EditedReleases):
+		return "it was only edited; to act on edits, add release-include: " + config.EditedReleases
+	case event.Repository.Private != nil && *event.Repository.Private && left(config.PrivateReleases):
+		return "the repository is private; to announce it all the same, add release-include: " + config.PrivateReleases
+	case plan.TooOld(release.Published, now):
+		return "it is over 60 days old"
+	}
+	return ""
+}
+
+// releaseOf returns the job's release, with a title that names the project and the version.
+func releaseOf(job runner.Job) plan.Release {
+	release := job.Event.Release
+	title := cmp.Or(strings.TrimSpace(release.Name), release.Tag)
+	if !strings.Contains(title, strings.TrimPrefix(release.Tag, "v")) {
+		title = release.Tag + ": " + title
+	}
+	if project := path.Base(job.Repository); job.Repository != "" && !strings.Contains(strings.ToLower(title), strings.ToLower(project)) {
+		title = project + " " + title
+	}
+	return plan.Release{Tag: release.Tag, Title: title, Notes: release.Body, URL: release.URL, Date: release.Published}
 }

@@ -30,7 +30,7 @@ func (p *Plan) Articles() {
 		}
 		p.announce(f.Entry, item, audience, wanted)
 		p.holdLookalike(item)
-		if fresh[f.id] {
+		if fresh[f.id] && !p.ignores(f.Entry) {
 			p.findInFile(f.Entry, item)
 		}
 	}
@@ -64,7 +64,7 @@ func (p *Plan) observe(f file) bool {
 	item, _ := p.Tx.Item(f.id)
 	changed := item.Digest != f.Digest
 	item.Source, item.Digest, item.Gone, item.Unreadable = f.Path, f.Digest, false, ""
-	if problem, ok := p.fault(f.Entry); ok {
+	if problem, ok := first(p.problems(f.Entry), post.Problem.Rejects); ok && !p.ignores(f.Entry) {
 		item.Unreadable = problem.Message
 	}
 	if f.Title != "" || item.Unreadable == "" {
@@ -102,13 +102,8 @@ func (p *Plan) problems(e *site.Entry) []post.Problem {
 	return append(e.CheckAccounts(known), e.Problems...)
 }
 
-// fault returns the error that keeps the file from every account, if it has one.
-func (p *Plan) fault(e *site.Entry) (post.Problem, bool) {
-	if e.Draft && !p.Config.UploadDrafts || e.OptOut {
-		return post.Problem{}, false
-	}
-	return first(p.problems(e), post.Problem.Rejects)
-}
+// ignores reports a file that goes nowhere, so that its errors do not matter.
+func (p *Plan) ignores(e *site.Entry) bool { return e.Draft && !p.Config.UploadDrafts || e.OptOut }
 
 func waits(p post.Problem) bool { return p.Severity == post.Error && p.Waits }
 
@@ -122,9 +117,6 @@ func first(problems []post.Problem, is func(post.Problem) bool) (post.Problem, b
 // findInFile reports a changed file's problems. In the backlog, which is going
 // nowhere, an error is only a warning.
 func (p *Plan) findInFile(e *site.Entry, item ledger.Item) {
-	if e.Draft && !p.Config.UploadDrafts || e.OptOut {
-		return
-	}
 	live := slices.ContainsFunc(p.backlogKeepers(), func(name string) bool {
 		job, _ := p.job(name, item)
 		return job.Exists() || p.isNew(e, item, name)
@@ -152,7 +144,9 @@ func (p *Plan) withdrawMissing() {
 			item.DraftsDue, item.Unreadable = false, ""
 			item.SetAnnouncement(postponed(item))
 			p.Tx.PutItem(item)
-			p.withdraw(item, ledger.Reason{Code: ledger.Removed})
+			for job := range p.Tx.JobsOf(item.ID) {
+				p.withhold(job, ledger.Reason{Code: ledger.Removed})
+			}
 		case p.View.Site.ByPath(item.Source) == nil && complete():
 			item.Unreadable = ""
 			p.Tx.PutItem(item)
@@ -164,3 +158,32 @@ func (p *Plan) withdrawMissing() {
 		}
 	}
 }
+
+// maxAge is how old an article may be when it is first seen, and when it is announced.
+const maxAge = 60 * 24 * time.Hour
+
+// Withheld says why an article goes nowhere for now, if it does not.
+func Withheld(e *site.Entry, now time.Time) (ledger.Reason, bool) {
+	switch {
+	case e.OptOut:
+		return ledger.Reason{Code: ledger.OptedOut}, true
+	case e.Draft:
+		return ledger.Reason{Code: ledger.IsDraft, Detail: e.DraftReason}, true
+	case e.Date.After(now):
+		return ledger.Reason{Code: ledger.Future, Detail: e.Date.Format(time.RFC3339)}, true
+	}
+	return ledger.Reason{}, false
+}
+
+// Addressed reports whether the article's source and its own options let it go
+// to the account.
+func Addressed(e *site.Entry, account, platform string) bool {
+	listed := e.Accounts == nil || slices.Contains(e.Accounts, account)
+	return listed && !e.Options.Override(account, platform).Off
+}
+
+// TooOld reports whether the time has passed for announcing something of that date.
+func TooOld(date, now time.Time) bool { return !date.IsZero() && now.Sub(date) > maxAge }
+
+// isOut reports whether readers could see the item by now.
+func isOut(item ledger.Item, now time.Time) bool { return !item.Date.IsZero() && !item.Date.After(now) }

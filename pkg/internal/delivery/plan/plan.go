@@ -123,13 +123,6 @@ func (p *Plan) withhold(job ledger.Job, why ledger.Reason) {
 	}
 }
 
-// withdraw sets all of an item's jobs aside.
-func (p *Plan) withdraw(item ledger.Item, why ledger.Reason) {
-	for job := range p.Tx.JobsOf(item.ID) {
-		p.withhold(job, why)
-	}
-}
-
 // posted reports whether the item is, or may be, on any platform.
 func posted(s *ledger.State, item ledger.Item) bool {
 	for job := range s.JobsOf(item.ID) {

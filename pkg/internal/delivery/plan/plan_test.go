@@ -198,3 +198,13 @@ func TestTheQueueFile(t *testing.T) {
 		})
 	}
 }
+
+func TestAReleaseWaitsForAPlatformOfALaterVersion(t *testing.T) {
+	b := newBlog(t, true)
+	b.edit(func(tx *ledger.Tx) {
+		tx.PutAccount(ledger.Account{Name: "later", Platform: "later", Role: ledger.Articles, Since: monday})
+		tx.AddItem(ledger.Item{ID: "v1", Kind: ledger.Release, Source: "v1", Title: "v1"})
+	})
+	b.editJob("later/v1", func(j *ledger.Job) { j.Enqueue(monday) })
+	b.check("later/v1 create")
+}

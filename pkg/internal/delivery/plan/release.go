@@ -56,7 +56,11 @@ func (p *Plan) releases() {
 }
 
 func (p *Plan) wantNotes(item ledger.Item, job ledger.Job, account ledger.Account) {
-	made, problems := Notes(item, p.target(account))
+	target := p.target(account)
+	if target.Platform == nil {
+		return // A later release added the account, and knows its platform.
+	}
+	made, problems := Notes(item, target)
 	if problem, bad := first(problems, post.Problem.Rejects); !bad {
 		job.Aim(p.Now, ledger.Want{Fingerprint: made.Fingerprint()})
 	} else if !job.InDoubt() && job.Reject(p.Now, hash(item.Title, item.Notes), problem.Line, problem.Message) {
