@@ -4,6 +4,10 @@ linters:
   enable: [bodyclose, copyloopvar, errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam, usestdlibvars]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # The ledger's JSON library has this option, and encoding/json does not.
+      - path: delivery/ledger/
+        text: "unknown `embed` tag option"
 formatters:
   enable: [gofmt]
 issues:

@@ -76,7 +76,7 @@ func warnOfProblems(r *run.Run) {
 		return
 	}
 	problems := slices.DeleteFunc(keeperOf(r).Problems(r.State()), func(p watchdog.Problem) bool {
-		return p.Sort == watchdog.Fault || p.Sort == watchdog.Rejected || p.Sort == watchdog.Unsaved
+		return p.Sort == watchdog.Fault || p.Sort == watchdog.Rejected || p.Sort == watchdog.WriteBack
 	})
 	for _, p := range problems[:min(len(problems), maxWarnings)] {
 		r.Warnf("%s", p)

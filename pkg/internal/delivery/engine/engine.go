@@ -150,7 +150,7 @@ func (e *Engine) Forecast(s *ledger.State, scope plan.Scope) []Result {
 		run := e.runOf(a, scope)
 		if account, _ := s.Account(a.Name); a.Broken != nil {
 			run.Fault = a.Broken.Error()
-		} else if plan.Rests(account, now, e.Deadline) {
+		} else if plan.OffLimits(account, now, e.Deadline) {
 			run.Fault = account.Fault.Message
 		}
 		runs = append(runs, run)

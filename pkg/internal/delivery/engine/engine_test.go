@@ -104,7 +104,10 @@ func TestWhatAnEarlierRunLeft(t *testing.T) {
 		"a claim for a draft":                 {steps(wantDraft, claim(ledger.SaveDraft)), platform.Drafted, "identify find list redraft: skipped", false},
 		"a claim for an edit":                 {before: steps(publishOlderText, claim(ledger.Update)), want: "identify update: published", waits: true},
 		"a claim that only a later one knows": {steps(claim("remove")), platform.Absent, "identify: outcome_unknown, held", true},
-		"a claim that triage has skipped":     {steps(claim(ledger.Create), skip), platform.Absent, "identify: skipped", false},
+		"a hold that only a later one knows": {before: steps(func(c *client) {
+			c.editJob(func(j *ledger.Job) { j.Hold(monday, "later", "evidence") })
+		}), want: "identify list: pending, held"},
+		"a claim that triage has skipped": {steps(claim(ledger.Create), skip), platform.Absent, "identify: skipped", false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t, "me")

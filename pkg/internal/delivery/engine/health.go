@@ -76,26 +76,26 @@ func (w *worker) admit(ctx context.Context) error {
 		return errOvertaken // A run with another secret has the account.
 	}
 	if wait := account.Fault.Until.Sub(w.Clock.Now()); wait > 0 {
-		if plan.Rests(account, w.Clock.Now(), w.Deadline) || !w.hasWork(w.Ledger.State()) || w.pause(ctx, wait) != nil {
-			return standing(account.Fault)
+		if plan.OffLimits(account, w.Clock.Now(), w.Deadline) || !w.hasWork(w.Ledger.State()) || w.pause(ctx, wait) != nil {
+			return asEarlier(account.Fault)
 		}
 	}
 	w.resume(account.Credential)
 	return nil
 }
 
-// A standingFault is one that an earlier run found, and this run respects.
-type standingFault struct{ fault *platform.Error }
+// An earlierFault is one that an earlier run found, and this run respects.
+type earlierFault struct{ fault *platform.Error }
 
-func (s standingFault) Error() string { return s.fault.Message }
-func (s standingFault) Unwrap() error { return s.fault }
+func (e earlierFault) Error() string { return e.fault.Message }
+func (e earlierFault) Unwrap() error { return e.fault }
 
-func standing(f ledger.Fault) error {
+func asEarlier(f ledger.Fault) error {
 	fault := &platform.Error{Class: platform.RateLimited, Message: f.Message, Fix: f.Fix}
 	if f.Health == ledger.Paused {
 		fault.Class = platform.Dead
 	}
-	return standingFault{fault}
+	return earlierFault{fault}
 }
 
 func (w *worker) hasWork(s *ledger.State) bool {
@@ -144,13 +144,13 @@ func (w *worker) tally(tx *ledger.Tx, end error) ledger.Fault {
 		return ledger.Fault{}
 	}
 
-	_, known := end.(standingFault) //nolint:errorlint // It is never wrapped.
+	_, known := end.(earlierFault) //nolint:errorlint // It is never wrapped.
 	if !known {
 		next := w.describe(fault)
 		if next.Health == account.Fault.Health {
+			known = w.account.Broken != nil
 			next.Since, next.Extra = account.Fault.Since, account.Fault.Extra
 		}
-		known = w.account.Broken != nil && next == account.Fault
 		account.Fault, account.Credential.Lease = next, time.Time{}
 	}
 	if !known || w.hasWork(tx.State) {

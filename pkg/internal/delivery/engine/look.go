@@ -103,11 +103,11 @@ func (w *worker) applyMatch(tx *ledger.Tx, job ledger.Job, m match.Match) Fate {
 		job.Searched()
 	case m.Post != nil && !prepared:
 		job.SetHandle(m.Post.Draft) // The file names this draft as its own.
-		job.Unhold()
-	case m.Doubt != "" && !prepared && !job.Cleared():
-		job.Hold(now, ledger.Lookalike, w.Scrubber.Brief(m.Doubt))
+		job.Unhold(ledger.Lookalike)
+	case m.Lookalike != "" && !prepared && !job.Cleared():
+		job.Hold(now, ledger.Lookalike, w.Scrubber.Brief(m.Lookalike))
 	default:
-		job.Unhold()
+		job.Unhold(ledger.Lookalike)
 	}
 	tx.PutJob(job)
 	return ""

@@ -83,7 +83,7 @@ func (w *worker) sendOnce(ctx context.Context, d plan.Decision) error {
 	}
 	// An announcement is made only now, to the server's own measure.
 	if s.post, s.fingerprint = p, p.Fingerprint(); w.account.Platform.TakesArticles() && s.fingerprint != wanted {
-		w.putOff(d.Job.ID, ledger.Reason{Code: plan.AccountFault, Detail: errOvertaken.Error()})
+		w.putOff(d.Job.ID, ledger.Reason{Code: plan.Overtaken})
 		return nil
 	}
 	if err := s.deliver(ctx); err != nil {

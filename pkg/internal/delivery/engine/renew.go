@@ -94,7 +94,7 @@ func (w *worker) lease(ctx context.Context) (leased bool, err error) {
 				return false, nil
 			}
 		case w.Clock.Now().Before(account.Fault.Until):
-			return false, standing(account.Fault)
+			return false, asEarlier(account.Fault)
 		default:
 			if err := w.pauseAndRefresh(ctx, leasePoll); err != nil {
 				return false, err
@@ -131,7 +131,7 @@ func (w *worker) save(session platform.Session) error {
 func (w *worker) refresh(ctx context.Context) error {
 	err := w.renew(ctx)
 	fault, blamed := asFault(err)
-	if !blamed || fault.Class == platform.Dead || errors.As(err, new(standingFault)) {
+	if !blamed || fault.Class == platform.Dead || errors.As(err, new(earlierFault)) {
 		return err
 	}
 	w.Logf("%s: the refresh is put off until tomorrow: %s", w.account.Name, w.Scrubber.Brief(fault.Message))

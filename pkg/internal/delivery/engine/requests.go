@@ -85,7 +85,7 @@ func (s *send) create(ctx context.Context) error {
 		if tx.Publish(s.Clock.Now(), s.Job.ID, s.fingerprint, ledger.Remote(remote)) && err != nil {
 			// It is public, but broken.
 			job, _ := tx.Job(s.Job.ID)
-			job.Reject(s.Clock.Now(), s.fingerprint, 0, s.Scrubber.Brief(err.Error()))
+			job.Reject(s.Clock.Now(), s.fingerprint, s.Scrubber.Brief(err.Error()))
 			tx.PutJob(job)
 		}
 	})

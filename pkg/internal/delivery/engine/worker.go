@@ -80,7 +80,7 @@ func (w *worker) start(ctx context.Context) Outcome {
 	err := Guard(func() error { return w.work(ctx) })
 	// A fault also blocks the announcements that this run has yet to queue. One
 	// that is news is recorded first, so that other runs respect it.
-	if _, known := errors.AsType[standingFault](err); known || w.account.Broken != nil {
+	if _, known := errors.AsType[earlierFault](err); known || w.account.Broken != nil {
 		w.awaitArticles(ctx)
 	}
 	w.conclude(ctx, err)

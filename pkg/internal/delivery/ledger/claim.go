@@ -53,7 +53,7 @@ func (j *Job) ReleaseUnanswered(now time.Time, handle []byte, why string) {
 
 // Refuse records that the platform turned the text with that fingerprint down.
 func (j *Job) Refuse(now time.Time, fingerprint, why string) {
-	j.Reject(now, fingerprint, 0, why)
+	j.Reject(now, fingerprint, why)
 	if j.Exists() {
 		j.post.Fingerprint = Unsure // A refusal can come after the text was saved.
 	}

@@ -12,8 +12,8 @@ import (
 )
 
 // Format is the version of the files. An added field leaves it as it is, since a
-// rewrite keeps what it does not know. It rises when a field changes its meaning,
-// or when to ignore a new one could post twice.
+// rewrite keeps what it does not know. It rises with anything that an earlier
+// release must not ignore.
 const Format = 2
 
 // Extra holds the fields of a record that a later release has added. They are

@@ -205,6 +205,8 @@ func TestDamageIsRefused(t *testing.T) {
 		{0, firstPage, "\n]\n", "", "damaged"},
 		{1, firstPage, `"setbacks"`, `"mishaps"`, "mishaps"},
 		{2, firstPage, `"claim": {`, `"standing": {"state": "pending"}, "claim": {`, "pending although it has a claim"},
+		{2, firstPage, `"want": {`, `"claim": {"operation": "update"}, "want": {`, "a claim without an id"},
+		{2, firstPage, `"state": "pending"`, `"state": "pending", "search": true`, "in the backlog although it is pending"},
 		{2, firstPage, `"want": {`, `"standing": {"state": "skipped"}, "want": {`, "skipped although it has a post"},
 	} {
 		for format := 1; format <= Format; format++ {

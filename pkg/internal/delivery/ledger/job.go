@@ -148,8 +148,6 @@ type Standing struct {
 	// Basis identifies the content that was rejected or, in the backlog, what the
 	// article could be recognised by.
 	Basis string `json:"basis,omitempty"`
-	// Line is that of the error for which it was rejected, if it is known.
-	Line int `json:"line,omitzero"`
 	// Search reports that an article in the backlog has yet to be looked for.
 	Search bool `json:"search,omitzero"`
 
@@ -274,6 +272,10 @@ func (p parts) check() error {
 		return errors.New("has no known state")
 	case p.InDoubt() && standing != "" && standing != Skipped:
 		return errors.New("is " + string(standing) + " although it has a claim")
+	case !p.InDoubt() && p.claim != Claim{}:
+		return errors.New("has a claim without an id")
+	case p.standing.Search && standing != Skipped:
+		return errors.New("is in the backlog although it is " + string(standing))
 	case p.Exists() && standing == Skipped:
 		return errors.New("is skipped although it has a post")
 	}

@@ -120,20 +120,21 @@ func (j *Job) Hold(now time.Time, code Code, evidence string) {
 	j.turn.Held.set(Reason{Code: code, Detail: evidence})
 }
 
-// Unhold takes the flag away.
-func (j *Job) Unhold() { j.turn.Held = Reason{} }
+// Unhold takes the flag away, if that is what it was for.
+func (j *Job) Unhold(code Code) {
+	if j.turn.Held.Code == code {
+		j.turn.Held = Reason{}
+	}
+}
 
-// Reject records that the content which basis identifies cannot be posted, for an
-// error at that line, or 0. It reports whether this is news; other words for the
-// same error are not.
-func (j *Job) Reject(now time.Time, basis string, line int, why string) bool {
-	was := j.standing
-	news := was.State != Rejected || was.Basis != basis || was.Line != 0 && was.Line != line
+// Reject records that the content which basis identifies cannot be posted. It
+// reports whether this is news; other words about the same content are not.
+func (j *Job) Reject(now time.Time, basis, why string) bool {
+	news := j.State() != Rejected || j.standing.Basis != basis
 	j.stand(Rejected, Reason{Code: Refused, Detail: why})
 	if news {
 		j.endClaim()
-		j.standing.Basis, j.standing.Line = basis, line
-		j.turn.Blocked, j.turn.Since = Reason{}, time.Time{}
+		j.standing.Basis, j.turn.Blocked, j.turn.Since = basis, Reason{}, time.Time{}
 		j.Note(now, "rejected: "+why)
 	}
 	return news
@@ -171,7 +172,7 @@ func (tx *Tx) Distinguish(id string) {
 	item.Resembles = nil
 	tx.PutItem(item)
 	for job := range tx.JobsOf(id) {
-		job.Unhold()
+		job.Unhold(Lookalike)
 		tx.PutJob(job)
 	}
 }

@@ -23,14 +23,14 @@ type Clues struct {
 	Link, Text string
 }
 
-// A Match is the verdict on one job. With neither Post nor Doubt, nothing on
+// A Match is the verdict on one job. With neither Post nor Lookalike, nothing on
 // the account resembles it.
 type Match struct {
 	Post *platform.Existing
 	// Named reports that the file itself names Post.
 	Named bool
-	// Doubt is the evidence, when a person has to decide.
-	Doubt string
+	// Lookalike is the evidence, when a person has to decide.
+	Lookalike string
 }
 
 // All matches each set of clues against an account's posts. Posts in taken
@@ -45,7 +45,7 @@ func All(clues []Clues, posts []platform.Existing, taken []platform.Remote) []Ma
 	}
 	for i, m := range matches {
 		if m.Post != nil && suitors[m.Post] > 1 {
-			matches[i] = Match{Doubt: fmt.Sprintf("%d files each point to %s", suitors[m.Post], describe(m.Post))}
+			matches[i] = Match{Lookalike: fmt.Sprintf("%d files each point to %s", suitors[m.Post], describe(m.Post))}
 		}
 	}
 	return matches
@@ -108,7 +108,7 @@ func (x index) match(c Clues) Match {
 		if found := x.find("canonical", Address(c.Canonical)); len(found) > 0 {
 			return pick(found, false, "have its canonical URL")
 		}
-		return Match{Doubt: "the file says that it is published at " + c.Recorded + ", but the account lists no such post: it may have been deleted or moved"}
+		return Match{Lookalike: "the file says that it is published at " + c.Recorded + ", but the account lists no such post: it may have been deleted or moved"}
 	}
 
 	titled := x.find("title", Words(c.Title))
@@ -130,7 +130,7 @@ func (x index) match(c Clues) Match {
 		return pick(found, false, "have its canonical URL")
 	}
 	if similar := union(titled, slugged); len(similar) > 0 {
-		return Match{Doubt: "the account already has " + describe(similar...) + " with the same title or slug, and nothing else links the two"}
+		return Match{Lookalike: "the account already has " + describe(similar...) + " with the same title or slug, and nothing else links the two"}
 	}
 	return Match{}
 }
@@ -144,9 +144,9 @@ func pick(found []*platform.Existing, named bool, how string) Match {
 	case len(found) == 0:
 		return Match{}
 	case len(found) > 1:
-		return Match{Doubt: fmt.Sprintf("several posts %s: %s", how, describe(found...))}
+		return Match{Lookalike: fmt.Sprintf("several posts %s: %s", how, describe(found...))}
 	case found[0].Draft != nil && !named:
-		return Match{Doubt: "the account has " + describe(found...) + " with the same canonical URL, which this file does not name"}
+		return Match{Lookalike: "the account has " + describe(found...) + " with the same canonical URL, which this file does not name"}
 	}
 	return Match{Post: found[0], Named: named}
 }

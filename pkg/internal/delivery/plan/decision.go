@@ -43,6 +43,7 @@ const (
 	AlreadyAnnounced ledger.Code = "already_announced"
 	AfterArticle     ledger.Code = "after_article"
 	ArticleStuck     ledger.Code = "article_stuck"
+	Overtaken        ledger.Code = "overtaken"
 	EditMustWait     ledger.Code = "edit_must_wait"
 )
 

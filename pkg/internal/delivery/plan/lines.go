@@ -25,11 +25,11 @@ func (p *Plan) queueFile() {
 		return
 	}
 	lines, err := queuefile.Parse(p.View.Text(path), p.Config.Location)
+	// An error in the file as a whole stands in for a line, with a text that tells the two sorts apart.
 	if !p.View.OnBranch(path) {
-		err = errors.New("the queue file is not on the branch; commit it, or correct queue-file")
-	}
-	if err != nil {
-		lines = []queuefile.Line{{Number: 1, Text: err.Error(), Err: err}}
+		lines = []queuefile.Line{{Number: 1, Text: "missing", Err: errors.New("the queue file is not on the branch; commit it, or correct queue-file")}}
+	} else if err != nil {
+		lines = []queuefile.Line{{Number: 1, Text: "unreadable", Err: err}}
 	}
 	p.check(lines)
 

@@ -173,6 +173,16 @@ func TestARejectionIsNewsOnceWhateverItsWords(t *testing.T) {
 	}
 }
 
+func TestOurOwnKeyDoesNotMakeARejectionNews(t *testing.T) {
+	b := newBlog(t, true)
+	b.write("a", "tags: [go]", "BROKEN")
+	b.plan()
+	b.write("a", "tags: [go]\npublished_urls: {other: 'https://other.example/a'}", "BROKEN")
+	if b.plan(); len(b.last.Rejected)+len(b.last.Findings) > 0 || b.decisions() != "journal/a reject refused" {
+		t.Errorf("%s, with the findings %v", b.decisions(), b.last.Findings)
+	}
+}
+
 func TestTheQueueFile(t *testing.T) {
 	const sent = `{"text": "Version 2 of the library is out"}`
 	for name, c := range map[string]struct{ lines, want string }{

@@ -105,7 +105,7 @@ func (p *Plan) admit(e *site.Entry, job *ledger.Job, problems []post.Problem) bo
 		return true
 	case job.InDoubt():
 	case len(rejections) > 0:
-		if job.Reject(p.Now, e.Digest, rejections[0].Line, rejections[0].Message) {
+		if job.Reject(p.Now, e.Digest, rejections[0].Message) {
 			p.Rejected = append(p.Rejected, *job)
 			p.find(e.Path, rejections...)
 		}

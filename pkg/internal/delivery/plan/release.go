@@ -63,7 +63,7 @@ func (p *Plan) wantNotes(item ledger.Item, job ledger.Job, account ledger.Accoun
 	made, problems := Notes(item, target)
 	if problem, bad := first(problems, post.Problem.Rejects); !bad {
 		job.Aim(p.Now, ledger.Want{Fingerprint: made.Fingerprint()})
-	} else if !job.InDoubt() && job.Reject(p.Now, hash(item.Title, item.Notes), problem.Line, problem.Message) {
+	} else if !job.InDoubt() && job.Reject(p.Now, hash(item.Title, item.Notes), problem.Message) {
 		p.Rejected = append(p.Rejected, job)
 		p.find("", post.Problem{Severity: post.Error, Message: job.ID.String() + ": " + problem.Message})
 	}

@@ -48,8 +48,8 @@ type Run struct {
 	Fault string
 }
 
-// Rests reports that a run which has to act before deadline is to leave the account alone.
-func Rests(a ledger.Account, now, deadline time.Time) bool {
+// OffLimits reports that a run which has to act before deadline is to leave the account alone.
+func OffLimits(a ledger.Account, now, deadline time.Time) bool {
 	return now.Before(a.Fault.Until) && (a.Health() == ledger.Paused || !a.Fault.Until.Before(deadline))
 }
 

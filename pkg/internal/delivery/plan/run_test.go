@@ -103,7 +103,7 @@ func TestWhenAJobIsDue(t *testing.T) {
 	}
 }
 
-func TestWhenAnAccountRests(t *testing.T) {
+func TestWhenAnAccountIsOffLimits(t *testing.T) {
 	deadline := monday.Add(10 * time.Minute)
 	for name, c := range map[string]struct {
 		fault ledger.Fault
@@ -115,7 +115,7 @@ func TestWhenAnAccountRests(t *testing.T) {
 		"limited for part of the run":  {ledger.Fault{Health: ledger.Limited, Until: monday.Add(time.Minute)}, false},
 		"limited until the run's over": {ledger.Fault{Health: ledger.Limited, Until: deadline}, true},
 	} {
-		if got := plan.Rests(ledger.Account{Fault: c.fault}, monday, deadline); got != c.want {
+		if got := plan.OffLimits(ledger.Account{Fault: c.fault}, monday, deadline); got != c.want {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}

@@ -224,7 +224,7 @@ const maxLines = 5
 // Log returns lines about the jobs that the run's progress has not mentioned.
 func (r *Run) Log(rows []Row) []string {
 	var fates []string
-	jobs := map[string][]string{}
+	jobs, planned := map[string][]string{}, map[string]bool{}
 	for _, row := range rows {
 		if row.Result == Unchanged || !r.DryRun && row.acted && row.Result != string(engine.Deferred) {
 			continue
@@ -239,12 +239,12 @@ func (r *Run) Log(rows []Row) []string {
 		if jobs[fate] == nil {
 			fates = append(fates, fate)
 		}
-		jobs[fate] = append(jobs[fate], row.Job)
+		jobs[fate], planned[fate] = append(jobs[fate], row.Job), r.DryRun && row.acted
 	}
 	var lines []string
 	for _, fate := range fates[:min(len(fates), maxRemarks)] {
 		names := jobs[fate]
-		if len(names) > maxLines && !strings.HasPrefix(fate, "would") {
+		if len(names) > maxLines && !planned[fate] {
 			names = append(names[:maxLines], fmt.Sprintf("and %d more", len(names)-maxLines))
 		}
 		lines = append(lines, strings.Join(names, ", ")+": "+fate)

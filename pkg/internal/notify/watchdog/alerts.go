@@ -30,7 +30,7 @@ func (k Keeper) Alert(ctx context.Context, heading, issueURL string, send func(c
 		for _, p := range k.Problems(tx.State) {
 			alert, known := before[p.Key()]
 			if p.Alert && send != nil && len(claimed) < maxAlerts && !alert.Arrived && !k.Now.Before(alert.Lease) {
-				claimed, alert, known = append(claimed, p), ledger.Alert{Lease: ledger.Stamp(k.Now.Add(leaseLife))}, true
+				claimed, alert.Lease, known = append(claimed, p), ledger.Stamp(k.Now.Add(leaseLife)), true
 			}
 			if known {
 				alerts[p.Key()] = alert
@@ -64,7 +64,7 @@ func (k Keeper) recordAlerts(ctx context.Context, claimed []Problem, arrived int
 		maps.Copy(alerts, tx.Meta().Alerts)
 		for i, p := range claimed {
 			if delete(alerts, p.Key()); i < arrived || p.Key() == unsure {
-				alerts[p.Key()] = ledger.Alert{Arrived: i < arrived}
+				alerts[p.Key()] = ledger.Alert{Arrived: i < arrived, Extra: tx.Meta().Alerts[p.Key()].Extra}
 			}
 		}
 		tx.EditMeta(func(m *ledger.Meta) { m.Alerts = alerts })

@@ -35,16 +35,16 @@ type Sort string
 
 // The sorts of problem.
 const (
-	Run      Sort = "run"
-	Fault    Sort = "fault"
-	Expiry   Sort = "expiry"
-	Backlog  Sort = "backlog"
-	Overdue  Sort = "overdue"
-	Blocked  Sort = "blocked"
-	Held     Sort = "held"
-	Rejected Sort = "rejected"
-	Lost     Sort = "lost"
-	Unsaved  Sort = "unsaved"
+	Run       Sort = "run"
+	Fault     Sort = "fault"
+	Expiry    Sort = "expiry"
+	DeepQueue Sort = "backlog"
+	Overdue   Sort = "overdue"
+	Blocked   Sort = "blocked"
+	Held      Sort = "held"
+	Rejected  Sort = "rejected"
+	Lost      Sort = "lost"
+	WriteBack Sort = "unsaved"
 )
 
 // A Problem is one entry of the issue. All of its text is plain.
@@ -126,7 +126,7 @@ func (w Watch) health(a ledger.Account) (problems []Problem) {
 func (w Watch) queue(s *ledger.State, a ledger.Account) (problems []Problem) {
 	if depth := s.Depth(a.Name, w.Now); depth > w.Threshold {
 		problems = append(problems, Problem{
-			Sort: Backlog, Subject: a.Name, Title: fmt.Sprintf("%s has %d jobs waiting, more than the queue-threshold of %d", a.Name, depth, w.Threshold),
+			Sort: DeepQueue, Subject: a.Name, Title: fmt.Sprintf("%s has %d jobs waiting, more than the queue-threshold of %d", a.Name, depth, w.Threshold),
 			Fix: "Check that a scheduled run has this account's secret and gets to its end. If it is only a busy spell, raise daily-limit or queue-threshold.",
 		})
 	}
@@ -193,7 +193,7 @@ func FailedRun(cause string) Problem {
 
 // Unwritten returns the entry for a write-back that failed.
 func Unwritten(cause string) Problem {
-	return Problem{Sort: Unsaved, Title: "The URLs could not be written back", Evidence: cause, Fix: "The ledger has them, so nothing is posted twice. Each run tries again."}
+	return Problem{Sort: WriteBack, Title: "The URLs could not be written back", Evidence: cause, Fix: "The ledger has them, so nothing is posted twice. Each run tries again."}
 }
 
 func jobs(s *ledger.State) []Problem {

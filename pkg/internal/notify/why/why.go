@@ -42,6 +42,7 @@ var sentences = map[ledger.Code]string{
 	plan.AlreadyAnnounced: "it has had its announcements",
 	plan.AfterArticle:     "once it is published",
 	plan.ArticleStuck:     "the article has to be published first",
+	plan.Overtaken:        "another run is dealing with it",
 	plan.EditMustWait:     "an earlier request could still overwrite the edit",
 }
 
