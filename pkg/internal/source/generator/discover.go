@@ -41,56 +41,56 @@ func isForeign(folder string) bool {
 	return foreignFolders[strings.ToLower(folder)] || strings.HasPrefix(folder, ".")
 }
 
+func hasForeign(dir string) bool {
+	return dir != "." && slices.ContainsFunc(strings.Split(dir, "/"), isForeign)
+}
+
 // Needs says what a file must show to be an article. glob is the one that
 // matched it, or "" when articles are detected.
-func (p *Project) Needs(file, glob string) Evidence {
-	name := strings.ToLower(listing.Stem(file))
+func (p *Place) Needs(glob string) Evidence {
+	name := strings.ToLower(listing.Stem(p.path))
 	switch {
-	case glob == file && !strings.HasPrefix(name, "_index"), glob == "" && len(p.repo.listed[file]) > 0:
+	case glob == p.path && !strings.HasPrefix(name, "_index"), glob == "" && len(p.repo.listed[p.path]) > 0:
 		return NoEvidence
-	case p.isIndex(file) || p.isPartial(file) && !p.loadsFolder(file, glob):
+	case p.isIndex() || p.isPartial() && !p.loadsFolder(glob):
 		return Never
-	case glob != "" && path.Base(glob) == path.Base(file):
+	case glob != "" && path.Base(glob) == path.Base(p.path):
 		return NoEvidence
 	case name == "readme" || strings.HasPrefix(name, "readme."):
 		return Never
 	}
 	needs := NoEvidence
 	if glob == "" {
-		needs = p.needsByFolder(file)
-	}
-	if repositoryFiles[name] && needs == NoEvidence {
-		return DateAndTitle
-	}
-	if repositoryFiles[name] && needs != NoEvidence {
-		return Never
-	}
-	return needs
-}
-
-func (p *Project) needsByFolder(file string) Evidence {
-	content, served := p.contentOf(file)
-	rest, _ := listing.Relative(content, file)
-	dirs := listing.Folders(rest)
-	if _, isBundle := p.bundleName(file); isBundle && len(dirs) > 0 {
-		dirs = dirs[:len(dirs)-1]
+		needs = p.needsByFolder()
 	}
 	switch {
-	case listing.IsHidden(file), content != "." && slices.ContainsFunc(strings.Split(content, "/"), isForeign):
+	case !repositoryFiles[name]:
+		return needs
+	case needs == NoEvidence:
+		return DateAndTitle
+	}
+	return Never
+}
+
+func (p *Place) needsByFolder() Evidence {
+	name, dirs := listing.Stem(p.path), p.folders
+	if p.isBundle() {
+		name, dirs = path.Base(path.Dir(p.path)), dirs[:max(len(dirs)-1, 0)]
+	}
+	switch g := p.Generator; {
+	case listing.IsHidden(p.path), hasForeign(p.contentDir), !p.served && (g == Hugo || g == Zola):
 		return Never
-	case strings.HasSuffix(file, ".excalidraw.md"), !p.HasSite() && isTemplate(file):
+	case strings.HasSuffix(p.path, ".excalidraw.md"), !p.HasSite() && isTemplate(p.path):
 		return Never
-	case !served && (p.Name == Hugo || p.Name == Zola):
-		return Never
-	case p.InBlogFolder(file):
+	case p.InBlogFolder():
 		return NoEvidence
 	case slices.ContainsFunc(dirs, func(dir string) bool { return isForeign(dir) || referenceFolders[strings.ToLower(dir)] }):
 		return Never
-	case standingPages[strings.ToLower(p.pageName(file))], p.Name == Jekyll, p.Name == Docusaurus:
+	case standingPages[strings.ToLower(name)], g == Jekyll, g == Docusaurus:
 		return Never
-	case p.Name == Obsidian:
-		return p.dialect.(*obsidian).needs(file)
-	case p.HasSite() || served || len(dirs) == 0:
+	case g == Obsidian:
+		return p.dialect.(*obsidian).needs(p)
+	case p.HasSite() || p.served || len(dirs) == 0:
 		return DateAndTitle
 	}
 	return Never
@@ -102,12 +102,10 @@ func isTemplate(file string) bool {
 	return strings.HasPrefix(name, "_") || name == "template" || name == "post-template" || name == "article-template"
 }
 
-// InBlogFolder reports whether a folder above file is named as a blog's is.
-func (p *Project) InBlogFolder(file string) bool {
-	content, _ := p.contentOf(file)
-	rest, _ := listing.Relative(content, file)
-	dirs := listing.Folders(strings.ToLower(rest))
-	if p.Name == Obsidian {
+// InBlogFolder reports whether a folder above the file is named as a blog's is.
+func (p *Place) InBlogFolder() bool {
+	dirs := listing.Folders(strings.ToLower(p.rest))
+	if p.Generator == Obsidian {
 		// A vault's other such folders often hold clippings of other people's work.
 		return len(dirs) > 0 && p.isBlogFolder(dirs[0]) && !strings.Contains(dirs[0], "article")
 	}
@@ -125,59 +123,51 @@ func (p *Project) InBlogFolder(file string) bool {
 
 func (p *Project) isBlogFolder(name string) bool {
 	switch name = strings.ToLower(name); {
-	case p.Name == Jekyll:
+	case p.Generator == Jekyll:
 		return name == "_posts" || name == "_drafts"
-	case p.Name == Docusaurus:
+	case p.Generator == Docusaurus:
 		return name == "blog"
-	case p.Name == Obsidian, !p.HasSite():
+	case p.Generator == Obsidian, !p.HasSite():
 		return blogFolders[name]
 	}
-	return blogFolders[name] || siteSections[name] || name == "_drafts" || slices.Contains(p.sections, name)
+	return blogFolders[name] || siteSections[name] || name == "_drafts" || slices.Contains(p.blogSections, name)
 }
 
-// isIndex reports whether file is the page that lists a section or the site.
-func (p *Project) isIndex(file string) bool {
-	name, _ := p.splitLanguage(listing.Stem(file))
-	dir := path.Dir(file)
-	content, _ := p.contentOf(file)
-	switch parent := path.Base(dir); {
-	case strings.HasPrefix(name, "_index"):
-		return true
-	case name == "index", name == "page" && p.Name == Next:
-		return dir == content || dir == p.Root || p.isBlogFolder(parent) && !p.InBlogFolder(dir)
-	default:
-		return name == parent && p.isBlogFolder(parent) && !p.InBlogFolder(dir)
+// isIndex reports whether the file is the page that lists a section or the site.
+func (p *Place) isIndex() bool {
+	dir := path.Dir(p.path)
+	isBlog := func() bool { return p.isBlogFolder(path.Base(dir)) && !p.locate(dir).InBlogFolder() }
+	if p.stem == "index" || p.stem == "page" && p.Generator == Next {
+		return dir == p.contentDir || dir == p.Root || isBlog()
 	}
+	return strings.HasPrefix(p.stem, "_index") || p.stem == path.Base(dir) && isBlog()
 }
 
-// isPartial reports whether the generator makes no page of file.
-func (p *Project) isPartial(file string) bool {
-	switch p.Name {
+// isPartial reports whether the generator makes no page of the file.
+func (p *Place) isPartial() bool {
+	switch p.Generator {
 	case Astro, Docusaurus:
-		rest, _ := listing.Relative(p.Root, file)
-		return strings.HasPrefix(rest, "_") || strings.Contains(rest, "/_")
+		rest, _ := listing.Relative(p.Root, p.path)
+		return strings.Contains("/"+rest, "/_")
 	case Next:
-		return strings.Contains(file, "[") // A dynamic route.
+		return strings.Contains(p.path, "[") // A dynamic route.
 	case Hugo:
-		bundle := p.bundleAround(file)
-		name, _ := p.splitLanguage(listing.Stem(file))
-		return bundle != "" && (name != "index" || path.Dir(bundle) != path.Dir(file))
+		bundle := p.bundleAround()
+		return bundle != "" && (p.stem != "index" || path.Dir(bundle) != path.Dir(p.path))
 	}
 	return false
 }
 
-// loadsFolder reports whether glob names the folder that makes file a partial.
+// loadsFolder reports whether glob names the folder that makes the file a partial.
 // Astro's newer collections may load such a folder.
-func (p *Project) loadsFolder(file, glob string) bool {
-	return p.Name == Astro && strings.Contains("/"+glob, "/_") && !strings.HasPrefix(path.Base(file), "_")
+func (p *Place) loadsFolder(glob string) bool {
+	return p.Generator == Astro && strings.Contains("/"+glob, "/_") && !strings.HasPrefix(path.Base(p.path), "_")
 }
 
-// bundleAround returns the index.md of the page whose folder holds file, or "".
-func (p *Project) bundleAround(file string) string {
-	content, _ := p.contentOf(file)
-	bundle := ""
-	for dir := path.Dir(file); listing.Inside(content, dir) && dir != "."; dir = path.Dir(dir) {
-		if index := dir + "/index.md"; p.repo.IsFile(index) && !p.isIndex(index) {
+// bundleAround returns the index.md of the page whose folder holds the file, or "".
+func (p *Place) bundleAround() (bundle string) {
+	for dir := path.Dir(p.path); listing.Inside(p.contentDir, dir) && dir != "."; dir = path.Dir(dir) {
+		if index := dir + "/index.md"; p.repo.IsFile(index) && !p.locate(index).isIndex() {
 			bundle = index
 		}
 	}
@@ -186,25 +176,22 @@ func (p *Project) bundleAround(file string) string {
 
 // TakesMarks reports whether a mark makes an article of a file outside the
 // blog's folders. In a site it does not: that has a layout of its own.
-func (p *Project) TakesMarks() bool { return !p.HasSite() || p.Name == Obsidian }
+func (p *Project) TakesMarks() bool { return !p.HasSite() || p.Generator == Obsidian }
 
 var globSpecials = strings.NewReplacer("[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`, "*", `\*`, "?", `\?`)
 
 // Glob returns one that matches the file's blog folder, or else its section.
-func (p *Project) Glob(file string) string {
-	dir, _ := p.contentOf(file)
-	rest, _ := listing.Relative(dir, file)
-	dirs, files := listing.Folders(rest), "**/*"+path.Ext(file)
-	_, isBundle := p.bundleName(file)
+func (p *Place) Glob() string {
+	dirs, files := p.folders, "**/*"+path.Ext(p.path)
 	switch i := slices.IndexFunc(dirs, p.isBlogFolder); {
 	case i >= 0:
 		dirs = dirs[:i+1]
 	case len(dirs) == 0:
-		files = "*" + path.Ext(file)
-	case len(dirs) == 1 && isBundle:
-		dirs, files = nil, "*/"+path.Base(file)
+		files = "*" + path.Ext(p.path)
+	case len(dirs) == 1 && p.isBundle():
+		dirs, files = nil, "*/"+path.Base(p.path)
 	default:
 		dirs = dirs[:1]
 	}
-	return path.Join(globSpecials.Replace(path.Join(dir, path.Join(dirs...))), files)
+	return path.Join(globSpecials.Replace(path.Join(p.contentDir, path.Join(dirs...))), files)
 }

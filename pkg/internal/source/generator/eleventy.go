@@ -13,7 +13,6 @@ import (
 
 type eleventy struct {
 	coded
-	project *Project
 	// scripted says that code may set any page's address.
 	scripted bool
 	// ignored are the globs of .eleventyignore files, from the repository's root.
@@ -29,14 +28,14 @@ var (
 
 func newEleventy(p *Project) dialect {
 	script := p.script() + p.repo.Config(path.Join(p.Root, "package.json")).Text
-	e := &eleventy{project: p, scripted: eleventyPermalink.MatchString(script)}
+	e := &eleventy{scripted: eleventyPermalink.MatchString(script)}
 	if input := eleventyInput.FindStringSubmatch(script); input != nil {
-		p.content = p.paths(input[1:])
+		p.content = p.paths(input[1])
 	} else if script != "" && !strings.Contains(script, "input") {
 		p.content = []string{p.Root}
 	}
 	p.base = literal(script, eleventyPrefix)
-	for _, dir := range append(p.paths([]string{"."}), p.content...) {
+	for _, dir := range append([]string{p.Root}, p.content...) {
 		global := p.repo.Config(p.repo.First(path.Join(dir, "_data"), scripts("eleventyComputed")...)).Text
 		e.scripted = e.scripted || strings.Contains(global, "permalink") || p.repo.First(path.Join(dir, "_data"), scripts("permalink")...) != ""
 		for line := range strings.Lines(p.config(path.Join(dir, ".eleventyignore")).Text) {
@@ -48,30 +47,21 @@ func newEleventy(p *Project) dialect {
 	return e
 }
 
-// dataFiles returns the data files that apply to p, the most specific last.
-func (e *eleventy) dataFiles(p *Page) []*listing.Config {
+func eleventyDataFiles(p *Place) []string {
 	var stems []string
 	for _, dir := range p.ancestors() {
 		stems = append(stems, path.Join(dir, path.Base(dir)))
 	}
-	var files []*listing.Config
-	for _, stem := range append(stems, strings.TrimSuffix(p.path, path.Ext(p.path))) {
-		for _, suffix := range eleventyDataSuffixes {
-			if e.project.repo.IsFile(stem + suffix) {
-				files = append(files, e.project.repo.Config(stem+suffix))
-			}
-		}
-	}
-	return files
+	return fileNames(append(stems, strings.TrimSuffix(p.path, path.Ext(p.path))), eleventyDataSuffixes...)
 }
 
 var eleventyDataSuffixes = append([]string{".json", ".yaml", ".yml", ".11tydata.json", ".11tydata.yaml"}, scripts(".11tydata")...)
 
-func (e *eleventy) inherited(p *Page) (values []*tree.Node, err error) {
-	for _, file := range e.dataFiles(p) {
-		values, err = append(values, inheritable(file.Data)...), cmp.Or(err, file.Err)
+func (*eleventy) inherited(p *Page) (values []*tree.Node) {
+	for _, file := range p.data {
+		values = append(values, inheritable(file.Data)...)
 	}
-	return values, err
+	return values
 }
 
 func (e *eleventy) adjust(p *Page) {
@@ -91,7 +81,7 @@ func (e *eleventy) adjust(p *Page) {
 // permalink returns the template for p's address, if any, unless code sets it.
 func (e *eleventy) permalink(p *Page) (template *tree.Node, known bool) {
 	known = !e.scripted
-	for _, file := range e.dataFiles(p) {
+	for _, file := range p.data {
 		if value := cmp.Or(file.Data.Get("eleventyComputed", "permalink"), file.Data.Get("permalink")); value != nil {
 			template, known = value, true
 		} else if file.Data == nil && strings.Contains(file.Text, "permalink") {
@@ -105,10 +95,8 @@ func (e *eleventy) permalink(p *Page) (template *tree.Node, known bool) {
 }
 
 func (e *eleventy) ownRoute(p *Page) string {
-	if route, err := e.render(p, p.text("permalink")); err == nil {
-		return route
-	}
-	return ""
+	route, _ := e.render(p, p.text("permalink"))
+	return route
 }
 
 func (e *eleventy) route(p *Page) (string, error) {

@@ -34,7 +34,7 @@ const None = "none"
 
 // conventions are how a generator lays a site out.
 type conventions struct {
-	Name Name
+	Generator Name
 	// aliases are its other names in the settings.
 	aliases []string
 	// Native is set for the layout of a platform.
@@ -44,6 +44,8 @@ type conventions struct {
 	markers, packages []string
 	// configure reads a site's configuration. Without it only permalink keys give addresses.
 	configure func(*Project) dialect
+	// dataFiles returns the files that may bear on a page, the most specific last.
+	dataFiles func(*Place) []string
 	// top are the folders that lie directly in a site's root.
 	top map[string]bool
 	// content lists where pages may live, the most specific first.
@@ -53,86 +55,89 @@ type conventions struct {
 }
 
 // HasSite reports whether the articles have a home of their own.
-func (c conventions) HasSite() bool { return c.Name != Plain && c.Native == nil }
+func (c conventions) HasSite() bool { return c.Generator != Plain && c.Native == nil }
 
 func scripts(stems ...string) []string {
-	var names []string
-	for _, stem := range stems {
-		for _, extension := range []string{".js", ".mjs", ".cjs", ".ts", ".mts"} {
-			names = append(names, stem+extension)
-		}
-	}
-	return names
+	return fileNames(stems, ".js", ".mjs", ".cjs", ".ts", ".mts")
 }
 
-func dataFiles(stems ...string) []string {
+func configs(stems ...string) []string { return fileNames(stems, ".toml", ".yaml", ".yml", ".json") }
+
+// fileNames returns each stem with each ending.
+func fileNames(stems []string, endings ...string) []string {
 	var names []string
 	for _, stem := range stems {
-		names = append(names, stem+".toml", stem+".yaml", stem+".yml", stem+".json")
+		for _, ending := range endings {
+			names = append(names, stem+ending)
+		}
 	}
 	return names
 }
 
 var (
 	siteGenerators = []conventions{{
-		Name: Hugo, markers: dataFiles("hugo"), configure: newHugo,
+		Generator: Hugo, markers: configs("hugo"), configure: newHugo, dataFiles: sectionFiles,
 		top: set("content"), content: []string{"content"}, static: []string{"static"},
 	}, {
-		Name: Zola, markers: []string{"zola.toml"}, configure: newZola,
+		Generator: Zola, markers: []string{"zola.toml"}, configure: newZola, dataFiles: sectionFiles,
 		top: set("content"), content: []string{"content"}, static: []string{"static"},
 	}, {
-		Name: Astro, markers: scripts("astro.config"), packages: []string{"astro"}, configure: newAstro,
+		Generator: Astro, markers: scripts("astro.config"), packages: []string{"astro"}, configure: newAstro,
 		top: set("src"), content: []string{"src/content", "src/data", "src/pages", "src", "content"}, static: []string{"public"},
 	}, {
-		Name: Eleventy, aliases: []string{"11ty"}, markers: scripts("eleventy.config", ".eleventy"), packages: []string{"@11ty/eleventy"}, configure: newEleventy,
-		top: set("src", "content"), content: []string{"src", "content"}, static: []string{"public", "static"},
+		Generator: Eleventy, aliases: []string{"11ty"}, markers: scripts("eleventy.config", ".eleventy"), packages: []string{"@11ty/eleventy"}, configure: newEleventy,
+		dataFiles: eleventyDataFiles, top: set("src", "content"), content: []string{"src", "content"}, static: []string{"public", "static"},
 	}, {
-		Name: Docusaurus, markers: scripts("docusaurus.config"), packages: []string{"@docusaurus/core", "docusaurus"}, configure: newDocusaurus,
+		Generator: Docusaurus, markers: scripts("docusaurus.config"), packages: []string{"@docusaurus/core", "docusaurus"}, configure: newDocusaurus,
 		top: set("blog", "docs", "i18n"), static: []string{"static"},
 	}, {
-		Name: Gatsby, markers: scripts("gatsby-config"), packages: []string{"gatsby"}, configure: newGatsby,
+		Generator: Gatsby, markers: scripts("gatsby-config"), packages: []string{"gatsby"}, configure: newGatsby,
 		top: set("src", "content"), content: []string{"content", "src/pages", "src/content", "src"}, static: []string{"static"},
 	}, {
-		Name: Next, aliases: []string{"nextjs"}, markers: scripts("next.config"), packages: []string{"next"}, configure: newNext,
+		Generator: Next, aliases: []string{"nextjs"}, markers: scripts("next.config"), packages: []string{"next"}, configure: newNext,
 		top:     set("src", "content", "data", "app", "pages", "public", "_posts"),
 		content: []string{"content", "data", "src/content", "src/app", "src/pages", "app", "pages", "public"}, static: []string{"public"},
 	}, {
-		Name: Obsidian, aliases: []string{"quartz"}, markers: append(scripts("quartz.config"), "quartz.config.yaml"), configure: newObsidian,
+		Generator: Obsidian, aliases: []string{"quartz"}, markers: append(scripts("quartz.config"), "quartz.config.yaml"), configure: newObsidian,
 		top: set("content"), content: []string{"content"},
 	}, {
-		Name: Jekyll, markers: []string{"_config.yml", "_config.yaml", "_config.toml"}, configure: newJekyll,
+		Generator: Jekyll, markers: []string{"_config.yml", "_config.yaml", "_config.toml"}, configure: newJekyll,
 		top: set("_posts", "_drafts"),
 	}}
 	otherGenerator = conventions{
-		Name:     Other,
-		markers:  append(scripts("nuxt.config", "svelte.config", "gridsome.config"), ".vitepress", ".vuepress", "mkdocs.yml", "pelicanconf.py", "_quarto.yml", "bridgetown.config.yml"),
-		packages: []string{"hexo", "nuxt", "@sveltejs/kit", "gridsome", "metalsmith"},
-		content:  []string{"source", "content", "src/content", "src/routes", "src"},
-		static:   []string{"static", "public"},
+		Generator: Other,
+		markers:   append(scripts("nuxt.config", "svelte.config", "gridsome.config"), ".vitepress", ".vuepress", "mkdocs.yml", "pelicanconf.py", "_quarto.yml", "bridgetown.config.yml"),
+		packages:  []string{"hexo", "nuxt", "@sveltejs/kit", "gridsome", "metalsmith"},
+		content:   []string{"source", "content", "src/content", "src/routes", "src"},
+		static:    []string{"static", "public"},
 	}
-	noGenerator = conventions{Name: Plain, aliases: []string{None}, content: []string{"content"}}
+	noGenerator = conventions{Generator: Plain, aliases: []string{None}, content: []string{"content"}}
 )
 
-// generators are the values of the generator setting, in the order of detection.
-type generators []conventions
-
-func generatorsWith(platforms platform.List) generators {
-	var detected, named generators
+// generators returns the values of the generator setting, in the order of detection.
+func generators(platforms platform.List) []conventions {
+	var detected, named []conventions
 	for _, p := range platforms.Where(hasLayout) {
-		if c := layoutOf(p); len(c.markers)+len(c.packages) > 0 {
+		c := conventions{Generator: Name(p.Name), Native: p, aliases: p.Layout.Aliases, packages: p.Layout.Packages, content: []string{"content"}}
+		if file := p.Layout.Manifest.File; file != "" {
+			c.markers = []string{file}
+		}
+		if len(c.markers)+len(c.packages) > 0 {
 			detected = append(detected, c)
 		} else {
 			named = append(named, c)
 		}
 	}
-	return slices.Concat(siteGenerators, detected, generators{otherGenerator}, named, generators{noGenerator})
+	return slices.Concat(siteGenerators, append(detected, otherGenerator), append(named, noGenerator))
 }
+
+func hasLayout(p *platform.Profile) bool { return p.Layout != nil }
 
 // Names returns the values of the generator setting.
 func Names(platforms platform.List) []string {
 	var names []string
-	for _, c := range generatorsWith(platforms) {
-		names = append(names, string(c.Name))
+	for _, c := range generators(platforms) {
+		names = append(names, string(c.Generator))
 	}
 	return names
 }
@@ -140,25 +145,12 @@ func Names(platforms platform.List) []string {
 // Parse reads the generator setting.
 func Parse(given string, platforms platform.List) (Name, error) {
 	name := tree.Fold(given)
-	for _, c := range generatorsWith(platforms) {
-		if string(c.Name) == name || slices.Contains(c.aliases, name) {
-			return c.Name, nil
+	for _, c := range generators(platforms) {
+		if string(c.Generator) == name || slices.Contains(c.aliases, name) {
+			return c.Generator, nil
 		}
 	}
 	return "", suggest.Unknown("generator", given, Names(platforms))
-}
-
-func (all generators) conventions(g Name) conventions {
-	return all[slices.IndexFunc(all, func(c conventions) bool { return c.Name == g })]
-}
-
-// markers returns the names by which a folder may be a site's root.
-func (all generators) markers() map[string]bool {
-	names := append(dataFiles("config"), "config", "package.json", "Gemfile", ".obsidian")
-	for _, c := range all {
-		names = append(names, c.markers...)
-	}
-	return set(names...)
 }
 
 func set(words ...string) map[string]bool {

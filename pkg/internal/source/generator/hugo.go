@@ -16,12 +16,12 @@ import (
 )
 
 type hugo struct {
-	project *Project
 	// layers are the configuration's files, the one that wins first.
 	layers []*tree.Node
 	// languageOf holds the languages that have a content folder of their own.
-	languageOf map[string]string
-	ignored    []*regexp.Regexp
+	languageOf      map[string]string
+	defaultLanguage string
+	ignored         []*regexp.Regexp
 	// dateSources are where a page's date is looked for, in order.
 	dateSources           []string
 	keepCase, dropAccents bool
@@ -32,31 +32,30 @@ type hugo struct {
 var placeholderURL = regexp.MustCompile(`^(?:https?:)?//(?:www\.)?(?:example\.org|(?:examplesite|your[-_]?domain)\.com)(?:/|$)`)
 
 func newHugo(p *Project) dialect {
-	h := &hugo{project: p, languageOf: map[string]string{}}
-	h.readLayers(path.Join(p.Root, "config/production"))
-	h.readLayers(path.Join(p.Root, "config/_default"))
-	h.layers = append(h.layers, p.config(p.repo.First(p.Root, dataFiles("hugo", "config")...)).Data)
+	h := &hugo{languageOf: map[string]string{}}
+	h.readLayers(p, "config/production")
+	h.readLayers(p, "config/_default")
+	h.layers = append(h.layers, p.config(p.repo.First(p.Root, configs("hugo", "config")...)).Data)
 
 	if base := h.get("baseURL").String(); !placeholderURL.MatchString(base) {
 		p.setURL(base)
 	}
 	p.setLocation(h.get("timeZone").String())
-	h.readFolders()
+	h.readFolders(p)
 	for _, section := range slices.Concat(h.get("mainSections").Items(), h.get("params", "mainSections").Items()) {
-		p.sections = append(p.sections, strings.ToLower(section.String()))
+		p.blogSections = append(p.blogSections, strings.ToLower(section.String()))
 	}
 	h.keepCase, h.dropAccents = h.get("disablePathToLower").True(), h.get("removePathAccents").True()
 	for _, source := range h.get("frontmatter", "date").Items() {
 		h.dateSources = append(h.dateSources, source.String())
 	}
-	h.readLanguages()
+	h.readLanguages(p)
 	return h
 }
 
 // readFolders finds where the content and the static files are.
-func (h *hugo) readFolders() {
-	p := h.project
-	p.content = p.paths([]string{cmp.Or(h.get("contentDir").String(), "content")})
+func (h *hugo) readFolders(p *Project) {
+	p.content = p.paths(cmp.Or(h.get("contentDir").String(), "content"))
 	for _, dir := range h.get("staticDir").Items() {
 		p.static = append(p.static, path.Join(p.Root, dir.String()))
 	}
@@ -82,13 +81,13 @@ func (h *hugo) readFolders() {
 
 // readLayers reads a configuration folder, in which a file's name is its key:
 // permalinks.toml holds permalinks, and languages.fr.toml holds languages.fr.
-func (h *hugo) readLayers(dir string) {
-	for _, name := range h.project.repo.FilesIn(dir) {
+func (h *hugo) readLayers(p *Project, dir string) {
+	for _, name := range p.repo.FilesIn(path.Join(p.Root, dir)) {
 		keys := strings.Split(listing.Stem(name), ".")
 		if !listing.IsData(name) || !hugoConfigNames[keys[0]] {
 			continue
 		}
-		layer := h.project.config(name).Data
+		layer := p.config(name).Data
 		if layer == nil {
 			continue
 		}
@@ -124,18 +123,12 @@ func (h *hugo) get(keys ...string) *tree.Node {
 
 // setting returns a value that the page's language may have its own of.
 func (h *hugo) setting(p *Page, keys ...string) *tree.Node {
-	language := h.language(p)
-	for _, layer := range h.layers {
-		if value := layer.Get("languages", language).Get(keys...); value != nil {
-			return value
-		}
-	}
-	return h.get(keys...)
+	return cmp.Or(h.get(append([]string{"languages", h.language(p.Place)}, keys...)...), h.get(keys...))
 }
 
-func (h *hugo) readLanguages() {
-	p := h.project
-	p.languages = set(h.defaultLanguage())
+func (h *hugo) readLanguages(p *Project) {
+	h.defaultLanguage = strings.ToLower(cmp.Or(h.get("defaultContentLanguage").String(), "en"))
+	p.languages = set(h.defaultLanguage)
 	for _, layer := range h.layers {
 		for _, language := range layer.Get("languages").Fields() {
 			code := strings.ToLower(language.Key)
@@ -148,29 +141,22 @@ func (h *hugo) readLanguages() {
 	}
 }
 
-func (h *hugo) defaultLanguage() string {
-	return strings.ToLower(cmp.Or(h.get("defaultContentLanguage").String(), "en"))
-}
-
-func (h *hugo) language(p *Page) string {
-	content, _ := h.project.contentOf(p.path)
-	return strings.ToLower(cmp.Or(p.suffix, h.languageOf[content], h.defaultLanguage()))
+func (h *hugo) language(p *Place) string {
+	return strings.ToLower(cmp.Or(p.suffix, h.languageOf[p.contentDir], h.defaultLanguage))
 }
 
 // inherited takes from cascades what holds a page back.
-func (h *hugo) inherited(p *Page) ([]*tree.Node, error) {
-	sections, err := p.sections()
+func (h *hugo) inherited(p *Page) (values []*tree.Node) {
 	cascades := slices.Clone(h.get("cascade").Items())
-	for _, section := range sections {
-		cascades = append(cascades, section.Get("cascade").Items()...)
+	for _, section := range p.data {
+		cascades = append(cascades, section.Data.Get("cascade").Items()...)
 	}
-	var values []*tree.Node
 	for _, cascade := range cascades {
 		if h.isTarget(p, cmp.Or(cascade.Get("target"), cascade.Get("_target"))) {
 			values = slices.Concat(values, inheritable(cascade), inheritable(cascade.Get("params")))
 		}
 	}
-	return values, err
+	return values
 }
 
 // isTarget reports whether a cascade reaches p when the public site is built.
@@ -179,13 +165,13 @@ func (h *hugo) isTarget(p *Page, target *tree.Node) bool {
 		glob := strings.ToLower(target.Get(key).String())
 		return glob == "" || doublestar.MatchUnvalidated(glob, strings.ToLower(value))
 	}
-	return allows("kind", "page") && allows("environment", "production") && allows("lang", h.language(p)) &&
+	return allows("kind", "page") && allows("environment", "production") && allows("lang", h.language(p.Place)) &&
 		allows("path", "/"+p.folder()+p.fullName)
 }
 
 func (h *hugo) adjust(p *Page) {
-	if len(h.project.languages) > 1 {
-		p.Language = cmp.Or(p.Language, h.language(p))
+	if len(p.languages) > 1 {
+		p.Language = cmp.Or(p.Language, h.language(p.Place))
 	}
 	if render := cmp.Or(p.Front.Get("build", "render"), p.Front.Get("_build", "render")); render.False() || render.String() == "never" || render.String() == "link" {
 		p.MarkDraft("Hugo does not render it")

@@ -31,7 +31,7 @@ func (h *hugo) ownRoute(p *Page) string {
 }
 
 func (h *hugo) prefix(p *Page) string {
-	if language := h.language(p); language != h.defaultLanguage() || h.get("defaultContentLanguageInSubdir").True() {
+	if language := h.language(p.Place); language != h.defaultLanguage || h.get("defaultContentLanguageInSubdir").True() {
 		return "/" + language + "/"
 	}
 	return "/"
@@ -40,7 +40,7 @@ func (h *hugo) prefix(p *Page) string {
 func (h *hugo) route(p *Page) (route string, err error) {
 	// A list of permalinks matches pages by rules of its own, and a language with
 	// its own host is a site of its own.
-	ownHost := h.get("languages", h.language(p), "baseURL") != nil
+	ownHost := h.get("languages", h.language(p.Place), "baseURL") != nil
 	if !p.served || h.setting(p, "permalinks").Is(tree.List) || ownHost {
 		return "", ErrNoPattern
 	}
@@ -138,10 +138,10 @@ func (h *hugo) tokenValue(p *Page, t string) (string, error) {
 
 // sections returns the folders down to the page's section: the deepest that
 // has an _index.md, or else the topmost.
-func (h *hugo) sections(p *Page) []string {
+func (*hugo) sections(p *Page) []string {
 	depth := min(1, len(p.dirs))
-	for i, dir := range p.ancestors() {
-		if i <= len(p.dirs) && h.project.repo.IsFile(path.Join(dir, "_index.md")) {
+	for i, file := range sectionFiles(p.Place) {
+		if i <= len(p.dirs) && p.repo.IsFile(file) {
 			depth = max(depth, i)
 		}
 	}

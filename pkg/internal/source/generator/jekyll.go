@@ -10,14 +10,12 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
 	"github.com/org/omni-publish/pkg/internal/source/listing"
 )
 
-type jekyll struct {
-	project *Project
-	config  *tree.Node
-}
+type jekyll struct{ config *tree.Node }
 
 func newJekyll(p *Project) dialect {
 	config := p.config(p.repo.First(p.Root, p.markers...)).Data
@@ -29,14 +27,14 @@ func newJekyll(p *Project) dialect {
 	}
 	source := path.Join(p.Root, config.Get("source").String())
 	p.content = slices.Compact([]string{path.Join(source, config.Get("collections_dir").String()), source})
-	return &jekyll{p, config}
+	return &jekyll{config}
 }
 
 // collection returns "posts" for a file in _posts, "" for an ordinary page, and
 // the folders above and below the collection's own.
 func (*jekyll) collection(p *Page) (name string, above, below []string) {
-	dirs := listing.Folders(p.rest)
-	i := slices.IndexFunc(dirs, func(dir string) bool { return strings.HasPrefix(dir, "_") })
+	dirs := p.folders
+	i := slices.IndexFunc(dirs, isUnderscored)
 	if i < 0 {
 		return "", nil, dirs
 	}
@@ -46,13 +44,15 @@ func (*jekyll) collection(p *Page) (name string, above, below []string) {
 	return dirs[i][1:], dirs[:i], dirs[i+1:]
 }
 
+func isUnderscored(name string) bool { return strings.HasPrefix(name, "_") }
+
 // defaults returns the values of the scopes that hold p, the most specific last.
 func (j *jekyll) defaults(p *Page) []*tree.Node {
 	collection, _, _ := j.collection(p)
 	scopes := slices.DeleteFunc(slices.Clone(j.config.Get("defaults").Items()), func(d *tree.Node) bool {
 		kind, dir := d.Get("scope", "type").String(), path.Clean(strings.Trim(d.Get("scope", "path").String(), "/"))
 		holds := listing.Within(dir, p.rest)
-		if slices.Contains(listing.Folders(p.rest), "_drafts") && kind == "drafts" {
+		if slices.Contains(p.folders, "_drafts") && kind == "drafts" {
 			return !holds
 		}
 		return !holds || kind != "" && kind != cmp.Or(collection, "pages")
@@ -68,11 +68,11 @@ func (j *jekyll) defaults(p *Page) []*tree.Node {
 	return scopes
 }
 
-func (j *jekyll) inherited(p *Page) (values []*tree.Node, _ error) {
+func (j *jekyll) inherited(p *Page) (values []*tree.Node) {
 	for _, scope := range j.defaults(p) {
 		values = append(values, inheritable(scope)...)
 	}
-	return values, nil
+	return values
 }
 
 var (
@@ -87,10 +87,10 @@ func (j *jekyll) adjust(p *Page) {
 	if collection != "posts" {
 		return
 	}
-	if !jekyllPost.MatchString(listing.Stem(p.path)) && !slices.Contains(listing.Folders(p.rest), "_drafts") {
+	if !jekyllPost.MatchString(listing.Stem(p.path)) && !slices.Contains(p.folders, "_drafts") {
 		p.MarkDraft("Jekyll ignores a post whose file name does not begin with a date")
 	}
-	if slices.ContainsFunc(below, func(dir string) bool { return strings.HasPrefix(dir, "_") }) {
+	if slices.ContainsFunc(below, isUnderscored) {
 		p.MarkDraft("Jekyll ignores a folder whose name begins with an underscore")
 	}
 	for _, excluded := range j.config.Get("exclude").Items() {
@@ -103,8 +103,8 @@ func (j *jekyll) adjust(p *Page) {
 	}
 	p.Categories = slices.Concat(above, p.Categories)
 	p.Title = characterReference.ReplaceAllStringFunc(cmp.Or(p.Title, p.Heading, titleCase(p.name)), html.UnescapeString)
-	if j.project.location != nil && !p.Dated.IsZero() {
-		p.Dated = p.Dated.In(j.project.location) // Jekyll makes addresses in the site's zone.
+	if p.location != nil && !p.Dated.IsZero() {
+		p.Dated = p.Dated.In(p.location) // Jekyll makes addresses in the site's zone.
 	}
 }
 
@@ -121,10 +121,8 @@ func titleCase(name string) string {
 }
 
 func (j *jekyll) ownRoute(p *Page) string {
-	if route, err := j.expand(p, p.text("permalink")); err == nil {
-		return route
-	}
-	return ""
+	route, _ := j.expand(p, p.text("permalink"))
+	return route
 }
 
 var jekyllStyles = map[string]string{
@@ -219,3 +217,23 @@ func categoryPath(categories []string, slugify func(string) string) string {
 }
 
 func (*jekyll) slugify(name string) string { return joinWords(name, "._~!$&'()+,;=@") }
+
+// mediaBase returns what the Chirpy theme puts before each of a page's images
+// and videos: the site's CDN, then the page's own folder.
+func (j *jekyll) mediaBase(p *Page) string {
+	folder, cdn := p.text("media_subpath"), ""
+	// To other themes these keys mean something else.
+	if theme := j.config.Get("theme").String() + j.config.Get("remote_theme").String(); strings.Contains(theme, "chirpy") {
+		folder = cmp.Or(folder, p.text("img_path"))
+		cdn = cmp.Or(j.config.Get("cdn").String(), j.config.Get("img_cdn").String())
+	}
+	switch {
+	case article.IsWebURL(folder):
+		return folder
+	case article.IsWebURL(cdn):
+		return strings.TrimRight(cdn, "/") + path.Join("/", folder)
+	case folder != "":
+		return path.Join("/", folder)
+	}
+	return ""
+}

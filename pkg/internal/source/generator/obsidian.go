@@ -13,8 +13,7 @@ import (
 // obsidian is a vault, which Quartz may build into a site.
 type obsidian struct {
 	coded
-	project *Project
-	quartz  bool
+	quartz bool
 	// explicit says that Quartz builds only the notes with "publish: true".
 	explicit bool
 	ignored  []string
@@ -25,7 +24,7 @@ var quartzIgnored = regexp.MustCompile(`ignorePatterns\s*:\s*\[([^]]*)\]`)
 func newObsidian(p *Project) dialect {
 	script := p.script()
 	isVault := p.repo.IsDir(path.Join(p.Root, ".obsidian"))
-	o := &obsidian{project: p, ignored: []string{"private", "templates"}, explicit: strings.Contains(script, "ExplicitPublish")}
+	o := &obsidian{ignored: []string{"private", "templates"}, explicit: strings.Contains(script, "ExplicitPublish")}
 	if o.quartz = script != "" || !isVault && p.repo.IsDir(p.content[0]); !o.quartz {
 		p.content = []string{p.Root}
 	}
@@ -36,9 +35,9 @@ func newObsidian(p *Project) dialect {
 }
 
 // needs keeps the notes of a vault private, unless Quartz shows them already.
-func (o *obsidian) needs(file string) Evidence {
-	switch _, served := o.project.contentOf(file); {
-	case !served:
+func (o *obsidian) needs(p *Place) Evidence {
+	switch {
+	case !p.served:
 		return Never
 	case o.quartz:
 		return NoEvidence

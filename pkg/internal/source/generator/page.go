@@ -8,13 +8,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
-	"github.com/org/omni-publish/pkg/internal/source/article/tree"
 	"github.com/org/omni-publish/pkg/internal/source/listing"
 )
 
 // A Page is a Markdown file while it is being read.
 type Page struct {
+	*Place
 	article.File
 	// Aliases are other names by which a wiki link finds the page.
 	Aliases []string
@@ -23,17 +24,10 @@ type Page struct {
 	// Fault is why a file of the site's that bears on the page cannot be read.
 	Fault error
 
-	project *Project
-	// path is from the repository's root, and rest from the content folder.
-	path, rest string
-	// served says that the file is in one of the generator's content folders.
-	served bool
-	// dirs are the folders from the content folder to the file or its bundle.
-	dirs []string
-	// fullName is the file's or bundle's name, and name is that less its date.
-	fullName, name string
-	// suffix is the language code in a name such as tea.fr.md.
-	suffix   string
+	// data are those of the generator's dataFiles that exist.
+	data []*listing.Config
+	// name is fullName less its date.
+	name     string
 	nameDate time.Time
 }
 
@@ -42,45 +36,51 @@ var (
 	datedPath  = regexp.MustCompile(`(?:^|/)(\d{4}[-/]\d\d[-/]\d\d)(?:[-_/]|$)`)
 )
 
-// Read parses one of the project's files, and applies the generator's rules as
-// of now. The context's Location gives way to the site's own.
-func (p *Project) Read(file string, text []byte, c article.Context, now time.Time) *Page {
+// Read parses the file, and applies the generator's rules as of now. The
+// context's Location gives way to the site's own.
+func (p *Place) Read(text []byte, c article.Context, now time.Time) *Page {
 	c.Location = cmp.Or(p.location, c.Location, time.UTC)
-	pg := p.newPage(file, c.Location)
-	inherited, fault := p.dialect.inherited(pg)
-	c.NameDate, c.Inherited, pg.Fault = pg.nameDate, inherited, cmp.Or(p.fault, fault)
-	if pg.File = article.Parse(text, c); pg.Front == nil {
-		return pg
+	page := &Page{Place: p, Fault: p.fault, name: p.fullName}
+	if match := datePrefix.FindStringSubmatch(p.fullName); match != nil {
+		page.name = cmp.Or(match[2], p.fullName)
+		page.nameDate, _ = article.ParseDate(match[1], c.Location)
+	} else {
+		page.nameDate = dateIn(p.rest, c.Location)
 	}
-	pg.complete(c.Location)
-	if p.Name == Hugo {
-		pg.expire(now, c.Location)
+	if p.dataFiles != nil {
+		for _, name := range slices.DeleteFunc(p.dataFiles(p), func(name string) bool { return !p.repo.IsFile(name) }) {
+			file := p.repo.Config(name)
+			page.data, page.Fault = append(page.data, file), cmp.Or(page.Fault, file.Err) // It may hold the page back.
+		}
 	}
-	return pg
+	c.NameDate, c.Inherited = page.nameDate, p.dialect.inherited(page)
+	if page.File = article.Parse(text, c); page.Front != nil {
+		page.complete(now, c.Location)
+	}
+	return page
 }
 
-func (p *Project) newPage(file string, location *time.Location) *Page {
-	pg := &Page{project: p, path: file}
-	content, served := p.contentOf(file)
-	pg.rest, _ = listing.Relative(content, file)
-	pg.served, pg.dirs = served, listing.Folders(pg.rest)
-	pg.fullName, pg.suffix = p.splitLanguage(listing.Stem(file))
-	if name, isBundle := p.bundleName(file); isBundle && len(pg.dirs) > 0 {
-		pg.fullName, pg.dirs = name, pg.dirs[:len(pg.dirs)-1]
+// complete adds what the page's place and its generator say about it.
+func (p *Page) complete(now time.Time, location *time.Location) {
+	p.dialect.adjust(p)
+	p.Title = cmp.Or(p.Title, p.Heading)
+	p.Language = cmp.Or(p.Language, p.suffix)
+	if p.Dated.IsZero() {
+		p.Dated = dateIn(p.dialect.ownRoute(p), location)
 	}
-	if p.Name == Next {
-		pg.dirs = slices.DeleteFunc(pg.dirs, func(dir string) bool { return strings.HasPrefix(dir, "(") }) // Route groups.
+	if p.Date.IsZero() {
+		p.Date = p.Dated
 	}
-	pg.name = pg.fullName
-	if match := datePrefix.FindStringSubmatch(pg.fullName); match != nil {
-		pg.nameDate, _ = article.ParseDate(match[1], location)
-		if match[2] != "" {
-			pg.name = match[2]
-		}
-	} else {
-		pg.nameDate = dateIn(pg.rest, location)
+	if i := slices.IndexFunc(p.folders, isDraftsFolder); i >= 0 {
+		p.MarkDraft("it is in " + p.folders[i])
 	}
-	return pg
+	if p.Generator == Hugo {
+		p.expire(now, location)
+	}
+	if p.Native != nil {
+		p.HintSlug(p.Native)
+	}
+	p.Hints = append(p.Hints, p.repo.listed[p.path]...)
 }
 
 // dateIn returns the date in a path such as 2024/03/09/tea, or else zero.
@@ -91,90 +91,8 @@ func dateIn(route string, location *time.Location) (date time.Time) {
 	return date
 }
 
-func (p *Project) splitLanguage(stem string) (name, language string) {
-	if suffix := path.Ext(stem); suffix != "" && p.languages[strings.ToLower(suffix[1:])] {
-		return strings.TrimSuffix(stem, suffix), suffix[1:]
-	}
-	return stem, ""
-}
-
-// bundleName returns the name of file's folder, if file stands for that folder.
-func (p *Project) bundleName(file string) (name string, ok bool) {
-	name, _ = p.splitLanguage(listing.Stem(file))
-	ok = name == "index" || name == "_index" || name == "page" && p.Name == Next || name == "README"
-	return path.Base(path.Dir(file)), ok
-}
-
-// pageName returns the name of the file, or of its bundle.
-func (p *Project) pageName(file string) string {
-	if name, ok := p.bundleName(file); ok {
-		return name
-	}
-	return listing.Stem(file)
-}
-
-// isHome reports whether the page is the index of the content folder itself.
-func (p *Page) isHome() bool {
-	return !strings.Contains(p.rest, "/") && strings.TrimPrefix(p.fullName, "_") == "index"
-}
-
-func (p *Page) isSection() bool { return strings.HasPrefix(path.Base(p.path), "_index.") }
-
-func (p *Page) section() string {
-	if len(p.dirs) == 0 {
-		return ""
-	}
-	return p.dirs[0]
-}
-
-// folder returns dirs as a path that is empty or ends in a slash.
-func (p *Page) folder() string {
-	return strings.TrimPrefix(strings.Join(p.dirs, "/")+"/", "/")
-}
-
 // text returns a top-level value of the front matter.
 func (p *Page) text(key string) string { return p.Front.Get(key).String() }
-
-// sections returns the front matter of each _index.md above the page, the
-// outermost first, and why one of them cannot be read.
-func (p *Page) sections() (fronts []*tree.Node, err error) {
-	for _, dir := range p.ancestors() {
-		section := p.project.repo.Config(path.Join(dir, "_index.md"))
-		fronts, err = append(fronts, section.Data), cmp.Or(err, section.Err)
-	}
-	return fronts, err
-}
-
-// ancestors returns the folders from the content folder down to the page's own.
-func (p *Page) ancestors() []string {
-	dir, _ := p.project.contentOf(p.path)
-	dirs := []string{dir}
-	for _, name := range listing.Folders(p.rest) {
-		dir = path.Join(dir, name)
-		dirs = append(dirs, dir)
-	}
-	return dirs
-}
-
-// complete adds what the page's place and its generator say about it.
-func (p *Page) complete(location *time.Location) {
-	p.project.dialect.adjust(p)
-	p.Title = cmp.Or(p.Title, p.Heading)
-	p.Language = cmp.Or(p.Language, p.suffix)
-	if p.Dated.IsZero() {
-		p.Dated = dateIn(p.project.dialect.ownRoute(p), location)
-	}
-	if p.Date.IsZero() {
-		p.Date = p.Dated
-	}
-	if i := slices.IndexFunc(listing.Folders(p.rest), isDraftsFolder); i >= 0 {
-		p.MarkDraft("it is in " + listing.Folders(p.rest)[i])
-	}
-	if native := p.project.Native; native != nil {
-		p.HintSlug(native)
-	}
-	p.Hints = append(p.Hints, p.project.repo.listed[p.path]...)
-}
 
 func isDraftsFolder(name string) bool {
 	name = strings.TrimPrefix(strings.ToLower(name), "_")
@@ -187,10 +105,96 @@ func (p *Page) Shows(needs Evidence) bool {
 		return true
 	}
 	marked := p.Front.Get("omni_publish") != nil || len(p.PublishedURLs) > 0 || p.Front.Get("publish").True()
-	if !p.project.HasSite() {
+	if !p.HasSite() {
 		_, hasSwitch := p.Front.Get("published").Bool()
 		marked = marked || p.Recognize() != nil || p.text("title") != "" && (hasSwitch || len(p.Hints) > 0)
 	}
 	dated := !p.Date.IsZero() || p.DateKey != ""
 	return marked || needs == DateAndTitle && dated && len(p.Front.Children) > 0
 }
+
+// Recognize returns the platform whose own format the file is in, or nil.
+func (p *Page) Recognize() (native *platform.Profile) {
+	file := platform.File{Name: p.fullName, Slug: p.Slug, Front: p.Front}
+	for _, hint := range p.Hints {
+		file.PostKeys = append(file.PostKeys, hint.Key)
+	}
+	best := platform.Unlike
+	for _, candidate := range p.repo.layouts {
+		if judge := candidate.Layout.Recognize; judge != nil && judge(file) > best {
+			native, best = candidate, judge(file)
+		}
+	}
+	return native
+}
+
+// A Place is where a file lies in its site.
+type Place struct {
+	*Project
+	// path is from the repository's root, and rest from contentDir, the folder
+	// that the address is counted from.
+	path, contentDir, rest string
+	// served says that the file is in one of the generator's content folders.
+	served bool
+	// folders are those of rest, and dirs those above the file's bundle if it has one.
+	folders, dirs []string
+	// stem is the file's name less its extension and suffix, which is the language
+	// code in a name such as tea.fr.md. fullName is that, or the bundle's name.
+	stem, suffix, fullName string
+}
+
+func (p *Project) locate(file string) *Place {
+	at := &Place{Project: p, path: file, contentDir: p.Root, stem: listing.Stem(file)}
+	if i := slices.IndexFunc(p.content, func(dir string) bool { return listing.Inside(dir, file) }); i >= 0 {
+		at.contentDir, at.served = p.content[i], true
+	}
+	at.rest, _ = listing.Relative(at.contentDir, file)
+	if suffix := path.Ext(at.stem); suffix != "" && p.languages[strings.ToLower(suffix[1:])] {
+		at.stem, at.suffix = strings.TrimSuffix(at.stem, suffix), suffix[1:]
+	}
+	at.folders = listing.Folders(at.rest)
+	at.fullName, at.dirs = at.stem, at.folders
+	if last := len(at.folders) - 1; at.isBundle() && last >= 0 {
+		at.fullName, at.dirs = at.folders[last], at.folders[:last]
+	}
+	if p.Generator == Next {
+		at.dirs = slices.DeleteFunc(slices.Clone(at.dirs), func(dir string) bool { return strings.HasPrefix(dir, "(") }) // Route groups.
+	}
+	return at
+}
+
+// isBundle reports whether the file stands for its folder.
+func (p *Place) isBundle() bool {
+	return p.stem == "index" || p.stem == "_index" || p.stem == "page" && p.Generator == Next || p.stem == "README"
+}
+
+func (p *Place) isSection() bool { return strings.HasPrefix(path.Base(p.path), "_index.") }
+
+// isHome reports whether the page is the index of the content folder itself.
+func (p *Place) isHome() bool {
+	return !strings.Contains(p.rest, "/") && strings.TrimPrefix(p.fullName, "_") == "index"
+}
+
+func (p *Place) section() string {
+	if len(p.dirs) == 0 {
+		return ""
+	}
+	return p.dirs[0]
+}
+
+// folder returns dirs as a path that is empty or ends in a slash.
+func (p *Place) folder() string {
+	return strings.TrimPrefix(strings.Join(p.dirs, "/")+"/", "/")
+}
+
+// ancestors returns the folders from the content folder down to the file's own.
+func (p *Place) ancestors() []string {
+	dirs := []string{p.contentDir}
+	for i, name := range p.folders {
+		dirs = append(dirs, path.Join(dirs[i], name))
+	}
+	return dirs
+}
+
+// sectionFiles returns where each folder above a page would have its _index.md.
+func sectionFiles(p *Place) []string { return under("_index.md", p.ancestors()...) }

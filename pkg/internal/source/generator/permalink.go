@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
@@ -48,13 +51,13 @@ func CheckPattern(pattern string) error {
 // Route returns the page's address from the site's URL. What the page says of
 // itself comes first, then the user's pattern, then the generator's.
 func (p *Page) Route(pattern string) (string, error) {
-	if route := p.project.dialect.ownRoute(p); route != "" {
+	if route := p.dialect.ownRoute(p); route != "" {
 		return route, nil
 	}
 	if pattern == "" {
-		return p.project.dialect.route(p)
+		return p.dialect.route(p)
 	}
-	if p.project.Name == Docusaurus && p.Slug != "" && strings.Contains(pattern, ":year") {
+	if p.Generator == Docusaurus && p.Slug != "" && strings.Contains(pattern, ":year") {
 		// There a slug takes the place of the date as well as the name.
 		pattern = pattern[:strings.IndexByte(pattern, ':')] + ":slug" + pattern[len(strings.TrimRight(pattern, "/")):]
 	}
@@ -70,7 +73,7 @@ func (p *Page) Route(pattern string) (string, error) {
 }
 
 func (p *Page) tokenValue(t string) (string, error) {
-	slugify := p.project.dialect.slugify
+	slugify := p.dialect.slugify
 	switch t {
 	case ":slug":
 		return cmp.Or(p.slugKey(), slugify(p.name)), nil
@@ -83,7 +86,7 @@ func (p *Page) tokenValue(t string) (string, error) {
 	case ":categories":
 		return eachPart(strings.ToLower(strings.Join(p.Categories, "/")), slugify), nil
 	case ":title":
-		switch p.project.Name {
+		switch p.Generator {
 		case Jekyll:
 			return slugify(cmp.Or(p.Slug, p.name)), nil
 		case Hugo:
@@ -96,8 +99,8 @@ func (p *Page) tokenValue(t string) (string, error) {
 
 // slugKey returns the slug key as it appears in an address.
 func (p *Page) slugKey() string {
-	if g := p.project.Name; g == Hugo || g == Zola || g == Jekyll {
-		return eachPart(p.Slug, p.project.dialect.slugify)
+	if g := p.Generator; g == Hugo || g == Zola || g == Jekyll {
+		return eachPart(p.Slug, p.dialect.slugify)
 	}
 	return strings.Trim(p.Slug, "/")
 }
@@ -117,7 +120,10 @@ func expand(pattern string, tokens *regexp.Regexp, value func(token string) (str
 		err = cmp.Or(err, fault)
 		return text
 	})
-	return route, err
+	if err != nil {
+		return "", err
+	}
+	return route, nil
 }
 
 func formatDate(date time.Time, layout string) (string, error) {
@@ -129,10 +135,7 @@ func formatDate(date time.Time, layout string) (string, error) {
 
 // Join returns the address of a route, which may be escaped already.
 func Join(siteURL, route string) string {
-	if plain, err := url.PathUnescape(route); err == nil {
-		route = plain
-	}
-	if route = "/" + route; strings.HasSuffix(route, "/index.html") {
+	if route = "/" + unescape(route); strings.HasSuffix(route, "/index.html") {
 		route = strings.TrimSuffix(route, "index.html")
 	}
 	clean := path.Clean(route)
@@ -140,4 +143,51 @@ func Join(siteURL, route string) string {
 		clean += "/"
 	}
 	return siteURL + (&url.URL{Path: clean}).EscapedPath()
+}
+
+// unescape undoes a path's escapes, if they are well formed.
+func unescape(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+// eachPart applies slugify to each part of a path.
+func eachPart(route string, slugify func(string) string) string {
+	parts := strings.Split(route, "/")
+	for i, part := range parts {
+		parts[i] = slugify(part)
+	}
+	return strings.Join(parts, "/")
+}
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) }
+
+// hyphenate joins the words of text with hyphens, in lower case.
+func hyphenate(text string) string { return strings.ToLower(joinWords(text, "")) }
+
+// joinWords puts a hyphen for each run of anything but letters, digits and keep.
+func joinWords(text, keep string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
+		return !isWordRune(r) && !strings.ContainsRune(keep, r)
+	}), "-")
+}
+
+// only drops everything but letters, digits and keep.
+func only(text, keep string) string {
+	return without(text, func(r rune) bool { return !isWordRune(r) && !strings.ContainsRune(keep, r) })
+}
+
+func without(text string, drop func(rune) bool) string {
+	return strings.Join(strings.FieldsFunc(text, drop), "")
+}
+
+// unaccent turns é into e.
+func unaccent(text string) string {
+	return norm.NFC.String(without(norm.NFD.String(text), func(r rune) bool { return r >= 0x300 && r <= 0x36f }))
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }

@@ -26,8 +26,8 @@ type Project struct {
 	// the generator adds to any address.
 	url, base string
 	location  *time.Location
-	// sections are the folders that the configuration says are the blog.
-	sections []string
+	// blogSections are the folders that the configuration says are the blog.
+	blogSections []string
 	// languages are the codes that may end a file's name.
 	languages map[string]bool
 	// fault is why the configuration could not be read.
@@ -38,7 +38,7 @@ type Project struct {
 type dialect interface {
 	// inherited returns the values that the site gives to a page, the most
 	// specific last.
-	inherited(p *Page) ([]*tree.Node, error)
+	inherited(p *Page) []*tree.Node
 	// adjust applies the generator's own rules to a page that has been read.
 	adjust(p *Page)
 	// ownRoute returns the address that the page's front matter fixes, or "".
@@ -53,11 +53,11 @@ type dialect interface {
 // the others.
 type coded struct{}
 
-func (coded) inherited(*Page) ([]*tree.Node, error) { return nil, nil }
-func (coded) adjust(*Page)                          {}
-func (coded) ownRoute(*Page) string                 { return "" }
-func (coded) route(*Page) (string, error)           { return "", ErrNoPattern }
-func (coded) slugify(name string) string            { return name }
+func (coded) inherited(*Page) []*tree.Node { return nil }
+func (coded) adjust(*Page)                 {}
+func (coded) ownRoute(*Page) string        { return "" }
+func (coded) route(*Page) (string, error)  { return "", ErrNoPattern }
+func (coded) slugify(name string) string   { return name }
 
 // inheritedKeys are those that a site may set for many pages at once. Titles,
 // tags and covers are not: there they are the site's, and not the article's.
@@ -70,8 +70,8 @@ func inheritable(values *tree.Node) []*tree.Node {
 }
 
 func (r *Repository) newProject(g Name, root string) *Project {
-	p := &Project{conventions: r.generators.conventions(g), dialect: permalinkKey, repo: r, Root: root}
-	p.content, p.static = p.paths(p.content), p.paths(p.static)
+	p := &Project{conventions: r.conventions(g), dialect: permalinkKey, repo: r, Root: root}
+	p.content, p.static = p.paths(p.content...), p.paths(p.static...)
 	for _, layout := range r.layouts {
 		p.config(manifestPath(root, layout)) // Without its ids, articles would be posted again.
 	}
@@ -85,7 +85,7 @@ func (r *Repository) newProject(g Name, root string) *Project {
 }
 
 // paths turns paths from the site's root into paths from the repository's.
-func (p *Project) paths(names []string) []string {
+func (p *Project) paths(names ...string) []string {
 	paths := make([]string, len(names))
 	for i, name := range names {
 		paths[i] = path.Join(p.Root, name)
@@ -132,8 +132,8 @@ func (p *Project) customDomain() string {
 	return ""
 }
 
-// SiteURL returns the site's address under the settings site-url and permalink.
-func (p *Project) SiteURL(given, permalink string) string {
+// Address returns the site's address under the settings site-url and permalink.
+func (p *Project) Address(given, permalink string) string {
 	address := cmp.Or(given, p.url)
 	if address == None || address == "" {
 		return ""
@@ -147,7 +147,7 @@ func (p *Project) SiteURL(given, permalink string) string {
 // beginsWithBase reports a pattern into which the user has written the base path
 // of a generator whose routes are code.
 func (p *Project) beginsWithBase(pattern string) bool {
-	return (p.Name == Astro || p.Name == Next) && strings.HasPrefix(path.Join("/", pattern), path.Join("/", p.base)+"/")
+	return (p.Generator == Astro || p.Generator == Next) && strings.HasPrefix(path.Join("/", pattern), path.Join("/", p.base)+"/")
 }
 
 // SiteAddress returns a site's address without its final slash, or "" if text
@@ -166,12 +166,66 @@ func SiteAddress(text string) string {
 	return text
 }
 
-// contentOf returns the folder that file's address is counted from.
-func (p *Project) contentOf(file string) (dir string, ok bool) {
-	for _, dir := range p.content {
-		if listing.Inside(dir, file) {
-			return dir, true
-		}
+// holds reports whether file is in the site's folder, or in content outside it.
+func (p *Project) holds(file string) bool {
+	return listing.Inside(p.Root, file) || slices.ContainsFunc(p.content, func(dir string) bool { return listing.Inside(dir, file) })
+}
+
+var (
+	astroBase = regexp.MustCompile(`\bbase\s*:\s*["'](/?[\w-][\w./-]*)["']\s*[,}\n]`)
+	nextBase  = regexp.MustCompile(`\bbasePath\s*:\s*["'](/[\w./-]+)["']\s*[,}\n]`)
+)
+
+// literal returns the string that a configuration's code gives to a key, or "".
+func literal(script string, key *regexp.Regexp) string {
+	if match := key.FindStringSubmatch(script); match != nil {
+		return match[1]
 	}
-	return p.Root, false
+	return ""
+}
+
+// astro routes Markdown in src/pages by its path, and collections by code.
+type astro struct{ coded }
+
+func newAstro(p *Project) dialect {
+	p.base = literal(p.script(), astroBase)
+	return astro{}
+}
+
+func (astro) route(p *Page) (string, error) {
+	if !listing.Inside(path.Join(p.Root, "src/pages"), p.path) {
+		return "", ErrNoPattern
+	}
+	if p.isHome() {
+		return "/", nil
+	}
+	return p.folder() + p.fullName + "/", nil
+}
+
+// slugify makes the id that Astro gives to an entry of a collection.
+func (astro) slugify(name string) string {
+	return strings.ReplaceAll(strings.ToLower(only(name, " -_")), " ", "-")
+}
+
+// keyed is a generator whose routes are code, but whose sites usually let one
+// key give a page's whole address.
+type keyed struct {
+	coded
+	key string
+}
+
+var permalinkKey = keyed{key: "permalink"}
+
+func newGatsby(*Project) dialect { return keyed{key: "path"} }
+
+func newNext(p *Project) dialect {
+	p.base = literal(p.script(), nextBase)
+	return permalinkKey
+}
+
+func (k keyed) ownRoute(p *Page) string {
+	if route := p.text(k.key); strings.HasPrefix(route, "/") && !strings.ContainsAny(route, ":{") {
+		return route
+	}
+	return ""
 }

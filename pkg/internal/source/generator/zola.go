@@ -7,9 +7,13 @@ import (
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
+	"github.com/org/omni-publish/pkg/internal/source/listing"
 )
 
-type zola struct{ config *tree.Node }
+type zola struct {
+	coded
+	config *tree.Node
+}
 
 func newZola(p *Project) dialect {
 	config := p.config(p.repo.First(p.Root, "zola.toml", "config.toml")).Data
@@ -21,16 +25,11 @@ func newZola(p *Project) dialect {
 	return &zola{config: config}
 }
 
-func (*zola) inherited(p *Page) ([]*tree.Node, error) {
-	_, err := p.sections() // One that cannot be read may be a draft.
-	return nil, err
-}
-
 func (*zola) adjust(p *Page) {
 	if p.Front.Get("render").False() {
 		p.MarkDraft("render: false")
 	}
-	if sections, _ := p.sections(); slices.ContainsFunc(sections, func(section *tree.Node) bool { return section.Get("draft").True() }) {
+	if slices.ContainsFunc(p.data, func(section *listing.Config) bool { return section.Data.Get("draft").True() }) {
 		p.MarkDraft("its section's _index.md is a draft")
 	}
 }
@@ -78,12 +77,7 @@ func (z *zola) slugify(name string) string {
 	case "off":
 		return name
 	case "safe":
-		return strings.Map(func(r rune) rune {
-			if strings.ContainsRune(`<>:"/\|?*`, r) {
-				return -1
-			}
-			return r
-		}, strings.TrimRight(name, " ."))
+		return without(strings.TrimRight(name, " ."), func(r rune) bool { return strings.ContainsRune(`<>:"/\|?*`, r) })
 	}
 	return latinLetters.Replace(hyphenate(unaccent(name)))
 }

@@ -2,10 +2,18 @@
 package listing
 
 import (
+	"bytes"
+	"fmt"
+	"io"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
+	"strings"
 	"sync"
+
+	"github.com/org/omni-publish/pkg/internal/source/article"
+	"github.com/org/omni-publish/pkg/internal/source/article/tree"
 )
 
 // A Listing is the files of a repository. Symbolic links are never followed, so
@@ -29,41 +37,26 @@ type Listing struct {
 var unlisted = []string{".git", "node_modules", ".next", ".cache", ".venv", ".yarn", ".jekyll-cache"}
 
 // Scan lists the files, and returns the folders that hold one of the marker names, sorted.
-func (l *Listing) Scan(markers map[string]bool) ([]string, error) {
+func (l *Listing) Scan(markers map[string]bool) (marked []string, err error) {
 	l.types, l.configs = map[string]fs.FileMode{}, map[string]*Config{}
-	var marked []string
-	err := l.list(".", func(dir, name string) {
-		if markers[name] {
-			marked = append(marked, dir)
+	err = fs.WalkDir(l.FS, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case name == ".": // The top's own name says nothing.
+		case entry.IsDir() && slices.Contains(unlisted, entry.Name()):
+			return fs.SkipDir
+		case markers[entry.Name()]:
+			marked = append(marked, path.Dir(name))
+		case !entry.IsDir() && IsMarkdown(name):
+			l.Markdown = append(l.Markdown, name)
 		}
+		l.types[name] = entry.Type()
+		return nil
 	})
 	slices.Sort(l.Markdown)
 	slices.Sort(marked)
 	return slices.Compact(marked), err
-}
-
-func (l *Listing) list(dir string, visit func(dir, name string)) error {
-	entries, err := fs.ReadDir(l.FS, dir)
-	if err != nil {
-		return err
-	}
-	l.types[dir] = fs.ModeDir
-	for _, entry := range entries {
-		name := path.Join(dir, entry.Name())
-		visit(dir, entry.Name())
-		switch {
-		case !entry.IsDir():
-			l.types[name] = entry.Type()
-			if IsMarkdown(name) {
-				l.Markdown = append(l.Markdown, name)
-			}
-		case !slices.Contains(unlisted, entry.Name()):
-			if err := l.list(name, visit); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // IsFile reports whether name is a regular file.
@@ -98,4 +91,71 @@ func (l *Listing) FilesIn(dir string) []string {
 	}
 	slices.Sort(files)
 	return files
+}
+
+// A Config is a generator's configuration or data file.
+type Config struct {
+	Text string
+	// Data is nil for a file that is code, or is broken.
+	Data *tree.Node
+	Err  error
+}
+
+// IsData reports whether Config parses a file of that name as data.
+func IsData(name string) bool { return formats[path.Ext(name)] != "" }
+
+var formats = map[string]tree.Format{".toml": tree.TOML, ".yaml": tree.YAML, ".yml": tree.YAML, ".json": tree.JSON}
+
+// Config reads a file once. One that does not exist is empty.
+func (l *Listing) Config(name string) *Config {
+	if !l.IsFile(name) {
+		return &Config{}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.configs[name] == nil {
+		l.configs[name] = l.readConfig(name)
+	}
+	return l.configs[name]
+}
+
+func (l *Listing) readConfig(name string) *Config {
+	file, err := l.Read(name, new(bytes.Buffer))
+	c := &Config{Text: strings.TrimPrefix(string(file), "\ufeff"), Err: err}
+	switch format, isData := formats[path.Ext(name)]; {
+	case err != nil:
+	case len(file) > article.MaxSize:
+		c.Text, c.Err = "", fmt.Errorf("it is larger than the limit of %d MiB", article.MaxSize>>20)
+	case isData:
+		c.Data, c.Err = tree.Parse(format, []byte(c.Text))
+	case IsMarkdown(name):
+		section := article.Parse(file, article.Context{})
+		if c.Data = section.Front; c.Data == nil {
+			c.Err = fmt.Errorf("line %d: %w", section.Problems[0].Line, section.Problems[0])
+		}
+	}
+	if c.Err != nil {
+		c.Data, c.Err = nil, fmt.Errorf("%s cannot be read: %w", name, c.Err)
+	}
+	return c
+}
+
+// ConfigFiles returns the files that Config has read, sorted.
+func (l *Listing) ConfigFiles() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Sorted(maps.Keys(l.configs))
+}
+
+// Read reads a file into the buffer's memory, and stops just past
+// article.MaxSize, which is enough to refuse it.
+func (l *Listing) Read(name string, buffer *bytes.Buffer) ([]byte, error) {
+	f, err := l.FS.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	buffer.Reset()
+	_, err = buffer.ReadFrom(io.LimitReader(f, article.MaxSize+1))
+	return buffer.Bytes(), err
 }

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
 	"github.com/org/omni-publish/pkg/internal/source/generator"
@@ -16,9 +18,11 @@ import (
 )
 
 // read returns the candidate's entry, or nil if it turns out to be no article.
-func (s *Site) read(c candidate, buffer *listing.Buffer) (e *Entry) {
-	p := c.project
-	e = &Entry{Path: c.path, Generator: p.Name, Native: p.Native, Root: p.Root, SiteURL: p.SiteURL(c.source.SiteURL, c.source.Permalink), Accounts: c.source.Accounts, Platforms: s.platforms.List, project: p, source: c.source}
+func (s *Site) read(c candidate, buffer *bytes.Buffer) (e *Entry) {
+	e = &Entry{
+		Path: c.path, Generator: c.place.Generator, Native: c.place.Native, Platforms: s.platforms.List, Root: c.place.Root,
+		SiteURL: c.place.Address(c.source.SiteURL, c.source.Permalink), Accounts: c.source.Accounts, place: c.place, source: c.source,
+	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			e.fail(1, "the file could not be read because of a bug in omni-publish; please report it: %v", cause)
@@ -31,25 +35,20 @@ func (s *Site) read(c candidate, buffer *listing.Buffer) (e *Entry) {
 		e.wait("this is a symbolic link, which is not followed; have articles name the file that it points to")
 		return e
 	}
-	file, err := buffer.Read(s.files.FS, c.path)
+	file, err := s.files.Read(c.path, buffer)
 	if err != nil {
 		e.wait("the file cannot be read: %v", err)
 		return e
 	}
 	e.Blob = store.BlobID(file)
-
-	pg := p.Read(c.path, file, article.Context{Platforms: s.platforms, Keys: c.source.Keys, Location: s.location}, s.now)
-	e.Digest, e.BodyHash, e.Problems = pg.Digest, pg.BodyHash, pg.Problems
-	if pg.Front == nil {
-		if c.needs != generator.NoEvidence && !opensWithFence(file) {
-			return nil
-		}
-		return e
-	}
-	if !pg.Shows(c.needs) {
+	page := c.place.Read(file, article.Context{Platforms: s.platforms, Keys: c.source.Keys, Location: s.location}, s.now)
+	e.Digest, e.BodyHash, e.Problems = page.Digest, page.BodyHash, page.Problems
+	switch {
+	case page.Front != nil && page.Shows(c.needs):
+		e.fill(page)
+	case page.Front != nil, c.needs != generator.NoEvidence && !opensWithFence(file):
 		return nil
 	}
-	e.fill(pg)
 	return e
 }
 
@@ -151,4 +150,28 @@ func (e *Entry) wait(format string, args ...any) {
 
 func hasError(problems []post.Problem) bool {
 	return slices.ContainsFunc(problems, func(p post.Problem) bool { return p.Severity == post.Error })
+}
+
+// markBackupDrafts finds the drafts in a platform's backup, which lack only a
+// date. One is known by its name, or by its slug and its neighbours.
+func markBackupDrafts(entries []*Entry, p *platform.Profile) {
+	if p.Layout == nil || p.Layout.Backup == nil {
+		return
+	}
+	backup := p.Layout.Backup
+	hasID := func(e *Entry) bool {
+		return slices.ContainsFunc(e.Hints, func(h article.Hint) bool { return h.Key == backup.IDKey })
+	}
+	dirs := map[string]bool{}
+	for _, e := range entries {
+		if e.Native == p && hasID(e) {
+			dirs[path.Dir(e.Path)] = true
+		}
+	}
+	for _, e := range entries {
+		exported := backup.FileName.MatchString(listing.Stem(e.Path)) || dirs[path.Dir(e.Path)] && (e.Slug != "" || hasID(e))
+		if exported && !e.HasSite() && e.Date.IsZero() && !hasError(e.Problems) {
+			e.MarkDraft("it is in a " + p.Title + " backup and has no " + backup.DateKey)
+		}
+	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/generator"
+	"github.com/org/omni-publish/pkg/internal/source/listing"
 )
 
 // None says, as Articles or SiteURL, that there is no such thing.
@@ -94,32 +95,21 @@ func isNone(globs []string) bool {
 // Check returns the first mistake in s, for the caller to say where it was made.
 func (s Source) Check(platforms platform.List) error { return (&source{Source: s}).check(platforms) }
 
-func (s *source) check(platforms platform.List) error {
-	return cmp.Or(s.checkGenerator(platforms), s.checkSiteURL(), s.checkPermalink(), s.checkGlobs(), article.CheckKeys(s.Keys))
-}
-
-func (s *source) checkGenerator(platforms platform.List) (err error) {
+func (s *source) check(platforms platform.List) (err error) {
 	if s.Generator != "" {
-		s.generator, err = generator.Parse(s.Generator, platforms)
+		if s.generator, err = generator.Parse(s.Generator, platforms); err != nil {
+			return err
+		}
 	}
-	return err
-}
-
-func (s *source) checkSiteURL() error {
-	given := strings.TrimSpace(s.SiteURL)
-	if strings.EqualFold(given, None) {
+	if given := strings.TrimSpace(s.SiteURL); strings.EqualFold(given, None) {
 		s.SiteURL = None
 	} else if s.SiteURL = generator.SiteAddress(given); s.SiteURL == "" && given != "" {
 		return fmt.Errorf("%q is not a site's address; write it as https://example.com, or none if there is no site", given)
 	}
-	return nil
-}
-
-func (s *source) checkPermalink() error {
-	if s.Permalink = strings.TrimSpace(s.Permalink); s.Permalink == "" {
-		return nil
+	if s.Permalink = strings.TrimSpace(s.Permalink); s.Permalink != "" {
+		err = generator.CheckPattern(s.Permalink)
 	}
-	return generator.CheckPattern(s.Permalink)
+	return cmp.Or(err, s.checkGlobs(), article.CheckKeys(s.Keys))
 }
 
 func (s *source) checkGlobs() error {
@@ -146,4 +136,52 @@ func (s *source) checkGlobs() error {
 		}
 	}
 	return nil
+}
+
+// A candidate is a file that is an article if it shows what is needed.
+type candidate struct {
+	path   string
+	place  *generator.Place
+	source *source
+	needs  generator.Evidence
+}
+
+// candidates returns the files that the sources take, sorted by path.
+func candidates(r *generator.Repository, sources []*source) []candidate {
+	hasBlogFolder := map[*generator.Project]bool{}
+	var all []candidate
+	for _, file := range r.Markdown {
+		for _, s := range sources {
+			glob := match(s.include, file)
+			if glob == "" && s.include != nil || match(s.exclude, file) != "" {
+				continue
+			}
+			c := candidate{path: file, place: r.Locate(file, s.generator), source: s}
+			if c.needs = c.place.Needs(glob); c.needs == generator.Never {
+				continue
+			}
+			if c.needs == generator.NoEvidence {
+				hasBlogFolder[c.place.Project] = true
+			}
+			all = append(all, c)
+			break
+		}
+	}
+	for i, c := range all {
+		if c.needs == generator.DateAndTitle && hasBlogFolder[c.place.Project] && c.source.include == nil && !c.place.InBlogFolder() {
+			all[i].needs = generator.Mark
+		}
+	}
+	return slices.DeleteFunc(all, func(c candidate) bool { return c.needs == generator.Mark && !c.place.TakesMarks() })
+}
+
+// match returns the first of globs that matches file, or "". Wildcards do not
+// reach into hidden folders.
+func match(globs []string, file string) string {
+	for _, glob := range globs {
+		if (glob == file || doublestar.MatchUnvalidated(glob, file)) && (!listing.IsHidden(file) || listing.IsHidden(glob)) {
+			return glob
+		}
+	}
+	return ""
 }

@@ -1,17 +1,16 @@
 package site
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/generator"
-	"github.com/org/omni-publish/pkg/internal/source/listing"
 )
 
 // Resolve returns the public address of the page that a reference in from's
@@ -19,12 +18,8 @@ import (
 // wiki link, Hugo's ref, Jekyll's post_url). ref has no #fragment. ok is false
 // for a draft, and for a page that is unknown or has no known address.
 func (s *Site) Resolve(from *Entry, ref string) (address string, ok bool) {
-	file := s.findPage(from, ref)
-	if file == "" {
-		return "", false
-	}
-	target := s.page(from, file)
-	if target == nil || target.Draft {
+	target := s.page(from, s.findPage(from, ref))
+	if target == nil {
 		return "", false
 	}
 	if address = cmp.Or(target.URL, target.Canonical); address != "" {
@@ -43,11 +38,11 @@ func (s *Site) Resolve(from *Entry, ref string) (address string, ok bool) {
 func (s *Site) IsUnrouted(from *Entry, ref string) bool {
 	file := s.findPage(from, ref)
 	// A vault's other notes are not known to be on the site at all.
-	if file == "" || s.ByPath(file) != nil || from.SiteURL == "" || from.Generator == generator.Obsidian {
+	if s.ByPath(file) != nil || from.SiteURL == "" || from.Generator == generator.Obsidian {
 		return false
 	}
 	target := s.page(from, file)
-	return target != nil && !target.Draft && target.URL == ""
+	return target != nil && target.URL == ""
 }
 
 // isAnnouncement tells an announcement's address from that of a copy of the article.
@@ -58,70 +53,81 @@ func (s *Site) isAnnouncement(address string) bool {
 	})
 }
 
-var pageEndings = []string{"", ".md", ".mdx", ".markdown", "/index.md", "/index.mdx", "/_index.md"}
-
 func (s *Site) findPage(from *Entry, ref string) string {
-	for _, ref := range from.referrer().Translations(spellings(ref)) {
-		for _, place := range from.referrer().Places(ref) {
-			for _, ending := range pageEndings {
-				if file := path.Clean(place + ending); listing.IsMarkdown(file) && s.files.IsFile(file) {
-					return file
-				}
-			}
-		}
-		if file := from.referrer().FindByName(ref); listing.IsMarkdown(file) {
-			return file
-		}
+	if file := from.referrer().FindPage(ref); file != "" {
+		return file
 	}
 	for _, e := range s.Entries {
-		if e.project == from.project && slices.ContainsFunc(e.aliases, func(alias string) bool { return strings.EqualFold(alias, ref) }) {
+		if e.place.Project == from.place.Project && slices.ContainsFunc(e.aliases, func(alias string) bool { return strings.EqualFold(alias, ref) }) {
 			return e.Path
 		}
 	}
 	return ""
 }
 
-// spellings returns a reference as written, and without its query and escapes.
-func spellings(ref string) []string {
-	if ref = strings.TrimSpace(ref); ref == "" || strings.Contains(ref, "://") || strings.HasPrefix(ref, "//") {
-		return nil
-	}
-	bare, _, _ := strings.Cut(ref, "?")
-	bare, _, _ = strings.Cut(bare, "#")
-	if plain, err := url.PathUnescape(bare); err == nil {
-		bare = plain
-	}
-	return slices.Compact([]string{ref, cmp.Or(bare, ref)})
-}
-
-// page returns the entry of an article, or reads another page of from's site.
+// page returns the entry of an article or of another page of from's site, or
+// nil if that is not public.
 func (s *Site) page(from *Entry, file string) *Entry {
-	if e := s.ByPath(file); e != nil {
-		return e
+	e := s.ByPath(file)
+	if e == nil && file != "" {
+		e = s.readPage(from, file)
 	}
-	needs, built := from.project.Builds(file)
-	if !built {
+	if e == nil || e.Draft {
 		return nil
 	}
-	c := candidate{path: file, project: from.project, source: from.source, needs: needs}
-	// The user's pattern is for articles, and says nothing of other pages.
-	type key struct {
-		candidate
-		beside bool
-	}
-	k := key{c, from.referrer().IsBeside(file)}
-	if cached, ok := s.pages.Load(k); ok {
-		return cached.(*Entry)
-	}
-	if !k.beside {
-		own := *c.source
-		own.Permalink, c.source = "", &own
-	}
-	e := s.read(c, new(listing.Buffer))
-	s.pages.Store(k, e)
 	return e
 }
 
+func (s *Site) readPage(from *Entry, file string) *Entry {
+	place, needs := from.referrer().Page(file)
+	if place == nil {
+		return nil
+	}
+	source := *from.source
+	if !from.place.IsBeside(place) {
+		source.Permalink = "" // The user's pattern is for articles, and says nothing of other pages.
+	}
+	key := [...]any{file, place.Project, from.source, source.Permalink}
+	cached, ok := s.pages.Load(key)
+	if !ok {
+		cached = s.read(candidate{file, place, &source, needs}, new(bytes.Buffer))
+		s.pages.Store(key, cached)
+	}
+	return cached.(*Entry)
+}
+
 func (e *Entry) referrer() generator.Referrer {
-	return generator.Referrer{Project: e.project, Path: e.Path, SiteURL: e.SiteURL, URL: e.URL}
+	return generator.Referrer{Place: e.place, SiteURL: e.SiteURL, URL: e.URL}
+}
+
+// An Asset is a file in the repository that an article shows.
+type Asset struct {
+	Path string
+	// URL is the site's own copy. It is "" where the generator renames the file
+	// or does not serve it.
+	URL string
+}
+
+// Asset returns the file that an image reference in from means. It is always a
+// regular file inside the repository. When there is none, URL may still be
+// where the site would serve it.
+func (s *Site) Asset(from *Entry, ref string) (a Asset, ok bool) {
+	// In a vault an image may be named without its folder. A repository without a generator may be one.
+	byName := from.Generator == generator.Obsidian || from.Generator == generator.Plain
+	a.Path, a.URL = from.referrer().FindAsset(ref, byName, func(file string) string {
+		if page := s.page(from, file); page != nil {
+			return page.URL
+		}
+		return ""
+	})
+	return a, a.Path != ""
+}
+
+// Media returns the reference to an image or a video as the site's theme
+// completes it.
+func (e *Entry) Media(ref string) string {
+	if e.mediaBase == "" || strings.Contains(ref, ":") || strings.HasPrefix(ref, "//") {
+		return ref
+	}
+	return strings.TrimRight(e.mediaBase, "/") + "/" + strings.TrimPrefix(strings.TrimPrefix(ref, "./"), "/")
 }

@@ -3,6 +3,7 @@
 package site
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -63,8 +64,8 @@ type Entry struct {
 	Accounts []string
 	Problems []post.Problem
 
-	project *generator.Project
-	source  *source
+	place  *generator.Place
+	source *source
 	// missing names the settings that URL is waiting for.
 	missing []string
 	// lacks are those of Problems that a draft is forgiven.
@@ -76,7 +77,7 @@ type Entry struct {
 }
 
 // HasSite reports whether the article's generator builds a site.
-func (e *Entry) HasSite() bool { return e.project.HasSite() }
+func (e *Entry) HasSite() bool { return e.place.HasSite() }
 
 // CheckAccounts reports each name in omni_publish that is neither a platform nor
 // one of accounts.
@@ -124,7 +125,7 @@ func (s *Site) readAll(candidates []candidate) []*Entry {
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
-			var buffer listing.Buffer
+			var buffer bytes.Buffer
 			for i := next.Add(1) - 1; i < int64(len(entries)); i = next.Add(1) - 1 {
 				entries[i] = s.read(candidates[i], &buffer)
 			}
@@ -137,7 +138,7 @@ func (s *Site) readAll(candidates []candidate) []*Entry {
 // Body returns the article's text, with LF line ends, and the line of the file
 // on which it begins.
 func (s *Site) Body(e *Entry) (text string, firstLine int, err error) {
-	file, err := new(listing.Buffer).Read(s.files.FS, e.Path)
+	file, err := s.files.Read(e.Path, new(bytes.Buffer))
 	if err != nil {
 		return "", 0, err
 	}
@@ -164,3 +165,51 @@ func (s *Site) ByPath(path string) *Entry {
 // ConfigFiles returns the generators' configuration and data files that were
 // read, sorted.
 func (s *Site) ConfigFiles() []string { return s.files.ConfigFiles() }
+
+// A Blog is the articles that share a site and a Source.
+type Blog struct {
+	Generator generator.Name
+	Root      string
+	// Articles are globs for the blog's folders.
+	Articles []string
+	SiteURL  string
+	// Permalink is the setting. It is "" where the generator's files have the
+	// pattern, or where it is missing.
+	Permalink string
+	// Missing names the settings that the user must give.
+	Missing []string
+}
+
+// Blogs returns the blogs, in the order of their first articles.
+func (s *Site) Blogs() []Blog {
+	type key struct {
+		project *generator.Project
+		source  *source
+	}
+	var blogs []Blog
+	index := map[key]int{}
+	for _, e := range s.Entries {
+		k := key{e.place.Project, e.source}
+		if _, seen := index[k]; !seen {
+			index[k] = len(blogs)
+			blogs = append(blogs, Blog{Generator: e.place.Generator, Root: e.Root, SiteURL: e.SiteURL, Permalink: e.source.Permalink})
+		}
+		b := &blogs[index[k]]
+		b.Missing = addSorted(b.Missing, e.missing...)
+		if e.source.include != nil {
+			b.Articles = e.source.Articles
+		} else {
+			b.Articles = addSorted(b.Articles, e.place.Glob())
+		}
+	}
+	return blogs
+}
+
+func addSorted(list []string, words ...string) []string {
+	for _, word := range words {
+		if i, found := slices.BinarySearch(list, word); !found {
+			list = slices.Insert(list, i, word)
+		}
+	}
+	return list
+}
