@@ -14,9 +14,7 @@ func (r *Response) Decode(into any) bool { return json.Unmarshal(r.Body, into) =
 // Reason returns the explanation in a body such as {"error": "not found"}, or
 // nothing for any other, such as a proxy's page.
 func (r *Response) Reason() string {
-	var body struct {
-		Error string `json:"error"`
-	}
+	var body struct{ Error string }
 	r.Decode(&body)
 	return body.Error
 }

@@ -9,7 +9,10 @@ import (
 )
 
 func TestReadAll(t *testing.T) {
-	type pages = map[string]platform.Page[int]
+	type pages = map[string]struct {
+		Items []int
+		Next  string
+	}
 	stuck, missing := errors.New("stuck"), errors.New("no such page")
 	for name, c := range map[string]struct {
 		pages pages
@@ -21,12 +24,12 @@ func TestReadAll(t *testing.T) {
 		"no other page may":                     {pages{"": {Items: []int{1}, Next: "b"}, "b": {Items: []int{1}, Next: "b"}}, nil, stuck},
 		"half a listing is none":                {pages{"": {Items: []int{1}, Next: "b"}}, nil, missing},
 	} {
-		got, err := platform.ReadAll(func(cursor string) (platform.Page[int], error) {
+		got, err := platform.ReadAll(func(cursor string) ([]int, string, error) {
 			page, ok := c.pages[cursor]
 			if !ok {
-				return page, missing
+				return nil, "", missing
 			}
-			return page, nil
+			return page.Items, page.Next, nil
 		}, func(n int) int { return n }, stuck)
 		if !slices.Equal(got, c.want) || !errors.Is(err, c.err) {
 			t.Errorf("%s: got %v and %v, want %v and %v", name, got, err, c.want, c.err)

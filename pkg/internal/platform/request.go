@@ -2,7 +2,6 @@ package platform
 
 import (
 	"encoding/json"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -20,11 +19,6 @@ func Get(address string, query url.Values) Request {
 // Post returns a POST with no body yet.
 func Post(address string, effect Effect) Request {
 	return Request{Method: http.MethodPost, URL: address, Effect: effect}
-}
-
-// Put returns a PUT with no body yet.
-func Put(address string, effect Effect) Request {
-	return Request{Method: http.MethodPut, URL: address, Effect: effect}
 }
 
 // With returns r with one more header.
@@ -48,11 +42,6 @@ func (r Request) WithBody(mediaType string, body []byte) Request {
 // WithJSON returns r with v as its body.
 func (r Request) WithJSON(v any) Request { return r.WithBody("application/json", JSON(v)) }
 
-// WithForm returns r with a form as its body.
-func (r Request) WithForm(form url.Values) Request {
-	return r.WithBody("application/x-www-form-urlencoded", []byte(form.Encode()))
-}
-
 // JSON encodes a body, a handle or a session. Only a mistake in v's type can make
 // that fail, so it panics rather than have nothing sent or saved in v's place.
 func JSON(v any) []byte {
@@ -67,13 +56,4 @@ func JSON(v any) []byte {
 // no space, and nothing but printable ASCII.
 func FitsHeader(secret string) bool {
 	return !strings.ContainsFunc(secret, func(r rune) bool { return r <= ' ' || r > '~' })
-}
-
-// Random returns n random bytes. what names the thing to be made of them.
-func (env Env) Random(n int, what string) ([]byte, error) {
-	random := make([]byte, n)
-	if _, err := io.ReadFull(env.Rand, random); err != nil {
-		return nil, Errorf(Down, "cannot make %s: %v", what, err)
-	}
-	return random, nil
 }

@@ -40,8 +40,7 @@ type Event struct {
 		Prerelease bool      `json:"prerelease"`
 	} `json:"release"`
 	Issue struct {
-		Number int    `json:"number"`
-		Body   string `json:"body"`
+		Number int `json:"number"`
 	} `json:"issue"`
 	Comment struct {
 		ID   int64  `json:"id"`
@@ -50,7 +49,6 @@ type Event struct {
 			Login string `json:"login"`
 		} `json:"user"`
 	} `json:"comment"`
-	Number      int `json:"number"`
 	PullRequest struct {
 		Number int `json:"number"`
 	} `json:"pull_request"`

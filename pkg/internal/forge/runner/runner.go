@@ -4,6 +4,7 @@
 package runner
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"io"
@@ -90,11 +91,8 @@ func (r *Runner) appendTo(variable, text string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := file.WriteString(r.Scrubber.Scrub(text)); err != nil {
-		_ = file.Close()
-		return err
-	}
-	return file.Close()
+	_, err = file.WriteString(r.Scrubber.Scrub(text))
+	return cmp.Or(err, file.Close())
 }
 
 // Level is how much an annotation matters.

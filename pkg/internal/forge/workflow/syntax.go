@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
@@ -77,10 +78,8 @@ func (f Filter) Takes(branch string) bool {
 	}
 	taken := false
 	for _, pattern := range f.Branches {
-		if pattern != "" && pattern[0] == '!' {
-			taken = taken && !matches(pattern[1:])
-		} else {
-			taken = taken || matches(pattern)
+		if pattern, negated := strings.CutPrefix(pattern, "!"); matches(pattern) {
+			taken = !negated // The last match wins.
 		}
 	}
 	return taken

@@ -67,12 +67,8 @@ func (u Use) RunsOn(event string, commands ...string) bool {
 
 // Runs reports whether any event makes the step run one of the commands.
 func (u Use) Runs(commands ...string) bool {
-	for event := range u.File.On {
-		if u.RunsOn(event, commands...) {
-			return true
-		}
-	}
-	return false
+	events := slices.Collect(maps.Keys(u.File.On))
+	return slices.ContainsFunc(events, func(event string) bool { return u.RunsOn(event, commands...) })
 }
 
 var crossPoster = regexp.MustCompile(`(?i)cross-?post`)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -114,10 +115,7 @@ func (f File) Variable(job string, step Step, name string) string {
 
 // Passes reports whether the job gives omni-publish the input, or the variable.
 func (f File) Passes(job, input, variable string) bool {
-	for _, step := range f.Jobs[job].Steps {
-		if step.Ours() && step.With[input]+f.Variable(job, step, variable) != "" {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(f.Jobs[job].Steps, func(step Step) bool {
+		return step.Ours() && step.With[input]+f.Variable(job, step, variable) != ""
+	})
 }

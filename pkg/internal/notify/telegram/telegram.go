@@ -7,7 +7,6 @@ package telegram
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -57,26 +56,19 @@ func New(url, token, chatID string, h *platform.HTTP) (*Bot, error) {
 }
 
 type request struct {
-	ChatID  string   `json:"chat_id,omitempty"`
-	Text    string   `json:"text,omitempty"`
-	Preview *preview `json:"link_preview_options,omitempty"`
-}
-
-type preview struct {
-	Disabled bool `json:"is_disabled"`
+	ChatID  string          `json:"chat_id,omitempty"`
+	Text    string          `json:"text,omitempty"`
+	Preview map[string]bool `json:"link_preview_options,omitempty"`
 }
 
 type answer struct {
-	OK          bool   `json:"ok"`
-	Description string `json:"description"`
+	OK          bool
+	Description string
 	Parameters  struct {
 		RetryAfter int   `json:"retry_after"`
 		MigrateTo  int64 `json:"migrate_to_chat_id"`
-	} `json:"parameters"`
-	Result struct {
-		Username string `json:"username"`
-		Title    string `json:"title"`
-	} `json:"result"`
+	}
+	Result struct{ Username, Title string }
 }
 
 // Send delivers plain text, in several messages if it is long. The error is
@@ -90,11 +82,10 @@ func (b *Bot) Send(ctx context.Context, text string) error {
 		if sent > 0 {
 			_ = b.http.Clock.Sleep(ctx, pause) // If time runs out, the call says so.
 		}
-		_, err := b.callChat(ctx, "sendMessage", platform.Once, request{Text: part, Preview: &preview{Disabled: true}})
+		_, err := b.callChat(ctx, "sendMessage", platform.Once, request{Text: part, Preview: map[string]bool{"is_disabled": true}})
 		if err != nil && sent > 0 {
-			partial := platform.Errorf(platform.Unknown, "after %d of the message's %d parts, %v", sent, len(parts), err)
-			partial.Fix = platform.AsError(err).Fix
-			return partial
+			return platform.Errorf(platform.Unknown, "after %d of the message's %d parts, %v", sent, len(parts), err).
+				WithFix("%s", platform.AsError(err).Fix)
 		}
 		if err != nil {
 			return err
@@ -129,19 +120,12 @@ func (b *Bot) callChat(ctx context.Context, method string, effect platform.Effec
 }
 
 func (b *Bot) call(ctx context.Context, method string, effect platform.Effect, r request) (answer, error) {
-	body, _ := json.Marshal(r) // Strings and booleans cannot fail.
-	resp, err := b.http.Do(ctx, platform.Request{
-		Method: http.MethodPost,
-		URL:    b.url + "/bot" + url.PathEscape(b.token) + "/" + method,
-		Header: http.Header{"Content-Type": {"application/json"}},
-		Body:   body,
-		Effect: effect,
-	})
+	resp, err := b.http.Do(ctx, platform.Post(b.url+"/bot"+url.PathEscape(b.token)+"/"+method, effect).WithJSON(r))
 	if err != nil {
 		return answer{}, err
 	}
 	var a answer
-	if json.Unmarshal(resp.Body, &a) != nil || !a.OK && a.Description == "" {
+	if !resp.Decode(&a) || !a.OK && a.Description == "" {
 		return answer{}, effect.Failure("Telegram answered %d with %s", resp.Status, resp.Describe())
 	}
 	if a.OK {
@@ -155,9 +139,8 @@ func (b *Bot) classify(resp *platform.Response, a answer, effect platform.Effect
 	reason := strings.NewReplacer(b.token, "***", url.PathEscape(b.token), "***", url.QueryEscape(b.token), "***").Replace(a.Description)
 	switch status := resp.Status; {
 	case status == http.StatusTooManyRequests:
-		err := platform.Errorf(platform.RateLimited, "Telegram asks for a pause: %s", reason)
-		err.RetryAfter = cmp.Or(time.Duration(a.Parameters.RetryAfter)*time.Second, resp.RetryAfter(b.http.Clock.Now()))
-		return err
+		return platform.Errorf(platform.RateLimited, "Telegram asks for a pause: %s", reason).
+			WithWait(cmp.Or(time.Duration(a.Parameters.RetryAfter)*time.Second, resp.RetryAfter(b.http.Clock.Now())))
 	case status == http.StatusUnauthorized, status == http.StatusNotFound:
 		return platform.Errorf(platform.Dead, "Telegram refused the bot's token: %s", reason).WithFix(tokenFix)
 	case status == http.StatusForbidden, status == http.StatusBadRequest && badChat.MatchString(reason):

@@ -33,12 +33,11 @@ type client struct {
 }
 
 func newClient(account platform.Account, env platform.Env) (platform.Client, error) {
-	// The app wraps a handle in invisible direction marks, which get copied with it.
-	identifier := strings.Trim(account.Fields["handle"], "@ \t\r\n\u202A\u202C")
 	return &client{
-		env:        env,
-		url:        account.Fields["url"],
-		identifier: identifier,
+		env: env,
+		url: account.Fields["url"],
+		// The app wraps a handle in invisible direction marks, which get copied with it.
+		identifier: strings.Trim(account.Fields["handle"], "@ \t\r\n\u202A\u202C"),
 		password:   strings.TrimSpace(account.Secret),
 		secretName: account.SecretName,
 		mentions:   map[string]string{},

@@ -26,13 +26,13 @@ func keyOf(h platform.Handle) (string, error) {
 // Prepare makes a TID, the only kind of key that a post may have: 53 bits of
 // microseconds and 10 random ones, in base 32.
 func (c *client) Prepare(context.Context, post.Post, string) (platform.Handle, error) {
-	random, err := c.env.Random(4, "a Bluesky record key")
-	if err != nil {
-		return nil, err
+	var random uint32
+	if err := binary.Read(c.env.Rand, binary.BigEndian, &random); err != nil {
+		return nil, platform.Errorf(platform.Down, "cannot make a Bluesky record key: %v", err)
 	}
 	// Two posts with one key would pass for one post, so a coarse clock is
 	// helped out with chance, and never allowed to repeat itself.
-	noise := int64(binary.BigEndian.Uint32(random))
+	noise := int64(random)
 	c.lastKey = max(c.env.Clock.Now().UnixMicro()+noise>>10%1000, c.lastKey+1)
 	bits := c.lastKey<<10 | noise%1024
 	key := make([]byte, 13)
@@ -42,7 +42,6 @@ func (c *client) Prepare(context.Context, post.Post, string) (platform.Handle, e
 	return platform.JSON(handle{string(key)}), nil
 }
 
-// Publish implements platform.Client.
 func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (platform.Remote, error) {
 	key, err := keyOf(h)
 	if err != nil {
@@ -97,9 +96,7 @@ func (c *client) get(ctx context.Context, key string) error {
 
 // callRecord makes a call whose answer has to name a record.
 func (c *client) callRecord(ctx context.Context, request platform.Request) error {
-	var answer struct {
-		URI string `json:"uri"`
-	}
+	var answer struct{ URI string }
 	err := c.do(ctx, request, &answer)
 	if err == nil && answer.URI == "" {
 		return request.Effect.Failure("Bluesky answered without naming the post")
@@ -115,7 +112,6 @@ func (c *client) remote(key string) platform.Remote {
 	}
 }
 
-// Find implements platform.Client.
 func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding, error) {
 	if a.Handle == nil {
 		return platform.Finding{Verdict: platform.Absent, Evidence: "No record key was saved, so nothing was sent."}, nil

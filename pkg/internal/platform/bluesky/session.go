@@ -27,24 +27,21 @@ type session struct {
 
 // account is how the server describes a session. getSession omits the tokens.
 type account struct {
-	Access  string `json:"accessJwt"`
-	Refresh string `json:"refreshJwt"`
-	DID     string `json:"did"`
-	Handle  string `json:"handle"`
-	Active  *bool  `json:"active"`
-	Status  string `json:"status"`
-	DIDDoc  struct {
-		Service []struct {
-			ID       string `json:"id"`
-			Endpoint any    `json:"serviceEndpoint"` // Other services may give an object.
-		} `json:"service"`
-	} `json:"didDoc"`
+	AccessJWT, RefreshJWT string
+	DID, Handle, Status   string
+	Active                *bool
+	DIDDoc                struct{ Service []service }
+}
+
+type service struct {
+	ID       string
+	Endpoint any `json:"serviceEndpoint"` // Other services may give an object.
 }
 
 // pds returns the account's server, if it is one that can be trusted with a token.
 func (a account) pds() string {
-	for _, service := range a.DIDDoc.Service {
-		if endpoint, _ := service.Endpoint.(string); strings.HasSuffix(service.ID, "#atproto_pds") && confidential(endpoint) {
+	for _, s := range a.DIDDoc.Service {
+		if endpoint, _ := s.Endpoint.(string); strings.HasSuffix(s.ID, "#atproto_pds") && confidential(endpoint) {
 			return strings.TrimRight(endpoint, "/")
 		}
 	}
@@ -92,7 +89,6 @@ func (c *client) adopt(a account, s session) error {
 	return nil
 }
 
-// Resume implements platform.Renewer.
 func (c *client) Resume(saved platform.Session) error {
 	var s session
 	if json.Unmarshal(saved.Secret, &s) != nil {
@@ -108,12 +104,15 @@ func (c *client) Resume(saved platform.Session) error {
 // Renew refreshes the session, or signs in if there is none or it has ended.
 // The result has no expiry, because the app password can always replace it.
 func (c *client) Renew(ctx context.Context) (platform.Session, error) {
-	err := c.refresh(ctx)
-	if platform.HasClass(err, platform.Expired) {
-		credentials := struct {
-			Identifier string `json:"identifier"`
-			Password   string `json:"password"`
-		}{c.identifier, c.password}
+	var err error
+	refreshable := c.session.Refresh != ""
+	if refreshable {
+		// The server refuses any body here, even an empty object.
+		refresh := platform.Post(c.url+xrpc+"server.refreshSession", platform.Harmless)
+		err = c.obtain(ctx, refresh.WithBearer(c.session.Refresh), c.session.PDS)
+	}
+	if !refreshable || platform.HasClass(err, platform.Expired) {
+		credentials := map[string]string{"identifier": c.identifier, "password": c.password}
 		err = c.obtain(ctx, platform.Post(c.url+xrpc+signIn, platform.Harmless).WithJSON(credentials), "")
 	}
 	if err != nil {
@@ -122,24 +121,15 @@ func (c *client) Renew(ctx context.Context) (platform.Session, error) {
 	return platform.Session{Secret: platform.JSON(c.session)}, nil
 }
 
-func (c *client) refresh(ctx context.Context) error {
-	if c.session.Refresh == "" {
-		return platform.Errorf(platform.Expired, "there is no Bluesky session to refresh")
-	}
-	// The server refuses any body here, even an empty object.
-	request := platform.Post(c.url+xrpc+"server.refreshSession", platform.Harmless)
-	return c.obtain(ctx, request.WithBearer(c.session.Refresh), c.session.PDS)
-}
-
 // obtain makes a call that yields tokens. pds is kept unless the answer names another.
 func (c *client) obtain(ctx context.Context, request platform.Request, pds string) error {
 	var a account
 	err := c.do(ctx, request, &a)
-	c.conceal(a.Access, a.Refresh)
+	c.conceal(a.AccessJWT, a.RefreshJWT)
 	if err != nil {
 		return err
 	}
-	return c.adopt(a, session{Access: a.Access, Refresh: a.Refresh, PDS: pds})
+	return c.adopt(a, session{Access: a.AccessJWT, Refresh: a.RefreshJWT, PDS: pds})
 }
 
 func (c *client) conceal(tokens ...string) {

@@ -67,9 +67,7 @@ func (c *client) resolveMentions(ctx context.Context, text string) (notes []stri
 		if !handleShape.MatchString(span.Text) || c.mentions[span.Text] != "" {
 			continue
 		}
-		var found struct {
-			DID string `json:"did"`
-		}
+		var found struct{ DID string }
 		err := c.do(ctx, c.query("identity.resolveHandle", url.Values{"handle": {strings.ToLower(span.Text[1:])}}), &found)
 		if refused(err, "HandleNotFound", "InvalidRequest") {
 			notes = append(notes, fmt.Sprintf("Bluesky knows no %s, so that stays plain text", span.Text))
@@ -90,10 +88,8 @@ func (c *client) load(ctx context.Context, from cover) (*thumbnail, error) {
 	if err == nil {
 		return thumb, nil
 	}
-	if from.url != "" {
-		if thumb, err := c.download(ctx, from.url); err == nil {
-			return thumb, nil
-		}
+	if thumb, err := c.download(ctx, from.url); err == nil {
+		return thumb, nil
 	}
 	return nil, fmt.Errorf("%s: %w", from.path, err)
 }
@@ -137,9 +133,7 @@ func (c *client) download(ctx context.Context, address string) (*thumbnail, erro
 }
 
 func (c *client) upload(ctx context.Context, t *thumbnail) error {
-	var answer struct {
-		Blob json.RawMessage `json:"blob"`
-	}
+	var answer struct{ Blob json.RawMessage }
 	if err := c.do(ctx, c.procedure("repo.uploadBlob", platform.Harmless).WithBody(t.mediaType, t.data), &answer); err != nil {
 		return err
 	}

@@ -92,14 +92,11 @@ func (c *client) inactive(reason string) *platform.Error {
 }
 
 func retryAfter(resp *platform.Response, now time.Time) time.Duration {
-	if wait := resp.RetryAfter(now); wait > 0 {
-		return wait
+	wait := resp.RetryAfter(now)
+	if reset, err := strconv.ParseInt(resp.Header.Get("RateLimit-Reset"), 10, 64); err == nil && wait == 0 {
+		return max(time.Unix(reset, 0).Sub(now), 0)
 	}
-	reset, err := strconv.ParseInt(resp.Header.Get("RateLimit-Reset"), 10, 64)
-	if err != nil {
-		return 0
-	}
-	return max(time.Unix(reset, 0).Sub(now), 0)
+	return wait
 }
 
 // confidential reports whether what is sent to address cannot be read on the way.

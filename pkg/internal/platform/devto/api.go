@@ -10,35 +10,31 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
-// send makes one request as soon as each of the limits has room for it.
-func (c *client) send(ctx context.Context, r platform.Request, limits ...*platform.RateLimit) (*platform.Response, error) {
+// call sends r, whose URL is a path in the API, as soon as each of the limits has
+// room for it. It decodes a successful answer, and classifies any other.
+func (c *client) call(ctx context.Context, r platform.Request, into any, limits ...*limit) (status int, err error) {
+	if err := c.awaitRoom(ctx, limits...); err != nil {
+		return 0, err
+	}
+	r.URL = c.site.String() + "/api" + r.URL
 	r = r.With("Api-Key", c.key).With("Accept", "application/vnd.forem.api-v1+json").With("Content-Type", "application/json")
-	return c.env.DoWithin(ctx, r, c.site.Host, limits...)
+	resp, err := c.env.HTTP.Do(ctx, r)
+	for _, l := range limits {
+		l.answered = append(l.answered, c.env.Clock.Now())
+	}
+	switch {
+	case err != nil:
+		return 0, err
+	case !resp.OK():
+		err = c.classify(resp, r.Effect)
+	case !resp.Decode(into):
+		err = r.Effect.Failure("%s answered %d with %s", c.site.Host, resp.Status, resp.Describe())
+	}
+	return resp.Status, err
 }
 
-func (c *client) endpoint(path string) string { return c.site.String() + "/api" + path }
-
-func (c *client) get(ctx context.Context, path string) (*platform.Response, error) {
-	return c.send(ctx, platform.Get(c.endpoint(path), nil), c.pace.readBurst, c.pace.reads)
-}
-
-func (c *client) read(ctx context.Context, path string, into any) error {
-	resp, err := c.get(ctx, path)
-	if err != nil {
-		return err
-	}
-	return c.decode(resp, platform.Harmless, into)
-}
-
-// decode reads a successful answer, and classifies any other.
-func (c *client) decode(resp *platform.Response, effect platform.Effect, into any) error {
-	if !resp.OK() {
-		return c.classify(resp, effect)
-	}
-	if !resp.Decode(into) {
-		return effect.Failure("%s answered %d with %s", c.site.Host, resp.Status, resp.Describe())
-	}
-	return nil
+func (c *client) get(ctx context.Context, path string, into any) (status int, err error) {
+	return c.call(ctx, platform.Get(path, nil), into, c.readBurst, c.reads)
 }
 
 // The 422 texts that an earlier attempt of our own can cause.

@@ -73,17 +73,14 @@ func (s saved) liquidError(markdown string) string {
 
 // listed is an entry in the account's own list.
 type listed struct {
-	ID           int64    `json:"id"`
-	Title        string   `json:"title"`
-	Description  string   `json:"description"`
-	Body         string   `json:"body_markdown"`
-	Slug         string   `json:"slug"`
-	URL          string   `json:"url"`
-	CanonicalURL string   `json:"canonical_url"`
-	Cover        string   `json:"cover_image"`
-	Tags         []string `json:"tag_list"`
+	ID                            int64
+	Title, Description, Slug, URL string
+	Body                          string   `json:"body_markdown"`
+	CanonicalURL                  string   `json:"canonical_url"`
+	Cover                         string   `json:"cover_image"`
+	Tags                          []string `json:"tag_list"`
 	// Published is also true of a scheduled article.
-	Published   bool      `json:"published"`
+	Published   bool
 	PublishedAt time.Time `json:"published_at"`
 }
 
@@ -142,8 +139,7 @@ type draft struct {
 
 func (d draft) handle() platform.Handle { return platform.JSON(d) }
 
-func draftOf(h platform.Handle) (draft, error) {
-	var d draft
+func draftOf(h platform.Handle) (d draft, err error) {
 	if json.Unmarshal(h, &d) != nil || d.ID <= 0 {
 		return draft{}, platform.Errorf(platform.Invalid, "the ledger's record of the dev.to draft holds no article id")
 	}

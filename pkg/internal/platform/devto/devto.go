@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
@@ -23,11 +24,14 @@ type client struct {
 	organization   string
 	organizationID int64
 	perPage        int
-	pace           pace
+
+	// Forem's rate limits. One write a second also keeps within its 30 updates in 30 seconds.
+	readBurst, reads, writes, creates *limit
+	// titles holds when each title was given to a new article.
+	titles map[string]time.Time
 }
 
 var _ interface {
-	platform.Client
 	platform.Updater
 	platform.Exporter
 	platform.Drafter
@@ -47,7 +51,11 @@ func newClient(a platform.Account, env platform.Env) (platform.Client, error) {
 		secretName:   a.SecretName,
 		organization: strings.TrimSpace(a.Fields["organization"]),
 		perPage:      maxPerPage,
-		pace:         newPace(),
+		readBurst:    &limit{most: 3, per: time.Second},
+		reads:        &limit{most: 30, per: time.Minute},
+		writes:       &limit{most: 1, per: time.Second},
+		creates:      &limit{most: 10, per: 30 * time.Second},
+		titles:       map[string]time.Time{},
 	}
 	if !platform.FitsHeader(c.key) {
 		return nil, c.badKey("%s holds a space or another character that no API key has", c.secretName)
@@ -60,14 +68,14 @@ func (c *client) badKey(format string, args ...any) *platform.Error {
 		WithFix("Generate an API key at %s/settings/extensions and save it as %s.", c.site, c.secretName)
 }
 
-// Identify implements platform.Client. The organization is no part of the
-// identity: articles belong to their author, and are listed together.
+// Identify leaves the organization out of the identity: articles belong to their
+// author, and are listed together.
 func (c *client) Identify(ctx context.Context) (platform.Identity, error) {
 	var me struct {
 		ID       int64  `json:"id"`
 		Username string `json:"username"`
 	}
-	if err := c.read(ctx, "/users/me", &me); err != nil {
+	if _, err := c.get(ctx, "/users/me", &me); err != nil {
 		return platform.Identity{}, err
 	}
 	if me.ID == 0 {
@@ -89,18 +97,10 @@ func (c *client) resolveOrganization(ctx context.Context) error {
 		c.organizationID = id
 		return nil
 	}
-	slug := strings.TrimPrefix(c.organization, c.site.String())
-	resp, err := c.get(ctx, "/organizations/"+url.PathEscape(strings.Trim(slug, "/@")))
-	if err != nil {
+	slug := strings.Trim(strings.TrimPrefix(c.organization, c.site.String()), "/@")
+	var organization struct{ ID int64 }
+	if status, err := c.get(ctx, "/organizations/"+url.PathEscape(slug), &organization); err != nil && status != http.StatusNotFound {
 		return err
-	}
-	var organization struct {
-		ID int64 `json:"id"`
-	}
-	if resp.Status != http.StatusNotFound {
-		if err := c.decode(resp, platform.Harmless, &organization); err != nil {
-			return err
-		}
 	}
 	if organization.ID == 0 {
 		return platform.Errorf(platform.Dead, "%s has no organization called %q", c.site.Host, c.organization).

@@ -9,7 +9,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
-// Find implements platform.Client.
 func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding, error) {
 	if a.Handle == nil {
 		return c.findDraft(ctx, a)
@@ -78,11 +77,8 @@ func (c *client) findDraft(ctx context.Context, a platform.Attempt) (platform.Fi
 	case article != nil && article.Published:
 		return found(article, "Article %d carries this attempt's marker and is published."), nil
 	case article != nil:
-		return platform.Finding{
-			Verdict:  platform.Drafted,
-			Handle:   draft{ID: article.ID}.handle(),
-			Evidence: fmt.Sprintf("Draft %d carries this attempt's marker.", article.ID),
-		}, nil
+		evidence := fmt.Sprintf("Draft %d carries this attempt's marker.", article.ID)
+		return platform.Finding{Verdict: platform.Drafted, Handle: draft{ID: article.ID}.handle(), Evidence: evidence}, nil
 	case !a.Settled:
 		return platform.Finding{Evidence: "No article carries this attempt's marker yet, but the request may still take effect."}, nil
 	case !steady:

@@ -18,13 +18,11 @@ const maxPerPage = 1000
 // A listing is the account's articles: drafts, scheduled and published.
 type listing []listed
 
-// List implements platform.Client.
 func (c *client) List(ctx context.Context, _ time.Time) ([]platform.Existing, error) {
 	l, err := c.list(ctx, none)
 	return l.existing(), err
 }
 
-// Export implements platform.Exporter.
 func (c *client) Export(ctx context.Context) ([]platform.Existing, error) {
 	l, err := c.readPages(ctx, func(listing) bool { return true })
 	return l.existing(), err
@@ -73,13 +71,13 @@ func (c *client) list(ctx context.Context, wanted func(listed) bool) (listing, e
 // asked for, or until visit, which may edit the page, returns false.
 func (c *client) readPages(ctx context.Context, visit func(page listing) (more bool)) (listing, error) {
 	number := 0
-	read := func(string) (platform.Page[listed], error) {
+	read := func(string) ([]listed, string, error) {
 		number++
 		page, err := c.page(ctx, number)
 		if len(page) == 0 || !visit(page) {
-			return platform.Page[listed]{Items: page}, err
+			return page, "", err
 		}
-		return platform.Page[listed]{Items: page, Next: strconv.Itoa(number + 1)}, nil
+		return page, strconv.Itoa(number + 1), nil
 	}
 	stuck := platform.Harmless.Failure("%s repeated a page of the account's articles", c.site.Host)
 	l, err := platform.ReadAll(read, func(a listed) int64 { return a.ID }, stuck)
@@ -91,7 +89,7 @@ func (c *client) readPages(ctx context.Context, visit func(page listing) (more b
 }
 
 func (c *client) page(ctx context.Context, number int) (page listing, err error) {
-	if err := c.read(ctx, fmt.Sprintf("/articles/me/all?page=%d&per_page=%d", number, c.perPage), &page); err != nil {
+	if _, err := c.get(ctx, fmt.Sprintf("/articles/me/all?page=%d&per_page=%d", number, c.perPage), &page); err != nil {
 		return nil, err
 	}
 	if page == nil || slices.ContainsFunc(page, hasID(0)) {

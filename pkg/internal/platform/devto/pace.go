@@ -7,40 +7,49 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
-// pace holds Forem's rate limits. One write a second also keeps within its 30
-// updates in 30 seconds.
-type pace struct {
-	readBurst, reads, writes, creates *platform.RateLimit
-	// titles holds when each title was given to a new article.
-	titles map[string]time.Time
+// A limit allows so many requests in any period. It counts a request from its
+// answer, the latest moment at which the server can have seen it, so no delay
+// on the way can bring two requests too close.
+type limit struct {
+	most     int
+	per      time.Duration
+	answered []time.Time
 }
 
-// titlePeriod is how long Forem refuses a second article with the same title.
-const titlePeriod = 5 * time.Minute
+const (
+	// titlePeriod is how long Forem refuses a second article with the same title.
+	titlePeriod = 5 * time.Minute
+	// margin keeps a request off the very edge of the server's window.
+	margin = 10 * time.Millisecond
+)
 
-func newPace() pace {
-	return pace{
-		readBurst: &platform.RateLimit{Most: 3, Per: time.Second},
-		reads:     &platform.RateLimit{Most: 30, Per: time.Minute},
-		writes:    &platform.RateLimit{Most: 1, Per: time.Second},
-		creates:   &platform.RateLimit{Most: 10, Per: 30 * time.Second},
-		titles:    map[string]time.Time{},
+// awaitRoom waits until each of the limits has room for a request.
+func (c *client) awaitRoom(ctx context.Context, limits ...*limit) error {
+	var longest time.Duration
+	for _, l := range limits {
+		if oldest := len(l.answered) - l.most; oldest >= 0 {
+			longest = max(longest, l.answered[oldest].Add(l.per+margin).Sub(c.env.Clock.Now()))
+		}
 	}
+	if longest > 0 && c.env.Clock.Sleep(ctx, longest) != nil {
+		return platform.Errorf(platform.RateLimited, "time ran out while keeping to the rate limit of %s", c.site.Host).WithWait(longest)
+	}
+	return nil
 }
 
-// Ready implements platform.Pacer. It sits out the long windows too, which
-// would outlast a claim: a write may begin by reading the article.
+// Ready sits out the long windows too, which would outlast a claim: a write may
+// begin by reading the article.
 func (c *client) Ready(ctx context.Context, h platform.Handle) error {
 	if h == nil {
-		return c.env.AwaitRoom(ctx, c.site.Host, c.pace.writes, c.pace.creates, c.pace.reads)
+		return c.awaitRoom(ctx, c.writes, c.creates, c.reads)
 	}
-	return c.env.AwaitRoom(ctx, c.site.Host, c.pace.writes)
+	return c.awaitRoom(ctx, c.writes)
 }
 
 // awaitTitle has the engine wait for a title that this run has just used. Forem's
 // own refusal would look like the trace of an earlier attempt.
 func (c *client) awaitTitle(title string) error {
-	wait := c.pace.titles[title].Add(titlePeriod + platform.RateMargin).Sub(c.env.Clock.Now())
+	wait := c.titles[title].Add(titlePeriod + margin).Sub(c.env.Clock.Now())
 	if wait <= 0 {
 		return nil
 	}

@@ -25,7 +25,7 @@ func TestOneArticleWaitsOnlyBetweenItsTwoWrites(t *testing.T) {
 	}
 	w.must(w.Ready(t.Context(), h))
 	_, err = w.Publish(t.Context(), h, tea)
-	if waited := w.clock.Now().Sub(epoch); err != nil || waited != time.Second+platform.RateMargin {
+	if waited := w.clock.Now().Sub(epoch); err != nil || waited != time.Second+margin {
 		t.Errorf("waited %v in all, %v", waited, err)
 	}
 }

@@ -3,6 +3,7 @@ package devto
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"strconv"
 	"strings"
 
@@ -10,7 +11,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
-// Prepare implements platform.Client.
 func (c *client) Prepare(ctx context.Context, p post.Post, attempt string) (platform.Handle, error) {
 	if err := c.awaitTitle(p.Title); err != nil {
 		return nil, err
@@ -18,15 +18,14 @@ func (c *client) Prepare(ctx context.Context, p post.Post, attempt string) (plat
 	f := c.draftFields(p)
 	f.Body += "\n\n" + marker(attempt)
 	f.Published = new(false)
-	s, err := c.write(ctx, platform.Post(c.endpoint("/articles"), platform.Once), f, c.pace.writes, c.pace.creates)
+	s, err := c.write(ctx, platform.Post("/articles", platform.Once), f, c.writes, c.creates)
 	if err != nil {
 		return nil, err
 	}
-	c.pace.titles[p.Title] = c.env.Clock.Now()
+	c.titles[p.Title] = c.env.Clock.Now()
 	return c.checkDraft(s, p)
 }
 
-// Redraft implements platform.Drafter.
 func (c *client) Redraft(ctx context.Context, h platform.Handle, p post.Post) (platform.Handle, error) {
 	d, err := draftOf(h)
 	if err != nil {
@@ -47,8 +46,8 @@ func (c *client) Redraft(ctx context.Context, h platform.Handle, p post.Post) (p
 	return c.checkDraft(s, p)
 }
 
-// Publish implements platform.Client. Content that has not been seen to render
-// is first saved to the draft, where a failure shows to nobody.
+// Publish first saves content that has not been seen to render to the draft,
+// where a failure shows to nobody.
 func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (platform.Remote, error) {
 	d, err := draftOf(h)
 	if err != nil {
@@ -96,8 +95,8 @@ func noteRefusal(err error, d draft, p post.Post) error {
 	return e
 }
 
-// Update implements platform.Updater. It changes neither the article's
-// organization, which is part of its address, nor whether it is published.
+// Update changes neither the article's organization, which is part of its
+// address, nor whether it is published.
 func (c *client) Update(ctx context.Context, r platform.Remote, p post.Post) (platform.Remote, error) {
 	id, err := strconv.ParseInt(r.ID, 10, 64)
 	if err != nil {
@@ -185,20 +184,17 @@ func (c *client) draftFields(p post.Post) fields {
 }
 
 func (c *client) put(ctx context.Context, id int64, f fields) (saved, error) {
-	return c.write(ctx, platform.Put(c.endpoint(fmt.Sprint("/articles/", id)), platform.Idempotent), f, c.pace.writes)
+	return c.write(ctx, platform.Request{Method: http.MethodPut, URL: fmt.Sprint("/articles/", id), Effect: platform.Idempotent}, f, c.writes)
 }
 
-func (c *client) write(ctx context.Context, r platform.Request, f fields, limits ...*platform.RateLimit) (saved, error) {
-	resp, err := c.send(ctx, r.WithJSON(map[string]fields{"article": f}), limits...)
+func (c *client) write(ctx context.Context, r platform.Request, f fields, limits ...*limit) (saved, error) {
+	var s saved
+	status, err := c.call(ctx, r.WithJSON(map[string]fields{"article": f}), &s, limits...)
 	if err != nil {
 		return saved{}, err
 	}
-	var s saved
-	if err := c.decode(resp, r.Effect, &s); err != nil {
-		return saved{}, err
-	}
 	if s.ID == 0 {
-		return saved{}, r.Effect.Failure("%s answered %d without the article's id", c.site.Host, resp.Status)
+		return saved{}, r.Effect.Failure("%s answered %d without the article's id", c.site.Host, status)
 	}
 	return s, nil
 }

@@ -23,8 +23,7 @@ type search struct {
 	draft draft
 }
 
-// Find implements platform.Client. A published draft keeps no link to its post,
-// so the post is recognised by its content.
+// Find recognises the post by its content: a published draft keeps no link to it.
 func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding, error) {
 	s := search{client: c, Attempt: a}
 	if a.Handle != nil {
@@ -59,11 +58,8 @@ func (s search) lookOnce(ctx context.Context) (platform.Finding, error) {
 	}
 	switch sure := s.matching(posts, s.isOurPost); {
 	case len(sure) == 1:
-		return platform.Finding{
-			Verdict:  platform.Found,
-			Remote:   platform.Remote{ID: sure[0].ID, URL: sure[0].URL},
-			Evidence: "The post is at " + sure[0].URL + ".",
-		}, nil
+		remote := platform.Remote{ID: sure[0].ID, URL: sure[0].URL}
+		return platform.Finding{Verdict: platform.Found, Remote: remote, Evidence: "The post is at " + remote.URL + "."}, nil
 	case len(sure) > 1:
 		return platform.Finding{Evidence: "Several posts match this article: " + addresses(sure) + "."}, nil
 	}
@@ -81,14 +77,12 @@ func (s search) lookOnce(ctx context.Context) (platform.Finding, error) {
 // posts lists the publication's posts. An early look asks nothing that a settled
 // one will ask, so that its cached miss cannot come back as the proof.
 func (s search) posts(ctx context.Context) ([]entry, error) {
-	posts, err := listAll[entry](ctx, s.client, "posts", postKeys, s.pageSize())
+	posts, err := s.listAll(ctx, "posts", postKeys, s.pageSize())
 	if err != nil || !s.Settled || s.draft.Slug == "" {
 		return posts, err
 	}
 	// A post that is hidden from feeds may be missing from the list.
-	p, err := queryPublication[struct {
-		Post *entry `json:"post"`
-	}](ctx, s.client, operation{
+	p, err := s.queryPublication(ctx, operation{
 		Query:     `query PostBySlug($id: ObjectId!, $slug: String!) { publication(id: $id) { id post(slug: $slug) { ` + postKeys + ` } } }`,
 		Variables: map[string]string{"id": s.publicationID, "slug": s.draft.Slug},
 		mayMiss:   true,
@@ -110,7 +104,7 @@ func (s search) pageSize() int {
 }
 
 func (s search) findDraft(ctx context.Context) (platform.Finding, error) {
-	drafts, err := listAll[entry](ctx, s.client, "drafts", draftKeys, s.pageSize())
+	drafts, err := s.listAll(ctx, "drafts", draftKeys, s.pageSize())
 	if err != nil {
 		return platform.Finding{}, err
 	}
@@ -118,11 +112,8 @@ func (s search) findDraft(ctx context.Context) (platform.Finding, error) {
 	case 0:
 		return platform.Finding{Verdict: platform.Absent}, nil
 	case 1:
-		return platform.Finding{
-			Verdict:  platform.Drafted,
-			Handle:   draft{ID: ours[0].ID, Slug: ours[0].Slug}.handle(),
-			Evidence: fmt.Sprintf("Draft %s has this article's slug and title.", ours[0].ID),
-		}, nil
+		d := draft{ID: ours[0].ID, Slug: ours[0].Slug}
+		return platform.Finding{Verdict: platform.Drafted, Handle: d.handle(), Evidence: "Draft " + d.ID + " has this article's slug and title."}, nil
 	default:
 		return platform.Finding{Evidence: fmt.Sprintf("%d drafts have this article's slug and title; delete all but one.", len(ours))}, nil
 	}
@@ -130,9 +121,7 @@ func (s search) findDraft(ctx context.Context) (platform.Finding, error) {
 
 // checkDraft completes the proof of absence: publishing a draft deletes it.
 func (s search) checkDraft(ctx context.Context) (platform.Finding, error) {
-	var data struct {
-		Draft *entry `json:"draft"`
-	}
+	var data result
 	err := s.call(ctx, operation{
 		Query:     `query Draft($id: ObjectId!) { draft(id: $id) { id } }`,
 		Variables: map[string]string{"id": s.draft.ID},
@@ -145,11 +134,8 @@ func (s search) checkDraft(ctx context.Context) (platform.Finding, error) {
 		return platform.Finding{Evidence: fmt.Sprintf(
 			"Draft %s is gone and no post matches: it was deleted, or was published and then changed or removed.", s.draft.ID)}, nil
 	}
-	return platform.Finding{
-		Verdict:  platform.Absent,
-		Handle:   s.Handle,
-		Evidence: fmt.Sprintf("Draft %s still exists, and two full listings show no such post.", s.draft.ID),
-	}, nil
+	evidence := fmt.Sprintf("Draft %s still exists, and two full listings show no such post.", s.draft.ID)
+	return platform.Finding{Verdict: platform.Absent, Handle: s.Handle, Evidence: evidence}, nil
 }
 
 // matching returns the entries that match and belong to no other job.
@@ -183,10 +169,4 @@ func (s search) hasOurSlug(e entry) bool {
 	return ok && s.draft.Slug != "" && slugSuffix.MatchString(suffix)
 }
 
-func addresses(posts []entry) string {
-	urls := make([]string, len(posts))
-	for i, e := range posts {
-		urls[i] = e.URL
-	}
-	return strings.Join(urls, ", ")
-}
+func addresses(posts []entry) string { return enumerate(posts, func(e entry) string { return e.URL }) }

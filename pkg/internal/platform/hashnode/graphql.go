@@ -29,17 +29,34 @@ type operation struct {
 
 func (op operation) mutates() bool { return strings.HasPrefix(op.Query, "mutation") }
 
-type answer struct {
-	Data   json.RawMessage `json:"data"`
-	Errors []apiError      `json:"errors"`
+// A result is the answer to a query, with whichever fields were selected.
+type result struct {
+	Me *struct {
+		Username     string
+		Publications connection
+	}
+	Publication *publication
+	Draft       *entry
+}
+
+type publication struct {
+	ID, URL                   string
+	Post                      *entry
+	Posts, Drafts, SeriesList *connection
+}
+
+// A payload is the answer to a mutation, likewise.
+type payload struct {
+	Post, Draft  entry
+	PresignedPut struct{ URL, CDNURL, Key string }
+	OK           bool
+	CDNURL       string
 }
 
 type apiError struct {
-	Message    string            `json:"message"`
-	Path       []json.RawMessage `json:"path"`
-	Extensions struct {
-		Code string `json:"code"`
-	} `json:"extensions"`
+	Message    string
+	Path       []json.RawMessage
+	Extensions struct{ Code string }
 }
 
 // call sends op and decodes its data into data, even when errors come with it.
@@ -59,7 +76,10 @@ func (c *client) call(ctx context.Context, op operation, data any) error {
 	}
 
 	// Any error may come with any status, 200 included, so the body speaks first.
-	var a answer
+	var a struct {
+		Data   json.RawMessage
+		Errors []apiError
+	}
 	resp.Decode(&a) // What is not JSON has neither data nor errors.
 	decoded := bytes.HasPrefix(a.Data, []byte("{")) && json.Unmarshal(a.Data, data) == nil
 	missing := false
@@ -135,28 +155,22 @@ func (c *client) byStatus(op operation, resp *platform.Response, message string)
 }
 
 // mutate sends a mutation that takes one input, and returns what it selects.
-func mutate[T any](ctx context.Context, c *client, op operation, name string, input any, selection string) (T, error) {
+func (c *client) mutate(ctx context.Context, op operation, name string, input any, selection string) (payload, error) {
 	title := strings.ToUpper(name[:1]) + name[1:]
 	inputType := strings.TrimSuffix(title, "URL") + "Input"
 	op.Query = fmt.Sprintf(`mutation %s($input: %s!) { %s(input: $input) { %s } }`, title, inputType, name, selection)
-	op.Variables = struct {
-		Input any `json:"input"`
-	}{input}
-	var data map[string]T
+	op.Variables = map[string]any{"input": input}
+	var data map[string]payload
 	err := c.call(ctx, op, &data)
 	return data[name], err
 }
 
 // queryPublication sends a query whose root is our publication, and returns that.
-func queryPublication[T any](ctx context.Context, c *client, op operation) (*T, error) {
-	var data struct {
-		Publication *T `json:"publication"`
-	}
-	if err := c.call(ctx, op, &data); err != nil {
-		return nil, err
-	}
-	if data.Publication == nil {
+func (c *client) queryPublication(ctx context.Context, op operation) (*publication, error) {
+	var data result
+	err := c.call(ctx, op, &data)
+	if err == nil && data.Publication == nil {
 		return nil, c.badPublication("Hashnode no longer has the publication %s", c.publicationID)
 	}
-	return data.Publication, nil
+	return data.Publication, err
 }

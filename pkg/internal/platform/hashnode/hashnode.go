@@ -37,7 +37,6 @@ type client struct {
 }
 
 var _ interface {
-	platform.Client
 	platform.Updater
 	platform.Exporter
 	platform.Drafter
@@ -70,20 +69,10 @@ func (c *client) badPublication(format string, args ...any) *platform.Error {
 		WithFix("Set the account's publication to the host or id of one that the owner of %s can publish to.", c.secretName)
 }
 
-type publication struct {
-	ID  string `json:"id"`
-	URL string `json:"url"`
-}
-
-// Identify implements platform.Client. It takes two queries, because a token
-// is accepted whether or not its publication has the plan that the API needs.
+// Identify takes two queries, because a token is accepted whether or not its
+// publication has the plan that the API needs.
 func (c *client) Identify(ctx context.Context) (platform.Identity, error) {
-	var user struct {
-		Me *struct {
-			Username     string                  `json:"username"`
-			Publications connection[publication] `json:"publications"`
-		} `json:"me"`
-	}
+	var user, data result
 	const me = `query Me { me { id username publications(first: 100) { edges { node { id url } } } } }`
 	if err := c.call(ctx, operation{Query: me}, &user); err != nil {
 		return platform.Identity{}, err
@@ -94,9 +83,6 @@ func (c *client) Identify(ctx context.Context) (platform.Identity, error) {
 	op, name, err := c.publicationQuery(user.Me.Publications.nodes())
 	if err != nil {
 		return platform.Identity{}, err
-	}
-	var data struct {
-		Publication *publication `json:"publication"`
 	}
 	if err := c.call(ctx, op, &data); err != nil {
 		return platform.Identity{}, err
@@ -120,7 +106,7 @@ var publicationID = regexp.MustCompile(`(?:^|/)([0-9a-fA-F]{24})(?:$|/)`)
 
 // publicationQuery returns the query for the configured publication, or for the
 // user's only one, and what it calls that publication.
-func (c *client) publicationQuery(own []publication) (op operation, name string, err error) {
+func (c *client) publicationQuery(own []entry) (op operation, name string, err error) {
 	name = c.publication
 	switch {
 	case name != "":
@@ -129,11 +115,8 @@ func (c *client) publicationQuery(own []publication) (op operation, name string,
 	case len(own) == 0:
 		return op, "", c.badPublication("the owner of %s has no Hashnode publication", c.secretName)
 	default:
-		hosts := make([]string, len(own))
-		for i, p := range own {
-			hosts[i] = hostOf(p.URL)
-		}
-		return op, "", c.badPublication("the owner of %s has several Hashnode publications (%s), and none is chosen", c.secretName, strings.Join(hosts, ", "))
+		hosts := enumerate(own, func(p entry) string { return hostOf(p.URL) })
+		return op, "", c.badPublication("the owner of %s has several Hashnode publications (%s), and none is chosen", c.secretName, hosts)
 	}
 	op.mayMiss = true
 	if match := publicationID.FindStringSubmatch(name); match != nil {

@@ -1,9 +1,14 @@
 package hashnode
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"io/fs"
+	"net/http"
 	"net/url"
 	"strings"
 
@@ -13,36 +18,60 @@ import (
 
 const maxImage = 8 << 20
 
+// uploadImages returns, by path, the address of each image that Hashnode holds.
+// One that it does not take stays where it is hosted, if it is.
+func (c *client) uploadImages(ctx context.Context, images []post.Image, cache platform.Cache) (urls map[string]string, notes []string, err error) {
+	urls = map[string]string{}
+	var outage error // Once uploads are down, each further try could cost a timeout.
+	for _, image := range images {
+		key := "image/" + image.Hash
+		if address, ok := cache.Get(key); ok {
+			urls[image.Path] = address
+			continue
+		}
+		address, err := "", outage
+		if outage == nil {
+			address, err = c.upload(ctx, image)
+		}
+		if err == nil {
+			cache.Put(key, address)
+			urls[image.Path] = address
+			continue
+		}
+		failure := *platform.AsError(err)
+		failure.Message = fmt.Sprintf("%s was not uploaded to Hashnode: %v", image.Path, err)
+		if !image.Hosted || (failure.Class != platform.Invalid && failure.Class != platform.Down) {
+			return nil, nil, &failure
+		}
+		if failure.Class == platform.Down {
+			outage = err
+		}
+		notes = append(notes, fmt.Sprintf("%s; the post shows it from %s.", failure.Message, image.URL))
+	}
+	return urls, notes, nil
+}
+
 func (c *client) upload(ctx context.Context, image post.Image) (string, error) {
 	data, contentType, err := c.readImage(image)
 	if err != nil {
 		return "", err
 	}
 	op := operation{gone: func(reason string) *platform.Error { return platform.Harmless.Failure("Hashnode answered: %s", reason) }}
-	created, err := mutate[struct {
-		Put struct {
-			URL    string `json:"url"`
-			CDNURL string `json:"cdnUrl"`
-			Key    string `json:"key"`
-		} `json:"presignedPut"`
-	}](ctx, c, op, "createImageUploadURL", map[string]string{"contentType": contentType}, "presignedPut { url cdnUrl key }")
+	created, err := c.mutate(ctx, op, "createImageUploadURL", map[string]string{"contentType": contentType}, "presignedPut { url cdnUrl key }")
 	if err != nil {
 		return "", err
 	}
-	if err := c.store(ctx, created.Put.URL, contentType, data); err != nil {
+	if err := c.store(ctx, created.PresignedPut.URL, contentType, data); err != nil {
 		return "", err
 	}
-	confirmed, err := mutate[struct {
-		OK     bool   `json:"ok"`
-		CDNURL string `json:"cdnUrl"`
-	}](ctx, c, op, "confirmImageUpload", map[string]string{"key": created.Put.Key}, "ok cdnUrl")
+	confirmed, err := c.mutate(ctx, op, "confirmImageUpload", map[string]string{"key": created.PresignedPut.Key}, "ok cdnUrl")
 	if err != nil {
 		return "", err
 	}
 	if !confirmed.OK {
 		return "", unfit("Hashnode found it too large")
 	}
-	address := cmp.Or(confirmed.CDNURL, created.Put.CDNURL)
+	address := cmp.Or(confirmed.CDNURL, created.PresignedPut.CDNURL)
 	// The address goes into Markdown and HTML as it is.
 	if !c.secure(address) || strings.ContainsAny(address, " ()<>\"'\\") {
 		return "", platform.Errorf(platform.Down, "Hashnode gave no usable address for it")
@@ -55,7 +84,7 @@ func (c *client) store(ctx context.Context, address, contentType string, data []
 	if !c.secure(address) {
 		return platform.Errorf(platform.Down, "Hashnode gave no https address to upload to")
 	}
-	resp, err := c.env.HTTP.Do(ctx, platform.Put(address, platform.Harmless).WithBody(contentType, data))
+	resp, err := c.env.HTTP.Do(ctx, platform.Request{Method: http.MethodPut, URL: address}.WithBody(contentType, data))
 	if err != nil || resp.OK() {
 		return err
 	}
@@ -75,14 +104,25 @@ func (c *client) secure(address string) bool {
 	return u.Scheme == "https" || err == nil && u.Scheme == api.Scheme && u.Hostname() == api.Hostname()
 }
 
+// readImage returns an image's file, if it still is the one that the post was made with.
 func (c *client) readImage(image post.Image) (data []byte, contentType string, err error) {
 	if info, err := fs.Stat(c.env.Files, image.Path); err == nil && info.Size() > maxImage {
 		return nil, "", unfit("it is over 8 MB")
 	}
-	if data, contentType, err = c.env.ReadImage(image); err == nil && !strings.HasPrefix(contentType, "image/") {
+	if data, err = fs.ReadFile(c.env.Files, image.Path); err != nil {
+		return nil, "", platform.Errorf(platform.Invalid, "%v", err).WithFix("Commit the image, or correct its path.")
+	}
+	if sum := sha256.Sum256(data); hex.EncodeToString(sum[:]) != image.Hash {
+		return nil, "", platform.Errorf(platform.Invalid, "it changed during the run").WithFix("Commit the image as it is to be published.")
+	}
+	// The standard library does not recognise AVIF.
+	if len(data) > 4 && bytes.HasPrefix(data[4:], []byte("ftypavi")) {
+		return data, "image/avif", nil
+	}
+	if contentType = http.DetectContentType(data); !strings.HasPrefix(contentType, "image/") {
 		return nil, "", unfit("it is an SVG, or not an image")
 	}
-	return data, contentType, err
+	return data, contentType, nil
 }
 
 func unfit(reason string) *platform.Error {

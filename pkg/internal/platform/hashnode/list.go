@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
@@ -14,27 +15,17 @@ import (
 // pageSize is the most drafts that Hashnode gives at once.
 const pageSize = 50
 
-// An entry is a post or a draft, with whichever fields were selected.
+// An entry is a post, a draft, a series or a publication in a list, with whichever
+// fields were selected.
 type entry struct {
-	ID           string    `json:"id"`
-	CUID         string    `json:"cuid"`
-	Slug         string    `json:"slug"`
-	URL          string    `json:"url"`
-	Title        string    `json:"title"`
-	Subtitle     string    `json:"subtitle"`
-	CanonicalURL string    `json:"canonicalUrl"`
-	PublishedAt  time.Time `json:"publishedAt"`
-	Tags         []tag     `json:"tags"`
-	Content      struct {
-		Markdown string `json:"markdown"`
-	} `json:"content"`
-	Cover struct {
-		URL string `json:"url"`
-	} `json:"coverImage"`
-	SEO struct {
-		Description string `json:"description"`
-	} `json:"seo"`
-	Series series `json:"series"`
+	ID, CUID, Slug, URL, CanonicalURL string
+	Title, Subtitle, Name             string
+	PublishedAt                       time.Time
+	Tags                              []tag
+	Content                           struct{ Markdown string }
+	CoverImage                        struct{ URL string }
+	SEO                               struct{ Description string }
+	Series                            struct{ Name string }
 }
 
 // Selections of an entry. Every object's id is selected, as Hashnode advises
@@ -60,7 +51,7 @@ func (e entry) existing() platform.Existing {
 			Description: e.SEO.Description,
 			Body:        e.Content.Markdown,
 			Slug:        e.Slug,
-			Cover:       e.Cover.URL,
+			Cover:       e.CoverImage.URL,
 			Series:      e.Series.Name,
 		},
 	}
@@ -76,12 +67,10 @@ func (e entry) existing() platform.Existing {
 	return x
 }
 
-// List implements platform.Client.
 func (c *client) List(ctx context.Context, _ time.Time) ([]platform.Existing, error) {
 	return c.everything(ctx, selection{fields: draftKeys}, selection{postKeys, " cuid"})
 }
 
-// Export implements platform.Exporter.
 func (c *client) Export(ctx context.Context) ([]platform.Existing, error) {
 	return c.everything(ctx, selection{draftKeys + bodyField, detailFields + seoField}, selection{postKeys + bodyField + detailFields, " cuid" + seoField})
 }
@@ -111,37 +100,31 @@ func (c *client) everything(ctx context.Context, ofDraft, ofPost selection) ([]p
 
 // entries lists posts or drafts, without the extras if the API refuses them.
 func (c *client) entries(ctx context.Context, list string, s selection) ([]entry, error) {
-	all, err := listAll[entry](ctx, c, list, s.fields+s.extras, pageSize)
+	all, err := c.listAll(ctx, list, s.fields+s.extras, pageSize)
 	if s.extras != "" && platform.HasClass(err, platform.Down) && !platform.Transient(err) {
-		return listAll[entry](ctx, c, list, s.fields, pageSize)
+		return c.listAll(ctx, list, s.fields, pageSize)
 	}
 	return all, err
 }
 
-type connection[T any] struct {
-	Edges []struct {
-		Node T `json:"node"`
-	} `json:"edges"`
+type connection struct {
+	Edges    []struct{ Node entry }
 	PageInfo struct {
-		HasNextPage *bool  `json:"hasNextPage"`
-		EndCursor   string `json:"endCursor"`
-	} `json:"pageInfo"`
+		HasNextPage *bool
+		EndCursor   string
+	}
 }
 
-func (c connection[T]) nodes() []T {
-	nodes := make([]T, len(c.Edges))
+func (c connection) nodes() []entry {
+	nodes := make([]entry, len(c.Edges))
 	for i, edge := range c.Edges {
 		nodes[i] = edge.Node
 	}
 	return nodes
 }
 
-type node interface{ id() string }
-
-func (e entry) id() string { return e.ID }
-
 // listAll reads every page of one of the publication's lists.
-func listAll[T node](ctx context.Context, c *client, list, fields string, size int) ([]T, error) {
+func (c *client) listAll(ctx context.Context, list, fields string, size int) ([]entry, error) {
 	// Hashnode caches answers. A query that it has never seen has none cached.
 	c.listings++
 	query := fmt.Sprintf(`query List_%d_%d($id: ObjectId!, $first: Int!, $after: String) { publication(id: $id) { id `+
@@ -153,34 +136,32 @@ func listAll[T node](ctx context.Context, c *client, list, fields string, size i
 		After string `json:"after,omitempty"`
 	}
 	stuck := platform.Harmless.Failure("Hashnode's list of %s does not advance", list)
-	return platform.ReadAll(func(cursor string) (page platform.Page[T], err error) {
-		p, err := queryPublication[lists[T]](ctx, c, operation{Query: query, Variables: variables{c.publicationID, size, cursor}})
+	return platform.ReadAll(func(cursor string) ([]entry, string, error) {
+		p, err := c.queryPublication(ctx, operation{Query: query, Variables: variables{c.publicationID, size, cursor}})
 		if err != nil {
-			return page, err
+			return nil, "", err
 		}
-		got := p.selected()
-		page.Items = got.nodes()
-		switch more := got.PageInfo.HasNextPage; {
-		case slices.ContainsFunc(page.Items, func(n T) bool { return n.id() == "" }):
-			return page, platform.Harmless.Failure("Hashnode's list of %s has a gap", list)
+		got := cmp.Or(p.Posts, p.Drafts, p.SeriesList, &connection{})
+		switch page, more := got.nodes(), got.PageInfo.HasNextPage; {
+		case slices.ContainsFunc(page, func(e entry) bool { return e.ID == "" }):
+			return nil, "", platform.Harmless.Failure("Hashnode's list of %s has a gap", list)
 		case more == nil || got.Edges == nil:
-			return page, platform.Harmless.Failure("Hashnode answered without the list of %s", list)
-		case *more && got.PageInfo.EndCursor == "":
-			return page, stuck
-		case *more:
-			page.Next = got.PageInfo.EndCursor
+			return nil, "", platform.Harmless.Failure("Hashnode answered without the list of %s", list)
+		case !*more:
+			return page, "", nil
+		case got.PageInfo.EndCursor == "":
+			return nil, "", stuck
+		default:
+			return page, got.PageInfo.EndCursor, nil
 		}
-		return page, nil
-	}, T.id, stuck)
+	}, func(e entry) string { return e.ID }, stuck)
 }
 
-// lists is a publication of which one list was selected.
-type lists[T any] struct {
-	Posts  *connection[T] `json:"posts"`
-	Drafts *connection[T] `json:"drafts"`
-	Series *connection[T] `json:"seriesList"`
-}
-
-func (l *lists[T]) selected() *connection[T] {
-	return cmp.Or(l.Posts, l.Drafts, l.Series, &connection[T]{})
+// enumerate names each of the entries, for a message.
+func enumerate(entries []entry, name func(entry) string) string {
+	names := make([]string, len(entries))
+	for i, e := range entries {
+		names[i] = name(e)
+	}
+	return strings.Join(names, ", ")
 }

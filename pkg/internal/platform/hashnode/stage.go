@@ -13,7 +13,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
-// Stage implements platform.Stager.
 func (c *client) Stage(ctx context.Context, p post.Post, cache platform.Cache) (post.Post, []string, error) {
 	tagNotes, err := c.resolveTags(ctx, tagsOf(p), cache)
 	if err != nil {
@@ -23,7 +22,7 @@ func (c *client) Stage(ctx context.Context, p post.Post, cache platform.Cache) (
 	if err != nil {
 		return post.Post{}, nil, err
 	}
-	urls, imageNotes, err := platform.UploadImages(ctx, "Hashnode", p.Images, cache, c.upload)
+	urls, imageNotes, err := c.uploadImages(ctx, p.Images, cache)
 	if err != nil {
 		return post.Post{}, nil, err
 	}
@@ -95,21 +94,13 @@ func tagQuery(tags []tag) operation {
 	return operation{Query: query, Variables: variables, mayMiss: true}
 }
 
-type series struct {
-	ID   string `json:"id"`
-	Name string `json:"name"`
-	Slug string `json:"slug"`
-}
-
-func (s series) id() string { return s.ID }
-
 // resolveSeries finds a series by its name or slug. The API cannot create one.
 func (c *client) resolveSeries(ctx context.Context, name string) (notes []string, err error) {
 	if name == "" {
 		return nil, nil
 	}
 	if _, ok := c.series[name]; !ok {
-		all, err := listAll[series](ctx, c, "seriesList", "id name slug", pageSize)
+		all, err := c.listAll(ctx, "seriesList", "id name slug", pageSize)
 		if err != nil {
 			return nil, err
 		}

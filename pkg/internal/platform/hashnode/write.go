@@ -85,38 +85,34 @@ type draft struct {
 
 func (d draft) handle() platform.Handle { return platform.JSON(d) }
 
-func draftOf(h platform.Handle) (draft, error) {
-	var d draft
+func draftOf(h platform.Handle) (d draft, err error) {
 	if json.Unmarshal(h, &d) != nil || d.ID == "" {
 		return draft{}, platform.Errorf(platform.Invalid, "the ledger's record of the Hashnode draft holds no id")
 	}
 	return d, nil
 }
 
-// Prepare implements platform.Client.
 func (c *client) Prepare(ctx context.Context, p post.Post, _ string) (platform.Handle, error) {
 	in := c.draftInputOf(p)
 	in.PublicationID = c.publicationID
-	d, err := c.saveDraft(ctx, operation{effect: platform.Once}, "createDraft", in)
-	if err != nil {
-		return nil, err
-	}
-	return d.handle(), nil
+	return c.saveDraft(ctx, operation{effect: platform.Once}, "createDraft", in)
 }
 
-// Redraft implements platform.Drafter.
 func (c *client) Redraft(ctx context.Context, h platform.Handle, p post.Post) (platform.Handle, error) {
 	d, err := draftOf(h)
-	if err == nil {
-		d, err = c.updateDraft(ctx, d, p)
-	}
 	if err != nil {
 		return nil, err
 	}
-	return d.handle(), nil
+	in := c.draftInputOf(p)
+	in.DraftID = d.ID
+	updated, err := c.saveDraft(ctx, operation{effect: platform.Idempotent, gone: draftGone}, "updateDraft", in)
+	if platform.HasClass(err, platform.Unknown) { // The draft may now hold either text.
+		d.Holds = ""
+		return nil, platform.AsError(err).WithHandle(d.handle())
+	}
+	return updated, err
 }
 
-// Publish implements platform.Client.
 func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (platform.Remote, error) {
 	d, err := draftOf(h)
 	if err != nil {
@@ -125,10 +121,10 @@ func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (p
 	var updated platform.Handle
 	// A run that died may have saved other text without recording it.
 	if d != c.lastSaved || d.Holds != c.draftInputOf(p).fingerprint() {
-		if d, err = c.updateDraft(ctx, d, p); err != nil {
+		if updated, err = c.Redraft(ctx, h, p); err != nil {
 			return platform.Remote{}, err
 		}
-		updated = d.handle()
+		d = c.lastSaved
 	}
 	op := operation{effect: platform.Once, gone: draftGone}
 	r, err := c.write(ctx, op, "publishDraft", map[string]string{"draftId": d.ID}, "post { id slug url }")
@@ -138,7 +134,6 @@ func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (p
 	return platform.Remote{ID: r.ID, URL: r.URL}, nil
 }
 
-// Update implements platform.Updater.
 func (c *client) Update(ctx context.Context, r platform.Remote, p post.Post) (platform.Remote, error) {
 	in := postInput{ID: r.ID, content: c.contentOf(p), Cover: platform.OrNull(p.Cover), Description: platform.OrNull(p.Description)}
 	op := operation{effect: platform.Idempotent, gone: postGone}
@@ -158,40 +153,24 @@ func postGone(reason string) *platform.Error {
 		WithFix(platform.DeletedFix)
 }
 
-func (c *client) updateDraft(ctx context.Context, d draft, p post.Post) (draft, error) {
-	in := c.draftInputOf(p)
-	in.DraftID = d.ID
-	updated, err := c.saveDraft(ctx, operation{effect: platform.Idempotent, gone: draftGone}, "updateDraft", in)
-	if err == nil {
-		return updated, nil
-	}
-	failure := platform.AsError(err)
-	if failure.Class == platform.Unknown { // The draft may now hold either text.
-		d.Holds = ""
-		failure.Handle = d.handle()
-	}
-	return draft{}, failure
-}
-
-func (c *client) saveDraft(ctx context.Context, op operation, name string, in draftInput) (draft, error) {
+func (c *client) saveDraft(ctx context.Context, op operation, name string, in draftInput) (platform.Handle, error) {
 	saved, err := c.write(ctx, op, name, in, "draft { id slug }")
 	c.lastSaved = draft{ID: saved.ID, Slug: cmp.Or(saved.Slug, in.Slug), Holds: in.fingerprint()}
-	return c.lastSaved, err
+	if err != nil {
+		return nil, err
+	}
+	return c.lastSaved.handle(), nil
 }
 
 // write sends a mutation of a post or a draft. An answer with the id is a
 // success, whatever errors come with it.
 func (c *client) write(ctx context.Context, op operation, name string, input any, selection string) (entry, error) {
-	type payload struct {
-		Post  entry `json:"post"`
-		Draft entry `json:"draft"`
-	}
-	result, err := mutate[payload](ctx, c, op, name, input, selection)
+	made, err := c.mutate(ctx, op, name, input, selection)
 	switch {
-	case result.Post.ID != "":
-		return result.Post, nil
-	case result.Draft.ID != "":
-		return result.Draft, nil
+	case made.Post.ID != "":
+		return made.Post, nil
+	case made.Draft.ID != "":
+		return made.Draft, nil
 	case err != nil:
 		return entry{}, err
 	default:

@@ -15,7 +15,6 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/platform/announcement"
 )
 
 // A listing is bounded at 2,000 statuses, well inside the 300 requests that a
@@ -26,45 +25,42 @@ const (
 )
 
 type status struct {
-	ID        string    `json:"id"`
-	URL       string    `json:"url"`
-	URI       string    `json:"uri"`
-	CreatedAt time.Time `json:"created_at"`
-	Content   string    `json:"content"`
-	Reblog    *struct{} `json:"reblog"`
-	Mentions  []mention `json:"mentions"`
+	ID, URL, URI, Content string
+	CreatedAt             time.Time `json:"created_at"`
+	Reblog                *struct{}
+	Mentions              []mention
 }
 
-type mention struct {
-	URL  string `json:"url"`
-	Acct string `json:"acct"`
-}
+type mention struct{ URL, Acct string }
 
 func (s status) remote() platform.Remote { return platform.Remote{ID: s.ID, URL: cmp.Or(s.URL, s.URI)} }
 
-// List implements platform.Client.
 func (c *client) List(ctx context.Context, since time.Time) ([]platform.Existing, error) {
-	return announcement.Posts(c.list(ctx, since))
+	l, err := c.list(ctx, since)
+	if err != nil {
+		return nil, err
+	}
+	return l.Posts, nil
 }
 
 // list is complete once it reaches since, or the account's first status.
-func (c *client) list(ctx context.Context, since time.Time) (announcement.Listing, error) {
+func (c *client) list(ctx context.Context, since time.Time) (platform.Listing, error) {
+	l := platform.Listing{Since: since}
 	query := url.Values{"limit": {strconv.Itoa(pageSize)}, "exclude_reblogs": {"true"}}
-	return announcement.List(maxPages, func(cursor string) (page announcement.Page, err error) {
-		if cursor != "" {
-			query.Set("max_id", cursor)
-		}
+	for n := 0; n < maxPages && !l.Complete; n++ {
 		statuses, next, err := c.page(ctx, query)
+		if err != nil {
+			return l, err
+		}
 		for _, s := range statuses {
 			if s.Reblog == nil {
-				page.Posts = append(page.Posts, s.existing())
+				l.Posts = append(l.Posts, s.existing())
 			}
 		}
-		if len(statuses) == 0 || !statuses[len(statuses)-1].CreatedAt.Before(since) {
-			page.Next = next
-		}
-		return page, err
-	})
+		l.Complete = next == "" || len(statuses) > 0 && statuses[len(statuses)-1].CreatedAt.Before(since)
+		query.Set("max_id", next)
+	}
+	return l, nil
 }
 
 var nextLink = regexp.MustCompile(`<[^>]*[?&]max_id=([^&>]+)[^>]*>\s*;\s*rel="?next`)

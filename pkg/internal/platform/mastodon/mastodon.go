@@ -58,10 +58,7 @@ func newClient(account platform.Account, env platform.Env) (platform.Client, err
 // Identify also proves that the token may list, without which a lost answer
 // could not be resolved. Nothing short of posting proves that it may post.
 func (c *client) Identify(ctx context.Context) (platform.Identity, error) {
-	var me struct {
-		ID   string `json:"id"`
-		Acct string `json:"acct"`
-	}
+	var me struct{ ID, Acct string }
 	if _, err := c.get(ctx, "/api/v1/accounts/verify_credentials", "profile or read:accounts", &me); err != nil {
 		return platform.Identity{}, err
 	}
@@ -87,5 +84,4 @@ func (c *client) Identify(ctx context.Context) (platform.Identity, error) {
 	}, nil
 }
 
-// Measure implements platform.Measurer.
 func (c *client) Measure() post.Measure { return c.instance.measure() }

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"time"
 
@@ -24,14 +25,13 @@ type handle struct {
 
 // Prepare makes a random key, since Pleroma shares keys between accounts.
 func (c *client) Prepare(context.Context, post.Post, string) (platform.Handle, error) {
-	key, err := c.env.Random(16, "an idempotency key")
-	if err != nil {
-		return nil, err
+	key := make([]byte, 16)
+	if _, err := io.ReadFull(c.env.Rand, key); err != nil {
+		return nil, platform.Errorf(platform.Down, "cannot make an idempotency key: %v", err)
 	}
 	return platform.JSON(handle{hex.EncodeToString(key)}), nil
 }
 
-// Publish implements platform.Client.
 func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (platform.Remote, error) {
 	var saved handle
 	if json.Unmarshal(h, &saved) != nil || saved.Key == "" {
@@ -72,11 +72,9 @@ func baseLanguage(name string) string {
 	return ""
 }
 
-// Find implements platform.Client.
 func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding, error) {
-	since := a.Began.Add(-lookBack)
-	l, err := c.list(ctx, since)
-	if remote, ok := l.Match(a, since); ok {
+	l, err := c.list(ctx, a.Began.Add(-lookBack))
+	if remote, ok := l.Match(a); ok {
 		return platform.Finding{Verdict: platform.Found, Remote: remote, Evidence: "The post is among the account's statuses."}, nil
 	}
 	switch {

@@ -50,8 +50,7 @@ type handle struct {
 
 func (h handle) encode() platform.Handle { return platform.JSON(h) }
 
-func decode(data platform.Handle) (handle, error) {
-	var h handle
+func decode(data platform.Handle) (h handle, err error) {
 	if json.Unmarshal(data, &h) != nil || h.Container == "" {
 		return h, platform.Errorf(platform.Down, "the saved Threads container cannot be read")
 	}

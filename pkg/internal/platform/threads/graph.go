@@ -59,10 +59,8 @@ func (c *client) get(ctx context.Context, path string, query url.Values, out any
 
 // post returns the id of what it made.
 func (c *client) post(ctx context.Context, path string, form url.Values, effect platform.Effect) (string, error) {
-	var made struct {
-		ID string `json:"id"`
-	}
-	err := c.do(ctx, platform.Post(c.url+path, effect).WithForm(form), &made)
+	var made struct{ ID string }
+	err := c.do(ctx, platform.Post(c.url+path, effect).WithBody("application/x-www-form-urlencoded", []byte(form.Encode())), &made)
 	if err == nil && made.ID == "" {
 		return "", effect.Failure("Threads answered without an id")
 	}
@@ -74,9 +72,7 @@ func (c *client) do(ctx context.Context, request platform.Request, out any) erro
 	if err != nil {
 		return err
 	}
-	var failure struct {
-		Error *refusal `json:"error"`
-	}
+	var failure struct{ Error *refusal }
 	resp.Decode(&failure) // A proxy's page leaves it nil.
 	if resp.Status == http.StatusOK && failure.Error == nil && resp.Decode(out) {
 		return nil

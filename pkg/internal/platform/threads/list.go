@@ -8,7 +8,6 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/platform/announcement"
 )
 
 const (
@@ -21,12 +20,9 @@ const (
 )
 
 type thread struct {
-	ID         string `json:"id"`
-	Text       string `json:"text"`
-	Timestamp  string `json:"timestamp"`
-	Permalink  string `json:"permalink"`
-	Attachment string `json:"link_attachment_url"`
-	MediaType  string `json:"media_type"`
+	ID, Text, Timestamp, Permalink string
+	Attachment                     string `json:"link_attachment_url"`
+	MediaType                      string `json:"media_type"`
 }
 
 func (t thread) existing() platform.Existing {
@@ -39,52 +35,51 @@ func (t thread) existing() platform.Existing {
 	return e
 }
 
-// List implements platform.Client.
 func (c *client) List(ctx context.Context, since time.Time) ([]platform.Existing, error) {
-	return announcement.Posts(c.list(ctx, since))
+	l, err := c.list(ctx, since)
+	if err != nil {
+		return nil, err
+	}
+	return l.Posts, nil
+}
+
+type page struct {
+	Data   []thread
+	Paging struct {
+		// Next is never followed: it may hold the token.
+		Next    string
+		Cursors struct{ After string }
+	}
 }
 
 // list is complete only at the last page: the order of posts is not documented.
-func (c *client) list(ctx context.Context, since time.Time) (announcement.Listing, error) {
-	return announcement.List(maxPages, func(cursor string) (announcement.Page, error) { return c.page(ctx, since, cursor) })
-}
-
-func (c *client) page(ctx context.Context, since time.Time, cursor string) (page announcement.Page, err error) {
+func (c *client) list(ctx context.Context, since time.Time) (platform.Listing, error) {
+	l := platform.Listing{Since: since}
 	query := url.Values{
 		"fields": {"id,text,timestamp,permalink,link_attachment_url,media_type"},
 		"since":  {strconv.FormatInt(max(since.Unix(), launch), 10)},
 		"limit":  {"100"},
 	}
-	if cursor != "" {
-		query.Set("after", cursor)
-	}
-	var answer struct {
-		Data   []thread `json:"data"`
-		Paging struct {
-			// Next is never followed: it may hold the token.
-			Next    string `json:"next"`
-			Cursors struct {
-				After string `json:"after"`
-			} `json:"cursors"`
-		} `json:"paging"`
-	}
-	if err := c.get(ctx, c.userPath()+"/threads", query, &answer); err != nil {
-		return page, err
-	}
-	if answer.Data == nil {
-		return page, platform.Harmless.Failure("Threads answered without a list of posts")
-	}
-	after, more := answer.Paging.Cursors.After, answer.Paging.Next != ""
-	if after != "" && after == cursor {
-		return announcement.Page{Cut: more}, nil // The same page again.
-	}
-	for _, t := range answer.Data {
-		if t.MediaType != "REPOST_FACADE" {
-			page.Posts = append(page.Posts, t.existing())
+	for range maxPages {
+		var p page
+		if err := c.get(ctx, c.userPath()+"/threads", query, &p); err != nil {
+			return l, err
 		}
+		if p.Data == nil {
+			return l, platform.Harmless.Failure("Threads answered without a list of posts")
+		}
+		after, more := p.Paging.Cursors.After, p.Paging.Next != ""
+		repeated := after != "" && after == query.Get("after")
+		for _, t := range p.Data {
+			if !repeated && t.MediaType != "REPOST_FACADE" {
+				l.Posts = append(l.Posts, t.existing())
+			}
+		}
+		if repeated || after == "" || !more && len(p.Data) == 0 {
+			l.Complete = !more // More may follow, although there is no way to them.
+			break
+		}
+		query.Set("after", after)
 	}
-	if more || len(answer.Data) > 0 {
-		page.Next, page.Cut = after, more && after == ""
-	}
-	return page, nil
+	return l, nil
 }

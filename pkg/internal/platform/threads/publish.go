@@ -20,7 +20,6 @@ const (
 	lookBack = 10 * time.Minute
 )
 
-// Publish implements platform.Client.
 func (c *client) Publish(ctx context.Context, data platform.Handle, p post.Post) (platform.Remote, error) {
 	h, err := decode(data)
 	if err != nil {
@@ -32,9 +31,9 @@ func (c *client) Publish(ctx context.Context, data platform.Handle, p post.Post)
 	}
 	// The status can lag behind a publish that was answered "not ready".
 	if state.Status == published || !h.NotReady.IsZero() {
-		found, err := c.search(ctx, h, platform.Attempt{Post: post.Post{Body: h.Text}})
-		if found.listed || state.Status == published {
-			return found.remote, nil
+		l, err := c.list(ctx, h.Created.Add(-lookBack))
+		if remote, listed := l.Match(platform.Attempt{Post: post.Post{Body: h.Text}}); listed || state.Status == published {
+			return remote, nil
 		}
 		if err != nil {
 			return platform.Remote{}, err
@@ -97,7 +96,6 @@ func (c *client) classifyPublish(h handle, cause error) error {
 	return err.WithHandle(h.encode())
 }
 
-// Find implements platform.Client.
 func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding, error) {
 	if a.Handle == nil {
 		return platform.Finding{Verdict: platform.Absent, Evidence: "No container was saved, so none was published."}, nil
@@ -108,17 +106,17 @@ func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding
 	}
 	state, stateErr := c.container(ctx, h)
 	a.Post.Body = h.Text
-	found, err := c.search(ctx, h, a)
-	switch {
-	case found.listed:
-		return platform.Finding{Verdict: platform.Found, Remote: found.remote, Evidence: "The post is among the account's threads."}, nil
+	l, err := c.list(ctx, h.Created.Add(-lookBack))
+	switch remote, listed := l.Match(a); {
+	case listed:
+		return platform.Finding{Verdict: platform.Found, Remote: remote, Evidence: "The post is among the account's threads."}, nil
 	case state.Status == published:
 		return platform.Finding{Verdict: platform.Found, Evidence: "The container is PUBLISHED, though the post is not listed."}, nil
 	case stateErr != nil:
 		return platform.Finding{}, stateErr
 	case err != nil:
 		return platform.Finding{}, err
-	case !found.complete:
+	case !l.Complete:
 		return platform.Finding{Evidence: "The account's latest threads do not reach back to the attempt."}, nil
 	}
 	return judgeUnlisted(h, state, a), nil
@@ -140,17 +138,4 @@ func judgeUnlisted(h handle, state container, a platform.Attempt) platform.Findi
 		finding.Verdict, finding.Handle = platform.Absent, h.encode()
 	}
 	return finding
-}
-
-// A searchResult comes of looking for a container's post in the listing.
-type searchResult struct {
-	remote           platform.Remote
-	listed, complete bool
-}
-
-func (c *client) search(ctx context.Context, h handle, a platform.Attempt) (searchResult, error) {
-	since := h.Created.Add(-lookBack)
-	l, err := c.list(ctx, since)
-	remote, listed := l.Match(a, since)
-	return searchResult{remote, listed, l.Complete}, err
 }

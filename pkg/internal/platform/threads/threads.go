@@ -68,10 +68,7 @@ func (c *client) userPath() string { return node(cmp.Or(c.userID, "me")) }
 
 func node(id string) string { return version + "/" + url.PathEscape(id) }
 
-type user struct {
-	ID       string `json:"id"`
-	Username string `json:"username"`
-}
+type user struct{ ID, Username string }
 
 // readUser returns no id, and no error, if the node is not one user.
 func (c *client) readUser(ctx context.Context, id string) (user, error) {
@@ -89,7 +86,6 @@ func (c *client) readUser(ctx context.Context, id string) (user, error) {
 	return answer.user, err
 }
 
-// Identify implements platform.Client.
 func (c *client) Identify(ctx context.Context) (platform.Identity, error) {
 	me, err := c.readUser(ctx, "me")
 	if err == nil && me.ID == "" && c.userID != "" {
@@ -110,18 +106,13 @@ func (c *client) Identify(ctx context.Context) (platform.Identity, error) {
 	return platform.Identity{ID: me.ID, Name: "@" + cmp.Or(me.Username, me.ID)}, nil
 }
 
-// Resume implements platform.Renewer.
 func (c *client) Resume(s platform.Session) error {
 	if len(s.Secret) == 0 {
 		return platform.Errorf(platform.Down, "the saved Threads token is empty")
 	}
-	c.use(string(s.Secret))
+	c.token = string(s.Secret)
+	c.env.Conceal(c.token)
 	return nil
-}
-
-func (c *client) use(token string) {
-	c.env.Conceal(token)
-	c.token = token
 }
 
 // Renew trades the token for one that lasts another 60 days.
@@ -137,7 +128,8 @@ func (c *client) Renew(ctx context.Context) (platform.Session, error) {
 	if fresh.Token == "" {
 		return platform.Session{}, platform.Harmless.Failure("Threads answered the refresh without a token")
 	}
-	c.use(fresh.Token)
+	c.token = fresh.Token
+	c.env.Conceal(c.token)
 	life := cmp.Or(time.Duration(fresh.ExpiresIn)*time.Second, tokenLife)
 	return platform.Session{Secret: []byte(fresh.Token), Expires: c.env.Clock.Now().Add(life)}, nil
 }
