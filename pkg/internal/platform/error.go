@@ -101,3 +101,11 @@ func AsError(err error) *Error {
 	}
 	return &Error{Class: Unknown, Message: err.Error()}
 }
+
+// RefusedArticle is the error for an article that the platform will not take as it is.
+func RefusedArticle(message string) *Error {
+	return &Error{Class: Invalid, Message: message, Fix: "Correct the article and push it again."}
+}
+
+// DeletedFix is the advice on an edit to a post that its author has deleted.
+const DeletedFix = "It will not be posted again. Leave this account out in the article's omni_publish settings."

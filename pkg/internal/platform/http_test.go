@@ -174,3 +174,14 @@ func wantError(t *testing.T, err error, class platform.Class, repeatable bool, t
 		t.Errorf("got %+v, want class %d, repeatable %t and %q", *e, class, repeatable, text)
 	}
 }
+
+func TestATokenStaysOffTheRequestThatItWasAddedTo(t *testing.T) {
+	public := platform.Get("https://a.test", nil).With("Accept", "application/json")
+	signed := public.WithBearer("token")
+	if got := public.Header.Get("Authorization"); got != "" {
+		t.Errorf("the first request now carries %q", got)
+	}
+	if signed.Header.Get("Authorization") != "Bearer token" || signed.Header.Get("Accept") != "application/json" {
+		t.Errorf("the second request has the headers %v", signed.Header)
+	}
+}

@@ -3,6 +3,7 @@ package platform
 import (
 	"io"
 	"io/fs"
+	"strings"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/clock"
@@ -98,4 +99,22 @@ type Env struct {
 	Settle time.Duration
 	// Conceal keeps a token that the client has obtained out of all output.
 	Conceal func(secret string)
+}
+
+// A Base is what every client keeps of its account and its surroundings.
+type Base struct {
+	Env
+	URL, Secret, SecretName string
+	secretFix               string
+}
+
+// NewBase trims the secret. secretFix tells a person how to get a new one, up to
+// the place for its name: "Make a key and save it as".
+func NewBase(a Account, env Env, secretFix string) Base {
+	return Base{env, a.Fields["url"], strings.TrimSpace(a.Secret), a.SecretName, secretFix}
+}
+
+// BadSecret is the error that only a new secret can cure.
+func (b Base) BadSecret(format string, args ...any) *Error {
+	return Errorf(Dead, format, args...).WithFix("%s %s.", b.secretFix, b.SecretName)
 }

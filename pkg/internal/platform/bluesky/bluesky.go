@@ -5,10 +5,37 @@
 package bluesky
 
 import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
 	"strings"
+	"time"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
+
+// Profile describes Bluesky.
+var Profile = &platform.Profile{
+	Name:  "bluesky",
+	Title: "Bluesky",
+	Secret: platform.Field{
+		Name: "app-password",
+		Help: "A Bluesky app password, from Settings > Privacy and security > App passwords.",
+	},
+	Fields: []platform.Field{
+		{Name: "handle", Required: true, Help: "The account's handle, such as you.bsky.social, or its DID.", Aliases: []string{"BLUESKY_IDENTIFIER"}},
+		{Name: "url", Default: "https://bsky.social", Help: "The server at which the account signs in."},
+	},
+	Announcements: &platform.Announcements{Measure: post.Measure{Limit: maxGraphemes, Count: count, MaxBytes: maxBytes, MaxHashtags: 3}, PostPath: "/profile/"},
+	// A write that lands late meets its own key, so this need only cover skew.
+	Settle:      time.Minute,
+	LocalHandle: true,
+	Renews:      true,
+	New:         newClient,
+}
 
 var (
 	_ platform.Renewer = (*client)(nil)
@@ -16,10 +43,8 @@ var (
 )
 
 type client struct {
-	env                  platform.Env
-	url                  string
-	identifier, password string
-	secretName           string
+	platform.Base
+	identifier string
 
 	session session
 	// confirmed is set once the server has vouched for the session in this run.
@@ -33,14 +58,135 @@ type client struct {
 }
 
 func newClient(account platform.Account, env platform.Env) (platform.Client, error) {
+	const fix = "Check the handle, then create an app password in Bluesky under Settings > Privacy and security > App passwords and save it as"
 	return &client{
-		env: env,
-		url: account.Fields["url"],
+		Base: platform.NewBase(account, env, fix),
 		// The app wraps a handle in invisible direction marks, which get copied with it.
 		identifier: strings.Trim(account.Fields["handle"], "@ \t\r\n\u202A\u202C"),
-		password:   strings.TrimSpace(account.Secret),
-		secretName: account.SecretName,
 		mentions:   map[string]string{},
 		thumbnails: map[cover]*thumbnail{},
 	}, nil
+}
+
+const signIn = "server.createSession"
+
+// A session is what a sign-in or a refresh leaves behind.
+type session struct {
+	// Login is the settings that it was made with. It is void under any others.
+	Login   string `json:"login"`
+	Access  string `json:"access"`
+	Refresh string `json:"refresh"`
+	DID     string `json:"did"`
+	Handle  string `json:"handle"`
+	// PDS is the server that holds the account. bsky.social only signs it in.
+	PDS string `json:"pds"`
+}
+
+// account is how the server describes a session. getSession omits the tokens.
+type account struct {
+	AccessJWT, RefreshJWT string
+	DID, Handle, Status   string
+	Active                *bool
+	DIDDoc                struct{ Service []service }
+}
+
+type service struct {
+	ID       string
+	Endpoint any `json:"serviceEndpoint"` // Other services may give an object.
+}
+
+// pds returns the account's server, if it is one that can be trusted with a token.
+func (a account) pds() string {
+	for _, s := range a.DIDDoc.Service {
+		if endpoint, _ := s.Endpoint.(string); strings.HasSuffix(s.ID, "#atproto_pds") && confidential(endpoint) {
+			return strings.TrimRight(endpoint, "/")
+		}
+	}
+	return ""
+}
+
+func (c *client) login() string { return c.identifier + " " + c.URL }
+
+// Identify never signs in, since sign-ins are scarce and have to be saved.
+func (c *client) Identify(ctx context.Context) (platform.Identity, error) {
+	if c.session.Access == "" {
+		return platform.Identity{}, platform.Errorf(platform.Expired, "there is no Bluesky session yet")
+	}
+	if !c.confirmed {
+		if err := c.confirm(ctx); err != nil {
+			return platform.Identity{}, err
+		}
+	}
+	return platform.Identity{ID: c.session.DID, Name: "@" + c.session.Handle, Notes: []string{"hosted at " + c.session.PDS}}, nil
+}
+
+func (c *client) confirm(ctx context.Context) error {
+	var a account
+	err := c.do(ctx, c.query("server.getSession", nil).WithBearer(c.session.Access), &a)
+	if r, ok := errors.AsType[*refusal](err); ok && (r.status == http.StatusNotFound || r.status == http.StatusNotImplemented) {
+		return nil // A server without this method judges the token at the first write.
+	}
+	if err != nil {
+		return err
+	}
+	return c.adopt(a, c.session)
+}
+
+// adopt makes s the client's session, brought up to date with a.
+func (c *client) adopt(a account, s session) error {
+	if a.Active != nil && !*a.Active {
+		return c.inactive(cmp.Or(a.Status, "deactivated"))
+	}
+	if a.DID == "" || s.Access == "" {
+		return platform.Harmless.Failure("Bluesky answered without a session")
+	}
+	s.Login, s.DID, s.Handle = c.login(), a.DID, cmp.Or(a.Handle, c.identifier)
+	s.PDS = cmp.Or(a.pds(), s.PDS, c.URL)
+	c.session, c.confirmed = s, true
+	return nil
+}
+
+func (c *client) Resume(saved platform.Session) error {
+	var s session
+	if json.Unmarshal(saved.Secret, &s) != nil {
+		return platform.Errorf(platform.Expired, "the saved Bluesky session cannot be read")
+	}
+	c.Conceal(s.Access)
+	c.Conceal(s.Refresh)
+	if s.Login == c.login() {
+		c.session, c.confirmed = s, false
+	}
+	return nil
+}
+
+// Renew refreshes the session, or signs in if there is none or it has ended.
+// The result has no expiry, because the app password can always replace it.
+func (c *client) Renew(ctx context.Context) (platform.Session, error) {
+	var err error
+	refreshable := c.session.Refresh != ""
+	if refreshable {
+		// The server refuses any body here, even an empty object.
+		refresh := platform.Post(c.URL+xrpc+"server.refreshSession", platform.Harmless)
+		err = c.obtain(ctx, refresh.WithBearer(c.session.Refresh), c.session.PDS)
+	}
+	if !refreshable || platform.HasClass(err, platform.Expired) {
+		credentials := map[string]string{"identifier": c.identifier, "password": c.Secret}
+		err = c.obtain(ctx, platform.Post(c.URL+xrpc+signIn, platform.Harmless).WithJSON(credentials), "")
+	}
+	if err != nil {
+		return platform.Session{}, err
+	}
+	return platform.Session{Secret: platform.JSON(c.session)}, nil
+}
+
+// obtain makes a call that yields tokens. pds is kept unless the answer names another.
+func (c *client) obtain(ctx context.Context, request platform.Request, pds string) error {
+	var a account
+	err := c.do(ctx, request, &a)
+	c.Conceal(a.AccessJWT)
+	c.Conceal(a.RefreshJWT)
+	if err != nil {
+		return err
+	}
+	return c.adopt(a, session{Access: a.AccessJWT, Refresh: a.RefreshJWT, PDS: pds})
 }

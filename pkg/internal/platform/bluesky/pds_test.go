@@ -37,10 +37,10 @@ func startPDS(t *testing.T) *server {
 	s.xrpc("server.createAccount", "", map[string]string{"handle": handle, "email": handle + "@example.com", "password": rand.Text()}, &owner)
 	var app struct{ Password string }
 	name := map[string]string{"name": "omni-publish"}
-	s.xrpc("server.createAppPassword", owner.Access, name, &app)
+	s.xrpc("server.createAppPassword", owner.AccessJWT, name, &app)
 	s.Account.Secret = app.Password
-	s.revoke = func() { s.xrpc("server.revokeAppPassword", owner.Access, name, nil) }
-	s.deactivate = func() { s.xrpc("server.deactivateAccount", owner.Access, struct{}{}, nil) }
+	s.revoke = func() { s.xrpc("server.revokeAppPassword", owner.AccessJWT, name, nil) }
+	s.deactivate = func() { s.xrpc("server.deactivateAccount", owner.AccessJWT, struct{}{}, nil) }
 	s.expire = func(c *client) { c.session.Access = aged(c.session.Access) }
 	s.expireRefresh = func(c *client) { c.session.Refresh = aged(c.session.Refresh) }
 	s.Public = func() (public []platformtest.Public) {

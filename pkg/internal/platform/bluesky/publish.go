@@ -5,7 +5,9 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"net/url"
+	"path"
 	"strings"
+	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -27,13 +29,13 @@ func keyOf(h platform.Handle) (string, error) {
 // microseconds and 10 random ones, in base 32.
 func (c *client) Prepare(context.Context, post.Post, string) (platform.Handle, error) {
 	var random uint32
-	if err := binary.Read(c.env.Rand, binary.BigEndian, &random); err != nil {
+	if err := binary.Read(c.Rand, binary.BigEndian, &random); err != nil {
 		return nil, platform.Errorf(platform.Down, "cannot make a Bluesky record key: %v", err)
 	}
 	// Two posts with one key would pass for one post, so a coarse clock is
 	// helped out with chance, and never allowed to repeat itself.
 	noise := int64(random)
-	c.lastKey = max(c.env.Clock.Now().UnixMicro()+noise>>10%1000, c.lastKey+1)
+	c.lastKey = max(c.Clock.Now().UnixMicro()+noise>>10%1000, c.lastKey+1)
 	bits := c.lastKey<<10 | noise%1024
 	key := make([]byte, 13)
 	for i := range key {
@@ -85,7 +87,7 @@ func (c *client) put(ctx context.Context, key string, p post.Post, thumb json.Ra
 		Record     record `json:"record"`
 		// Null means "only if the key is free". Leaving it out would overwrite.
 		Swap *string `json:"swapRecord"`
-	}{c.session.DID, collection, key, newRecord(p, c.mentions, thumb, c.env.Clock.Now()), nil}
+	}{c.session.DID, collection, key, newRecord(p, c.mentions, thumb, c.Clock.Now()), nil}
 	return c.callRecord(ctx, c.procedure("repo.putRecord", platform.Idempotent).WithJSON(write))
 }
 
@@ -128,4 +130,50 @@ func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding
 	default:
 		return platform.Finding{}, err
 	}
+}
+
+// maxPages bounds a listing at 2,000 posts.
+const maxPages = 20
+
+// List reads the account's repository, where reposts are a collection apart.
+// Keys and dates need not agree, so it stops only after a page that is all old.
+func (c *client) List(ctx context.Context, since time.Time) (posts []platform.Existing, err error) {
+	query := url.Values{"repo": {c.session.DID}, "collection": {collection}, "limit": {"100"}}
+	for range maxPages {
+		var page struct {
+			Cursor  string
+			Records []listed
+		}
+		if err := c.do(ctx, c.query("repo.listRecords", query), &page); err != nil {
+			return nil, err
+		}
+		if page.Records == nil {
+			return nil, platform.Harmless.Failure("Bluesky answered without a list of posts")
+		}
+		recent := false
+		for _, s := range page.Records {
+			e := c.existing(s)
+			posts, recent = append(posts, e), recent || !e.Published.Before(since)
+		}
+		if !recent || page.Cursor == "" {
+			break
+		}
+		query.Set("cursor", page.Cursor)
+	}
+	return posts, nil
+}
+
+type listed struct {
+	URI   string
+	Value json.RawMessage
+}
+
+func (c *client) existing(item listed) platform.Existing {
+	e := platform.Existing{Remote: c.remote(path.Base(item.URI))}
+	// Any program can write a record. What can be read of an odd one is enough.
+	var r record
+	_ = json.Unmarshal(item.Value, &r)
+	e.Published, _ = time.Parse(time.RFC3339, r.CreatedAt)
+	e.Post.Body, e.Links = r.read()
+	return e
 }

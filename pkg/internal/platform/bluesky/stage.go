@@ -95,14 +95,14 @@ func (c *client) load(ctx context.Context, from cover) (*thumbnail, error) {
 }
 
 func (c *client) readFile(path string) (*thumbnail, error) {
-	info, err := fs.Stat(c.env.Files, path)
+	info, err := fs.Stat(c.Files, path)
 	if err != nil {
 		return nil, errors.New("the file is not in the checkout")
 	}
 	if info.Size() > maxCoverFile {
 		return nil, fmt.Errorf("the file is larger than %d MiB", maxCoverFile>>20)
 	}
-	data, err := fs.ReadFile(c.env.Files, path)
+	data, err := fs.ReadFile(c.Files, path)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func (c *client) download(ctx context.Context, address string) (*thumbnail, erro
 		if !confidential(address) {
 			return nil, errors.New("the cover's address is not a plain https one")
 		}
-		resp, err := c.env.HTTP.Do(ctx, platform.Get(address, nil))
+		resp, err := c.HTTP.Do(ctx, platform.Get(address, nil))
 		if err != nil {
 			return nil, err
 		}

@@ -49,7 +49,7 @@ func refused(err error, names ...string) bool {
 }
 
 func (c *client) do(ctx context.Context, request platform.Request, out any) error {
-	resp, err := c.env.HTTP.Do(ctx, request)
+	resp, err := c.HTTP.Do(ctx, request)
 	if err != nil {
 		return err
 	}
@@ -70,14 +70,13 @@ func (c *client) classify(request platform.Request, resp *platform.Response, r *
 	switch {
 	case r.status == http.StatusTooManyRequests:
 		return platform.Errorf(platform.RateLimited, "Bluesky asks for a pause: %s", cmp.Or(r.Error(), "too many requests")).
-			WithWait(retryAfter(resp, c.env.Clock.Now()))
+			WithWait(retryAfter(resp, c.Clock.Now()))
 	case r.status/100 != 4 && r.status/100 != 3:
 		return request.Effect.Failure("Bluesky answered %d: %s", r.status, reason)
 	case is("AccountTakedown", "AccountDeactivated", "RepoTakendown", "RepoDeactivated"):
 		return c.inactive(reason)
 	case strings.HasSuffix(request.URL, xrpc+signIn) && is("AuthenticationRequired", "AuthFactorTokenRequired", "InvalidRequest"):
-		return platform.Errorf(platform.Dead, "Bluesky refused to sign in %s: %s", c.identifier, reason).
-			WithFix("Check the handle, then create an app password in Bluesky under Settings > Privacy and security > App passwords and save it as %s.", c.secretName)
+		return c.BadSecret("Bluesky refused to sign in %s: %s", c.identifier, reason)
 	case request.Header.Get("Authorization") != "" && is("ExpiredToken", "InvalidToken", "AuthenticationRequired"):
 		return platform.Errorf(platform.Expired, "the Bluesky session has ended: %s", reason)
 	case request.Effect != platform.Harmless && (r.status == http.StatusRequestEntityTooLarge || r.status == http.StatusBadRequest && r.Name != ""):
@@ -88,7 +87,7 @@ func (c *client) classify(request platform.Request, resp *platform.Response, r *
 
 func (c *client) inactive(reason string) *platform.Error {
 	return platform.Errorf(platform.Dead, "the Bluesky account %s is not active: %s", c.identifier, reason).
-		WithFix("Sign in to Bluesky and reactivate the account, then resume it here or save a new app password as %s.", c.secretName)
+		WithFix("Sign in to Bluesky and reactivate the account, then resume it here or save a new app password as %s.", c.SecretName)
 }
 
 func retryAfter(resp *platform.Response, now time.Time) time.Duration {

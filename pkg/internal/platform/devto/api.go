@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
@@ -17,10 +18,10 @@ func (c *client) call(ctx context.Context, r platform.Request, into any, limits 
 		return 0, err
 	}
 	r.URL = c.site.String() + "/api" + r.URL
-	r = r.With("Api-Key", c.key).With("Accept", "application/vnd.forem.api-v1+json").With("Content-Type", "application/json")
-	resp, err := c.env.HTTP.Do(ctx, r)
+	r = r.With("Api-Key", c.Secret).With("Accept", "application/vnd.forem.api-v1+json").With("Content-Type", "application/json")
+	resp, err := c.HTTP.Do(ctx, r)
 	for _, l := range limits {
-		l.answered = append(l.answered, c.env.Clock.Now())
+		l.answered = append(l.answered, c.Clock.Now())
 	}
 	switch {
 	case err != nil:
@@ -54,7 +55,7 @@ func (c *client) classify(resp *platform.Response, effect platform.Effect) *plat
 
 	switch status := resp.Status; {
 	case status == http.StatusUnauthorized && !resp.IsHTML(), status == http.StatusForbidden && why != "":
-		err := c.badKey("%s", message)
+		err := c.BadSecret("%s", message)
 		err.Fix += " If a new key is refused too, the account may be suspended."
 		return err
 	case writing && status == http.StatusUnprocessableEntity && mentionsAny(why, titleJustUsed, bodyTaken, canonicalTaken):
@@ -65,10 +66,59 @@ func (c *client) classify(resp *platform.Response, effect platform.Effect) *plat
 		return platform.Errorf(platform.Invalid, "the article was deleted on %s, or belongs to another account (404: %s)", c.site.Host, why).
 			WithSpentHandle().WithFix("Edit the file to have a new draft made.")
 	}
-	fix := fmt.Sprintf("If this lasts, check that the account's url is the site's present address; %s may be fine.", c.secretName)
-	return c.env.ByStatus(resp, effect, message, fix)
+	fix := fmt.Sprintf("If this lasts, check that the account's url is the site's present address; %s may be fine.", c.SecretName)
+	return c.ByStatus(resp, effect, message, fix)
 }
 
 func mentionsAny(text string, phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// A limit allows so many requests in any period. It counts a request from its
+// answer, the latest moment at which the server can have seen it, so no delay
+// on the way can bring two requests too close.
+type limit struct {
+	most     int
+	per      time.Duration
+	answered []time.Time
+}
+
+const (
+	// titlePeriod is how long Forem refuses a second article with the same title.
+	titlePeriod = 5 * time.Minute
+	// margin keeps a request off the very edge of the server's window.
+	margin = 10 * time.Millisecond
+)
+
+// awaitRoom waits until each of the limits has room for a request.
+func (c *client) awaitRoom(ctx context.Context, limits ...*limit) error {
+	var longest time.Duration
+	for _, l := range limits {
+		if oldest := len(l.answered) - l.most; oldest >= 0 {
+			longest = max(longest, l.answered[oldest].Add(l.per+margin).Sub(c.Clock.Now()))
+		}
+	}
+	if longest > 0 && c.Clock.Sleep(ctx, longest) != nil {
+		return platform.Errorf(platform.RateLimited, "time ran out while keeping to the rate limit of %s", c.site.Host).WithWait(longest)
+	}
+	return nil
+}
+
+// Ready sits out the long windows too, which would outlast a claim: a write may
+// begin by reading the article.
+func (c *client) Ready(ctx context.Context, h platform.Handle) error {
+	if h == nil {
+		return c.awaitRoom(ctx, c.writes, c.creates, c.reads)
+	}
+	return c.awaitRoom(ctx, c.writes)
+}
+
+// awaitTitle has the engine wait for a title that this run has just used. Forem's
+// own refusal would look like the trace of an earlier attempt.
+func (c *client) awaitTitle(title string) error {
+	wait := c.titles[title].Add(titlePeriod + margin).Sub(c.Clock.Now())
+	if wait <= 0 {
+		return nil
+	}
+	return platform.Errorf(platform.RateLimited, "%s takes one new article with a given title in five minutes", c.site.Host).WithWait(wait)
 }

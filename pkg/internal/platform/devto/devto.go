@@ -8,6 +8,8 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,11 +17,55 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
+// Profile describes dev.to.
+var Profile = &platform.Profile{
+	Name:  "devto",
+	Title: "dev.to",
+	Secret: platform.Field{
+		Name:    "api-key",
+		Help:    "A dev.to API key, from https://dev.to/settings/extensions.",
+		Aliases: []string{"DEVTO_TOKEN"},
+	},
+	Fields: []platform.Field{
+		{Name: "organization", Help: "The id or slug of an organization of yours to publish new articles under."},
+		{Name: "url", Default: "https://dev.to", Help: "The address of dev.to or of another Forem."},
+	},
+	Articles:   articles,
+	ExampleURL: "https://dev.to/you/hello-world-1a2b",
+	NumericIDs: true,
+	Tools: platform.Tools{
+		Keys:    []platform.Key{{Name: "id", IDOnly: true}, {Name: "devTo", OptsOut: true}, {Name: "dev_silo_id"}},
+		SyncKey: "devtoSync",
+		Action:  regexp.MustCompile(`(?i)dev[-_.]?to\b`),
+		Command: regexp.MustCompile(`\b(?:devto-cli|dev-to-git)\b`),
+	},
+	Layout: &platform.Layout{
+		Aliases:   []string{"forem"},
+		Packages:  []string{"@sinedied/devto-cli", "dev-to-git"},
+		Manifest:  platform.Manifest{File: "dev-to-git.json", PathKey: "relativePathToArticle", IDKey: "id"},
+		Recognize: recognizeFile,
+	},
+	Export: &platform.Export{
+		IDKey: "id", SaysPublished: true,
+		Omits: "series or AI disclosure", OmittedKeys: "series, or omni_publish.ai_disclosure",
+	},
+	// Two minutes for a request that the server is still working on, and half
+	// a minute of clock skew.
+	Settle: 2*time.Minute + 30*time.Second,
+	New:    newClient,
+}
+
+// recognizeFile is never certain, because generators use the same keys.
+func recognizeFile(f platform.File) platform.Likeness {
+	if _, hasSwitch := f.Front.Get("published").Bool(); hasSwitch && (slices.Contains(f.PostKeys, "id") || f.Front.Field("cover_image") != nil) {
+		return platform.Likely
+	}
+	return platform.Unlike
+}
+
 type client struct {
-	env        platform.Env
-	site       *url.URL
-	key        string
-	secretName string
+	platform.Base
+	site *url.URL
 	// organization is the setting as typed; Identify works out its id.
 	organization   string
 	organizationID int64
@@ -45,10 +91,8 @@ func newClient(a platform.Account, env platform.Env) (platform.Client, error) {
 			WithFix("Set the account's url to the site's address, such as https://dev.to.")
 	}
 	c := &client{
-		env:          env,
+		Base:         platform.NewBase(a, env, "Generate an API key at "+site.String()+"/settings/extensions and save it as"),
 		site:         site,
-		key:          strings.TrimSpace(a.Secret),
-		secretName:   a.SecretName,
 		organization: strings.TrimSpace(a.Fields["organization"]),
 		perPage:      maxPerPage,
 		readBurst:    &limit{most: 3, per: time.Second},
@@ -57,15 +101,10 @@ func newClient(a platform.Account, env platform.Env) (platform.Client, error) {
 		creates:      &limit{most: 10, per: 30 * time.Second},
 		titles:       map[string]time.Time{},
 	}
-	if !platform.FitsHeader(c.key) {
-		return nil, c.badKey("%s holds a space or another character that no API key has", c.secretName)
+	if !platform.FitsHeader(c.Secret) {
+		return nil, c.BadSecret("%s holds a space or another character that no API key has", c.SecretName)
 	}
 	return c, nil
-}
-
-func (c *client) badKey(format string, args ...any) *platform.Error {
-	return platform.Errorf(platform.Dead, format, args...).
-		WithFix("Generate an API key at %s/settings/extensions and save it as %s.", c.site, c.secretName)
 }
 
 // Identify leaves the organization out of the identity: articles belong to their

@@ -113,7 +113,7 @@ func TestKeyAsPeoplePasteIt(t *testing.T) {
 	w.must(w.identifyWith("url", w.URL(sandbox.DevTo)+"/api"))
 
 	w.server.Account.Secret = "key with spaces"
-	_, err := Profile.New(w.server.Account, w.env)
+	_, err := Profile.New(w.server.Account, w.Env)
 	platformtest.WantError(t, err, platform.Dead, "THE_SECRET")
 }
 

@@ -22,7 +22,7 @@ func (c *client) Prepare(ctx context.Context, p post.Post, attempt string) (plat
 	if err != nil {
 		return nil, err
 	}
-	c.titles[p.Title] = c.env.Clock.Now()
+	c.titles[p.Title] = c.Clock.Now()
 	return c.checkDraft(s, p)
 }
 
@@ -157,7 +157,7 @@ func (c *client) checkDraft(s saved, p post.Post) (platform.Handle, error) {
 		err = c.unrenderable(message)
 	case c.organizationID != 0 && s.Organization == nil:
 		err = platform.Errorf(platform.Dead, "%s ignored the organization %s, so the article stays a draft", c.site.Host, c.organization).
-			WithFix("Have the owner of %s join that organization, or correct the account's organization.", c.secretName)
+			WithFix("Have the owner of %s join that organization, or correct the account's organization.", c.SecretName)
 	default:
 		return draft{ID: s.ID, Checked: c.fingerprint(p)}.handle(), nil
 	}

@@ -20,12 +20,16 @@ type search struct {
 	*client
 	platform.Attempt
 	// draft has no ID if the attempt has no handle.
-	draft draft
+	draft    draft
+	pageSize int
 }
 
 // Find recognises the post by its content: a published draft keeps no link to it.
 func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding, error) {
-	s := search{client: c, Attempt: a}
+	s := search{client: c, Attempt: a, pageSize: pageSize}
+	if !a.Settled {
+		s.pageSize--
+	}
 	if a.Handle != nil {
 		var err error
 		if s.draft, err = draftOf(a.Handle); err != nil {
@@ -41,7 +45,7 @@ func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding
 	if !a.Settled {
 		return platform.Finding{Evidence: "Nothing matches yet, but the request may still take effect."}, nil
 	}
-	if c.env.Clock.Sleep(ctx, min(staleness, c.env.Settle)) != nil {
+	if c.Clock.Sleep(ctx, min(staleness, c.Settle)) != nil {
 		return platform.Finding{}, platform.Errorf(platform.Down, "time ran out between two looks at Hashnode")
 	}
 	if finding, err = s.lookOnce(ctx); err != nil || finding.Verdict != platform.Absent || a.Handle == nil {
@@ -77,7 +81,7 @@ func (s search) lookOnce(ctx context.Context) (platform.Finding, error) {
 // posts lists the publication's posts. An early look asks nothing that a settled
 // one will ask, so that its cached miss cannot come back as the proof.
 func (s search) posts(ctx context.Context) ([]entry, error) {
-	posts, err := s.listAll(ctx, "posts", postKeys, s.pageSize())
+	posts, err := s.listAll(ctx, "posts", postKeys, s.pageSize)
 	if err != nil || !s.Settled || s.draft.Slug == "" {
 		return posts, err
 	}
@@ -96,15 +100,8 @@ func (s search) posts(ctx context.Context) ([]entry, error) {
 	return posts, nil
 }
 
-func (s search) pageSize() int {
-	if s.Settled {
-		return pageSize
-	}
-	return pageSize - 1
-}
-
 func (s search) findDraft(ctx context.Context) (platform.Finding, error) {
-	drafts, err := s.listAll(ctx, "drafts", draftKeys, s.pageSize())
+	drafts, err := s.listAll(ctx, "drafts", draftKeys, s.pageSize)
 	if err != nil {
 		return platform.Finding{}, err
 	}

@@ -90,7 +90,7 @@ func TestAVanishedDraftProvesNothing(t *testing.T) {
 func TestAbsenceTakesTwoPassesAfterSettling(t *testing.T) {
 	for settle, gap := range map[time.Duration]time.Duration{Profile.Settle: staleness, time.Second: time.Second} {
 		w := newWorld(t)
-		w.env.Settle = settle
+		w.Settle = settle
 		a := w.settled(w.draft(tea))
 		began := w.clock.Now()
 		a.Settled = false

@@ -47,7 +47,8 @@ type publication struct {
 
 // A payload is the answer to a mutation, likewise.
 type payload struct {
-	Post, Draft  entry
+	Post         platform.Remote
+	Draft        draft
 	PresignedPut struct{ URL, CDNURL, Key string }
 	OK           bool
 	CDNURL       string
@@ -69,8 +70,8 @@ func (c *client) call(ctx context.Context, op operation, data any) error {
 		return platform.Errorf(platform.Invalid, "the article makes a request of %d bytes, and Hashnode takes at most %d", body.Len(), maxRequest).
 			WithFix("Shorten the article or split it in two.")
 	}
-	request := platform.Post(c.endpoint, op.effect).WithBody("application/json", body.Bytes())
-	resp, err := c.env.HTTP.Do(ctx, request.WithBearer(c.token).With("Accept", "application/json"))
+	request := platform.Post(c.URL, op.effect).WithBody("application/json", body.Bytes())
+	resp, err := c.HTTP.Do(ctx, request.WithBearer(c.Secret).With("Accept", "application/json"))
 	if err != nil {
 		return err
 	}
@@ -119,13 +120,13 @@ func (c *client) byCode(op operation, resp *platform.Response, e apiError) *plat
 		// A field of the result failed, which it can only do after the write.
 		return op.effect.Failure("%s", message)
 	case code == "UNAUTHENTICATED":
-		return c.badToken("Hashnode refused the token: %s", reason)
+		return c.BadSecret("Hashnode refused the token: %s", reason)
 	case code == "FORBIDDEN" && strings.Contains(strings.ToLower(reason), "pro plan"):
 		return platform.Errorf(platform.Dead, "%s", message).
-			WithFix("Upgrade the publication to Pro in its Hashnode dashboard; %s itself is fine.", c.secretName)
+			WithFix("Upgrade the publication to Pro in its Hashnode dashboard; %s itself is fine.", c.SecretName)
 	case code == "FORBIDDEN":
 		return platform.Errorf(platform.Dead, "%s", message).
-			WithFix("Check the account's publication, and that the owner of %s is its owner or an editor: a contributor cannot publish.", c.secretName)
+			WithFix("Check the account's publication, and that the owner of %s is its owner or an editor: a contributor cannot publish.", c.SecretName)
 	case e.notFound() && op.gone != nil:
 		return op.gone(reason)
 	case e.notFound():
@@ -146,12 +147,12 @@ func (c *client) byCode(op operation, resp *platform.Response, e apiError) *plat
 func (c *client) byStatus(op operation, resp *platform.Response, message string) *platform.Error {
 	switch status := resp.Status; {
 	case status == http.StatusUnauthorized && json.Valid(resp.Body):
-		return c.badToken("%s", message)
+		return c.BadSecret("%s", message)
 	case status == http.StatusRequestEntityTooLarge && op.mutates():
 		return platform.RefusedArticle(message)
 	}
-	fix := fmt.Sprintf("If this lasts, check that the account's url is the API's present address; %s may be fine.", c.secretName)
-	return c.env.ByStatus(resp, op.effect, message, fix)
+	fix := fmt.Sprintf("If this lasts, check that the account's url is the API's present address; %s may be fine.", c.SecretName)
+	return c.ByStatus(resp, op.effect, message, fix)
 }
 
 // mutate sends a mutation that takes one input, and returns what it selects.

@@ -15,14 +15,55 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
+// Profile describes Hashnode.
+var Profile = &platform.Profile{
+	Name:  "hashnode",
+	Title: "Hashnode",
+	Secret: platform.Field{
+		Name:    "token",
+		Help:    "A Hashnode personal access token, from https://hashnode.com/settings/developer.",
+		Aliases: []string{"HASHNODE_API_KEY", "HASHNODE_PAT"},
+	},
+	Fields: []platform.Field{
+		{
+			Name:    "publication",
+			Help:    "The publication's id, host or URL; not needed if you have only one.",
+			Aliases: []string{"HASHNODE_PUBLICATION_ID"},
+		},
+		{Name: "url", Default: "https://gql-beta.hashnode.com", Help: "The address of Hashnode's GraphQL API."},
+	},
+	Articles:   articles,
+	ExampleURL: "https://you.hashnode.dev/hello-world",
+	Tools: platform.Tools{
+		Keys:       []platform.Key{{Name: "cuid"}, {Name: "articleId"}},
+		SlugBeside: []string{"datePublished", "domain"},
+		Action:     regexp.MustCompile(`(?i)hashnode`),
+	},
+	Layout: &platform.Layout{
+		Recognize: recognizeFile,
+		Backup:    &platform.Backup{FileName: backupName, IDKey: "cuid", DateKey: "datePublished"},
+	},
+	Export: &platform.Export{HomeKey: "domain", SendsSlug: true},
+	// Two minutes cover a request that the server is still working on.
+	Settle: 2*time.Minute + skew,
+	New:    newClient,
+}
+
+// backupName matches the names that Hashnode gives the files of a backup.
+var backupName = regexp.MustCompile(`^(draft-)?(c[a-z0-9]{24}|[0-9a-f]{24})$`)
+
+func recognizeFile(f platform.File) platform.Likeness {
+	if f.Front.Get("cuid") != nil || f.Front.Get("domain").String() != "" && f.Slug != "" || backupName.MatchString(f.Name) {
+		return platform.Certain
+	}
+	return platform.Unlike
+}
+
 // skew is how far our clock and Hashnode's may differ.
 const skew = 30 * time.Second
 
 type client struct {
-	env        platform.Env
-	endpoint   string
-	token      string
-	secretName string
+	platform.Base
 	// publication is the setting as typed; Identify works out its id.
 	publication   string
 	publicationID string
@@ -45,28 +86,21 @@ var _ interface {
 
 func newClient(a platform.Account, env platform.Env) (platform.Client, error) {
 	c := &client{
-		env:         env,
-		endpoint:    a.Fields["url"],
-		token:       strings.TrimPrefix(strings.TrimSpace(a.Secret), "Bearer "),
-		secretName:  a.SecretName,
+		Base:        platform.NewBase(a, env, "Generate a token at https://hashnode.com/settings/developer and save it as"),
 		publication: strings.TrimSpace(a.Fields["publication"]),
 		tags:        map[string]tag{},
 		series:      map[string]string{},
 	}
-	if !platform.FitsHeader(c.token) {
-		return nil, c.badToken("%s holds a space or another character that no token has", c.secretName)
+	c.Secret = strings.TrimPrefix(c.Secret, "Bearer ")
+	if !platform.FitsHeader(c.Secret) {
+		return nil, c.BadSecret("%s holds a space or another character that no token has", c.SecretName)
 	}
 	return c, nil
 }
 
-func (c *client) badToken(format string, args ...any) *platform.Error {
-	return platform.Errorf(platform.Dead, format, args...).
-		WithFix("Generate a token at https://hashnode.com/settings/developer and save it as %s.", c.secretName)
-}
-
 func (c *client) badPublication(format string, args ...any) *platform.Error {
 	return platform.Errorf(platform.Dead, format, args...).
-		WithFix("Set the account's publication to the host or id of one that the owner of %s can publish to.", c.secretName)
+		WithFix("Set the account's publication to the host or id of one that the owner of %s can publish to.", c.SecretName)
 }
 
 // Identify takes two queries, because a token is accepted whether or not its
@@ -78,7 +112,7 @@ func (c *client) Identify(ctx context.Context) (platform.Identity, error) {
 		return platform.Identity{}, err
 	}
 	if user.Me == nil {
-		return platform.Identity{}, c.badToken("Hashnode knows no user for %s", c.secretName)
+		return platform.Identity{}, c.BadSecret("Hashnode knows no user for %s", c.SecretName)
 	}
 	op, name, err := c.publicationQuery(user.Me.Publications.nodes())
 	if err != nil {
@@ -113,10 +147,10 @@ func (c *client) publicationQuery(own []entry) (op operation, name string, err e
 	case len(own) == 1:
 		name = own[0].ID
 	case len(own) == 0:
-		return op, "", c.badPublication("the owner of %s has no Hashnode publication", c.secretName)
+		return op, "", c.badPublication("the owner of %s has no Hashnode publication", c.SecretName)
 	default:
 		hosts := enumerate(own, func(p entry) string { return hostOf(p.URL) })
-		return op, "", c.badPublication("the owner of %s has several Hashnode publications (%s), and none is chosen", c.secretName, hosts)
+		return op, "", c.badPublication("the owner of %s has several Hashnode publications (%s), and none is chosen", c.SecretName, hosts)
 	}
 	op.mayMiss = true
 	if match := publicationID.FindStringSubmatch(name); match != nil {

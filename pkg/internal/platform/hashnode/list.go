@@ -129,7 +129,7 @@ func (c *client) listAll(ctx context.Context, list, fields string, size int) ([]
 	c.listings++
 	query := fmt.Sprintf(`query List_%d_%d($id: ObjectId!, $first: Int!, $after: String) { publication(id: $id) { id `+
 		`%s(first: $first, after: $after) { edges { node { %s } } pageInfo { hasNextPage endCursor } } } }`,
-		c.env.Clock.Now().UnixMilli(), c.listings, list, fields)
+		c.Clock.Now().UnixMilli(), c.listings, list, fields)
 	type variables struct {
 		ID    string `json:"id"`
 		First int    `json:"first"`

@@ -1,10 +1,16 @@
 package hashnode
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"io/fs"
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -96,10 +102,7 @@ func tagQuery(tags []tag) operation {
 
 // resolveSeries finds a series by its name or slug. The API cannot create one.
 func (c *client) resolveSeries(ctx context.Context, name string) (notes []string, err error) {
-	if name == "" {
-		return nil, nil
-	}
-	if _, ok := c.series[name]; !ok {
+	if _, known := c.series[name]; !known && name != "" {
 		all, err := c.listAll(ctx, "seriesList", "id name slug", pageSize)
 		if err != nil {
 			return nil, err
@@ -114,7 +117,7 @@ func (c *client) resolveSeries(ctx context.Context, name string) (notes []string
 		}
 		c.series[name] = cmp.Or(byName, bySlug)
 	}
-	if c.series[name] == "" {
+	if name != "" && c.series[name] == "" {
 		notes = append(notes, fmt.Sprintf("The publication has no series %q. Create it in Hashnode's dashboard, and the article joins it with its next edit.", name))
 	}
 	return notes, nil
@@ -128,4 +131,118 @@ func slugify(text string) string {
 		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
 	})
 	return strings.Join(words, "-")
+}
+
+const maxImage = 8 << 20
+
+// uploadImages returns, by path, the address of each image that Hashnode holds.
+// One that it does not take stays where it is hosted, if it is.
+func (c *client) uploadImages(ctx context.Context, images []post.Image, cache platform.Cache) (urls map[string]string, notes []string, err error) {
+	urls = map[string]string{}
+	var outage error // Once uploads are down, each further try could cost a timeout.
+	for _, image := range images {
+		key := "image/" + image.Hash
+		if address, ok := cache.Get(key); ok {
+			urls[image.Path] = address
+			continue
+		}
+		address, err := "", outage
+		if outage == nil {
+			address, err = c.upload(ctx, image)
+		}
+		if err == nil {
+			cache.Put(key, address)
+			urls[image.Path] = address
+			continue
+		}
+		failure := *platform.AsError(err)
+		failure.Message = fmt.Sprintf("%s was not uploaded to Hashnode: %v", image.Path, err)
+		if !image.Hosted || (failure.Class != platform.Invalid && failure.Class != platform.Down) {
+			return nil, nil, &failure
+		}
+		if failure.Class == platform.Down {
+			outage = err
+		}
+		notes = append(notes, fmt.Sprintf("%s; the post shows it from %s.", failure.Message, image.URL))
+	}
+	return urls, notes, nil
+}
+
+func (c *client) upload(ctx context.Context, image post.Image) (string, error) {
+	data, contentType, err := c.readImage(image)
+	if err != nil {
+		return "", err
+	}
+	op := operation{gone: func(reason string) *platform.Error { return platform.Harmless.Failure("Hashnode answered: %s", reason) }}
+	created, err := c.mutate(ctx, op, "createImageUploadURL", map[string]string{"contentType": contentType}, "presignedPut { url cdnUrl key }")
+	if err != nil {
+		return "", err
+	}
+	if err := c.store(ctx, created.PresignedPut.URL, contentType, data); err != nil {
+		return "", err
+	}
+	confirmed, err := c.mutate(ctx, op, "confirmImageUpload", map[string]string{"key": created.PresignedPut.Key}, "ok cdnUrl")
+	if err != nil {
+		return "", err
+	}
+	if !confirmed.OK {
+		return "", unfit("Hashnode found it too large")
+	}
+	address := cmp.Or(confirmed.CDNURL, created.PresignedPut.CDNURL)
+	// The address goes into Markdown and HTML as it is.
+	if !c.secure(address) || strings.ContainsAny(address, " ()<>\"'\\") {
+		return "", platform.Errorf(platform.Down, "Hashnode gave no usable address for it")
+	}
+	return address, nil
+}
+
+// store puts an image at a signed address, which is not to see the token.
+func (c *client) store(ctx context.Context, address, contentType string, data []byte) error {
+	if !c.secure(address) {
+		return platform.Errorf(platform.Down, "Hashnode gave no https address to upload to")
+	}
+	resp, err := c.HTTP.Do(ctx, platform.Request{Method: http.MethodPut, URL: address}.WithBody(contentType, data))
+	if err != nil || resp.OK() {
+		return err
+	}
+	failure := platform.Errorf(platform.Down, "Hashnode's image store answered %d", resp.Status)
+	failure.Repeatable = resp.Status >= 500
+	return failure
+}
+
+// secure reports whether address is https, or plain http on the API's own
+// machine when that is how the API is reached.
+func (c *client) secure(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" {
+		return false
+	}
+	api, err := url.Parse(c.URL)
+	return u.Scheme == "https" || err == nil && u.Scheme == api.Scheme && u.Hostname() == api.Hostname()
+}
+
+// readImage returns an image's file, if it still is the one that the post was made with.
+func (c *client) readImage(image post.Image) (data []byte, contentType string, err error) {
+	if info, err := fs.Stat(c.Files, image.Path); err == nil && info.Size() > maxImage {
+		return nil, "", unfit("it is over 8 MB")
+	}
+	if data, err = fs.ReadFile(c.Files, image.Path); err != nil {
+		return nil, "", platform.Errorf(platform.Invalid, "%v", err).WithFix("Commit the image, or correct its path.")
+	}
+	if sum := sha256.Sum256(data); hex.EncodeToString(sum[:]) != image.Hash {
+		return nil, "", platform.Errorf(platform.Invalid, "it changed during the run").WithFix("Commit the image as it is to be published.")
+	}
+	// The standard library does not recognise AVIF.
+	if len(data) > 4 && bytes.HasPrefix(data[4:], []byte("ftypavi")) {
+		return data, "image/avif", nil
+	}
+	if contentType = http.DetectContentType(data); !strings.HasPrefix(contentType, "image/") {
+		return nil, "", unfit("it is an SVG, or not an image")
+	}
+	return data, contentType, nil
+}
+
+func unfit(reason string) *platform.Error {
+	return platform.Errorf(platform.Invalid, "%s", reason).
+		WithFix("Save it as a PNG, JPEG, GIF or WebP under 8 MB, or host it and link to it by URL.")
 }

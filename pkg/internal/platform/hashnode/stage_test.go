@@ -92,7 +92,7 @@ func (w *world) showing(hosted bool, contents ...string) post.Post {
 		p.Body += " ![](" + image.URL + ")"
 		p.Images = append(p.Images, image)
 	}
-	p.Cover, w.env.Files = p.Images[0].URL, files
+	p.Cover, w.Files = p.Images[0].URL, files
 	return p
 }
 
@@ -141,7 +141,7 @@ func TestAnImageThatCannotBeUploaded(t *testing.T) {
 		{"over 8 MB", png + strings.Repeat("x", maxImage), asIs, platform.Invalid},
 		{"too large", png, onRequest("confirmImageUpload", platformtest.Answer(200, `{"data":{"confirmImageUpload":{"ok":false}}}`)), platform.Invalid},
 		{"changed during the run", png, func(_ *world, p *post.Post) { p.Images[0].Hash = "0" }, platform.Invalid},
-		{"does not exist", png, func(w *world, _ *post.Post) { w.env.Files = fstest.MapFS{} }, platform.Invalid},
+		{"does not exist", png, func(w *world, _ *post.Post) { w.Files = fstest.MapFS{} }, platform.Invalid},
 		{"store answered 403", png, onRequest("PUT", platformtest.Answer(403, "")), platform.Down},
 		{"no https address", png, onRequest("createImageUploadURL", plainHTTP), platform.Down},
 	} {

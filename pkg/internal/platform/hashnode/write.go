@@ -127,21 +127,21 @@ func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (p
 		d = c.lastSaved
 	}
 	op := operation{effect: platform.Once, gone: draftGone}
-	r, err := c.write(ctx, op, "publishDraft", map[string]string{"draftId": d.ID}, "post { id slug url }")
+	made, err := c.write(ctx, op, "publishDraft", map[string]string{"draftId": d.ID}, "post { id slug url }")
 	if err != nil {
 		return platform.Remote{}, platform.AsError(err).WithHandle(updated)
 	}
-	return platform.Remote{ID: r.ID, URL: r.URL}, nil
+	return made.Post, nil
 }
 
 func (c *client) Update(ctx context.Context, r platform.Remote, p post.Post) (platform.Remote, error) {
 	in := postInput{ID: r.ID, content: c.contentOf(p), Cover: platform.OrNull(p.Cover), Description: platform.OrNull(p.Description)}
 	op := operation{effect: platform.Idempotent, gone: postGone}
-	updated, err := c.write(ctx, op, "updatePost", in, "post { id slug url }")
+	made, err := c.write(ctx, op, "updatePost", in, "post { id slug url }")
 	if err != nil {
 		return platform.Remote{}, err
 	}
-	return platform.Remote{ID: updated.ID, URL: cmp.Or(updated.URL, r.URL)}, nil
+	return platform.Remote{ID: made.Post.ID, URL: cmp.Or(made.Post.URL, r.URL)}, nil
 }
 
 func draftGone(reason string) *platform.Error {
@@ -149,13 +149,12 @@ func draftGone(reason string) *platform.Error {
 }
 
 func postGone(reason string) *platform.Error {
-	return platform.Errorf(platform.Invalid, "the post was removed from Hashnode (%s)", reason).
-		WithFix(platform.DeletedFix)
+	return platform.Errorf(platform.Invalid, "the post was removed from Hashnode (%s)", reason).WithFix(platform.DeletedFix)
 }
 
 func (c *client) saveDraft(ctx context.Context, op operation, name string, in draftInput) (platform.Handle, error) {
-	saved, err := c.write(ctx, op, name, in, "draft { id slug }")
-	c.lastSaved = draft{ID: saved.ID, Slug: cmp.Or(saved.Slug, in.Slug), Holds: in.fingerprint()}
+	made, err := c.write(ctx, op, name, in, "draft { id slug }")
+	c.lastSaved = draft{ID: made.Draft.ID, Slug: cmp.Or(made.Draft.Slug, in.Slug), Holds: in.fingerprint()}
 	if err != nil {
 		return nil, err
 	}
@@ -164,16 +163,10 @@ func (c *client) saveDraft(ctx context.Context, op operation, name string, in dr
 
 // write sends a mutation of a post or a draft. An answer with the id is a
 // success, whatever errors come with it.
-func (c *client) write(ctx context.Context, op operation, name string, input any, selection string) (entry, error) {
+func (c *client) write(ctx context.Context, op operation, name string, input any, selection string) (payload, error) {
 	made, err := c.mutate(ctx, op, name, input, selection)
-	switch {
-	case made.Post.ID != "":
-		return made.Post, nil
-	case made.Draft.ID != "":
-		return made.Draft, nil
-	case err != nil:
-		return entry{}, err
-	default:
-		return entry{}, op.effect.Failure("Hashnode answered %s without an id", name)
+	if made.Post.ID != "" || made.Draft.ID != "" {
+		return made, nil
 	}
+	return payload{}, cmp.Or[error](err, op.effect.Failure("Hashnode answered %s without an id", name))
 }

@@ -54,13 +54,13 @@ func missing(err error) bool {
 }
 
 func (c *client) get(ctx context.Context, path string, query url.Values, out any) error {
-	return c.do(ctx, platform.Get(c.url+path, query), out)
+	return c.do(ctx, platform.Get(c.URL+path, query), out)
 }
 
 // post returns the id of what it made.
 func (c *client) post(ctx context.Context, path string, form url.Values, effect platform.Effect) (string, error) {
 	var made struct{ ID string }
-	err := c.do(ctx, platform.Post(c.url+path, effect).WithBody("application/x-www-form-urlencoded", []byte(form.Encode())), &made)
+	err := c.do(ctx, platform.Post(c.URL+path, effect).WithBody("application/x-www-form-urlencoded", []byte(form.Encode())), &made)
 	if err == nil && made.ID == "" {
 		return "", effect.Failure("Threads answered without an id")
 	}
@@ -68,7 +68,7 @@ func (c *client) post(ctx context.Context, path string, form url.Values, effect 
 }
 
 func (c *client) do(ctx context.Context, request platform.Request, out any) error {
-	resp, err := c.env.HTTP.Do(ctx, request.WithBearer(c.token))
+	resp, err := c.HTTP.Do(ctx, request.WithBearer(c.Secret))
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (c *client) do(ctx context.Context, request platform.Request, out any) erro
 	if r.Code == 0 && r.Message == "" {
 		r.Message = resp.Describe()
 	}
-	return c.classify(r, request.Method).WithWait(resp.RetryAfter(c.env.Clock.Now())).WithCause(r)
+	return c.classify(r, request.Method).WithWait(resp.RetryAfter(c.Clock.Now())).WithCause(r)
 }
 
 // classify judges a refusal of anything but a publish, which no refusal disproves.
@@ -95,9 +95,9 @@ func (c *client) classify(r *refusal, method string) *platform.Error {
 	case r.status == http.StatusTooManyRequests, slices.Contains([]int{4, 17, 32, 341, 613}, r.Code):
 		return platform.Errorf(platform.RateLimited, "Threads asks for a pause: %s", reason)
 	case r.Code == 190, r.Code == 102:
-		return c.reconnect("Threads refused the token: %s", reason)
+		return c.BadSecret("Threads refused the token: %s", reason)
 	case r.Code == 10, r.Code/100 == 2:
-		return c.reconnect("the Threads token lacks a permission: %s", reason)
+		return c.BadSecret("the Threads token lacks a permission: %s", reason)
 	case strings.Contains(reason, "LINK_LIMIT_EXCEEDED"):
 		return platform.Errorf(platform.Invalid, "Threads allows five links in a post: %s", reason)
 	case passing && (method != http.MethodPost || r.Code != codeBadParameter):
@@ -108,12 +108,7 @@ func (c *client) classify(r *refusal, method string) *platform.Error {
 	return platform.Errorf(platform.Down, "Threads answered with %s", reason)
 }
 
-func (c *client) reconnect(format string, args ...any) *platform.Error {
-	return platform.Errorf(platform.Dead, format, args...).
-		WithFix("In your Meta app, generate a long-lived Threads user token with threads_basic and threads_content_publish, and save it as %s.", c.secretName)
-}
-
 func (c *client) restrictedAccount(reason string) *platform.Error {
 	return platform.Errorf(platform.Dead, "Threads has restricted the account: %s", reason).
-		WithFix("Open Threads and clear the restriction, then resume the account here or save a new token as %s.", c.secretName)
+		WithFix("Open Threads and clear the restriction, then resume the account here or save a new token as %s.", c.SecretName)
 }

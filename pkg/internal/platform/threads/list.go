@@ -2,6 +2,7 @@ package threads
 
 import (
 	"context"
+	"fmt"
 	"net/url"
 	"strconv"
 	"time"
@@ -82,4 +83,48 @@ func (c *client) list(ctx context.Context, since time.Time) (platform.Listing, e
 		query.Set("after", after)
 	}
 	return l, nil
+}
+
+func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding, error) {
+	if a.Handle == nil {
+		return platform.Finding{Verdict: platform.Absent, Evidence: "No container was saved, so none was published."}, nil
+	}
+	h, err := decode(a.Handle)
+	if err != nil {
+		return platform.Finding{}, err
+	}
+	state, stateErr := c.container(ctx, h)
+	a.Post.Body = h.Text
+	l, err := c.list(ctx, h.Created.Add(-lookBack))
+	switch remote, listed := l.Match(a); {
+	case listed:
+		return platform.Finding{Verdict: platform.Found, Remote: remote, Evidence: "The post is among the account's threads."}, nil
+	case state.Status == published:
+		return platform.Finding{Verdict: platform.Found, Evidence: "The container is PUBLISHED, though the post is not listed."}, nil
+	case stateErr != nil:
+		return platform.Finding{}, stateErr
+	case err != nil:
+		return platform.Finding{}, err
+	case !l.Complete:
+		return platform.Finding{Evidence: "The account's latest threads do not reach back to the attempt."}, nil
+	}
+	return judgeUnlisted(h, state, a), nil
+}
+
+// judgeUnlisted decides about a post that a complete listing does not have.
+func judgeUnlisted(h handle, state container, a platform.Attempt) platform.Finding {
+	finding := platform.Finding{Evidence: fmt.Sprintf("The container is %s and the post is not among the account's threads.", state.Status)}
+	// An attempt that began after the last note died without leaving one.
+	h.Doubtful = h.Doubtful || h.NotReady.Before(a.Began)
+	switch {
+	case state.Status == failed, state.Status == expired:
+		finding.Verdict = platform.Absent
+	case !a.Settled:
+	case h.neverReady() && (state.Status == finished || state.Status == unreadable):
+		finding.Verdict = platform.Absent
+	case state.Status == finished:
+		h.NotReady = time.Time{}
+		finding.Verdict, finding.Handle = platform.Absent, h.encode()
+	}
+	return finding
 }

@@ -15,8 +15,31 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
+
+// Profile describes Threads.
+var Profile = &platform.Profile{
+	Name:  "threads",
+	Title: "Threads",
+	Secret: platform.Field{
+		Name:    "token",
+		Help:    "A long-lived Threads user token with threads_basic and threads_content_publish, from your app's User Token Generator at developers.facebook.com.",
+		Aliases: []string{"THREADS_ACCESS_TOKEN"},
+	},
+	Fields: []platform.Field{
+		{Name: "user-id", Help: "The Threads user to post as; by default the token's own."},
+		{Name: "url", Default: "https://graph.threads.net", Help: "The address of the Threads API."},
+	},
+	Announcements: &platform.Announcements{Measure: post.Measure{Limit: 500, Count: count, MaxHashtags: 1}, PostPath: "/@"},
+	// Fifteen minutes for the status and the listing to catch up, and one for skew.
+	Settle:       16 * time.Minute,
+	Renews:       true,
+	RefreshEvery: 7 * 24 * time.Hour,
+	TokenLife:    tokenLife,
+	New:          newClient,
+}
 
 const (
 	version   = "/v1.0"
@@ -29,9 +52,7 @@ var (
 )
 
 type client struct {
-	env               platform.Env
-	url               string
-	token, secretName string
+	platform.Base
 	// userID is the setting, and may be empty.
 	userID string
 }
@@ -48,16 +69,12 @@ var notUserTokens = []struct {
 }
 
 func newClient(account platform.Account, env platform.Env) (platform.Client, error) {
-	c := &client{
-		env:        env,
-		url:        strings.TrimSuffix(account.Fields["url"], version),
-		token:      strings.TrimSpace(account.Secret),
-		secretName: account.SecretName,
-		userID:     strings.TrimSpace(account.Fields["user-id"]),
-	}
+	const fix = "In your Meta app, generate a long-lived Threads user token with threads_basic and threads_content_publish, and save it as"
+	c := &client{Base: platform.NewBase(account, env, fix), userID: strings.TrimSpace(account.Fields["user-id"])}
+	c.URL = strings.TrimSuffix(c.URL, version)
 	for _, not := range notUserTokens {
-		if not.shape.MatchString(c.token) {
-			return nil, c.reconnect("%s is not a Threads user token: it holds %s", c.secretName, not.what)
+		if not.shape.MatchString(c.Secret) {
+			return nil, c.BadSecret("%s is not a Threads user token: it holds %s", c.SecretName, not.what)
 		}
 	}
 	return c, nil
@@ -95,13 +112,13 @@ func (c *client) Identify(ctx context.Context) (platform.Identity, error) {
 	case err != nil:
 		return platform.Identity{}, err
 	case me.ID == "" && c.userID == "":
-		return platform.Identity{}, platform.Errorf(platform.Dead, "Threads does not name one user for the token in %s", c.secretName).
-			WithFix("Set the account's user-id (threads-user-id) to the user to post as, or save that user's own token as %s.", c.secretName)
+		return platform.Identity{}, platform.Errorf(platform.Dead, "Threads does not name one user for the token in %s", c.SecretName).
+			WithFix("Set the account's user-id (threads-user-id) to the user to post as, or save that user's own token as %s.", c.SecretName)
 	case me.ID == "":
-		return platform.Identity{}, c.reconnect("the token in %s cannot see the Threads user %s", c.secretName, c.userID)
+		return platform.Identity{}, c.BadSecret("the token in %s cannot see the Threads user %s", c.SecretName, c.userID)
 	case c.userID != "" && me.ID != c.userID:
 		return platform.Identity{}, platform.Errorf(platform.Dead, "the Threads user-id is %s, but the token belongs to %s (@%s)", c.userID, me.ID, me.Username).
-			WithFix("Correct or remove the account's user-id (threads-user-id), or save that user's token as %s.", c.secretName)
+			WithFix("Correct or remove the account's user-id (threads-user-id), or save that user's token as %s.", c.SecretName)
 	}
 	return platform.Identity{ID: me.ID, Name: "@" + cmp.Or(me.Username, me.ID)}, nil
 }
@@ -110,8 +127,8 @@ func (c *client) Resume(s platform.Session) error {
 	if len(s.Secret) == 0 {
 		return platform.Errorf(platform.Down, "the saved Threads token is empty")
 	}
-	c.token = string(s.Secret)
-	c.env.Conceal(c.token)
+	c.Secret = string(s.Secret)
+	c.Conceal(c.Secret)
 	return nil
 }
 
@@ -121,17 +138,17 @@ func (c *client) Renew(ctx context.Context) (platform.Session, error) {
 		Token     string `json:"access_token"`
 		ExpiresIn int64  `json:"expires_in"`
 	}
-	err := c.get(ctx, "/refresh_access_token", url.Values{"grant_type": {"th_refresh_token"}, "access_token": {c.token}}, &fresh)
+	err := c.get(ctx, "/refresh_access_token", url.Values{"grant_type": {"th_refresh_token"}, "access_token": {c.Secret}}, &fresh)
 	if err != nil {
 		return platform.Session{}, c.classifyRefresh(ctx, err)
 	}
 	if fresh.Token == "" {
 		return platform.Session{}, platform.Harmless.Failure("Threads answered the refresh without a token")
 	}
-	c.token = fresh.Token
-	c.env.Conceal(c.token)
+	c.Secret = fresh.Token
+	c.Conceal(c.Secret)
 	life := cmp.Or(time.Duration(fresh.ExpiresIn)*time.Second, tokenLife)
-	return platform.Session{Secret: []byte(fresh.Token), Expires: c.env.Clock.Now().Add(life)}, nil
+	return platform.Session{Secret: []byte(fresh.Token), Expires: c.Clock.Now().Add(life)}, nil
 }
 
 // classifyRefresh asks whether the token itself works: a refresh is also refused
@@ -144,7 +161,7 @@ func (c *client) classifyRefresh(ctx context.Context, refusal error) error {
 		return err
 	}
 	return platform.Errorf(platform.Down, "the token was not refreshed, as happens in its first day or if it is short-lived: %v", refusal).
-		WithFix("If this goes on, save a new long-lived token as %s.", c.secretName)
+		WithFix("If this goes on, save a new long-lived token as %s.", c.SecretName)
 }
 
 // count charges an emoji its UTF-8 bytes, as Threads does. To be safe it does

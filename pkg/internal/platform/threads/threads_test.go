@@ -154,7 +154,7 @@ func TestRenew(t *testing.T) {
 	}
 
 	w.clock.Advance(Profile.TokenLife - time.Hour)
-	w.token = w.server.Account.Secret
+	w.Secret = w.server.Account.Secret
 	w.must(w.Resume(saved))
 	_, err = w.Identify(t.Context())
 	w.must(err)

@@ -3,6 +3,11 @@ package mastodon
 import (
 	"cmp"
 	"context"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -12,10 +17,85 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+	"golang.org/x/text/language"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
+
+// lookBack is how far before an attempt its post may be dated, by a server
+// whose clock is slow.
+const lookBack = time.Hour
+
+type handle struct {
+	Key string `json:"key"`
+}
+
+// Prepare makes a random key, since Pleroma shares keys between accounts.
+func (c *client) Prepare(context.Context, post.Post, string) (platform.Handle, error) {
+	key := make([]byte, 16)
+	if _, err := io.ReadFull(c.Rand, key); err != nil {
+		return nil, platform.Errorf(platform.Down, "cannot make an idempotency key: %v", err)
+	}
+	return platform.JSON(handle{hex.EncodeToString(key)}), nil
+}
+
+func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (platform.Remote, error) {
+	var saved handle
+	if json.Unmarshal(h, &saved) != nil || saved.Key == "" {
+		return platform.Remote{}, platform.Errorf(platform.Down, "the saved idempotency key cannot be read")
+	}
+	body := struct {
+		Status     string `json:"status"`
+		Visibility string `json:"visibility,omitempty"`
+		Language   string `json:"language,omitempty"`
+	}{p.Body, c.visibility, baseLanguage(p.Language)}
+	resp, err := c.send(ctx, platform.Post(c.URL+"/api/v1/statuses", platform.Once).WithJSON(body).With("Idempotency-Key", saved.Key))
+	if err != nil {
+		return platform.Remote{}, err
+	}
+
+	var created status
+	switch {
+	case resp.OK() && resp.Decode(&created) && created.ID != "":
+		return created.remote(), nil
+	case resp.Status == http.StatusNotFound && resp.Reason() == "Record not found":
+		// The key names a post that its author has since deleted. It was
+		// published, and must not come back.
+		return platform.Remote{}, nil
+	case !resp.OK() && resp.Header.Get("Idempotent-Replayed") == "true":
+		// Pleroma would give this answer for hours, whatever was sent with the key.
+		err := platform.Errorf(platform.Down, "%s repeated its earlier answer %d, so the post needs a new idempotency key", c.host, resp.Status)
+		return platform.Remote{}, err.WithSpentHandle()
+	}
+	return platform.Remote{}, c.classify(resp, platform.Once, "write:statuses")
+}
+
+// baseLanguage turns en_US into en, and anything that is no language into nothing.
+func baseLanguage(name string) string {
+	tag, err := language.Raw.Parse(name)
+	if base, confidence := tag.Base(); err == nil && confidence == language.Exact {
+		return base.String()
+	}
+	return ""
+}
+
+func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding, error) {
+	l, err := c.list(ctx, a.Began.Add(-lookBack))
+	if remote, ok := l.Match(a); ok {
+		return platform.Finding{Verdict: platform.Found, Remote: remote, Evidence: "The post is among the account's statuses."}, nil
+	}
+	switch {
+	case err != nil:
+		return platform.Finding{}, err
+	case !l.Complete:
+		return platform.Finding{Evidence: fmt.Sprintf("The post is not among the account's latest %d statuses, which do not reach back to the attempt.", len(l.Posts))}, nil
+	case !a.Settled:
+		return platform.Finding{Evidence: "The post is not among the account's statuses, but the server may still be working on it."}, nil
+	}
+	return platform.Finding{Verdict: platform.Absent, Handle: a.Handle, Evidence: "The post is not among the account's statuses."}, nil
+}
 
 // A listing is bounded at 2,000 statuses, well inside the 300 requests that a
 // token may make in five minutes.
@@ -122,10 +202,8 @@ func (s status) existing() platform.Existing {
 }
 
 func attribute(n *html.Node, name string) string {
-	for _, a := range n.Attr {
-		if a.Key == name {
-			return a.Val
-		}
+	if i := slices.IndexFunc(n.Attr, func(a html.Attribute) bool { return a.Key == name }); i >= 0 {
+		return n.Attr[i].Val
 	}
 	return ""
 }
