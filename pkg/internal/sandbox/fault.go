@@ -1,7 +1,9 @@
 package sandbox
 
 import (
+	"net"
 	"net/http"
+	"syscall"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/sandbox/standin"
@@ -10,46 +12,40 @@ import (
 // A Fault is what becomes of one request. The zero Fault lets it pass. The
 // functions that return a Fault say what the client sees, and by themselves
 // leave the service untouched; AfterEffect and Late add the effect.
+//
+//	HTML(502)                    // no effect
+//	Drop().AfterEffect()         // stored, and the answer lost
+//	Hang().Late(2 * time.Minute) // stored after the client gave up
 type Fault struct {
-	ending  ending
-	answer  func(server) standin.Answer
-	effect  effect
-	delay   time.Duration
-	latency time.Duration
-	then    func()
+	// The client gets answer, or err, in place of the service's own answer.
+	answer func(server) standin.Answer
+	err    error
+	hangs  bool
+	// lands has the request take effect all the same, after delay.
+	lands          bool
+	delay, latency time.Duration
+	then           func()
 }
 
-// An ending is what the client sees.
-type ending int
-
-const (
-	served ending = iota
-	answered
-	refused
-	dropped
-	hung
+var (
+	errRefused = &net.OpError{Op: "dial", Net: "tcp", Err: syscall.ECONNREFUSED}
+	errReset   = &net.OpError{Op: "read", Net: "tcp", Err: syscall.ECONNRESET}
 )
 
-type effect int
-
-const (
-	noEffect effect = iota
-	immediate
-	late
-)
+func (f Fault) passes() bool { return f.answer == nil && f.err == nil }
 
 // Pass lets the service answer.
 func Pass() Fault { return Fault{} }
 
 // Refuse is a dial error. A loopback server has accepted the connection by the
 // time it sees a request, so there it is the same as Drop.
-func Refuse() Fault { return Fault{ending: refused} }
+func Refuse() Fault { return Fault{err: errRefused} }
 
 // Drop resets the connection.
-func Drop() Fault { return Fault{ending: dropped} }
+func Drop() Fault { return Fault{err: errReset} }
 
 // Hang says nothing until the client gives up.
-func Hang() Fault { return Fault{ending: hung} }
+func Hang() Fault { return Fault{err: errReset, hangs: true} }
 
 // Status answers with an error in the service's own JSON. On Hashnode,
 // Status(200) is INTERNAL_SERVER_ERROR under HTTP 200.
@@ -72,26 +68,26 @@ func Reply(status int, body string) Fault {
 }
 
 func fail(status int, wait time.Duration) Fault {
-	return Fault{ending: answered, answer: func(s server) standin.Answer { return s.Fail(status, wait) }}
+	return Fault{answer: func(s server) standin.Answer { return s.Fail(status, wait) }}
 }
 
 func fixed(a standin.Answer) Fault {
-	return Fault{ending: answered, answer: func(server) standin.Answer { return a }}
+	return Fault{answer: func(server) standin.Answer { return a }}
 }
 
 // AfterEffect has the service carry the request out before its answer is lost.
 func (f Fault) AfterEffect() Fault {
-	f.effect = immediate
+	f.lands = true
 	return f
 }
 
 // Late has the service carry the request out once delay has passed on the
 // world's clock, when nobody is listening. Pass().Late(d) hangs meanwhile.
 func (f Fault) Late(delay time.Duration) Fault {
-	if f.ending == served {
-		f.ending = hung
+	if f.passes() {
+		f.err, f.hangs = errReset, true
 	}
-	f.effect, f.delay = late, delay
+	f.lands, f.delay = true, delay
 	return f
 }
 
@@ -106,23 +102,4 @@ func (f Fault) Slow(latency time.Duration) Fault {
 func (f Fault) Then(fn func()) Fault {
 	f.then = fn
 	return f
-}
-
-// apply carries r out as far as the fault allows.
-func (f Fault) apply(s server, r *standin.Request) (answer standin.Answer) {
-	switch {
-	case f.ending == served:
-		answer = s.Do(r)
-	case f.effect == immediate:
-		s.Do(r)
-	case f.effect == late:
-		s.DoLate(r, f.delay)
-	}
-	if f.then != nil {
-		f.then()
-	}
-	if f.ending == answered {
-		return f.answer(s)
-	}
-	return answer
 }

@@ -1,8 +1,6 @@
 package sandbox
 
 import (
-	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -17,10 +15,7 @@ type Request struct {
 	At      time.Time
 	Service Service
 	standin.Call
-	Method, Host, Path string
-	Query              url.Values
-	Header             http.Header
-	Body               []byte
+	standin.Request
 	// Status is what the client was answered; 0 if nothing, or nothing yet.
 	Status int
 }
@@ -92,10 +87,7 @@ func (w *World) Count(s Service, match Matcher) int { return len(w.Requests(s, m
 
 // admit logs r, and returns its entry with whoever is to choose its fault.
 func (w *World) admit(s Service, r *standin.Request) (Request, func(Request) Fault) {
-	entry := Request{
-		At: w.clock.Now(), Service: s, Call: w.servers[s].Describe(r),
-		Method: r.Method, Host: r.Host, Path: r.Path, Query: r.Query, Header: r.Header, Body: r.Body,
-	}
+	entry := Request{At: w.clock.Now(), Service: s, Call: w.servers[s].Describe(r), Request: *r}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	entry.Seq = len(w.log) + 1
@@ -123,10 +115,4 @@ func (w *World) useRule(r Request) (Fault, bool) {
 		return fault, true
 	}
 	return Pass(), false
-}
-
-func (w *World) logStatus(seq, status int) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.log[seq-1].Status = status
 }

@@ -2,15 +2,15 @@ package sandbox
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"net"
 	"net/http"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/clock"
@@ -21,25 +21,35 @@ import (
 const longestHang = time.Hour
 
 // exchange takes one request through the fault layer, waiting on waiter.
-func (w *World) exchange(ctx context.Context, waiter clock.Clock, s Service, r *standin.Request) (standin.Answer, error) {
+func (w *World) exchange(ctx context.Context, waiter clock.Clock, s Service, r *standin.Request) (answer standin.Answer, err error) {
 	entry, choose := w.admit(s, r)
-	fault := choose(entry)
+	fault, server := choose(entry), w.servers[s]
 	if fault.latency > 0 && waiter.Sleep(ctx, fault.latency) != nil {
-		return standin.Answer{}, context.Cause(ctx)
+		return answer, context.Cause(ctx)
 	}
-	answer := fault.apply(w.servers[s], r)
-	if fault.ending == hung {
+	if fault.passes() {
+		answer = server.Do(r)
+	} else if fault.lands {
+		server.DoLate(r, fault.delay)
+	}
+	if fault.then != nil {
+		fault.then()
+	}
+	if fault.answer != nil {
+		answer = fault.answer(server)
+	}
+	if fault.hangs {
 		_ = waiter.Sleep(ctx, longestHang)
 	}
-	switch {
-	case fault.ending == refused:
-		return answer, &net.OpError{Op: "dial", Net: "tcp", Err: syscall.ECONNREFUSED}
-	case ctx.Err() != nil:
-		return answer, context.Cause(ctx)
-	case fault.ending == dropped, fault.ending == hung:
-		return answer, &net.OpError{Op: "read", Net: "tcp", Err: syscall.ECONNRESET}
+	if errors.Is(fault.err, errRefused) {
+		return answer, errRefused
 	}
-	w.logStatus(entry.Seq, answer.Status)
+	if err := cmp.Or(context.Cause(ctx), fault.err); err != nil {
+		return answer, err
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.log[entry.Seq-1].Status = answer.Status
 	return answer, nil
 }
 
@@ -50,9 +60,14 @@ func (w *World) Transport() http.RoundTripper { return transport{w} }
 type transport struct{ world *World }
 
 func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	r, err := readOutgoing(req)
+	body := cmp.Or(req.Body, io.ReadCloser(http.NoBody))
+	defer body.Close()
+	r, err := standin.ReadRequest(req, body)
 	if err != nil {
 		return nil, err
+	}
+	if _, set := r.Header["User-Agent"]; !set {
+		r.Header.Set("User-Agent", "Go-http-client/1.1") // as net/http would
 	}
 	ctx := req.Context()
 	if ctx.Err() != nil {
@@ -71,22 +86,6 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		resp.Body = io.NopCloser(bytes.NewReader(answer.Body))
 	}
 	return resp, nil
-}
-
-// readOutgoing returns req as a server would get it from net/http.
-func readOutgoing(req *http.Request) (_ *standin.Request, err error) {
-	var body []byte
-	if req.Body != nil {
-		defer req.Body.Close()
-		if body, err = io.ReadAll(req.Body); err != nil {
-			return nil, err
-		}
-	}
-	r := standin.NewRequest(req, body)
-	if _, set := r.Header["User-Agent"]; !set {
-		r.Header.Set("User-Agent", "Go-http-client/1.1")
-	}
-	return r, nil
 }
 
 func (w *World) serviceAt(host string) Service {
@@ -124,11 +123,11 @@ func (w *World) MoveTo(urls map[Service]string) {
 // real time: net/http's goroutines are no tasks of a virtual clock.
 func (w *World) Handler(s Service) http.HandlerFunc {
 	return func(out http.ResponseWriter, req *http.Request) {
-		body, err := io.ReadAll(req.Body)
+		r, err := standin.ReadRequest(req, req.Body)
 		if err != nil {
 			panic(http.ErrAbortHandler)
 		}
-		answer, err := w.exchange(req.Context(), clock.Real{}, s, standin.NewRequest(req, body))
+		answer, err := w.exchange(req.Context(), clock.Real{}, s, r)
 		if err != nil {
 			panic(http.ErrAbortHandler) // closes the connection
 		}

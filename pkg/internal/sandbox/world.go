@@ -1,7 +1,17 @@
+// Package sandbox is a world of HTTP stand-ins for every service that
+// omni-publish talks to, awkward parts included, behind one layer of faults.
+// Tests, the simulation and the rehearse command run the real clients on it,
+// through [World.Transport] or on loopback. In process the world is
+// deterministic, starts no goroutine and waits only on its clock.
+//
+// [World.Platform] drives every platform in one way. What is particular to a
+// service or an account is a switch, changed by that service's Set or SetUser.
+// The defaults are those of the real services, so they need a clock that moves:
+// dev.to takes one write a second, and Hashnode's reads are 25 seconds stale.
 package sandbox
 
 import (
-	"fmt"
+	"cmp"
 	"sync"
 	"time"
 
@@ -104,33 +114,22 @@ func New(c clock.Clock) *World {
 }
 
 func start[T server](w *World, s Service, newServer func(c clock.Clock, url string) T) T {
-	started := newServer(w.clock, s.url())
+	started := newServer(w.clock, w.URL(s))
 	w.servers[s] = started
 	return started
 }
-
-func (s Service) url() string { return "https://" + string(s) + ".test" }
 
 // URL is the service's address, with no path: https://devto.test, say, or the
 // one that it was moved to.
 func (w *World) URL(s Service) string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if url, ok := w.moved[s]; ok {
-		return url
-	}
-	return s.url()
+	return cmp.Or(w.moved[s], "https://"+string(s)+".test")
 }
 
 // Platform gives tests that cover several platforms one way to drive them.
 // It panics for a service that holds no posts.
-func (w *World) Platform(s Service) Platform {
-	p, ok := w.servers[s].(Platform)
-	if !ok {
-		panic(fmt.Sprintf("sandbox: %q holds no posts", s))
-	}
-	return p
-}
+func (w *World) Platform(s Service) Platform { return w.servers[s].(Platform) }
 
 // Posts lists a platform's posts and drafts as they are now, however stale its
 // API's reads. Deleted ones are left out.

@@ -5,6 +5,8 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 )
@@ -47,6 +49,13 @@ func (a article) text(keys string) string {
 			words(3), words(40), words(2), words(2), random.IntN(1000), words(20), words(6), words(6), words(4), words(30))
 	}
 	return b.String()
+}
+
+// write puts the article in the blog at dir, and returns its file.
+func (a article) write(dir, keys string) string {
+	file := filepath.Join(dir, a.path())
+	check(os.WriteFile(file, []byte(a.text(keys)), 0o644))
+	return file
 }
 
 // blog returns a Hugo site's files.

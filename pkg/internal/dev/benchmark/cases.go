@@ -14,7 +14,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 )
 
-var cases = map[string]func(*table) error{"sizes": bySize, "loose": looseLedger, "images": withImages, "accounts": everyAccount}
+var cases = map[string]func(*table){"sizes": bySize, "loose": looseLedger, "images": withImages, "accounts": everyAccount}
 
 // fewRuns is enough for a case that is mostly waiting, and so hardly varies.
 const fewRuns = 3
@@ -23,119 +23,79 @@ const fewRuns = 3
 var devtoOnly = platform.List{devto.Profile}
 
 // bySize measures blogs of three sizes.
-func bySize(t *table) error {
+func bySize(t *table) {
 	idle := map[int]time.Duration{}
 	for _, articles := range []int{100, 1000, 10000} {
 		log.Printf("%d articles", articles)
-		err := withScene(articles, 0, devtoOnly, func(s *scene) (err error) {
+		onScene(articles, 0, devtoOnly, func(s *scene) {
 			// A host packs its repositories, and then serves the deltas that it has.
-			if _, err = s.repo.Git("repack", "-adq"); err == nil {
-				idle[articles], err = t.compare(s, articles)
-			}
-			return err
+			must(s.repo.Git("repack", "-adq"))
+			idle[articles] = t.compare(s, articles)
 		})
-		if err != nil {
-			return err
-		}
 	}
 	t.notef("With nothing changed, 10000 articles take %.1f times as long as 1000.", ratio(idle[10000], idle[1000]))
-	return nil
 }
 
 // looseLedger has the server work out the ledger's deltas for each fetch: git
 // leaves an import of fewer than 100 objects unpacked.
-func looseLedger(t *table) error {
+func looseLedger(t *table) {
 	const articles = 1000
 	log.Printf("%d articles, with the ledger unpacked", articles)
-	return withScene(articles, 0, devtoOnly, func(s *scene) error {
-		_, err := t.compare(s, articles)
-		return err
-	})
+	onScene(articles, 0, devtoOnly, func(s *scene) { t.compare(s, articles) })
 }
 
 // compare runs both tools with nothing changed, and then with one new article.
-func (t *table) compare(s *scene, articles int) (idle time.Duration, err error) {
-	other, err := s.addRival(articles)
-	if err != nil {
-		return 0, err
-	}
-	m, err := t.race(t.runs,
-		contender{fmt.Sprintf("%d, nothing changed", articles), func() (sample, error) { return s.step(t.program, 0) }},
-		contender{"devto-cli", func() (sample, error) { return other.push(0) }},
+func (t *table) compare(s *scene, articles int) (idle time.Duration) {
+	other := s.addRival(articles)
+	m := t.race(t.runs,
+		contender{fmt.Sprintf("%d, nothing changed", articles), func() sample { return s.step(t.program, 0) }},
+		contender{"devto-cli", func() sample { return other.push(0) }},
 	)
-	if err != nil {
-		return 0, err
-	}
-	_, err = t.race(min(t.runs, fewRuns),
-		contender{fmt.Sprintf("%d, one new", articles), func() (sample, error) { return s.publishNew(t.program) }},
-		contender{"devto-cli", other.pushNew},
-	)
-	if err != nil {
-		return 0, err
-	}
-	push, err := s.claimPush()
+	t.raceNew(s, fmt.Sprintf("%d, one new", articles), contender{"devto-cli", other.pushNew})
 	t.notef("%d articles: with nothing changed, %.1f times as fast as devto-cli in %d%% of its memory. A claim pushes %d bytes.",
-		articles, ratio(m[1].Wall, m[0].Wall), 100*m[0].PeakKiB/m[1].PeakKiB, push)
-	return m[0].Wall, err
+		articles, ratio(m[1].Wall, m[0].Wall), 100*m[0].PeakKiB/m[1].PeakKiB, must(s.claimPush()))
+	return m[0].Wall
+}
+
+// raceNew returns the program's time for one new article, taking turns with any others.
+func (t *table) raceNew(s *scene, name string, others ...contender) time.Duration {
+	ours := contender{name, func() sample { return s.publishNew(t.program) }}
+	return t.race(min(t.runs, fewRuns), append([]contender{ours}, others...)...)[0].Wall
 }
 
 // withImages shows whether write-back downloads a repository's images.
-func withImages(t *table) error {
+func withImages(t *table) {
 	for _, megabytes := range []int{0, 300} {
 		log.Printf("One new article among 100, beside %d MB of images", megabytes)
-		err := withScene(100, megabytes, devtoOnly, func(s *scene) error {
-			_, err := t.race(min(t.runs, fewRuns), contender{fmt.Sprintf("%d MB of images", megabytes), func() (sample, error) { return s.publishNew(t.program) }})
-			return err
-		})
-		if err != nil {
-			return err
-		}
+		onScene(100, megabytes, devtoOnly, func(s *scene) { t.raceNew(s, fmt.Sprintf("%d MB of images", megabytes)) })
 	}
-	return nil
 }
 
 const latency = 200 * time.Millisecond
 
 // everyAccount sends one article to slow platforms, to each alone and then to all.
-func everyAccount(t *table) error {
-	for _, slowGit := range []bool{false, true} {
+func everyAccount(t *table) {
+	for _, git := range []struct {
+		remark  string
+		latency time.Duration
+	}{{"", 0}, {", git slow too", latency}} {
 		var slowest, sum time.Duration
 		for _, profile := range all.Profiles {
-			alone, err := t.slowly(profile.Name+" alone", slowGit, profile)
-			if err != nil {
-				return err
-			}
+			alone := t.slowly(profile.Name+" alone"+git.remark, git.latency, profile)
 			slowest, sum = max(slowest, alone), sum+alone
 		}
-		together, err := t.slowly("All together", slowGit, all.Profiles...)
-		if err != nil {
-			return err
-		}
-		t.notef("%s: %.2f times the slowest alone, and %.2f of the sum.", withGit("All together", slowGit), ratio(together, slowest), ratio(together, sum))
+		name := "All together" + git.remark
+		together := t.slowly(name, git.latency, all.Profiles...)
+		t.notef("%s: %.2f times the slowest alone, and %.2f of the sum.", name, ratio(together, slowest), ratio(together, sum))
 	}
-	return nil
 }
 
-func withGit(name string, slow bool) string {
-	if slow {
-		return name + ", git slow too"
-	}
-	return name
-}
-
-func (t *table) slowly(name string, slowGit bool, accounts ...*platform.Profile) (took time.Duration, err error) {
-	name = withGit(name, slowGit)
+func (t *table) slowly(name string, gitLatency time.Duration, accounts ...*platform.Profile) (took time.Duration) {
 	log.Print(name)
-	err = withScene(100, 0, accounts, func(s *scene) error {
+	onScene(100, 0, accounts, func(s *scene) {
 		s.world.Hook(func(sandbox.Request) sandbox.Fault { return sandbox.Pass().Slow(latency) })
-		if slowGit {
-			s.git.Hook(func(gittest.Request) gittest.Fault { time.Sleep(latency); return gittest.Pass() })
-		}
-		m, err := t.race(min(t.runs, fewRuns), contender{name, func() (sample, error) { return s.publishNew(t.program) }})
-		if err == nil {
-			took = m[0].Wall
-		}
-		return err
+		s.git.Hook(func(gittest.Request) gittest.Fault { time.Sleep(gitLatency); return gittest.Pass() })
+		took = t.raceNew(s, name)
 	})
-	return took, err
+	return took
 }

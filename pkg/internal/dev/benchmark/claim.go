@@ -22,15 +22,9 @@ func (s *scene) remote() (*gitremote.Remote, error) {
 
 // editLedger makes one update, and returns the bytes that its push sent.
 func (s *scene) editLedger(apply func(*ledger.Tx)) (int64, error) {
-	remote, err := s.remote()
-	if err != nil {
-		return 0, err
-	}
+	remote := must(s.remote())
 	defer remote.Close()
-	l, err := ledger.Open(context.Background(), remote, stateRef, clock.Real{}, rand.Reader)
-	if err != nil {
-		return 0, err
-	}
+	l := must(ledger.Open(context.Background(), remote, stateRef, clock.Real{}, rand.Reader))
 	seen, err := s.watch(func() error { return l.Update(context.Background(), "claim", apply) })
 	return seen.git.BytesIn, err
 }

@@ -27,7 +27,7 @@ func (s *scene) publish() (traffic, error) {
 
 func play(t *testing.T, articles, megabytes int, accounts platform.List, use func(*scene) error) {
 	t.Parallel()
-	if err := withScene(articles, megabytes, accounts, use); err != nil {
+	if err := try(func() { onScene(articles, megabytes, accounts, func(s *scene) { check(use(s)) }) }); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -7,6 +7,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"flag"
 	"fmt"
@@ -19,70 +20,90 @@ import (
 )
 
 func main() {
-	if report := os.Getenv(meterVariable); report != "" {
-		os.Exit(meter(report, os.Args[1:]))
-	}
 	log.SetFlags(0)
-	runs := flag.Int("runs", 11, "the runs with nothing changed, of which the median is reported")
-	only := flag.String("only", "sizes,loose,images,accounts", "the cases to run")
-	program := flag.String("program", "", "measure this binary instead of building one")
-	flag.Parse()
-	if err := run(*program, *runs, strings.Split(*only, ",")); err != nil {
+	var err error
+	if report := os.Getenv(meterVariable); report != "" {
+		err = try(func() { meter(report, os.Args[1:]) })
+	} else {
+		err = try(run)
+	}
+	if err != nil {
 		log.Fatal("benchmark: ", err)
 	}
 }
 
-func run(program string, runs int, names []string) error {
-	if runs < 1 {
-		return fmt.Errorf("-runs is %d; make it at least 1", runs)
+func run() {
+	runs := flag.Int("runs", 11, "the runs with nothing changed, of which the median is reported")
+	only := flag.String("only", "sizes,loose,images,accounts", "the cases to run")
+	given := flag.String("program", "", "measure this binary instead of building one")
+	flag.Parse()
+	if *runs < 1 {
+		failf("-runs is %d; make it at least 1", *runs)
 	}
-	for _, name := range names {
+	for name := range strings.SplitSeq(*only, ",") {
 		if cases[name] == nil {
-			return fmt.Errorf("there is no case %q; -help lists them", name)
+			failf("there is no case %q; -help lists them", name)
 		}
 	}
-	dir, err := os.MkdirTemp("", "omni-publish-benchmark")
-	if err != nil {
-		return err
-	}
+	dir := must(os.MkdirTemp("", "omni-publish-benchmark"))
 	defer os.RemoveAll(dir)
-	if program == "" {
-		program = filepath.Join(dir, "omni-publish")
-		if err := build(program); err != nil {
-			return err
-		}
+	program := must(filepath.Abs(cmp.Or(*given, filepath.Join(dir, "omni-publish"))))
+	if *given == "" {
+		build(program)
 	}
-	if program, err = filepath.Abs(program); err != nil {
-		return err
-	}
-	size, err := gzipped(program)
-	if err != nil {
-		return err
-	}
-	fmt.Printf("%d cores. The binary is %.1f MB gzipped.\n", runtime.NumCPU(), float64(size)/1e6)
-	for _, name := range names {
-		t := &table{program: program, runs: runs}
-		if err := cases[name](t); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+	fmt.Printf("%d cores. The binary is %.1f MB gzipped.\n", runtime.NumCPU(), float64(gzipped(program))/1e6)
+	for name := range strings.SplitSeq(*only, ",") {
+		t := &table{program: program, runs: *runs}
+		if err := try(func() { cases[name](t) }); err != nil {
+			failf("%s: %w", name, err)
 		}
 		load, _ := os.ReadFile("/proc/loadavg") // It is only a remark.
 		fmt.Printf("\n%s\nLoad average: %.4s\n", t, load)
 	}
-	return nil
 }
 
 // build compiles the program as a release does.
-func build(program string) error {
+func build(program string) {
 	cmd := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", program, "github.com/org/omni-publish")
 	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
-	return cmd.Run()
+	check(cmd.Run())
 }
 
-func gzipped(file string) (size int, err error) {
-	data, err := os.ReadFile(file)
+func gzipped(file string) int {
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
-	_, _ = w.Write(data) // Memory cannot fail.
-	_ = w.Close()
-	return packed.Len(), err
+	must(w.Write(must(os.ReadFile(file))))
+	check(w.Close())
+	return packed.Len()
+}
+
+// A failure ends the benchmark, since no figure would be worth having after
+// one. It travels as a panic, so that scenes are cleared away, as far as try.
+type failure struct{ err error }
+
+func try(step func()) (err error) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case failure:
+			err = r.err
+		default:
+			panic(r)
+		}
+	}()
+	step()
+	return nil
+}
+
+func failf(format string, args ...any) { check(fmt.Errorf(format, args...)) }
+
+func check(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
 }

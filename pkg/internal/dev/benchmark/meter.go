@@ -4,8 +4,6 @@ package main
 
 import (
 	"encoding/json"
-	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,21 +26,14 @@ type usage struct {
 	PeakKiB   int64
 }
 
-func meter(report string, command []string) int {
+func meter(report string, command []string) {
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	start := time.Now()
-	if err := cmd.Run(); err != nil {
-		log.Print(err)
-		return 1
-	}
+	check(cmd.Run())
 	wall, state := time.Since(start), cmd.ProcessState
-	reading, _ := json.Marshal(usage{wall, state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss}) // Numbers cannot fail.
-	if err := os.WriteFile(report, reading, 0o600); err != nil {
-		log.Print(err)
-		return 1
-	}
-	return 0
+	reading := usage{wall, state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss}
+	check(os.WriteFile(report, must(json.Marshal(reading)), 0o600))
 }
 
 // traffic is what the servers saw of one run.
@@ -79,28 +70,21 @@ type sample struct {
 }
 
 // measure runs a command in dir, and fails unless it makes that many posts.
-func (s *scene) measure(posts int, dir string, env []string, command ...string) (m sample, err error) {
-	self, err := os.Executable()
-	if err != nil {
-		return m, err
-	}
+func (s *scene) measure(posts int, dir string, env []string, command ...string) (m sample) {
 	report := filepath.Join(s.dir, "usage.json")
-	cmd := exec.Command(self, command...)
+	cmd := exec.Command(must(os.Executable()), command...)
 	// The proxy is the author's site, and takes whatever is not for loopback.
 	site := s.world.URL(sandbox.Site)
 	cmd.Dir = dir
 	cmd.Env = slices.Concat(env, []string{meterVariable + "=" + report, "HTTP_PROXY=" + site, "HTTPS_PROXY=" + site})
 	var output []byte
-	m.traffic, err = s.watch(func() (err error) { output, err = cmd.CombinedOutput(); return err })
+	seen, err := s.watch(func() (err error) { output, err = cmd.CombinedOutput(); return err })
 	if err != nil {
-		return m, fmt.Errorf("%w\n%s", err, output)
+		failf("%w\n%s", err, output)
 	}
-	if m.published != posts {
-		return m, fmt.Errorf("the run made %d posts, and should have made %d\n%s", m.published, posts, output)
+	if seen.published != posts {
+		failf("the run made %d posts, and should have made %d\n%s", seen.published, posts, output)
 	}
-	reading, err := os.ReadFile(report)
-	if err != nil {
-		return m, err
-	}
-	return m, json.Unmarshal(reading, &m.usage)
+	check(json.Unmarshal(must(os.ReadFile(report)), &m.usage))
+	return sample{m.usage, seen}
 }

@@ -29,7 +29,7 @@ const backlogTime = 12 * time.Hour
 
 // playPast has the real publish send the whole blog, on a virtual clock and with
 // git in memory, and commits the ledger and the files that it leaves.
-func (s *scene) playPast(articles, megabytes int) error {
+func (s *scene) playPast(articles, megabytes int) {
 	files, contents, memory := fstest.MapFS{}, map[string][]byte{}, store.NewMemory()
 	for path, text := range blog(articles) {
 		contents[path] = []byte(text)
@@ -39,28 +39,21 @@ func (s *scene) playPast(articles, megabytes int) error {
 	past := clock.NewVirtual(time.Now().Add(-backlogTime))
 	s.clock.past.Store(past)
 	defer s.clock.past.Store(nil)
-	if err := s.publishInProcess(files, memory, past); err != nil {
-		return err
-	}
+	check(s.publishInProcess(files, memory, past))
 
-	if _, err := s.repo.Commit("ledger", filesOn(memory, stateRef)); err != nil {
-		return err
-	}
 	tree := filesOn(memory, branch)
 	maps.Copy(tree, images(megabytes))
-	if _, err := s.repo.Commit("main", tree); err != nil {
-		return err
+	s.tips = map[string]string{
+		stateRef: must(s.repo.Commit("ledger", filesOn(memory, stateRef))),
+		branch:   must(s.repo.Commit("main", tree)),
 	}
-	if _, err := s.repo.Git("update-ref", stateRef, "refs/heads/ledger"); err != nil {
-		return err
-	}
-	_, err := s.repo.Git("update-ref", "-d", "refs/heads/ledger")
-	return err
+	s.resetRefs()
+	must(s.repo.Git("update-ref", "-d", "refs/heads/ledger"))
 }
 
 func filesOn(memory *store.Memory, ref string) map[string]string {
-	tree, _ := memory.Read(context.Background(), ref) // Memory has all that it names.
-	blobs, _ := memory.Blobs(context.Background(), slices.Collect(maps.Values(tree.Files)))
+	tree := must(memory.Read(context.Background(), ref))
+	blobs := must(memory.Blobs(context.Background(), slices.Collect(maps.Values(tree.Files))))
 	files := map[string]string{}
 	for path, id := range tree.Files {
 		files[path] = string(blobs[id])
@@ -71,19 +64,15 @@ func filesOn(memory *store.Memory, ref string) map[string]string {
 // publishInProcess is the program's publish, with nothing to wait for.
 func (s *scene) publishInProcess(files fs.FS, repository store.Store, c *clock.Virtual) error {
 	var log bytes.Buffer
-	settings, err := config.Load(config.Sources{Platforms: all.Profiles, Given: s.inputs, Getenv: func(string) string { return "" }, Files: files})
-	if err != nil {
-		return err
-	}
+	settings := must(config.Load(config.Sources{Platforms: all.Profiles, Given: s.inputs, Getenv: func(string) string { return "" }, Files: files}))
 	settings.TimeBudget, settings.FailOn = backlogTime, config.FailOnAny
 	a := &app.App{
 		Config: settings, Runner: runner.New(nil, &log), Files: files, Store: repository, Clock: c, Rand: rand.Reader,
 		Transport: s.world.Transport(), Job: runner.Job{Ref: branch, Repository: fakegithub.Repo},
 	}
-	a.Forge, err = forge.New(forge.Options{APIURL: s.world.URL(sandbox.GitHub), Token: fakegithub.Token, Repository: fakegithub.Repo, HTTP: a.HTTP(), Scrubber: a.Runner.Scrubber})
-	if err != nil {
-		return err
-	}
+	a.Forge = must(forge.New(forge.Options{
+		APIURL: s.world.URL(sandbox.GitHub), Token: fakegithub.Token, Repository: fakegithub.Repo, HTTP: a.HTTP(), Scrubber: a.Runner.Scrubber,
+	}))
 	if !a.Publish(context.Background()) {
 		return fmt.Errorf("publishing failed:\n%s", &log)
 	}

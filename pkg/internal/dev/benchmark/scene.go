@@ -54,12 +54,9 @@ func (c *worldClock) Now() time.Time {
 	return time.Now()
 }
 
-// withScene runs use on a blog of that many articles and megabytes of images.
-func withScene(articles, megabytes int, accounts platform.List, use func(*scene) error) (err error) {
-	s := &scene{accounts: accounts, written: articles}
-	if s.dir, err = os.MkdirTemp("", "omni-publish-scene"); err != nil {
-		return err
-	}
+// onScene runs use on a blog of that many articles and megabytes of images.
+func onScene(articles, megabytes int, accounts platform.List, use func(*scene)) {
+	s := &scene{dir: must(os.MkdirTemp("", "omni-publish-scene")), accounts: accounts, written: articles}
 	defer os.RemoveAll(s.dir)
 	s.world = sandbox.New(&s.clock)
 	defer loopback.Serve(s.world)()
@@ -67,22 +64,13 @@ func withScene(articles, megabytes int, accounts platform.List, use func(*scene)
 	s.world.DevTo.Set(func(sw *fakedevto.Switches) { sw.NoRateLimits = true })
 	s.inputs = s.settings()
 
-	if s.git, err = gittest.Start(); err != nil {
-		return err
-	}
+	s.git = must(gittest.Start())
 	defer s.git.Close()
 	s.git.Accept(fakegithub.Token, true)
-	if s.repo, err = s.git.Create(fakegithub.Repo); err != nil {
-		return err
-	}
-	if err := s.playPast(articles, megabytes); err != nil {
-		return err
-	}
-	s.tips = map[string]string{branch: s.repo.Tip(branch), stateRef: s.repo.Tip(stateRef)}
-	if err := s.repo.Checkout(s.workspace(), "main"); err != nil {
-		return err
-	}
-	return use(s)
+	s.repo = must(s.git.Create(fakegithub.Repo))
+	s.playPast(articles, megabytes)
+	check(s.repo.Checkout(s.workspace(), "main"))
+	use(s)
 }
 
 func (s *scene) workspace() string { return filepath.Join(s.dir, "workspace") }
@@ -99,10 +87,10 @@ func (s *scene) settings() map[string]string {
 	return inputs
 }
 
-// environment is what a runner gives the Action on a push, with fresh files for
-// it to write.
-func (s *scene) environment() ([]string, error) {
-	files, err := os.MkdirTemp(s.dir, "step")
+// step measures one step of the Action, which is to make that many posts. It
+// gets what a runner gives it on a push, with fresh files to write.
+func (s *scene) step(program string, posts int) sample {
+	files := must(os.MkdirTemp(s.dir, "step"))
 	env := []string{
 		"GITHUB_ACTIONS=true", "GITHUB_EVENT_NAME=push", "GITHUB_REF=" + branch, "GITHUB_SHA=" + s.repo.Tip(branch),
 		"GITHUB_REPOSITORY=" + fakegithub.Repo, "GITHUB_SERVER_URL=" + s.git.URL, "GITHUB_API_URL=" + s.world.URL(sandbox.GitHub),
@@ -112,36 +100,24 @@ func (s *scene) environment() ([]string, error) {
 	for name, value := range s.inputs {
 		env = append(env, "INPUT_"+strings.ToUpper(name)+"="+value)
 	}
-	return env, err
-}
-
-// step measures one step of the Action, which is to make that many posts.
-func (s *scene) step(program string, posts int, state ...string) (sample, error) {
-	env, err := s.environment()
-	if err != nil {
-		return sample{}, err
-	}
-	return s.measure(posts, s.workspace(), append(env, state...), program)
+	return s.measure(posts, s.workspace(), env, program)
 }
 
 // withNewArticle pushes an article for the length of run, and then puts the
 // repository and the platforms back as they were.
 func (s *scene) withNewArticle(run func() error) error {
 	a := s.nextArticle()
-	file := filepath.Join(s.workspace(), a.path())
-	if _, err := s.repo.Commit("main", map[string]string{a.path(): a.text("")}); err != nil {
-		return err
-	}
-	if err := os.WriteFile(file, []byte(a.text("")), 0o644); err != nil {
-		return err
-	}
+	must(s.repo.Commit("main", map[string]string{a.path(): a.text("")}))
+	file := a.write(s.workspace(), "")
+	defer s.resetRefs()
 	defer s.deletePosts(a)
-	errs := []error{run(), os.Remove(file)}
+	return errors.Join(run(), os.Remove(file))
+}
+
+func (s *scene) resetRefs() {
 	for ref, commit := range s.tips {
-		_, err := s.repo.Git("update-ref", ref, commit)
-		errs = append(errs, err)
+		must(s.repo.Git("update-ref", ref, commit))
 	}
-	return errors.Join(errs...)
 }
 
 func (s *scene) nextArticle() article {
@@ -161,18 +137,15 @@ func (s *scene) deletePosts(a article) {
 }
 
 // publishNew measures the run that a new article starts.
-func (s *scene) publishNew(program string) (m sample, err error) {
-	err = s.withNewArticle(func() (err error) {
+func (s *scene) publishNew(program string) (m sample) {
+	check(s.withNewArticle(func() error {
 		before := s.repo.Tip(branch)
-		if m, err = s.step(program, len(s.accounts)); err == nil && s.keepsURLs() && s.repo.Tip(branch) == before {
-			err = errors.New("the run wrote no URL back")
+		m = s.step(program, len(s.accounts))
+		// Only an article's copies are noted in its file.
+		if slices.ContainsFunc(s.accounts, (*platform.Profile).TakesArticles) && s.repo.Tip(branch) == before {
+			return errors.New("the run wrote no URL back")
 		}
-		return err
-	})
-	return m, err
-}
-
-// keepsURLs reports whether a run writes back: only an article's copies are noted in its file.
-func (s *scene) keepsURLs() bool {
-	return slices.ContainsFunc(s.accounts, (*platform.Profile).TakesArticles)
+		return nil
+	}))
+	return m
 }

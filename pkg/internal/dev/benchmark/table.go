@@ -24,27 +24,25 @@ type table struct {
 // A contender is one row, and how to take a sample for it.
 type contender struct {
 	name string
-	run  func() (sample, error)
+	run  func() sample
 }
 
 // race runs the contenders in turns, so that all meet the same load, adds their
 // rows and returns their medians. The first round only warms the caches.
-func (t *table) race(runs int, contenders ...contender) ([]sample, error) {
+func (t *table) race(runs int, contenders ...contender) []sample {
 	samples := make([][]sample, len(contenders))
 	for range runs + 1 {
 		for i, c := range contenders {
-			m, err := c.run()
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", c.name, err)
+			if err := try(func() { samples[i] = append(samples[i], c.run()) }); err != nil {
+				failf("%s: %w", c.name, err)
 			}
-			samples[i] = append(samples[i], m)
 		}
 	}
 	medians := make([]sample, len(contenders))
 	for i, c := range contenders {
 		medians[i] = t.add(c.name, samples[i][1:])
 	}
-	return medians, nil
+	return medians
 }
 
 // add reports the run of median time, with the median CPU time and memory.

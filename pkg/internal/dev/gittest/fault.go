@@ -8,10 +8,7 @@ import (
 
 // A Request is what a hook sees of an authorised request.
 type Request struct {
-	Seq  int    // its number in Stats.Requests
-	Repo string // OWNER/REPO
-	// Receive is set for both halves of a push: asking for the refs, and Push.
-	Receive bool
+	Seq int // its number in Stats.Requests
 	// Push is set for the request that carries the commits, for Refs.
 	Push bool
 	Refs []string

@@ -2,6 +2,7 @@ package gittest
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -19,13 +20,6 @@ var isolation = []string{
 	"GIT_AUTHOR_NAME=Writer", "GIT_AUTHOR_EMAIL=writer@example.com",
 	"GIT_COMMITTER_NAME=Writer", "GIT_COMMITTER_EMAIL=writer@example.com",
 }
-
-const config = `[uploadpack]
-	allowFilter = true
-	allowReachableSHA1InWant = true
-[receive]
-	autogc = false
-`
 
 // protection follows a line that sets $protected. A hook cannot word the status
 // of a ref, so the client finds GitHub's words among the progress messages.
@@ -53,12 +47,8 @@ func (s *Server) Create(name string) (*Repo, error) {
 	if _, err := Git(s.root, "init", "--bare", "--template=", "--initial-branch=main", r.Dir); err != nil {
 		return nil, err
 	}
-	path := filepath.Join(r.Dir, "config")
-	initial, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return r, os.WriteFile(path, append(initial, config...), 0o644)
+	_, err := r.Git("config", "receive.autogc", "false")
+	return r, cmp.Or(err, r.AllowFilter(true), r.AllowReachable(true))
 }
 
 // Git runs git in dir, free of the machine's settings, and returns its output

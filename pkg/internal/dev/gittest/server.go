@@ -1,18 +1,5 @@
 // Package gittest serves real git repositories over HTTP on loopback, as GitHub
 // would, for tests and benchmarks. It needs git on the PATH.
-//
-//	server, err := gittest.Start()
-//	defer server.Close()
-//	repo, err := server.Create("writer/blog")
-//	_, err = repo.Commit("main", map[string]string{"posts/a.md": "…"})
-//	// Clone repo.URL with the password gittest.WriteToken.
-//
-//	server.Hook(func(r gittest.Request) gittest.Fault {
-//		if r.Push {
-//			return gittest.Drop().AfterEffect()
-//		}
-//		return gittest.Pass()
-//	})
 package gittest
 
 import (
@@ -25,9 +12,10 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/go-git/go-git/v5/plumbing/format/pktline"
 )
 
 // The passwords that the server accepts, under any user name. Accept adds others.
@@ -42,16 +30,6 @@ type Stats struct {
 	// Pushes counts those sent, whether or not they landed.
 	Pushes            int
 	BytesIn, BytesOut int64
-}
-
-// add counts a request, and returns its number.
-func (st *Stats) add(r Request, size int) int {
-	st.Requests++
-	st.BytesIn += int64(size)
-	if r.Push {
-		st.Pushes++
-	}
-	return st.Requests
 }
 
 // A Server is git http-backend behind basic authentication.
@@ -130,15 +108,17 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	req := Request{Repo: match[1], Push: match[2] == "git-receive-pack"}
-	req.Receive = req.Push || r.URL.Query().Get("service") == "git-receive-pack"
-	if req.Push {
-		req.Refs = pushedRefs(body)
-	}
+	repo, endpoint := match[1], match[2]
+	req := Request{Push: endpoint == "git-receive-pack"}
 	_, token, _ := r.BasicAuth()
 
 	s.mu.Lock()
-	req.Seq = s.stats.add(req, len(body))
+	s.stats.Requests++
+	s.stats.BytesIn += int64(len(body))
+	if req.Seq = s.stats.Requests; req.Push {
+		s.stats.Pushes++
+		req.Refs = pushedRefs(body)
+	}
 	mayWrite, known := s.mayWrite[token]
 	hook := s.hook
 	s.mu.Unlock()
@@ -147,29 +127,25 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	case !known:
 		w.Header().Set("WWW-Authenticate", `Basic realm="GitHub"`)
 		http.Error(w, "Invalid username or token.", http.StatusUnauthorized)
-	case req.Receive && !mayWrite:
-		http.Error(w, fmt.Sprintf("Permission to %s.git denied to github-actions[bot].", req.Repo), http.StatusForbidden)
+	case !mayWrite && (req.Push || r.URL.Query().Get("service") == "git-receive-pack"):
+		http.Error(w, fmt.Sprintf("Permission to %s.git denied to github-actions[bot].", repo), http.StatusForbidden)
 	default:
 		fault := Pass()
 		if hook != nil {
 			fault = hook(req)
 		}
-		fault.apply(s, countingWriter{w, s}, r, s.backend(r, "/"+req.Repo+".git/"+match[2], body))
+		fault.apply(s, countingWriter{w, s}, r, s.backend(r, "/"+repo+".git/"+endpoint, body))
 	}
 }
 
 // pushedRefs reads the commands, "OLD NEW REF", in the pkt-lines that open a push.
 func pushedRefs(body []byte) (refs []string) {
-	for len(body) >= 4 {
-		size, err := strconv.ParseUint(string(body[:4]), 16, 16)
-		if err != nil || size < 4 || int(size) > len(body) {
-			break
-		}
-		command, _, _ := strings.Cut(string(body[4:size]), "\x00")
+	lines := pktline.NewScanner(bytes.NewReader(body))
+	for lines.Scan() && len(lines.Bytes()) > 0 {
+		command, _, _ := strings.Cut(string(lines.Bytes()), "\x00")
 		if words := strings.Fields(command); len(words) == 3 {
 			refs = append(refs, words[2])
 		}
-		body = body[size:]
 	}
 	return refs
 }

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,6 +18,12 @@ var (
 	firstSeed = flag.Uint64("from", 1, "the first history's seed")
 	replay    = flag.Uint64("seed", 0, "play this history alone, and print it")
 )
+
+// A history makes much garbage and keeps little.
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(800)
+	m.Run()
+}
 
 func journalOf(seed uint64) (string, Verdict) {
 	var journal strings.Builder

@@ -10,6 +10,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
+	"github.com/org/omni-publish/pkg/internal/sandbox/standin"
 )
 
 // An Offence is a way to break a promise.
@@ -54,10 +55,7 @@ type sighting struct {
 }
 
 func (s *stage) sighting(account string, w *work) *sighting {
-	if i := slices.IndexFunc(s.sightings, func(p *sighting) bool { return p.account == account && p.work == w }); i >= 0 {
-		return s.sightings[i]
-	}
-	return nil
+	return standin.Find(s.sightings, func(p *sighting) bool { return p.account == account && p.work == w })
 }
 
 func (s *stage) watchAll() {
@@ -95,12 +93,7 @@ func (s *stage) judgeNew(p *sighting) {
 	s.sightings = append(s.sightings, p)
 
 	today := p.Published.Truncate(day)
-	count := 0
-	for _, other := range s.sightings {
-		if other.account == p.account && other.countsOn(today) {
-			count++
-		}
-	}
+	count := len(standin.Filter(s.sightings, func(o *sighting) bool { return o.account == p.account && o.countsOn(today) }))
 	if s.dailyLimit > 0 && count > s.dailyLimit {
 		s.breach(OverLimit, "%s has %d new posts on %s", p.account, count, today.Format(time.DateOnly))
 	}
@@ -208,7 +201,7 @@ func (s *stage) lack(a account, w *work) string {
 
 // announceable reports that the work does not wait for an article account.
 func (s *stage) announceable(w *work) bool {
-	outlets := slices.DeleteFunc(slices.Clone(s.accounts), func(a account) bool { return a.Announces() })
+	outlets := standin.Filter(s.accounts, func(a account) bool { return !a.Announces() })
 	return w.kind != ledger.Article || !w.byHand && (len(outlets) == 0 ||
 		slices.ContainsFunc(outlets, func(a account) bool { return s.sighting(a.Name, w) != nil && !w.waived[a.Name] }))
 }

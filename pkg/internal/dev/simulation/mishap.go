@@ -65,23 +65,20 @@ func (m mishap) String() string {
 	return text
 }
 
+var faults = map[answer]sandbox.Fault{
+	refused:   sandbox.Refuse(),
+	dropped:   sandbox.Drop(),
+	silence:   sandbox.Hang(),
+	broken:    sandbox.Status(http.StatusInternalServerError),
+	proxyPage: sandbox.HTML(http.StatusBadGateway),
+	invalid:   sandbox.Status(http.StatusUnprocessableEntity),
+}
+
 // fault is the mishap in the sandbox's terms.
-func (m mishap) fault() (f sandbox.Fault) {
-	switch m.answer {
-	case refused:
-		f = sandbox.Refuse()
-	case dropped:
-		f = sandbox.Drop()
-	case silence:
-		f = sandbox.Hang()
-	case broken:
-		f = sandbox.Status(http.StatusInternalServerError)
-	case proxyPage:
-		f = sandbox.HTML(http.StatusBadGateway)
-	case limited:
+func (m mishap) fault() sandbox.Fault {
+	f := faults[m.answer]
+	if m.answer == limited {
 		f = sandbox.RateLimit(m.wait)
-	case invalid:
-		f = sandbox.Status(http.StatusUnprocessableEntity)
 	}
 	if m.lands {
 		f = f.Late(m.late)

@@ -91,9 +91,9 @@ func (s *stage) connect(service sandbox.Service) {
 	kind, _ := all.Profiles.Named(string(service))
 	a := account{kind, service}
 	s.accounts = append(s.accounts, a)
-	s.inputs[a.secretInput()], s.inputs[a.Name+"-url"] = s.world.Platform(service).Secret(""), s.world.URL(service)
-	if service == sandbox.Bluesky {
-		s.inputs["bluesky-handle"] = sandbox.DefaultUser + ".bsky.test"
+	s.inputs[a.secretInput()] = s.world.Platform(service).Secret("")
+	for field, value := range s.world.Platform(service).Fields("") {
+		s.inputs[a.Name+"-"+field] = value
 	}
 }
 

@@ -57,7 +57,7 @@ func New(url, token string, rt http.RoundTripper, timeout time.Duration) (*Remot
 		return nil, fmt.Errorf("the repository on %s has to be given by its https address", endpoint.Host)
 	}
 	r.client = githttp.NewClientWithOptions(
-		&http.Client{Transport: sizeLimit{idleTimeout{rt, timeout}}},
+		&http.Client{Transport: limits{rt, timeout}},
 		&githttp.ClientOptions{RedirectPolicy: githttp.NoFollowRedirects},
 	)
 	if token != "" {

@@ -15,8 +15,7 @@ func stableIdentity(f *fixture) {
 	var ids []string
 	for range 2 {
 		before := f.wire.Requests
-		c, err := f.newClient(f.Account)
-		f.must(err)
+		c := f.newClient()
 		if f.wire.Requests != before {
 			f.Error("New made a request")
 		}
@@ -42,9 +41,7 @@ func wrongSecret(f *fixture) {
 		*last = 'a'
 	}
 	f.Account.Secret = string(secret)
-	c, err := f.newClient(f.Account)
-	f.must(err)
-	_, err = c.Identify(f.Context())
+	_, err := f.identified()
 	if e := f.classified(err); e.Class != platform.Dead || !strings.Contains(e.Fix, f.Account.SecretName) {
 		f.Errorf("got %+v, want Dead with a fix that names %s", e, f.Account.SecretName)
 	}
@@ -157,14 +154,12 @@ func outages(f *fixture) {
 		{"a page", Answer(http.StatusOK, Page), platform.Down, true},
 		{"a block", Answer(http.StatusForbidden, Page), platform.Down, false},
 		{"a redirect", Answer(http.StatusMovedPermanently, Page, "Location", "/moved"), platform.Down, false},
-		{"429", Answer(http.StatusTooManyRequests, "Retry later", "Retry-After", "1"), platform.RateLimited, false},
+		{"429", rateLimited, platform.RateLimited, false},
 	} {
 		f.wire.Fault = nil
 		c := f.nextRun()
 		f.wire.Fault = o.fault
-		fresh, err := f.newClient(f.Account)
-		f.must(err)
-		_, identifyErr := fresh.Identify(f.Context())
+		_, identifyErr := f.identified()
 		_, listErr := c.List(f.Context(), a.Began)
 		for _, err := range []error{identifyErr, listErr} {
 			if e := f.classified(err); e.Class != o.class || e.Repeatable != o.repeatable {

@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
@@ -20,23 +22,10 @@ func everyFault(t *testing.T, open func(*testing.T) *fixture) {
 	clean.finish()
 
 	for request := 1; request <= clean.wire.Requests; request++ {
-		for _, way := range []struct {
-			name  string
-			fault func(*job) Fault
-		}{
-			{"is refused", always(Refused)},
-			{"is rate-limited", always(Answer(http.StatusTooManyRequests, "Retry later", "Retry-After", "1"))},
-			{"never arrives", always(Reset)},
-			{"loses its answer", always(AfterEffect(Reset))},
-			{"takes effect behind a 502", always(AfterEffect(Answer(http.StatusBadGateway, Page)))},
-			{"takes effect behind a page", always(AfterEffect(Answer(http.StatusOK, Page)))},
-			{"takes effect behind an empty object", always(AfterEffect(Answer(http.StatusOK, "{}", "Content-Type", "application/json")))},
-			{"takes effect late", (*job).late},
-			{"is the last of its process", (*job).death},
-		} {
-			t.Run(fmt.Sprint("request ", request, " ", way.name), func(t *testing.T) {
+		for _, way := range slices.Sorted(maps.Keys(clean.faults())) {
+			t.Run(fmt.Sprint("request ", request, " ", way), func(t *testing.T) {
 				j := newJob(open(t))
-				fault := way.fault(j)
+				fault := j.faults()[way]
 				j.wire.Fault = func(r *http.Request, server http.RoundTripper) (*http.Response, error) {
 					if j.wire.Requests == request {
 						return fault(r, server)
@@ -51,8 +40,6 @@ func everyFault(t *testing.T, open func(*testing.T) *fixture) {
 		}
 	}
 }
-
-func always(fault Fault) func(*job) Fault { return func(*job) Fault { return fault } }
 
 // A job sends one post by the engine's rules. Its fields are the ledger.
 type job struct {
@@ -72,29 +59,42 @@ type job struct {
 
 func newJob(f *fixture) *job { return &job{fixture: f, post: f.sample("tea"), delayed: func() {}} }
 
-func (j *job) death() Fault {
-	return AfterEffect(func(r *http.Request, server http.RoundTripper) (*http.Response, error) {
-		j.dead = true
-		return Reset(r, server)
-	})
+// faults are the ways in which a request can fail, by name.
+func (j *job) faults() map[string]Fault {
+	return map[string]Fault{
+		"is refused":                          Refused,
+		"is rate-limited":                     rateLimited,
+		"never arrives":                       Reset,
+		"loses its answer":                    AfterEffect(Reset),
+		"takes effect behind a 502":           AfterEffect(Answer(http.StatusBadGateway, Page)),
+		"takes effect behind a page":          AfterEffect(Answer(http.StatusOK, Page)),
+		"takes effect behind an empty object": AfterEffect(Answer(http.StatusOK, "{}", "Content-Type", "application/json")),
+		"takes effect late":                   j.late,
+		"is the last of its process":          AfterEffect(j.die),
+	}
 }
 
-func (j *job) late() Fault {
-	return func(r *http.Request, server http.RoundTripper) (*http.Response, error) {
-		held := r.Clone(j.Context())
-		if r.Body != nil {
-			body, err := io.ReadAll(r.Body)
-			j.must(err)
-			held.Body = io.NopCloser(bytes.NewReader(body))
-		}
-		j.delayed = func() {
-			j.delayed = func() {}
-			resp, err := server.RoundTrip(held)
-			j.must(err)
-			_ = resp.Body.Close()
-		}
-		return Reset(r, server)
+var rateLimited = Answer(http.StatusTooManyRequests, "Retry later", "Retry-After", "1")
+
+func (j *job) die(r *http.Request, server http.RoundTripper) (*http.Response, error) {
+	j.dead = true
+	return Reset(r, server)
+}
+
+func (j *job) late(r *http.Request, server http.RoundTripper) (*http.Response, error) {
+	held := r.Clone(j.Context())
+	if r.Body != nil {
+		body, err := io.ReadAll(r.Body)
+		j.must(err)
+		held.Body = io.NopCloser(bytes.NewReader(body))
 	}
+	j.delayed = func() {
+		j.delayed = func() {}
+		resp, err := server.RoundTrip(held)
+		j.must(err)
+		_ = resp.Body.Close()
+	}
+	return Reset(r, server)
 }
 
 // finish starts runs until the post is recorded, and checks that it is alone.
@@ -129,13 +129,6 @@ func (j *job) lookEarly() {
 	if finding.Verdict == platform.Found {
 		j.wantOnly(j.post, finding.Remote)
 	}
-}
-
-func (j *job) identified() (platform.Client, error) {
-	c, err := j.newClient(j.Account)
-	j.must(err)
-	_, err = c.Identify(j.Context())
-	return c, err
 }
 
 func (j *job) run() error {

@@ -109,19 +109,26 @@ type fixture struct {
 	rand    *rand.ChaCha8
 }
 
-func (f *fixture) newClient(account platform.Account) (platform.Client, error) {
+func (f *fixture) newClient() platform.Client {
+	f.Helper()
 	env := f.Env(f.wire)
 	env.Rand = f.rand
-	return f.profile.New(account, env)
+	c, err := f.profile.New(f.Account, env)
+	f.must(err)
+	return c
+}
+
+func (f *fixture) identified() (platform.Client, error) {
+	c := f.newClient()
+	_, err := c.Identify(f.Context())
+	return c, err
 }
 
 // nextRun returns the client of a later run, identified.
 func (f *fixture) nextRun() platform.Client {
 	f.Helper()
 	f.settle()
-	c, err := f.newClient(f.Account)
-	f.must(err)
-	_, err = c.Identify(f.Context())
+	c, err := f.identified()
 	f.must(err)
 	return c
 }

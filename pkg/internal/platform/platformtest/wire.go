@@ -3,6 +3,7 @@ package platformtest
 import (
 	"errors"
 	"io"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"strings"
@@ -69,12 +70,5 @@ func AfterEffect(fault Fault) Fault {
 
 // Endless is the fault of an answer that never ends.
 func Endless(r *http.Request, _ http.RoundTripper) (*http.Response, error) {
-	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(zeros{}), Request: r}, nil
-}
-
-type zeros struct{}
-
-func (zeros) Read(p []byte) (int, error) {
-	clear(p)
-	return len(p), nil
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(rand.NewChaCha8([32]byte{})), Request: r}, nil
 }

@@ -114,7 +114,7 @@ func did(u *user) string { return "did:plc:sandbox" + spell(uint64(u.ID), 17, ba
 
 // identify finds a user by handle or DID.
 func (s *Server) identify(id string) *user {
-	return standin.Find(s.Users(), func(u *user) bool { return strings.EqualFold(id, handle(u)) || id == did(u) })
+	return standin.Find(s.Users, func(u *user) bool { return strings.EqualFold(id, handle(u)) || id == did(u) })
 }
 
 func (s *Server) resolveHandle(r *standin.Request) standin.Answer {

@@ -30,8 +30,7 @@ func (s *Server) ExpireAccess(name string) { s.expire(name, false) }
 func (s *Server) ExpireRefresh(name string) { s.expire(name, true) }
 
 func (s *Server) expire(name string, refresh bool) {
-	s.Enter()
-	defer s.Leave()
+	defer s.Enter()()
 	for _, t := range s.tokens {
 		if t.refresh == refresh && t.password.User == s.User(name) {
 			t.expires = s.Now
@@ -41,8 +40,7 @@ func (s *Server) expire(name string, refresh bool) {
 
 // Tokens lists every session token issued so far, for tests that look for leaks.
 func (s *Server) Tokens() []string {
-	s.Enter()
-	defer s.Leave()
+	defer s.Enter()()
 	return standin.Map(s.tokens, func(t *token) string { return t.value })
 }
 

@@ -59,7 +59,7 @@ func (s *Server) name(a *article) {
 
 func (s *Server) view(a *article) standin.Post {
 	return standin.Post{
-		Owner: a.owner.Name, ID: a.key(), URL: s.Base() + a.path(),
+		Owner: a.owner.Name, ID: a.key(), URL: s.Base + a.path(),
 		Title: a.title, Body: a.body, Canonical: a.canonical, Cover: a.cover, Series: a.series, Tags: slices.Clone(a.tags),
 		Public: a.live(s.Now), Created: a.created, Published: a.wentPublic, Edits: a.edits,
 	}
@@ -82,8 +82,7 @@ func (s *Server) seed(p standin.Post) *article {
 // Move sends an article to another subforem, as moderation does: it leaves its
 // owner's lists but can still be updated. It reports whether there was one.
 func (s *Server) Move(id string) bool {
-	s.Enter()
-	defer s.Leave()
+	defer s.Enter()()
 	a := s.Record(id)
 	if a != nil {
 		a.moved = true

@@ -3,32 +3,24 @@ package fakedevto
 import (
 	"fmt"
 	"html"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/org/omni-publish/pkg/internal/sandbox/standin"
 )
 
-type syntax struct{ frontMatter, protected, tag, mention, link *regexp.Regexp }
-
-var patterns = sync.OnceValue(func() syntax {
-	return syntax{
-		frontMatter: regexp.MustCompile(`(?s)\A\s*---[ \t]*\r?\n(.*?\n)??---[ \t]*(?:\r?\n|\z)`),
-		// Forem too finds code with a regular expression, which knows nothing
-		// of nested fences or indented blocks.
-		protected: regexp.MustCompile("(?s)\\{%-?\\s*raw\\s*-?%\\}.*?\\{%-?\\s*endraw\\s*-?%\\}|~~~.*?~~~|```.*?```|``.+?``|`.+?`"),
-		tag:       regexp.MustCompile(`(?s)\{%-?\s*(\w*)(.*?)(%\}|\z)`),
-		mention:   regexp.MustCompile(`(?:^|[\s(])@\w`),
-		// Forem looks for mentions in the page, outside its links.
-		link: regexp.MustCompile(`\[[^\[\]]*\]\(|(?s:<a\s.*?</a>)`),
-	}
-})
-
 var (
+	frontMatterBlock = standin.Pattern(`(?s)\A\s*---[ \t]*\r?\n(.*?\n)??---[ \t]*(?:\r?\n|\z)`)
+	// Forem too finds code with a regular expression, which knows nothing
+	// of nested fences or indented blocks.
+	protected = standin.Pattern("(?s)\\{%-?\\s*raw\\s*-?%\\}.*?\\{%-?\\s*endraw\\s*-?%\\}|~~~.*?~~~|```.*?```|``.+?``|`.+?`")
+	liquidTag = standin.Pattern(`(?s)\{%-?\s*(\w*)(.*?)(%\}|\z)`)
+	mention   = standin.Pattern(`(?:^|[\s(])@\w`)
+	// Forem looks for mentions in the page, outside its links.
+	link = standin.Pattern(`\[[^\[\]]*\]\(|(?s:<a\s.*?</a>)`)
+
 	blockTags = []string{"details", "collapsible", "spoiler", "katex", "card", "cta", "runkit"}
 	embedTags = []string{
 		"embed", "link", "post", "user", "tag", "comment", "youtube", "vimeo", "twitter", "tweet", "github", "gist",
@@ -50,7 +42,7 @@ type frontMatter struct {
 }
 
 func (a *article) applyFrontMatter() error {
-	match := patterns().frontMatter.FindStringSubmatch(a.body)
+	match := frontMatterBlock().FindStringSubmatch(a.body)
 	if match == nil {
 		return nil
 	}
@@ -75,10 +67,7 @@ func (a *article) applyFrontMatter() error {
 	case string:
 		a.tags = []string{tags}
 	case []any:
-		a.tags = nil
-		for _, tag := range tags {
-			a.tags = append(a.tags, fmt.Sprint(tag))
-		}
+		a.tags = standin.Map(tags, func(tag any) string { return fmt.Sprint(tag) })
 	}
 	return nil
 }
@@ -89,10 +78,10 @@ func overrule[T any](field, value *T) {
 	}
 }
 
-func content(body string) string { return body[len(patterns().frontMatter.FindString(body)):] }
+func content(body string) string { return body[len(frontMatterBlock().FindString(body)):] }
 
 // prose is the body less the code and raw blocks that Liquid leaves alone.
-func prose(body string) string { return patterns().protected.ReplaceAllString(content(body), " ") }
+func prose(body string) string { return protected().ReplaceAllString(content(body), " ") }
 
 func (s *Server) checkMarkdown(body string) problems {
 	if !strings.ContainsAny(body, "{@") && !strings.Contains(body, "data:") {
@@ -102,8 +91,8 @@ func (s *Server) checkMarkdown(body string) problems {
 	body = prose(body)
 	p.when(strings.Contains(body, `src="data:`) || strings.Contains(body, "data:text/html"), "Invalid markdown detected!")
 	p.when(s.Switches.RejectVariables && strings.Contains(body, "{{"), "Liquid variables are disabled")
-	p.when(len(patterns().mention.FindAllString(patterns().link.ReplaceAllString(body, ""), 8)) > 7, "You cannot mention more than 7 users in a post!")
-	for _, tag := range patterns().tag.FindAllStringSubmatch(body, -1) {
+	p.when(len(mention().FindAllString(link().ReplaceAllString(body, ""), 8)) > 7, "You cannot mention more than 7 users in a post!")
+	for _, tag := range liquidTag().FindAllStringSubmatch(body, -1) {
 		name, argument := tag[1], strings.Fields(tag[2])
 		bad := len(argument) == 0 || name == "embed" && !standin.IsWebURL(argument[0])
 		p.when(bad && slices.Contains(embedTags, name), "Invalid URL or id in the "+name+" tag")
@@ -126,7 +115,7 @@ func liquidError(body string) string {
 		return ""
 	}
 	var open []string
-	for _, tag := range patterns().tag.FindAllStringSubmatch(prose(body), -1) {
+	for _, tag := range liquidTag().FindAllStringSubmatch(prose(body), -1) {
 		switch name := tag[1]; {
 		case tag[3] == "":
 			return "Tag '{%' was not properly terminated"

@@ -64,7 +64,7 @@ func stamp(t time.Time) string {
 }
 
 func (s *Server) common(a *article) commonJSON {
-	address := s.Base() + a.path()
+	address := s.Base + a.path()
 	c := commonJSON{
 		TypeOf: "article", ID: a.id, Title: a.title, Description: a.description, Slug: a.slug, Path: a.path(),
 		URL: address, Canonical: cmp.Or(a.canonical, address), PublishedAt: standin.Nullable(stamp(a.publishedAt)),
@@ -100,7 +100,7 @@ func (s *Server) me(_ *standin.Request, u *user) standin.Answer {
 }
 
 func (s *Server) organization(r *standin.Request) standin.Answer {
-	for _, u := range s.Users() {
+	for _, u := range s.Users {
 		for _, o := range u.Account.Organizations {
 			if o.Slug == r.Args[0] {
 				return standin.OK(o)

@@ -81,7 +81,7 @@ func (s *Server) create(r *standin.Request, u *user) standin.Answer {
 		return refuse(http.StatusUnprocessableEntity, problem)
 	}
 	s.lastID = s.Add(a).id
-	return standin.JSON(http.StatusCreated, s.full(a)).With("Location", s.Base()+a.path())
+	return standin.JSON(http.StatusCreated, s.full(a)).With("Location", s.Base+a.path())
 }
 
 func (s *Server) creationWait(u *user) time.Duration {

@@ -60,7 +60,7 @@ type user = standin.User[Account]
 type Server struct {
 	standin.Core[Switches, Account]
 	issues   []*Issue
-	comments []*Comment
+	comments []Comment
 }
 
 // New returns a public repository with no issues.
@@ -130,7 +130,7 @@ func (s *Server) role(u *user) Role {
 }
 
 func (s *Server) userNamed(name string) *user {
-	return standin.Find(s.Users(), func(u *user) bool { return strings.EqualFold(u.Name, name) })
+	return standin.Find(s.Users, func(u *user) bool { return strings.EqualFold(u.Name, name) })
 }
 
 // association is NONE for a bot, and COLLABORATOR even for one who may only read.
@@ -169,7 +169,7 @@ func (s *Server) repository(c call) standin.Answer {
 	})
 }
 
-func (s *Server) home() string { return s.Base() + "/" + s.Switches.Repo }
+func (s *Server) home() string { return s.Base + "/" + s.Switches.Repo }
 
 func (s *Server) branch(c call) standin.Answer {
 	return standin.OK(struct {

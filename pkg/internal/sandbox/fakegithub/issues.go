@@ -199,16 +199,16 @@ func (s *Server) createComment(c call, i *Issue) standin.Answer {
 }
 
 func (s *Server) editComment(c call) standin.Answer {
-	comment := standin.Find(s.comments, func(m *Comment) bool { return strconv.FormatInt(m.ID, 10) == c.Args[0] })
+	i := slices.IndexFunc(s.comments, func(m Comment) bool { return strconv.FormatInt(m.ID, 10) == c.Args[0] })
 	body, refusal := c.readComment()
 	switch {
-	case comment == nil:
+	case i < 0:
 		return fail(http.StatusNotFound, 0)
-	case comment.Author != c.user.Name && s.role(c.user) < Write:
+	case s.comments[i].Author != c.user.Name && s.role(c.user) < Write:
 		return fail(http.StatusForbidden, 0)
 	case refusal.Status != 0:
 		return refusal
 	}
-	comment.Body, comment.Updated = body, s.Now
-	return standin.OK(s.commentJSON(*comment))
+	s.comments[i].Body, s.comments[i].Updated = body, s.Now
+	return standin.OK(s.commentJSON(s.comments[i]))
 }

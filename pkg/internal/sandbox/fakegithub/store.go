@@ -3,6 +3,8 @@ package fakegithub
 import (
 	"slices"
 	"time"
+
+	"github.com/org/omni-publish/pkg/internal/sandbox/standin"
 )
 
 // An Issue is an issue or, if it has a Head, a pull request.
@@ -43,14 +45,12 @@ func (s *Server) Issues() []Issue { return s.snapshot(false) }
 // Pulls lists the pull requests, open and closed, oldest first.
 func (s *Server) Pulls() []Issue { return s.snapshot(true) }
 
-func (s *Server) snapshot(pulls bool) []Issue {
-	s.Enter()
-	defer s.Leave()
-	var all []Issue
+func (s *Server) snapshot(pulls bool) (all []Issue) {
+	defer s.Enter()()
 	for _, issue := range s.issues {
-		if issue.isPull() == pulls {
-			all = append(all, *issue)
-			all[len(all)-1].Labels = slices.Clone(issue.Labels)
+		if copied := *issue; issue.isPull() == pulls {
+			copied.Labels = slices.Clone(issue.Labels)
+			all = append(all, copied)
 		}
 	}
 	return all
@@ -58,52 +58,41 @@ func (s *Server) snapshot(pulls bool) []Issue {
 
 // Comments lists the comments on an issue or pull request, oldest first.
 func (s *Server) Comments(number int) []Comment {
-	s.Enter()
-	defer s.Leave()
+	defer s.Enter()()
 	return s.commentsOn(number)
 }
 
 func (s *Server) commentsOn(number int) []Comment {
-	var all []Comment
-	for _, comment := range s.comments {
-		if comment.Issue == number {
-			all = append(all, *comment)
-		}
-	}
-	return all
+	return standin.Filter(s.comments, func(c Comment) bool { return c.Issue == number })
 }
 
 // SetRole gives a user that role, and first an account if they have none.
 func (s *Server) SetRole(name string, role Role) {
-	s.Enter()
-	known := s.userNamed(name) != nil
-	s.Leave()
-	if !known {
-		s.AddUser(name)
+	defer s.Enter()()
+	u := s.userNamed(name)
+	if u == nil {
+		u = s.NewUser(name).User
 	}
-	s.SetUser(name, func(a *Account) { a.Role = role })
+	u.Account.Role = role
 }
 
 // Seed opens an issue or a pull request, and returns it with its number.
 func (s *Server) Seed(issue Issue) Issue {
-	s.Enter()
-	defer s.Leave()
+	defer s.Enter()()
 	issue.Author = s.User(issue.Author).Name
 	return *s.open(issue)
 }
 
 // Edit changes an issue or a pull request as a person would: closes it, say.
 func (s *Server) Edit(number int, change func(*Issue)) {
-	s.Enter()
-	defer s.Leave()
+	defer s.Enter()()
 	change(s.issues[number-1])
 	s.issues[number-1].Updated = s.Now
 }
 
 // AddComment comments as the named user.
 func (s *Server) AddComment(number int, author, body string) Comment {
-	s.Enter()
-	defer s.Leave()
+	defer s.Enter()()
 	return s.comment(s.issues[number-1], s.User(author), body)
 }
 
@@ -116,6 +105,6 @@ func (s *Server) open(issue Issue) *Issue {
 func (s *Server) comment(on *Issue, author *user, body string) Comment {
 	// Real ids have outgrown 32 bits.
 	c := Comment{ID: 5_000_000_001 + int64(len(s.comments)), Issue: on.Number, Author: author.Name, Body: body, Created: s.Now, Updated: s.Now}
-	s.comments, on.Updated = append(s.comments, &c), s.Now
+	s.comments, on.Updated = append(s.comments, c), s.Now
 	return c
 }

@@ -13,7 +13,7 @@ import (
 // of objects, and resolvers for the fields that take arguments.
 type object map[string]any
 
-type resolver func(arguments) (any, *failure)
+type resolver = func(arguments) (any, *failure)
 
 // arguments are those of every field in the schema.
 type arguments struct {
@@ -40,18 +40,14 @@ const (
 type failure struct {
 	Message    string `json:"message"`
 	Path       []any  `json:"path,omitempty"`
-	Extensions struct {
-		Code string `json:"code"`
-	} `json:"extensions"`
+	Extensions object `json:"extensions"`
 }
 
 func failf(code, format string, args ...any) *failure {
-	f := &failure{Message: fmt.Sprintf(format, args...)}
-	f.Extensions.Code = code
-	return f
+	return &failure{Message: fmt.Sprintf(format, args...), Extensions: object{"code": code}}
 }
 
-// An execution answers one operation. Its methods return JSON, or nil for null.
+// An execution answers one operation.
 type execution struct {
 	variables map[string]any
 	failures  []*failure
@@ -97,45 +93,33 @@ func included(directives ast.DirectiveList, variables map[string]any) bool {
 	})
 }
 
-func (e *execution) object(obj object, set ast.SelectionSet, path []any) []byte {
-	out := []byte{'{'}
-	for i, field := range collect(nil, set, e.variables) {
-		value := e.field(obj, field, append(path, field.Alias))
-		if value == nil && field.Definition.Type.NonNull {
-			return nil
-		}
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = append(append(out, `"`+field.Alias+`":`...), orNull(value)...)
-	}
-	return append(out, '}')
-}
-
-func (e *execution) field(obj object, field *ast.Field, path []any) []byte {
-	value, err := e.resolve(obj, field)
-	if err != nil {
-		err.Path = slices.Clone(path)
-		e.failures = append(e.failures, err)
-		return nil
-	}
+// encode returns the JSON for the selected part of a value. The fields keep the
+// query's order, and a null that the schema forbids passes to the parent.
+func (e *execution) encode(value any, set ast.SelectionSet, path []any) string {
+	var parts []string
 	switch v := value.(type) {
-	case nil:
-		return nil
 	case object:
-		return e.object(v, field.SelectionSet, path)
-	case []object:
-		out := []byte{'['}
-		for i, item := range v {
-			if i > 0 {
-				out = append(out, ',')
+		for _, field := range collect(nil, set, e.variables) {
+			inner := append(slices.Clip(path), field.Alias)
+			member, err := e.resolve(v, field)
+			if err != nil {
+				member, err.Path, e.failures = nil, inner, append(e.failures, err)
 			}
-			out = append(out, orNull(e.object(item, field.SelectionSet, append(path, i)))...)
+			encoded := e.encode(member, field.SelectionSet, inner)
+			if encoded == "null" && field.Definition.Type.NonNull {
+				return encoded
+			}
+			parts = append(parts, `"`+field.Alias+`":`+encoded)
 		}
-		return append(out, ']')
+		return "{" + strings.Join(parts, ",") + "}"
+	case []object:
+		for i, item := range v {
+			parts = append(parts, e.encode(item, set, append(path, i)))
+		}
+		return "[" + strings.Join(parts, ",") + "]"
 	}
 	scalar, _ := json.Marshal(value)
-	return scalar
+	return string(scalar)
 }
 
 func (e *execution) resolve(obj object, field *ast.Field) (any, *failure) {
@@ -162,11 +146,4 @@ func (e *execution) resolve(obj object, field *ast.Field) (any, *failure) {
 		return nil, failf(badInput, "%v", err)
 	}
 	return resolve(args)
-}
-
-func orNull(value []byte) []byte {
-	if value == nil {
-		return []byte("null")
-	}
-	return value
 }

@@ -3,6 +3,7 @@
 package fakehashnode
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"strings"
@@ -66,13 +67,13 @@ type user = standin.User[Account]
 // A Server is Hashnode.
 type Server struct {
 	standin.Host[Switches, Account, document]
-	tags    []*tag
+	tags    map[string]*tag // by slug
 	uploads []*Upload
 }
 
 // New returns a Hashnode with one user, who has one publication on the Pro plan.
 func New(c clock.Clock, url string) *Server {
-	s := &Server{}
+	s := &Server{tags: map[string]*tag{}}
 	s.Switches = Switches{Staleness: 25 * time.Second, MaxPage: 100}
 	s.Storage = standin.Storage[document]{ID: (*document).key, View: view, Seed: s.seed, Hidden: (*document).removed, Delete: s.remove}
 	s.Init(c, url, standin.Behaviour{
@@ -121,7 +122,7 @@ func (s *Server) serve(r *standin.Request) standin.Answer {
 	case r.Path == announcement:
 		return standin.HTML(http.StatusOK)
 	case s.Switches.Endpoint == Retired:
-		return standin.HTML(http.StatusMovedPermanently).With("Location", s.Base()+announcement)
+		return standin.HTML(http.StatusMovedPermanently).With("Location", s.Base+announcement)
 	case s.Switches.Endpoint == Blocked || r.Header.Get("User-Agent") == "":
 		return standin.HTML(http.StatusForbidden)
 	case r.Path != "" && r.Path != "/":
@@ -133,7 +134,7 @@ func (s *Server) serve(r *standin.Request) standin.Answer {
 	}
 	result := s.execute(body, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
 	if len(result.Errors) > 0 && s.Switches.ErrorStatuses {
-		return standin.JSON(statusOf(result.Errors[0].Extensions.Code), result)
+		return standin.JSON(cmp.Or(errorStatuses[result.Errors[0].Extensions["code"]], http.StatusBadRequest), result)
 	}
 	return standin.OK(result)
 }
@@ -152,21 +153,12 @@ func (s *Server) execute(body envelope, token string) response {
 	if op.Operation == ast.Query {
 		root, v.asOf = v.queries, s.Now.Add(-s.Switches.Staleness)
 	}
-	data := run.object(root(), op.SelectionSet, nil)
-	return response{Errors: run.failures, Data: orNull(data)}
+	data := run.encode(root(), op.SelectionSet, nil)
+	return response{Errors: run.failures, Data: json.RawMessage(data)}
 }
 
-func statusOf(code string) int {
-	switch code {
-	case unauthenticated:
-		return http.StatusUnauthorized
-	case forbidden:
-		return http.StatusForbidden
-	case notFound:
-		return http.StatusNotFound
-	}
-	return http.StatusBadRequest
-}
+// errorStatuses are sent under the switch of that name. Any other error is a 400.
+var errorStatuses = map[any]int{unauthenticated: http.StatusUnauthorized, forbidden: http.StatusForbidden, notFound: http.StatusNotFound}
 
 func fail(status int, wait time.Duration) standin.Answer {
 	err := failf(internalError, "Internal server error")

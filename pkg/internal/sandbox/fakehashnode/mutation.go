@@ -33,11 +33,11 @@ func (v *visit) mutations() object {
 	return object{
 		"publishPost":          v.signedIn(func(a arguments) (any, *failure) { return v.create(a.Input, false) }),
 		"createDraft":          v.signedIn(func(a arguments) (any, *failure) { return v.create(a.Input, true) }),
-		"updatePost":           v.signedIn(func(a arguments) (any, *failure) { return v.update(a.Input.ID, a.Input, false) }),
-		"updateDraft":          v.signedIn(func(a arguments) (any, *failure) { return v.update(a.Input.DraftID, a.Input, true) }),
-		"removePost":           v.signedIn(func(a arguments) (any, *failure) { return v.discard(a.Input.ID, false) }),
-		"deleteDraft":          v.signedIn(func(a arguments) (any, *failure) { return v.discard(a.Input.DraftID, true) }),
-		"publishDraft":         v.signedIn(v.publishDraft),
+		"updatePost":           v.owned(false, v.update),
+		"updateDraft":          v.owned(true, v.update),
+		"removePost":           v.owned(false, v.discard),
+		"deleteDraft":          v.owned(true, v.discard),
+		"publishDraft":         v.owned(true, v.publishDraft),
 		"createImageUploadURL": v.signedIn(v.beginUpload),
 		"confirmImageUpload":   v.signedIn(v.confirmUpload),
 	}
@@ -59,28 +59,14 @@ func (v *visit) create(in input, draft bool) (any, *failure) {
 	return v.write(&document{id: v.newID(), in: p, draft: draft, created: v.Now}, revision{}, in)
 }
 
-func (v *visit) update(id string, in input, draft bool) (any, *failure) {
-	d, err := v.own(id, draft)
-	if err != nil {
-		return nil, err
-	}
-	return v.write(d, d.latest(), in)
-}
+func (v *visit) update(d *document, in input) (any, *failure) { return v.write(d, d.latest(), in) }
 
-func (v *visit) discard(id string, draft bool) (any, *failure) {
-	d, err := v.own(id, draft)
-	if err != nil {
-		return nil, err
-	}
+func (v *visit) discard(d *document, _ input) (any, *failure) {
 	v.remove(d)
 	return v.payload(d), nil
 }
 
-func (v *visit) publishDraft(args arguments) (any, *failure) {
-	draft, err := v.own(args.Input.DraftID, true)
-	if err != nil {
-		return nil, err
-	}
+func (v *visit) publishDraft(draft *document, _ input) (any, *failure) {
 	r := draft.latest()
 	if !r.ownSlug {
 		r.slug = ""
@@ -128,9 +114,6 @@ func (r *revision) apply(in input) {
 	in.Settings.Delist.Apply(&r.delisted)
 	in.Settings.SlugOverridden.Apply(&r.ownSlug)
 	if in.Tags.Given {
-		r.tags = nil
-		for _, t := range in.Tags.Value {
-			r.tags = append(r.tags, t.Slug)
-		}
+		r.tags = standin.Map(in.Tags.Value, func(t struct{ Slug, Name string }) string { return t.Slug })
 	}
 }

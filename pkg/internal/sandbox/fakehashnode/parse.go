@@ -24,24 +24,11 @@ var schema = sync.OnceValue(func() *ast.Schema {
 	return gqlparser.MustLoadSchema(&ast.Source{Name: "schema.graphql", Input: schemaSource})
 })
 
-const (
-	maxDepth  = 10
-	maxCached = 1024
-)
+const maxDepth = 10
 
-// parsed is shared by every world, since a simulation sends the same few queries
-// a million times.
-var parsed struct {
-	sync.Mutex
-	results map[parseKey]parseResult
-}
-
-type parseKey struct{ query, name string }
-
-type parseResult struct {
-	op  *ast.OperationDefinition
-	err *failure
-}
+// valid holds the operations that have passed, by query and name. It is shared
+// by every world, since a simulation sends the same few queries a million times.
+var valid sync.Map
 
 var queryName = standin.Pattern(`^query [A-Za-z_]\w*\(`)
 
@@ -52,20 +39,9 @@ func parse(query, name string) (*ast.OperationDefinition, *failure) {
 	if name == "" {
 		query = queryName().ReplaceAllLiteralString(query, "query Query(")
 	}
-	parsed.Lock()
-	defer parsed.Unlock()
-	result, ok := parsed.results[parseKey{query, name}]
-	if !ok {
-		if parsed.results == nil || len(parsed.results) == maxCached {
-			parsed.results = map[parseKey]parseResult{}
-		}
-		result.op, result.err = validate(query, name)
-		parsed.results[parseKey{query, name}] = result
+	if op, ok := valid.Load([2]string{query, name}); ok {
+		return op.(*ast.OperationDefinition), nil
 	}
-	return result.op, result.err
-}
-
-func validate(query, name string) (*ast.OperationDefinition, *failure) {
 	doc, err := parser.ParseQuery(&ast.Source{Input: query})
 	if err != nil {
 		return nil, failf(parseFailed, "Syntax Error: %v", err)
@@ -80,6 +56,7 @@ func validate(query, name string) (*ast.OperationDefinition, *failure) {
 	case depth(op.SelectionSet) > maxDepth:
 		return nil, failf(validationFailed, "The query exceeds the maximum depth of %d.", maxDepth)
 	}
+	valid.Store([2]string{query, name}, op)
 	return op, nil
 }
 

@@ -23,11 +23,11 @@ type visit struct {
 func (v *visit) queries() object {
 	return object{
 		"me":                       v.signedIn(v.me),
-		"publication":              resolver(v.publication),
-		"post":                     resolver(v.post),
-		"draft":                    v.signedIn(v.draft),
-		"tag":                      resolver(v.tag),
-		"searchPostsOfPublication": resolver(v.search),
+		"publication":              v.publication,
+		"post":                     v.post,
+		"draft":                    v.owned(true, func(d *document, _ input) (any, *failure) { return v.documentObject(d), nil }),
+		"tag":                      v.tag,
+		"searchPostsOfPublication": v.search,
 	}
 }
 
@@ -42,14 +42,14 @@ func (v *visit) signedIn(resolve resolver) resolver {
 
 func (v *visit) me(arguments) (any, *failure) {
 	me := userObject(v.user)
-	me["publications"] = resolver(func(args arguments) (any, *failure) {
+	me["publications"] = func(args arguments) (any, *failure) {
 		return connect(publicationsOf(v.user), args, v.Switches.MaxPage, publication.id, v.publicationObject)
-	})
+	}
 	return me, nil
 }
 
 func (v *visit) findPublication(id, host string) (publication, bool) {
-	for _, u := range v.Users() {
+	for _, u := range v.Users {
 		for _, p := range publicationsOf(u) {
 			if p.id() == id || p.host() == host {
 				return p, true
@@ -81,25 +81,22 @@ func (v *visit) post(args arguments) (any, *failure) {
 	return nil, nil
 }
 
-func (v *visit) draft(args arguments) (any, *failure) {
-	d, err := v.own(args.ID, true)
-	if err != nil {
-		return nil, err
-	}
-	return v.documentObject(d), nil
-}
-
-// own finds a post or draft that the user may work on.
-func (v *visit) own(id string, draft bool) (*document, *failure) {
-	d := v.Record(id)
-	exists := d != nil && d.draft == draft && d.at(v.asOf) != nil && !d.at(v.asOf).removed
-	switch {
-	case draft && (!exists || d.in.owner != v.user):
-		return nil, failf(notFound, "Draft not found")
-	case !exists:
-		return nil, failf(notFound, "Post not found")
-	}
-	return d, v.checkMember(d.in)
+// owned resolves a field that names a post or draft, if the user may work on it.
+func (v *visit) owned(draft bool, resolve func(*document, input) (any, *failure)) resolver {
+	return v.signedIn(func(args arguments) (any, *failure) {
+		d := v.Record(cmp.Or(args.ID, args.Input.ID, args.Input.DraftID))
+		exists := d != nil && d.draft == draft && d.at(v.asOf) != nil && !d.at(v.asOf).removed
+		switch {
+		case draft && (!exists || d.in.owner != v.user):
+			return nil, failf(notFound, "Draft not found")
+		case !exists:
+			return nil, failf(notFound, "Post not found")
+		}
+		if err := v.checkMember(d.in); err != nil {
+			return nil, err
+		}
+		return resolve(d, args.Input)
+	})
 }
 
 func (v *visit) checkMember(p publication) *failure {
@@ -110,7 +107,7 @@ func (v *visit) checkMember(p publication) *failure {
 }
 
 func (v *visit) tag(args arguments) (any, *failure) {
-	if t := v.findTag(args.Slug); t != nil && !t.visible.After(v.asOf) {
+	if t := v.tags[args.Slug]; t != nil && !t.visible.After(v.asOf) {
 		return tagObject(t), nil
 	}
 	return nil, nil
@@ -172,19 +169,19 @@ func (v *visit) publicationObject(p publication) object {
 	return object{
 		"id": p.id(), "url": "https://" + p.host(), "title": p.owner.Name + "'s blog", "author": userObject(p.owner),
 		"drafts": open, "allDrafts": open, "scheduledDrafts": none, "submittedDrafts": none,
-		"posts": resolver(func(args arguments) (any, *failure) {
+		"posts": func(args arguments) (any, *failure) {
 			return v.page(args, v.Switches.MaxPage, v.list(p, false, func(r *revision) bool { return !r.removed && !r.delisted }))
-		}),
-		"post": resolver(func(args arguments) (any, *failure) {
+		},
+		"post": func(args arguments) (any, *failure) {
 			if found := v.list(p, false, func(r *revision) bool { return !r.removed && r.slug == args.Slug }); found != nil {
 				return v.documentObject(found[0]), nil
 			}
 			return nil, nil
-		}),
-		"series": resolver(func(args arguments) (any, *failure) { return findSeries(p, "slug", args.Slug), nil }),
-		"seriesList": resolver(func(args arguments) (any, *failure) {
+		},
+		"series": func(args arguments) (any, *failure) { return findSeries(p, "slug", args.Slug), nil },
+		"seriesList": func(args arguments) (any, *failure) {
 			return connect(seriesOf(p), args, v.Switches.MaxPage, func(o object) string { return o["id"].(string) }, func(o object) object { return o })
-		}),
+		},
 	}
 }
 
@@ -215,15 +212,13 @@ func (v *visit) documentObject(d *document) object {
 	if v.Switches.AlterMarkdown {
 		markdown = strings.TrimSpace(htmlComment().ReplaceAllString(markdown, ""))
 	}
-	tags := standin.Map(r.tags, func(slug string) object { return tagObject(v.findTag(slug)) })
+	tags := standin.Map(r.tags, func(slug string) object { return tagObject(v.tags[slug]) })
 	doc := object{
 		"id": d.id, "slug": r.slug, "url": d.url(r), "title": r.title, "subtitle": standin.Nullable(r.subtitle),
 		"canonicalUrl": standin.Nullable(r.canonical), "tags": tags, "series": findSeries(d.in, "id", r.seriesID),
 		"publishedAt": cmp.Or(r.publishedAt, d.created).UTC().Format(iso), "updatedAt": cmp.Or(r.visible, d.created).UTC().Format(iso),
 		"author": userObject(d.in.owner), "preferences": object{"isDelisted": r.delisted},
-		"content": object{"markdown": markdown, "html": resolver(func(arguments) (any, *failure) {
-			return "<p>" + html.EscapeString(markdown) + "</p>", nil
-		})},
+		"content": object{"markdown": markdown, "html": "<p>" + html.EscapeString(markdown) + "</p>"},
 	}
 	if r.cover != "" {
 		doc["coverImage"] = object{"url": r.cover}

@@ -93,13 +93,9 @@ type tag struct {
 
 func (s *Server) newID() string { return fmt.Sprintf("6b2f%020x", s.Serial()) }
 
-func (s *Server) findTag(slug string) *tag {
-	return standin.Find(s.tags, func(t *tag) bool { return t.slug == slug })
-}
-
 func (s *Server) ensureTag(slug, name string, visible time.Time) {
-	if s.findTag(slug) == nil {
-		s.tags = append(s.tags, &tag{s.newID(), slug, cmp.Or(name, slug), visible})
+	if s.tags[slug] == nil {
+		s.tags[slug] = &tag{s.newID(), slug, cmp.Or(name, slug), visible}
 	}
 }
 
@@ -164,7 +160,6 @@ func (s *Server) seed(p standin.Post) *document {
 
 // SeedTag adds a tag that was there all along.
 func (s *Server) SeedTag(slug, name string) {
-	s.Enter()
-	defer s.Leave()
+	defer s.Enter()()
 	s.ensureTag(slug, name, time.Time{})
 }

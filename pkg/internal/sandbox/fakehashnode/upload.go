@@ -21,8 +21,7 @@ type Upload struct {
 
 // Uploads lists the uploads that were begun.
 func (s *Server) Uploads() []Upload {
-	s.Enter()
-	defer s.Leave()
+	defer s.Enter()()
 	return standin.Map(s.uploads, func(u *Upload) Upload { return *u })
 }
 

@@ -35,7 +35,7 @@ type statusJSON struct {
 func accountID(u *user) string { return fmt.Sprintf("1090000000%08d", u.ID) }
 
 func (s *Server) accountJSON(u *user) accountJSON {
-	return accountJSON{accountID(u), u.Name, u.Name, s.Base() + "/@" + u.Name}
+	return accountJSON{accountID(u), u.Name, u.Name, s.Base + "/@" + u.Name}
 }
 
 func (s *Server) statusJSON(st *status) *statusJSON {
@@ -76,7 +76,7 @@ func (s *Server) source(r *standin.Request, reader *user) standin.Answer {
 }
 
 func (s *Server) list(r *standin.Request, reader *user) standin.Answer {
-	owner := standin.Find(s.Users(), func(u *user) bool { return accountID(u) == r.Args[0] })
+	owner := standin.Find(s.Users, func(u *user) bool { return accountID(u) == r.Args[0] })
 	if owner == nil {
 		return s.fail(http.StatusNotFound, 0)
 	}

@@ -25,7 +25,7 @@ func (st *status) isBoost() bool { return st.boostOf != nil }
 func (s *Server) newID(at time.Time) int64 { return at.UnixMilli()<<16 + int64(s.Serial()) }
 
 func (s *Server) url(st *status) string {
-	return fmt.Sprintf("%s/@%s/%d", s.Base(), st.owner.Name, st.id)
+	return fmt.Sprintf("%s/@%s/%d", s.Base, st.owner.Name, st.id)
 }
 
 // view shows a status of any visibility as public, with its content warning as its Title.
@@ -48,8 +48,7 @@ func (s *Server) seed(p standin.Post) *status {
 
 // Boost has the named user boost a status, and reports whether there was one.
 func (s *Server) Boost(name, id string) bool {
-	s.Enter()
-	defer s.Leave()
+	defer s.Enter()()
 	original := s.Record(id)
 	if original != nil {
 		s.Add(&status{id: s.newID(s.Now), owner: s.User(name), visibility: "public", created: s.Now, boostOf: original})
@@ -63,7 +62,6 @@ func (s *Server) dropWithBoosts(gone *status) {
 
 // LoseKeys forgets every idempotency key, as a crash or a flushed Redis would.
 func (s *Server) LoseKeys() {
-	s.Enter()
-	defer s.Leave()
+	defer s.Enter()()
 	s.keys = nil
 }

@@ -78,9 +78,9 @@ func (s *Server) render(text string) string {
 func (s *Server) anchor(e string) string {
 	switch e[0] {
 	case '#':
-		return fmt.Sprintf(`<a href="%s/tags/%s" class="mention hashtag" rel="tag">#<span>%[2]s</span></a>`, s.Base(), e[1:])
+		return fmt.Sprintf(`<a href="%s/tags/%s" class="mention hashtag" rel="tag">#<span>%[2]s</span></a>`, s.Base, e[1:])
 	case '@':
-		return fmt.Sprintf(`<span class="h-card"><a href="%s/%s" class="u-url mention">@<span>%s</span></a></span>`, s.Base(), e, localPart(e)[1:])
+		return fmt.Sprintf(`<span class="h-card"><a href="%s/%s" class="u-url mention">@<span>%s</span></a></span>`, s.Base, e, localPart(e)[1:])
 	}
 	_, bare, _ := strings.Cut(e, "://")
 	bare = strings.TrimPrefix(bare, "www.")

@@ -35,8 +35,7 @@ func New(c clock.Clock, url string) *Server {
 
 // Put serves a file, such as a cover image, at path on every host.
 func (s *Server) Put(path, contentType string, body []byte) {
-	s.Enter()
-	defer s.Leave()
+	defer s.Enter()()
 	s.files[path] = standin.Text(http.StatusOK, contentType, string(body))
 }
 

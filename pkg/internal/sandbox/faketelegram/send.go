@@ -26,8 +26,7 @@ type Message struct {
 
 // Messages lists what the bots have sent, which their API cannot.
 func (s *Server) Messages() []Message {
-	s.Enter()
-	defer s.Leave()
+	defer s.Enter()()
 	return slices.Clone(s.messages)
 }
 

@@ -61,8 +61,7 @@ func botID(n int) int64 { return 7_000_000_000 + int64(n) }
 // SetChat changes the chat with that numeric id, which it first makes if need
 // be. A group's migration makes its supergroup.
 func (s *Server) SetChat(id string, change func(*Chat)) {
-	s.Enter()
-	defer s.Leave()
+	defer s.Enter()()
 	chat := s.ensureChat(standin.Number(id))
 	change(chat)
 	if chat.MigratedTo != 0 {

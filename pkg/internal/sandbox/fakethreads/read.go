@@ -116,7 +116,7 @@ func (s *Server) list(c call) standin.Answer {
 		query := maps.Clone(c.params)
 		query.Set("after", cursors.After)
 		query.Set("access_token", c.token.Secret)
-		page.Paging.Next = s.Base() + c.Path + "?" + query.Encode()
+		page.Paging.Next = s.Base + c.Path + "?" + query.Encode()
 	}
 	return standin.OK(page)
 }

@@ -41,10 +41,14 @@ type Call struct {
 }
 
 // A Core is embedded in each stand-in. S is the type of the service's
-// switches, and A that of each user's.
+// switches, and A that of each user's. Its fields need the lock.
 type Core[S, A any] struct {
 	// Switches is for the service to read. Change it with Set.
 	Switches S
+	// Base is the service's address.
+	Base string
+	// Users are in the order of their making.
+	Users []*User[A]
 	// Now is the instant at which the holder of the lock acts.
 	Now time.Time
 	// Arrivals counts requests, which orders those of the same instant.
@@ -52,9 +56,7 @@ type Core[S, A any] struct {
 
 	mu          sync.Mutex
 	clock       clock.Clock
-	url         string
 	behaviour   Behaviour
-	users       []*User[A]
 	credentials []*Credential[A]
 	late        []lateRequest
 	tallies     map[bucket]tally
@@ -68,13 +70,13 @@ type lateRequest struct {
 
 // Init readies the core, and adds DefaultUser.
 func (c *Core[S, A]) Init(clk clock.Clock, url string, b Behaviour) {
-	c.clock, c.url, c.behaviour, c.tallies = clk, url, b, map[bucket]tally{}
+	c.clock, c.Base, c.behaviour, c.tallies = clk, url, b, map[bucket]tally{}
 	c.AddUser(DefaultUser)
 }
 
 // Enter takes the lock, and first carries out the late requests that have come
-// due, each as of its own time. Leave gives the lock back.
-func (c *Core[S, A]) Enter() {
+// due, each as of its own time.
+func (c *Core[S, A]) Enter() (leave func()) {
 	c.mu.Lock()
 	now := c.clock.Now()
 	for len(c.late) > 0 && !c.late[0].due.After(now) {
@@ -83,32 +85,25 @@ func (c *Core[S, A]) Enter() {
 		c.behaviour.Serve(next.request)
 	}
 	c.Now = now
+	return c.mu.Unlock
 }
-
-// Leave undoes Enter.
-func (c *Core[S, A]) Leave() { c.mu.Unlock() }
 
 // Set changes the service's switches.
 func (c *Core[S, A]) Set(change func(*S)) {
-	c.Enter()
-	defer c.Leave()
+	defer c.Enter()()
 	change(&c.Switches)
 }
 
 // MoveTo tells the service the address at which it is reached.
 func (c *Core[S, A]) MoveTo(url string) {
-	c.Enter()
-	defer c.Leave()
-	c.url = url
+	defer c.Enter()()
+	c.Base = url
 }
-
-// Base is the service's address. It needs the lock.
-func (c *Core[S, A]) Base() string { return c.url }
 
 // Subdomain is the address of another host of the service; on loopback there
 // is only one. It needs the lock.
 func (c *Core[S, A]) Subdomain(name string) string {
-	return strings.Replace(c.url, "https://", "https://"+name+".", 1)
+	return strings.Replace(c.Base, "https://", "https://"+name+".", 1)
 }
 
 // Serial returns the next number, from 1, to make an id of. It needs the lock.
@@ -125,23 +120,20 @@ func (c *Core[S, A]) InFlight(match func(*Request) bool) bool {
 
 // Describe says what r is for, without carrying it out.
 func (c *Core[S, A]) Describe(r *Request) Call {
-	c.Enter()
-	defer c.Leave()
+	defer c.Enter()()
 	return c.behaviour.Describe(r)
 }
 
 // Do carries r out now.
 func (c *Core[S, A]) Do(r *Request) Answer {
-	c.Enter()
-	defer c.Leave()
+	defer c.Enter()()
 	c.receive(r)
 	return c.behaviour.Serve(r)
 }
 
 // DoLate accepts r now and carries it out after delay.
 func (c *Core[S, A]) DoLate(r *Request, delay time.Duration) {
-	c.Enter()
-	defer c.Leave()
+	defer c.Enter()()
 	c.receive(r)
 	c.late = append(c.late, lateRequest{c.Now.Add(delay), r})
 	slices.SortStableFunc(c.late, func(a, b lateRequest) int { return a.due.Compare(b.due) })
@@ -154,7 +146,6 @@ func (c *Core[S, A]) receive(r *Request) {
 
 // Fail words an error status as the service would.
 func (c *Core[S, A]) Fail(status int, wait time.Duration) Answer {
-	c.Enter()
-	defer c.Leave()
+	defer c.Enter()()
 	return c.behaviour.Fail(status, wait)
 }

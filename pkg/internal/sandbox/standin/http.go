@@ -1,7 +1,9 @@
 package standin
 
 import (
+	"cmp"
 	"encoding/json"
+	"io"
 	"maps"
 	"mime"
 	"net/http"
@@ -25,13 +27,13 @@ type Request struct {
 	Args []string
 }
 
-// NewRequest copies r, whose body has been read.
-func NewRequest(r *http.Request, body []byte) *Request {
-	host := r.URL.Host
-	if host == "" {
-		host = r.Host
-	}
-	return &Request{Method: r.Method, Host: host, Path: r.URL.Path, Query: r.URL.Query(), Header: r.Header.Clone(), Body: body}
+// ReadRequest copies r, with that body.
+func ReadRequest(r *http.Request, body io.Reader) (*Request, error) {
+	data, err := io.ReadAll(body)
+	return &Request{
+		Method: r.Method, Host: cmp.Or(r.URL.Host, r.Host), Path: r.URL.Path,
+		Query: r.URL.Query(), Header: r.Header.Clone(), Body: data,
+	}, err
 }
 
 // Bearer returns the token in the Authorization header.

@@ -53,5 +53,5 @@ func (c *Core[S, A]) Link(r *Request, rel, name, value string, drop ...string) s
 		query.Del(name)
 	}
 	query.Set(name, value)
-	return fmt.Sprintf("<%s%s?%s>; rel=%q", c.url, r.Path, query.Encode(), rel)
+	return fmt.Sprintf("<%s%s?%s>; rel=%q", c.Base, r.Path, query.Encode(), rel)
 }

@@ -64,23 +64,16 @@ func (h *Host[S, A, R]) isPost(r *R) bool {
 }
 
 // Posts lists every user's posts and drafts.
-func (h *Host[S, A, R]) Posts() (posts []Post) {
-	h.Enter()
-	defer h.Leave()
-	for _, r := range h.Records {
-		if h.isPost(r) {
-			posts = append(posts, h.Storage.View(r))
-		}
-	}
-	return posts
+func (h *Host[S, A, R]) Posts() []Post {
+	defer h.Enter()()
+	return Map(Filter(h.Records, h.isPost), h.Storage.View)
 }
 
 // Seed adds a post that was there all along, a day old unless it says otherwise.
 func (h *Host[S, A, R]) Seed(p Post) Post {
-	h.Enter()
-	defer h.Leave()
+	defer h.Enter()()
 	if p.ID != "" && h.Record(p.ID) != nil {
-		panic(fmt.Sprintf("sandbox: %s already has the id %q", h.url, p.ID))
+		panic(fmt.Sprintf("sandbox: %s already has the id %q", h.Base, p.ID))
 	}
 	p.Created = cmp.Or(p.Created, h.Now.Add(-24*time.Hour))
 	if p.Public {
@@ -91,8 +84,7 @@ func (h *Host[S, A, R]) Seed(p Post) Post {
 
 // Delete removes a post as its author would, and reports whether it was there.
 func (h *Host[S, A, R]) Delete(id string) bool {
-	h.Enter()
-	defer h.Leave()
+	defer h.Enter()()
 	gone := h.Record(id)
 	switch {
 	case !h.isPost(gone):
@@ -107,9 +99,8 @@ func (h *Host[S, A, R]) Delete(id string) bool {
 
 // Fields returns the settings, other than the secret, that reach a user's account.
 func (h *Host[S, A, R]) Fields(string) map[string]string {
-	h.Enter()
-	defer h.Leave()
-	return map[string]string{"url": h.url}
+	defer h.Enter()()
+	return map[string]string{"url": h.Base}
 }
 
 // Number reads an id that a test has chosen, and panics if it is no number.

@@ -18,11 +18,7 @@ type Routes[H any] []Route[H]
 // Match returns the first route for r's method and path, and sets r.Args.
 func (routes Routes[H]) Match(r *Request, path string) (Route[H], bool) {
 	for _, route := range routes {
-		method, pattern, _ := strings.Cut(route.Pattern, " ")
-		if method != r.Method {
-			continue
-		}
-		if args, ok := matchPath(pattern, path); ok {
+		if args, ok := matchPath(route.Pattern, r.Method+" "+path); ok {
 			r.Args = args
 			return route, true
 		}

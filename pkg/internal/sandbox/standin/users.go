@@ -32,24 +32,26 @@ func (c *Credential[A]) Live() bool { return c != nil && !c.Revoked && !c.Expire
 
 // AddUser opens an account and returns its secret.
 func (c *Core[S, A]) AddUser(name string) string {
-	c.Enter()
-	defer c.Leave()
-	user := &User[A]{ID: len(c.users) + 1, Name: name}
-	c.users = append(c.users, user)
-	return c.Issue(user).Secret
+	defer c.Enter()()
+	return c.NewUser(name).Secret
+}
+
+// NewUser opens an account and returns its first credential. It needs the lock.
+func (c *Core[S, A]) NewUser(name string) *Credential[A] {
+	user := &User[A]{ID: len(c.Users) + 1, Name: name}
+	c.Users = append(c.Users, user)
+	return c.Issue(user)
 }
 
 // SetUser changes one user's switches.
 func (c *Core[S, A]) SetUser(name string, change func(*A)) {
-	c.Enter()
-	defer c.Leave()
+	defer c.Enter()()
 	change(&c.User(name).Account)
 }
 
 // Secret returns the secret most recently issued to the user.
 func (c *Core[S, A]) Secret(name string) string {
-	c.Enter()
-	defer c.Leave()
+	defer c.Enter()()
 	return c.User(name).secret
 }
 
@@ -66,15 +68,13 @@ func (c *Core[S, A]) Expire(name string) {
 // Replace revokes the user's secrets and returns a new one.
 func (c *Core[S, A]) Replace(name string) string {
 	c.Revoke(name)
-	c.Enter()
-	defer c.Leave()
+	defer c.Enter()()
 	return c.Issue(c.User(name)).Secret
 }
 
 // EachCredential changes every credential of the user.
 func (c *Core[S, A]) EachCredential(name string, change func(*Credential[A])) {
-	c.Enter()
-	defer c.Leave()
+	defer c.Enter()()
 	user := c.User(name)
 	for _, cred := range c.credentials {
 		if cred.User == user {
@@ -105,18 +105,15 @@ func (c *Core[S, A]) Holder(secret string) *User[A] {
 	return nil
 }
 
-// Users lists the users, oldest first. It needs the lock.
-func (c *Core[S, A]) Users() []*User[A] { return c.users }
-
 // User returns the named user, or the default one for an empty name, and
 // panics if the test never added it. It needs the lock.
 func (c *Core[S, A]) User(name string) *User[A] {
 	if name == "" {
-		return c.users[0]
+		return c.Users[0]
 	}
-	user := Find(c.users, func(u *User[A]) bool { return u.Name == name })
+	user := Find(c.Users, func(u *User[A]) bool { return u.Name == name })
 	if user == nil {
-		panic(fmt.Sprintf("sandbox: %s has no user %q", c.url, name))
+		panic(fmt.Sprintf("sandbox: %s has no user %q", c.Base, name))
 	}
 	return user
 }
