@@ -35,6 +35,8 @@ type Input struct {
 // A Preview is a site's articles, in order of path.
 type Preview struct {
 	Articles []Article
+	// Platforms are those that the program knows.
+	Platforms platform.List
 
 	forecast *forecast
 }
@@ -69,7 +71,7 @@ func Build(in Input) Preview {
 	}
 	_ = workers.Wait() // An article's faults are among its Problems.
 	f.judge(articles)
-	return Preview{Articles: articles, forecast: f}
+	return Preview{Articles: articles, Platforms: in.Config.Platforms, forecast: f}
 }
 
 // shownAccounts returns the accounts to preview. A run without secrets cannot

@@ -60,7 +60,7 @@ func (c *Content) Post(item ledger.Item, a engine.Account, m post.Measure) (post
 	var made post.Post
 	var problems []post.Problem
 	if target := (render.Target{Account: a.Name, Platform: a.Platform}); item.Kind == ledger.Release {
-		made, problems = plan.Notes(item, target)
+		made, problems = plan.Notes(item, target, c.Config.Platforms)
 	} else {
 		made, problems = c.render(c.Checkout.Site.ByPath(item.Source), target)
 	}

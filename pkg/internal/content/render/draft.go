@@ -104,7 +104,7 @@ func (d *draft) addFooter(r *resolver, template string) {
 		return
 	}
 	text := strings.NewReplacer("{url}", plain.EscapeURL(d.CanonicalURL), "{site}", strings.TrimPrefix(original.Host, "www.")).Replace(template)
-	footer := convert(normalize.Input{Body: text, Site: r, Syntaxes: readingsFor(d.platform)}, d.platform)
+	footer := convert(normalize.Input{Body: text, Site: r, Syntaxes: readings(r.entry.Platforms, only(d.platform), d.platform)}, d.platform)
 	for _, problem := range footer.Problems {
 		problem.Message = "in the footer, " + problem.Message
 		d.report(1, &problem)

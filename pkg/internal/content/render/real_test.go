@@ -11,6 +11,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/dev/testfiles"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -34,6 +35,7 @@ func TestRealBlogs(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			options.Platforms = all.Profiles
 			s, err := site.Open(os.DirFS(testfiles.RealBlog(t, name)), options)
 			if err != nil || len(s.Entries) == 0 {
 				t.Fatalf("no articles: %v", err)

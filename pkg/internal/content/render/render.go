@@ -13,7 +13,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
@@ -86,9 +85,9 @@ func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []pos
 
 // Notes returns a GitHub release's notes as an article. url is its canonical
 // address, and relative links start from baseURL.
-func Notes(title, markdown, url, baseURL string, t Target) (post.Post, []post.Problem) {
+func Notes(title, markdown, url, baseURL string, t Target, known platform.List) (post.Post, []post.Problem) {
 	return build(t, func(d *draft) {
-		body := d.setBody(notesInput(title, markdown, webPage{url: url, base: baseURL}, d.platform))
+		body := d.setBody(notesInput(title, markdown, webPage{url: url, base: baseURL}, d.platform, known))
 		d.setTitle(title, 1)
 		d.setCanonical(url, 1)
 		if d.Description = body.Summary; d.takes.Slug {
@@ -99,16 +98,19 @@ func Notes(title, markdown, url, baseURL string, t Target) (post.Post, []post.Pr
 }
 
 // NotesSummary returns the opening of a release's notes, as plain text. It is
-// their description on the first platform that takes articles.
-func NotesSummary(title, markdown string) string {
-	p := all.Profiles.Where((*platform.Profile).TakesArticles).First()
-	return convert(notesInput(title, markdown, withoutFiles{webPage{}}, p), p).Summary
+// their description on the first known platform that takes articles.
+func NotesSummary(title, markdown string, known platform.List) string {
+	p := known.Where((*platform.Profile).TakesArticles).First()
+	if !p.TakesArticles() {
+		p = linkCard
+	}
+	return convert(notesInput(title, markdown, withoutFiles{webPage{}}, p, known), p).Summary
 }
 
-func notesInput(title, markdown string, page normalize.Site, p *platform.Profile) normalize.Input {
+func notesInput(title, markdown string, page normalize.Site, p *platform.Profile, known platform.List) normalize.Input {
 	return normalize.Input{
 		Body: strings.ReplaceAll(markdown, "\r\n", "\n"), FirstLine: 1, Titles: []string{title},
-		Dialect: normalize.Dialect{LineBreaks: true}, Site: page, Syntaxes: readingsFor(p),
+		Dialect: normalize.Dialect{LineBreaks: true}, Site: page, Syntaxes: readings(known, only(p), p),
 	}
 }
 

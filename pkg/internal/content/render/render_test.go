@@ -10,6 +10,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/platform/bluesky"
 	"github.com/org/omni-publish/pkg/internal/platform/devto"
 )
@@ -188,7 +189,7 @@ func TestReleaseNotes(t *testing.T) {
 		base  = "https://github.com/me/tea/blob/v2/"
 		notes = "# Tea v2\r\n\r\nThis release brews twice as fast, thanks to @sam.\r\nSee [the guide](docs/guide.md).\r\n\r\n> [!WARNING]\r\n> Hot {{ pot }}.\r\n\r\n![Pot](pot.png)"
 	)
-	got, problems := render.Notes("Tea v2", notes, url, base, devTo)
+	got, problems := render.Notes("Tea v2", notes, url, base, devTo, all.Profiles)
 	wantProblems(t, problems, "")
 	want := post.Post{
 		Title: "Tea v2", CanonicalURL: url, Description: "This release brews twice as fast, thanks to @sam. See the guide.",
@@ -198,7 +199,7 @@ func TestReleaseNotes(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	if got, _ := render.Notes("Tea v2.1", notes, url, base, hashnode); got.Slug != "tea-v2-1" {
+	if got, _ := render.Notes("Tea v2.1", notes, url, base, hashnode, all.Profiles); got.Slug != "tea-v2-1" {
 		t.Errorf("the slug is %q", got.Slug)
 	}
 }
@@ -251,7 +252,13 @@ func TestAPlatformThatSaysNothingGetsPlainMarkdown(t *testing.T) {
 }
 
 func TestTheSummaryOfReleaseNotes(t *testing.T) {
-	if got := render.NotesSummary("Tea v2", "# Tea v2\r\n\r\n<div>![Pot](pot.png) It brews [twice](docs/speed.md) as fast.</div>"); got != "It brews twice as fast." {
+	if got := render.NotesSummary("Tea v2", "# Tea v2\r\n\r\n<div>![Pot](pot.png) It brews [twice](docs/speed.md) as fast.</div>", all.Profiles); got != "It brews twice as fast." {
 		t.Errorf("%q", got)
+	}
+}
+
+func TestNotesHaveASummaryWhereNoPlatformTakesArticles(t *testing.T) {
+	if got := render.NotesSummary("Tea v2", "It brews *twice* as fast.", platform.List{bluesky.Profile}); got != "It brews twice as fast." {
+		t.Errorf("the summary is %q", got)
 	}
 }

@@ -68,7 +68,7 @@ func (r *resolver) input(keeps func(*platform.Profile) bool) (normalize.Input, e
 	return normalize.Input{
 		Body: body, FirstLine: firstLine, Titles: []string{r.entry.Title},
 		Dialect: dialect, Components: r.options.Components, Site: r,
-		Syntaxes: readings(keeps, r.entry.Native, r.platform), Native: native != nil && keeps(native),
+		Syntaxes: readings(r.entry.Platforms, keeps, r.entry.Native, r.platform), Native: native != nil && keeps(native),
 	}, err
 }
 

@@ -5,16 +5,15 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/normalize"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/platform/all"
 )
 
 // readings returns what becomes of each platform's markup: it is translated,
-// unless keeps says otherwise. Authors use it in any file, so that of a platform
-// counts even if they have no account there.
-func readings(keeps func(*platform.Profile) bool, also ...*platform.Profile) []normalize.Reading {
+// unless keeps says otherwise. Authors use it in any file, so that of a known
+// platform counts even if they have no account there.
+func readings(known platform.List, keeps func(*platform.Profile) bool, first ...*platform.Profile) []normalize.Reading {
 	var readings []normalize.Reading
 	seen := map[string]bool{}
-	for _, p := range slices.Concat(also, all.Profiles) {
+	for _, p := range slices.Concat(first, known) {
 		if p != nil && !seen[p.Name] {
 			seen[p.Name] = true
 			readings = append(readings, normalize.Reading{Syntax: syntaxOf(p), Kept: keeps(p)})
@@ -22,9 +21,6 @@ func readings(keeps func(*platform.Profile) bool, also ...*platform.Profile) []n
 	}
 	return readings
 }
-
-// readingsFor is for a text that only p gets.
-func readingsFor(p *platform.Profile) []normalize.Reading { return readings(only(p), p) }
 
 func only(p *platform.Profile) func(*platform.Profile) bool {
 	return func(other *platform.Profile) bool { return other.Name == p.Name }

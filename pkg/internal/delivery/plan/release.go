@@ -10,6 +10,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
 // A Release is a GitHub release.
@@ -27,7 +28,7 @@ func (p *Plan) Release(r Release) string {
 		item.Date = ledger.Stamp(cmp.Or(r.Date, p.Now))
 	}
 	item.Announcement.Teaser.Link = r.URL
-	p.address(item, ledger.Teaser{Title: r.Title, Description: render.NotesSummary(r.Title, r.Notes), Link: r.URL, Text: p.Config.Text})
+	p.address(item, ledger.Teaser{Title: r.Title, Description: render.NotesSummary(r.Title, r.Notes, p.Config.Platforms), Link: r.URL, Text: p.Config.Text})
 
 	for _, account := range p.accounts(ledger.Articles) {
 		job, known := p.job(account.Name, item)
@@ -60,7 +61,7 @@ func (p *Plan) wantNotes(item ledger.Item, job ledger.Job, account ledger.Accoun
 	if target.Platform == nil {
 		return // A later release added the account, and knows its platform.
 	}
-	made, problems := Notes(item, target)
+	made, problems := Notes(item, target, p.Config.Platforms)
 	if problem, bad := first(problems, post.Problem.Rejects); !bad {
 		job.Aim(p.Now, ledger.Want{Fingerprint: made.Fingerprint()})
 	} else if !job.InDoubt() && job.Reject(p.Now, hash(item.Title, item.Notes), problem.Message) {
@@ -71,10 +72,10 @@ func (p *Plan) wantNotes(item ledger.Item, job ledger.Job, account ledger.Accoun
 }
 
 // Notes returns a release's notes as an article.
-func Notes(item ledger.Item, target render.Target) (post.Post, []post.Problem) {
+func Notes(item ledger.Item, target render.Target, known platform.List) (post.Post, []post.Problem) {
 	url := item.Announcement.Teaser.Link
 	repository, _, _ := strings.Cut(url, "/releases/")
-	return render.Notes(item.Title, item.Notes, url, repository+"/blob/"+item.Source+"/", target)
+	return render.Notes(item.Title, item.Notes, url, repository+"/blob/"+item.Source+"/", target, known)
 }
 
 // Text queues a free-standing post for this run's announcing accounts, and returns

@@ -53,7 +53,7 @@ func Write(dir string, p preview.Preview, files fs.FS) error {
 	if err := removeEarlier(folder); err != nil {
 		return err
 	}
-	w := &writer{folder: folder, files: files, images: map[string]string{}, readers: map[*platform.Articles]reader{}, style: styleFor(p)}
+	w := &writer{folder: folder, files: files, images: map[string]string{}, readers: map[*platform.Articles]reader{}, style: styleFor(p.Platforms)}
 	articles := p.Ranked()
 	for first := 0; first < max(len(articles), 1); first += perPage {
 		main := el("main")

@@ -3,12 +3,9 @@ package page
 import (
 	_ "embed" // For the style sheet.
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/org/omni-publish/pkg/internal/command/preview"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/platform/all"
 )
 
 //go:embed style.css
@@ -16,15 +13,7 @@ var commonStyle string
 
 // styleFor returns the style sheet, with each platform's look in the places that
 // it leaves for them. A panel's class is its platform's name.
-func styleFor(p preview.Preview) string {
-	platforms := slices.Clone(all.Profiles)
-	for _, a := range p.Articles {
-		for _, c := range a.Copies {
-			if _, listed := platforms.Named(c.Platform.Name); !listed {
-				platforms = append(platforms, c.Platform)
-			}
-		}
-	}
+func styleFor(platforms platform.List) string {
 	var covers, centered string
 	for _, profile := range platforms.Where((*platform.Profile).TakesArticles) {
 		look := profile.Articles.Look
