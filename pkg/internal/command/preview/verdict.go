@@ -15,9 +15,6 @@ var tallies = [...]string{
 	plan.SaveDraft: "to save as a draft", plan.Announce: "to announce", plan.Leave: "left alone",
 }
 
-// An Action is what publish would do with a copy.
-type Action = plan.Action
-
 // A Verdict is a decision in words. A held copy is among those that wait.
 type Verdict struct {
 	Action plan.Action

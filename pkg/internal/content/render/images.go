@@ -12,6 +12,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/normalize"
 	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/source/generator"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -100,7 +101,7 @@ func (r *resolver) hostingAdvice() string {
 // builds make images too.
 func (r *resolver) missingImage(ref string) (post.Image, *post.Problem) {
 	served := ref
-	if r.entry.Generator == site.Obsidian && strings.Contains(ref, "/") && !strings.ContainsAny(ref[:1], "./") {
+	if r.entry.Generator == generator.Obsidian && strings.Contains(ref, "/") && !strings.ContainsAny(ref[:1], "./") {
 		served = "/" + ref // A vault's paths start at its root.
 	}
 	asset, _ := r.site.Asset(r.entry, served)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/normalize"
 	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/source/generator"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -34,7 +35,7 @@ func (r *resolver) Link(ref string) (string, *post.Problem) {
 	name, suffix := cutSuffix(ref)
 	extension := strings.ToLower(path.Ext(name))
 	isSource := slices.Contains([]string{".md", ".mdx", ".markdown"}, extension) || strings.HasPrefix(name, "@/")
-	if isSource || r.entry.Generator == site.Obsidian || r.entry.SiteURL == "" {
+	if isSource || r.entry.Generator == generator.Obsidian || r.entry.SiteURL == "" {
 		if address, ok := r.Page(name); ok {
 			return address + suffix, nil
 		}
@@ -68,7 +69,7 @@ func (r *resolver) onSite(ref string) string {
 	}
 	// These generators put the base path before a link from the root.
 	_, base := splitOrigin(e.SiteURL)
-	if slices.Contains([]site.Generator{site.Docusaurus, site.Gatsby, site.Next, site.Obsidian}, e.Generator) && !strings.HasPrefix(ref+"/", base+"/") {
+	if slices.Contains([]generator.Name{generator.Docusaurus, generator.Gatsby, generator.Next, generator.Obsidian}, e.Generator) && !strings.HasPrefix(ref+"/", base+"/") {
 		ref = base + ref
 	}
 	return resolve(e.SiteURL, ref)

@@ -15,20 +15,21 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
+	"github.com/org/omni-publish/pkg/internal/source/generator"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
-var dialects = map[site.Generator]normalize.Dialect{
-	site.Hugo:       {Templates: tags.Syntax{Hugo: true}},
-	site.Zola:       {Templates: tags.Syntax{Zola: true}},
-	site.Jekyll:     {Templates: tags.Syntax{Liquid: true}, NestedHTML: true},
-	site.Eleventy:   {Templates: tags.Syntax{Liquid: true, Nunjucks: true}, NestedHTML: true},
-	site.Docusaurus: {JSX: true, NestedHTML: true},
-	site.Next:       {JSX: true, NestedHTML: true},
-	site.Obsidian:   {Obsidian: true, LineBreaks: true},
+var dialects = map[generator.Name]normalize.Dialect{
+	generator.Hugo:       {Templates: tags.Syntax{Hugo: true}},
+	generator.Zola:       {Templates: tags.Syntax{Zola: true}},
+	generator.Jekyll:     {Templates: tags.Syntax{Liquid: true}, NestedHTML: true},
+	generator.Eleventy:   {Templates: tags.Syntax{Liquid: true, Nunjucks: true}, NestedHTML: true},
+	generator.Docusaurus: {JSX: true, NestedHTML: true},
+	generator.Next:       {JSX: true, NestedHTML: true},
+	generator.Obsidian:   {Obsidian: true, LineBreaks: true},
 	// Whatever a repository without a generator holds, it is not meant as text.
-	site.Plain: {Templates: tags.Syntax{Hugo: true, Liquid: true}, PlatformTags: true},
-	site.Other: {Templates: tags.Syntax{Hugo: true, Liquid: true}, NestedHTML: true},
+	generator.Plain: {Templates: tags.Syntax{Hugo: true, Liquid: true}, PlatformTags: true},
+	generator.Other: {Templates: tags.Syntax{Hugo: true, Liquid: true}, NestedHTML: true},
 }
 
 // A resolver is the normalize.Site of one article.
@@ -112,7 +113,7 @@ func (r *resolver) Variable(name string) (string, bool) {
 	key, isSite := strings.CutPrefix(name, "site.")
 	if isSite {
 		values = r.config
-	} else if key = strings.TrimPrefix(name, "page."); key == name && r.entry.Generator == site.Jekyll {
+	} else if key = strings.TrimPrefix(name, "page."); key == name && r.entry.Generator == generator.Jekyll {
 		return "", false
 	}
 	value := values().Get(strings.Split(key, ".")...)

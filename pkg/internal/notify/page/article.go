@@ -12,6 +12,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/manual"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 )
 
@@ -120,7 +121,7 @@ func announcementText(body string) node {
 	return paragraph.add(text(body[copied:]))
 }
 
-func badge(action preview.Action) node { return say("span.badge."+action.String(), action.String()) }
+func badge(action plan.Action) node { return say("span.badge."+action.String(), action.String()) }
 
 func link(address, words string) node { return say("a", words).set("href", address) }
 
