@@ -107,3 +107,11 @@ func TestMentionsAreFound(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheCommandLineImportsTheList(t *testing.T) {
+	for name, text := range goFiles(t) {
+		if strings.Contains(text, strconv.Quote(module+internal+"platform/all")) && !strings.HasSuffix(name, "_test.go") && !under(name, "pkg/cli", internal+"dev") {
+			t.Errorf("%s imports the list of platforms; take it from Config.Platforms", name)
+		}
+	}
+}
