@@ -3,21 +3,35 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/clock"
+	"github.com/org/omni-publish/pkg/internal/command/finish"
 	"github.com/org/omni-publish/pkg/internal/command/publish"
 	"github.com/org/omni-publish/pkg/internal/command/run"
 	"github.com/org/omni-publish/pkg/internal/command/triage"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/writeback"
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/forge/workflow"
 	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/notify/report"
+	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/secret"
+	"github.com/org/omni-publish/pkg/internal/source/checkout"
+	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
 // An App is one process: its settings, its repository and its world.
@@ -40,27 +54,23 @@ type App struct {
 }
 
 // Publish does everything that is due.
-func (a *App) Publish(ctx context.Context) bool {
-	return a.execute(ctx, run.Publish, func(p parts) error { return publish.Publish(p.run, p.planner, p.roster) })
-}
+func (a *App) Publish(ctx context.Context) bool { return a.execute(ctx, run.Publish, publish.Publish) }
 
 // Queue sends one announcement per account, after a random wait.
-func (a *App) Queue(ctx context.Context) bool {
-	return a.execute(ctx, run.Queue, func(p parts) error { return publish.Queue(p.run, p.planner) })
-}
+func (a *App) Queue(ctx context.Context) bool { return a.execute(ctx, run.Queue, publish.Queue) }
 
 // Announce posts the release that the run is about, or else the text setting.
 func (a *App) Announce(ctx context.Context) bool {
-	return a.execute(ctx, run.Announce, func(p parts) error { return publish.Announce(p.run, p.planner) })
+	return a.execute(ctx, run.Announce, publish.Announce)
 }
 
 // Finish sends nothing new: it reconciles, writes back and reports.
 func (a *App) Finish(ctx context.Context) bool {
-	return a.execute(ctx, run.Finish, func(p parts) error {
-		if err := run.NoteSecrets(p.run, p.engine); err != nil {
+	return a.execute(ctx, run.Finish, func(r *run.Run, p *publish.Planner) error {
+		if err := run.NoteSecrets(r, p.Engine); err != nil {
 			return err
 		}
-		publish.Reconcile(p.run, p.engine)
+		publish.Reconcile(r, p.Engine)
 		return nil
 	})
 }
@@ -72,9 +82,9 @@ const postStepBudget = 3 * time.Minute
 // which may have been replaced since, so it notes none.
 func (a *App) PostStep(ctx context.Context) bool {
 	a.Config.TimeBudget = min(a.Config.TimeBudget, postStepBudget)
-	return a.execute(ctx, run.Finish, func(p parts) error {
-		p.run.QueueRun = a.Runner.State(publish.QueueRunState)
-		publish.Reconcile(p.run, p.engine)
+	return a.execute(ctx, run.Finish, func(r *run.Run, p *publish.Planner) error {
+		r.QueueRun = a.Runner.State(publish.QueueRunState)
+		publish.Reconcile(r, p.Engine)
 		return nil
 	})
 }
@@ -86,12 +96,12 @@ func (a *App) Triage(ctx context.Context) bool {
 		a.Runner.Logf("This is not a new comment that starts with %s, so there is nothing to do.", triage.Prefix)
 		return true
 	}
-	return a.execute(ctx, run.Triage, func(p parts) error { return triage.Comment(p.run, p.engine, a.Forge, commands) })
+	return a.execute(ctx, run.Triage, func(r *run.Run, p *publish.Planner) error { return triage.Comment(r, p.Engine, a.Forge, commands) })
 }
 
 // Decide carries out one command from a person at a terminal.
 func (a *App) Decide(ctx context.Context, c triage.Command) bool {
-	return a.execute(ctx, run.Triage, func(p parts) error { return triage.Terminal(p.run, p.engine, c) })
+	return a.execute(ctx, run.Triage, func(r *run.Run, p *publish.Planner) error { return triage.Terminal(r, p.Engine, c) })
 }
 
 // Fail reports a mistake in the settings, which keeps the run from starting.
@@ -103,16 +113,158 @@ func (a *App) Fail(ctx context.Context, command string, cause error) {
 }
 
 // execute runs a command, and finishes it however it ends.
-func (a *App) execute(ctx context.Context, command string, steps func(parts) error) bool {
+func (a *App) execute(ctx context.Context, command string, steps func(*run.Run, *publish.Planner) error) bool {
 	r, release := a.begin(ctx, command)
 	defer release()
-	var p parts
-	r.Fail(engine.Guard(func() (err error) {
-		if p, err = a.open(r); err != nil {
+	var articles *site.Site
+	r.Fail(engine.Guard(func() error {
+		planner, s, err := a.open(r)
+		articles = s
+		if err != nil {
 			return err
 		}
-		return steps(p)
+		return steps(r, planner)
 	}))
-	a.finish(r, p.site)
+	a.finish(r, articles)
 	return r.Green(a.Config.FailOn)
+}
+
+func (a *App) begin(ctx context.Context, command string) (r *run.Run, release func()) {
+	var timeout time.Duration
+	if file, err := workflow.Read(a.Files, a.Job.Workflow); err == nil {
+		timeout = file.Jobs[a.Job.ID].Timeout()
+	}
+	log := run.NewLog(a.Runner, report.Run{Command: command, DryRun: a.Config.DryRun, Location: a.Config.Location})
+	budget, release := run.StartBudget(ctx, a.Clock, a.Config.TimeBudget, timeout)
+	return &run.Run{Command: command, Config: a.Config, Job: a.Job, Files: a.Files, Clock: a.Clock, Budget: budget, Log: log}, release
+}
+
+// open reads the ledger and the articles, side by side, and builds the rest on them.
+// It returns the site whenever that could be read.
+func (a *App) open(r *run.Run) (_ *publish.Planner, s *site.Site, _ error) {
+	var branch *publish.Branch
+	if r.Command == run.Publish || r.Command == run.Queue {
+		branch = &publish.Branch{Store: a.retrying(), Name: a.branch()}
+	}
+	var ledgerErr, siteErr error
+	a.Clock.Parallel(
+		func() { ledgerErr = engine.Guard(func() error { return r.Explain(a.openLedger(r, branch)) }) },
+		func() {
+			siteErr = engine.Guard(func() (err error) { s, err = site.Open(a.Files, a.Config.Site.At(r.Started)); return err })
+		},
+	)
+	if err := errors.Join(ledgerErr, siteErr); err != nil {
+		return nil, s, err
+	}
+	content := &publish.Content{
+		Checkout: checkout.Checkout{Files: a.Files, Commit: a.Job.Commit, Site: s}, Config: a.Config, HTTP: a.HTTP(), Scrubber: a.Runner.Scrubber,
+		RawURL: func(branch string) (string, error) { return a.RawURL(r.Working, branch) },
+	}
+	return &publish.Planner{Run: r, Engine: a.newEngine(r, content), Content: content, Branch: branch}, s, nil
+}
+
+// openLedger fetches the ledger's files and the branch, if there is one, meanwhile. The branch
+// is read after the ledger's ref, so it is at least as new as any that the ledger has heard of.
+func (a *App) openLedger(r *run.Run, branch *publish.Branch) error {
+	tree, err := a.retrying().Read(r.Recording, a.Config.StateRef)
+	if err != nil {
+		return err
+	}
+	tasks := []func(){func() {
+		err = engine.Guard(func() (err error) {
+			r.Ledger, err = ledger.OpenAt(r.Recording, a.retrying(), tree, a.Clock, a.Rand)
+			return err
+		})
+	}}
+	if branch != nil {
+		tasks = append(tasks, func() { branch.ReadAhead(r.Recording) })
+	}
+	a.Clock.Parallel(tasks...)
+	return err
+}
+
+func (a *App) newEngine(r *run.Run, content engine.Content) *engine.Engine {
+	c := a.Config
+	e := &engine.Engine{
+		Ledger: r.Ledger, Content: content, Clock: a.Clock, Rand: a.Rand, Scrubber: a.Runner.Scrubber, Key: c.StateKey, Logf: a.Runner.Logf,
+		RetryDelays: c.RetryDelays, ClaimLife: c.RequestTimeout, Location: c.Location, Deadline: r.Deadline(), Recording: r.Recording,
+	}
+	for _, account := range c.Accounts {
+		e.Names = append(e.Names, account.Name)
+	}
+	for _, account := range r.Accounts() {
+		e.Accounts = append(e.Accounts, a.Connect(account))
+	}
+	return e
+}
+
+// finish is given no site if the run failed before it had one.
+func (a *App) finish(r *run.Run, s *site.Site) {
+	c := a.Config
+	finish.Run(r, s, a.HTTP(), writeback.Writer{
+		Store: a.retrying(), Forge: a.Forge, Clock: a.Clock, Branch: a.branch(),
+		Author: c.CommitAuthor, Message: c.CommitMessage, AlwaysPull: c.WriteBack == config.WriteBackPullRequest,
+	})
+}
+
+func (a *App) branch() string { return cmp.Or(a.Config.Branch, store.DefaultBranch) }
+
+// Connect makes the account's client, and no request. If it cannot, the result is Broken.
+func (a *App) Connect(settings config.Account) engine.Account {
+	account := engine.Account{Name: settings.Name, Platform: settings.Platform, DailyLimit: settings.DailyLimit, Settle: settings.Platform.Settle, Broken: settings.Err}
+	if a.Config.SettleTime != nil {
+		account.Settle = *a.Config.SettleTime
+	}
+	if !settings.On() {
+		account.Broken = settings.MissingSecret()
+	}
+	if account.Broken != nil {
+		return account
+	}
+	var fields []string
+	for _, name := range slices.Sorted(maps.Keys(settings.Fields)) {
+		if value := settings.Fields[name]; value != "" {
+			fields = append(fields, name, value)
+		}
+	}
+	account.Tag, account.Settings = secret.Tag(settings.Secret), secret.Tag(fields...)
+	account.Client, account.Broken = settings.Platform.New(settings.Account, platform.Env{
+		HTTP: a.HTTP(), Clock: a.Clock, Rand: a.Rand, Files: a.Files, Settle: account.Settle, Conceal: a.Runner.Scrubber.Add,
+	})
+	return account
+}
+
+// HTTP returns the client for platforms and for GitHub's API.
+func (a *App) HTTP() *platform.HTTP {
+	return &platform.HTTP{Transport: a.Transport, Clock: a.Clock, Timeout: a.Config.RequestTimeout}
+}
+
+// OpenLedger reads the ledger.
+func (a *App) OpenLedger(ctx context.Context) (*ledger.Ledger, error) {
+	l, err := ledger.Open(ctx, a.retrying(), a.Config.StateRef, a.Clock, a.Rand)
+	return l, run.ExplainLedger(err, a.Config.StateRef, a.Runner.Actions)
+}
+
+func (a *App) retrying() store.Store {
+	return store.Retrying{Store: a.Store, Clock: a.Clock, Delays: a.Config.RetryDelays}
+}
+
+// RawURL returns the prefix of the branch's raw files, or "" if they are not public.
+func (a *App) RawURL(ctx context.Context, branch string) (string, error) {
+	private := a.Job.Event.Repository.Private
+	if private == nil && a.Forge != nil {
+		repository, err := a.Forge.Repository(ctx)
+		if err != nil {
+			return "", err
+		}
+		private = &repository.Private
+	}
+	switch path := "/" + a.Job.Repository + "/"; {
+	case private == nil || *private:
+		return "", nil
+	case strings.EqualFold(a.Job.ServerURL, "https://github.com"):
+		return "https://raw.githubusercontent.com" + path + checkout.ShortName(branch) + "/", nil
+	default:
+		return a.Job.ServerURL + path + "raw/" + checkout.ShortName(branch) + "/", nil
+	}
 }

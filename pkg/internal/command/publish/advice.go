@@ -28,9 +28,9 @@ func lacksAccounts(r *run.Run) bool {
 	return len(r.Ledger.State().Accounts()) == 0
 }
 
-func nameMissingSecrets(log *run.Log, roster run.Roster) {
-	for _, a := range roster.Unheld() {
-		log.Noticef("%s gets nothing from this run, because %s is not set. Set it, unless another workflow is to post there.", a.Name, a.SecretName)
+func nameMissingSecrets(r *run.Run) {
+	for _, a := range r.Unheld() {
+		r.Noticef("%s gets nothing from this run, because %s is not set. Set it, unless another workflow is to post there.", a.Name, a.SecretName)
 	}
 }
 

@@ -22,7 +22,7 @@ import (
 )
 
 // Publish does everything that is due.
-func Publish(r *run.Run, planner *Planner, roster run.Roster) error {
+func Publish(r *run.Run, planner *Planner) error {
 	steps := func(p *plan.Plan) {
 		p.Articles()
 		p.NoteSettings()
@@ -35,7 +35,7 @@ func Publish(r *run.Run, planner *Planner, roster run.Roster) error {
 		return err
 	}
 	sendAndReplan(r, planner, plan.Scope{Mode: plan.SendAll}, steps)
-	nameMissingSecrets(r.Log, roster)
+	nameMissingSecrets(r)
 	explainIdleness(r, planner.Content.plan)
 	return nil
 }

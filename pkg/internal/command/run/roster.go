@@ -1,7 +1,6 @@
 package run
 
 import (
-	"io/fs"
 	"slices"
 
 	"github.com/org/omni-publish/pkg/internal/config"
@@ -11,49 +10,41 @@ import (
 	"github.com/org/omni-publish/pkg/internal/forge/workflow"
 )
 
-// A Roster says which accounts are a run's, and which another workflow's.
-type Roster struct {
-	Run *Run
-	// Files has the repository's workflows.
-	Files fs.FS
-}
-
-// Accounts returns those that the run answers for: it has their secrets, or should have.
-func (ro Roster) Accounts() []config.Account {
-	return slices.DeleteFunc(slices.Clone(ro.Run.Config.Accounts), func(a config.Account) bool {
-		return !ro.Run.Config.Sends(a.Name) || !a.On() && ro.heldElsewhere(a)
+// Accounts returns the accounts that the run answers for: it has their secrets, or should have.
+func (r *Run) Accounts() []config.Account {
+	return slices.DeleteFunc(slices.Clone(r.Config.Accounts), func(a config.Account) bool {
+		return !r.Config.Sends(a.Name) || !a.On() && r.heldElsewhere(a)
 	})
 }
 
 // Unheld returns the accounts in the config file whose secret no run has had, and
 // no other workflow is seen to hold.
-func (ro Roster) Unheld() []config.Account {
-	return slices.DeleteFunc(slices.Clone(ro.Run.Config.Accounts), func(a config.Account) bool {
-		return !a.Shared || a.On() || !ro.Run.Config.Sends(a.Name) || ro.credential(a).Version > 0 || ro.passedElsewhere(a)
+func (r *Run) Unheld() []config.Account {
+	return slices.DeleteFunc(slices.Clone(r.Config.Accounts), func(a config.Account) bool {
+		return !a.Shared || a.On() || !r.Config.Sends(a.Name) || r.credential(a).Version > 0 || r.passedElsewhere(a)
 	})
 }
 
-func (ro Roster) credential(a config.Account) ledger.Credential {
-	known, _ := ro.Run.Ledger.State().Account(a.Name)
+func (r *Run) credential(a config.Account) ledger.Credential {
+	known, _ := r.Ledger.State().Account(a.Name)
 	return known.Credential
 }
 
 // heldElsewhere reports that the secret which this run lacks is another
 // workflow's to hold, so that lacking it is no fault.
-func (ro Roster) heldElsewhere(a config.Account) bool {
-	known := ro.credential(a)
-	byAnother := known.Version > 0 && slices.ContainsFunc(known.Commands, func(c string) bool { return c != ro.Run.Command })
-	return a.Shared || !ro.Run.Sends() || byAnother || ro.passedElsewhere(a)
+func (r *Run) heldElsewhere(a config.Account) bool {
+	known := r.credential(a)
+	byAnother := known.Version > 0 && slices.ContainsFunc(known.Commands, func(c string) bool { return c != r.Command })
+	return a.Shared || !r.Sends() || byAnother || r.passedElsewhere(a)
 }
 
 // passedElsewhere reports that another job in the workflow files is given the secret.
-func (ro Roster) passedElsewhere(a config.Account) bool {
-	here := ro.Run.Job
-	for _, path := range workflow.Paths(ro.Files) {
-		file, _ := workflow.Read(ro.Files, path) // One that cannot be read holds nothing.
+func (r *Run) passedElsewhere(a config.Account) bool {
+	for _, path := range workflow.Paths(r.Files) {
+		file, _ := workflow.Read(r.Files, path) // One that cannot be read holds nothing.
 		for job := range file.Jobs {
-			ours := path == here.Workflow && job == here.ID
-			if !ours && here.Workflow != "" && file.Passes(job, a.Name+"-"+a.Platform.Secret.Name, a.SecretName) {
+			ours := path == r.Job.Workflow && job == r.Job.ID
+			if !ours && r.Job.Workflow != "" && file.Passes(job, a.Name+"-"+a.Platform.Secret.Name, a.SecretName) {
 				return true
 			}
 		}
