@@ -33,10 +33,14 @@ type command struct {
 	flags func(*pflag.FlagSet, *options)
 	// take removes the command's own arguments from in.args, leaving DIR if given.
 	take func(in *invocation) error
-	run  func(context.Context, *invocation) error
+	// A command has either run, or wired if it cannot do without the repository.
+	run   func(context.Context, *invocation) error
+	wired wiredCommand
 	// records marks a command that changes the ledger; local, one that is no use in a workflow.
 	records, local bool
 }
+
+type wiredCommand func(context.Context, *invocation, *app.App) error
 
 // options are the flags that are not settings.
 type options struct {
@@ -46,22 +50,28 @@ type options struct {
 
 const previewName = "preview"
 
+func jsonFlag(f *pflag.FlagSet, o *options) { f.BoolVar(&o.json, "json", false, "Print JSON.") }
+
 // commands returns the commands, in the order of the help.
 func (s system) commands() []command {
 	articles, announcements := s.platforms.Where((*platform.Profile).TakesArticles).First(), s.platforms.Where((*platform.Profile).Announces)
 	return []command{
-		{name: run.Publish, summary: "Do everything that is due: create and update articles, and announce them", records: true, run: withApp((*app.App).Publish),
+		{name: run.Publish, summary: "Do everything that is due: create and update articles, and announce them", records: true, wired: withApp((*app.App).Publish),
 			examples: []string{"publish --dry-run", "publish --since 2026-01-01 --daily-limit 3"}},
-		{name: run.Queue, summary: "Wait a random time, then send one announcement per account", records: true, run: withApp((*app.App).Queue),
+		{name: run.Queue, summary: "Wait a random time, then send one announcement per account", records: true, wired: withApp((*app.App).Queue),
 			examples: []string{"queue --max-delay 0s"}},
-		{name: run.Announce, summary: "Announce a release, or --text", records: true, run: runAnnounce,
+		{name: run.Announce, summary: "Announce a release, or --text", records: true, wired: runAnnounce,
 			examples: []string{`announce --text "The talk starts at six."`}},
-		{name: run.Finish, summary: "Send nothing new: reconcile, write URLs back, update the watchdog issue", records: true, run: withApp((*app.App).Finish)},
-		previewCommand(),
-		{name: "status", summary: "Show the accounts, the queue and held jobs, or one job's history", args: "[JOB]", take: takeJob, run: runStatus,
-			flags:    func(f *pflag.FlagSet, o *options) { f.BoolVar(&o.json, "json", false, "Print JSON.") },
+		{name: run.Finish, summary: "Send nothing new: reconcile, write URLs back, update the watchdog issue", records: true, wired: withApp((*app.App).Finish)},
+		{name: previewName, summary: "Show what each platform would get, and every problem; sends nothing", run: runPreview,
+			flags: func(f *pflag.FlagSet, o *options) {
+				jsonFlag(f, o)
+				f.StringVar(&o.html, "html", "", "Write pages to look at into this `folder`.")
+			},
+			examples: []string{"preview --html /tmp/preview", "preview ~/blog --since all --json"}},
+		{name: "status", summary: "Show the accounts, the queue and held jobs, or one job's history", args: "[JOB]", take: takeJob, wired: runStatus, flags: jsonFlag,
 			examples: []string{"status --json", "status " + articles.Name + "/hello-world"}},
-		{name: run.Triage, summary: "Settle a job or an account: published JOB URL, retry JOB, skip JOB, resume ACCOUNT", args: "VERB ARGUMENTS", records: true, take: takeDecision, run: runTriage,
+		{name: run.Triage, summary: "Settle a job or an account: published JOB URL, retry JOB, skip JOB, resume ACCOUNT", args: "VERB ARGUMENTS", records: true, take: takeDecision, wired: runTriage,
 			flags: func(f *pflag.FlagSet, o *options) {
 				f.BoolVar(&o.force, "force", false, "Retry although the platform cannot confirm that the post is absent.")
 			},
@@ -70,7 +80,14 @@ func (s system) commands() []command {
 				"retry " + announcements.Simplest().Name + "/hello-world --force",
 				"resume " + announcements.First().Name,
 			}},
-		initCommand(s.platforms), doctorCommand(), importCommand(s.platforms),
+		{name: "init", summary: "Write the config file and the workflows for this repository", local: true, run: runInit,
+			examples: []string{"init", "init --only " + strings.Join(s.platforms.OneOfEach(), ",") + " --site-url https://example.com --permalink /blog/:slug/"}},
+		{name: "doctor", summary: "Check credentials, permissions and workflow files; post nothing", run: runDoctor},
+		{name: "import", summary: "Write an account's existing articles as files, already linked", local: true, run: runImport,
+			flags: func(f *pflag.FlagSet, o *options) {
+				f.StringVar(&o.into, "into", "", "The folder for the files. By default, that of the newest article, or posts.")
+			},
+			examples: []string{"import --only " + s.platforms.Where((*platform.Profile).Exports).First().Name + " --into posts"}},
 		{name: "rehearse", summary: "Publish a sample blog, or DIR, to built-in stand-ins; nothing leaves the machine", run: runRehearse,
 			flags: func(f *pflag.FlagSet, o *options) {
 				f.StringVar(&o.fault, "fault", "", "Play a mishap: "+strings.Join(rehearse.Faults(), ", ")+".")
@@ -99,25 +116,21 @@ func (in *invocation) start(ctx context.Context, c command) (err error) {
 			return err
 		}
 	}
-	in.command = c
-	return c.run(ctx, in)
-}
-
-func withApp(run func(*app.App, context.Context) bool) func(context.Context, *invocation) error {
-	return func(ctx context.Context, in *invocation) error {
-		a, err := in.connect(ctx)
-		if err != nil {
-			return err
-		}
-		return green(run(a, ctx))
+	if c.run != nil {
+		return c.run(ctx, in)
 	}
-}
-
-func runAnnounce(ctx context.Context, in *invocation) error {
-	a, err := in.connect(ctx)
+	a, err := in.connect(ctx, c)
 	if err != nil {
 		return err
 	}
+	return c.wired(ctx, in, a)
+}
+
+func withApp(run func(*app.App, context.Context) bool) wiredCommand {
+	return func(ctx context.Context, _ *invocation, a *app.App) error { return green(run(a, ctx)) }
+}
+
+func runAnnounce(ctx context.Context, _ *invocation, a *app.App) error {
 	if a.Config.Text == "" && a.Job.Event.Release.Tag == "" {
 		return config.Usagef("announce has nothing to announce: give it text, or run it on a release event")
 	}
@@ -138,11 +151,7 @@ func takeDecision(in *invocation) error {
 	return nil
 }
 
-func runTriage(ctx context.Context, in *invocation) error {
-	a, err := in.connect(ctx)
-	if err != nil {
-		return err
-	}
+func runTriage(ctx context.Context, in *invocation, a *app.App) error {
 	if in.decision == nil {
 		return green(a.Triage(ctx))
 	}
@@ -162,11 +171,7 @@ func takeJob(in *invocation) error {
 	return nil
 }
 
-func runStatus(ctx context.Context, in *invocation) error {
-	a, err := in.connect(ctx)
-	if err != nil {
-		return err
-	}
+func runStatus(ctx context.Context, in *invocation, a *app.App) error {
 	l, err := a.OpenLedger(ctx)
 	if err != nil {
 		return err
@@ -198,10 +203,7 @@ func runRehearse(ctx context.Context, in *invocation) error {
 		return err
 	}
 	ok, err := rehearse.Rehearsal{Files: in.files, Config: in.config, Start: in.clock.Now(), Out: in.stdout, Colour: in.runner.Colour}.Play(ctx, in.options.fault)
-	if err != nil {
-		return err
-	}
-	return green(ok)
+	return cmp.Or(err, green(ok))
 }
 
 // print writes a command's result, which may quote anyone.

@@ -29,8 +29,7 @@ type invocation struct {
 	runner *runner.Runner
 	job    runner.Job
 	// action reports that the settings are inputs, and the repository the job's.
-	action  bool
-	command command
+	action bool
 
 	given    map[string]string
 	options  options
@@ -72,14 +71,14 @@ func (in *invocation) load() (err error) {
 
 // connect loads the settings, and returns the program wired to its repository.
 // A mistake in the settings of an unattended run goes to the watchdog too.
-func (in *invocation) connect(ctx context.Context) (*app.App, error) {
+func (in *invocation) connect(ctx context.Context, c command) (*app.App, error) {
 	mistake := in.load()
 	if in.config == nil {
 		return nil, mistake
 	}
 	a, err := in.newApp()
-	if mistake != nil && err == nil && in.action && in.command.records && in.command.name != run.Triage {
-		a.Fail(ctx, in.command.name, mistake)
+	if mistake != nil && err == nil && in.action && c.records && c.name != run.Triage {
+		a.Fail(ctx, c.name, mistake)
 		return nil, errors.Join(errReported, mistake)
 	}
 	return a, cmp.Or(mistake, err)
@@ -102,7 +101,7 @@ func (in *invocation) newApp() (*app.App, error) {
 	} else if in.job.Repository == "" {
 		return nil, config.Usagef("GITHUB_REPOSITORY is not set, so this is not a workflow job; give a command")
 	}
-	if u, err := url.Parse(address); err != nil || !platform.Confidential(u) || !in.isGitHub(u) && !platform.Loopback(u.Hostname()) {
+	if u, err := url.Parse(address); err != nil || !platform.Confidential(u) || !onHost(in.job.ServerURL, u.Host) && !platform.Loopback(u.Hostname()) {
 		token = ""
 	}
 	remote, err := gitremote.New(address, token, in.transport, in.config.RequestTimeout)
@@ -111,7 +110,11 @@ func (in *invocation) newApp() (*app.App, error) {
 	}
 	a.Store, in.closers = remote, append(in.closers, remote)
 
-	if api := cmp.Or(in.job.APIURL, defaultAPI(address)); api != "" && a.Job.Repository != "" {
+	api := in.job.APIURL
+	if api == "" && onHost(address, "github.com") {
+		api = "https://api.github.com"
+	}
+	if api != "" && a.Job.Repository != "" {
 		a.Forge, err = forge.New(forge.Options{
 			APIURL: api, Token: in.config.GitHubToken, Repository: a.Job.Repository,
 			HTTP: a.HTTP(), RetryDelays: in.config.RetryDelays, Scrubber: in.runner.Scrubber,
@@ -120,16 +123,9 @@ func (in *invocation) newApp() (*app.App, error) {
 	return a, err
 }
 
-func (in *invocation) isGitHub(u *url.URL) bool {
-	server, err := url.Parse(in.job.ServerURL)
-	return err == nil && strings.EqualFold(server.Host, u.Host)
-}
-
-func defaultAPI(address string) string {
-	if u, err := url.Parse(address); err == nil && strings.EqualFold(u.Host, "github.com") {
-		return "https://api.github.com"
-	}
-	return ""
+func onHost(address, host string) bool {
+	u, err := url.Parse(address)
+	return err == nil && strings.EqualFold(u.Host, host)
 }
 
 // sshAddress matches git@host:path and ssh://git@host:22/path.

@@ -11,8 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/spf13/pflag"
-
 	"github.com/org/omni-publish/pkg/internal/app"
 	"github.com/org/omni-publish/pkg/internal/command/preview"
 	"github.com/org/omni-publish/pkg/internal/config"
@@ -30,15 +28,6 @@ const (
 	// summaryRoom is within the runner's limit of 1 MiB.
 	summaryRoom = 900 << 10
 )
-
-func previewCommand() command {
-	return command{name: previewName, summary: "Show what each platform would get, and every problem; sends nothing", run: runPreview,
-		flags: func(f *pflag.FlagSet, o *options) {
-			f.BoolVar(&o.json, "json", false, "Print JSON.")
-			f.StringVar(&o.html, "html", "", "Write pages to look at into this `folder`.")
-		},
-		examples: []string{"preview --html /tmp/preview", "preview ~/blog --since all --json"}}
-}
 
 func runPreview(ctx context.Context, in *invocation) error {
 	p, a, err := in.buildPreview(ctx)

@@ -1,12 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/spf13/pflag"
 
 	"github.com/org/omni-publish/pkg/internal/command/setup/doctor"
 	"github.com/org/omni-publish/pkg/internal/command/setup/importer"
@@ -17,27 +16,9 @@ import (
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/git/store"
-	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/checkout"
 	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 )
-
-func initCommand(platforms platform.List) command {
-	return command{name: "init", summary: "Write the config file and the workflows for this repository", local: true, run: runInit,
-		examples: []string{"init", "init --only " + strings.Join(platforms.OneOfEach(), ",") + " --site-url https://example.com --permalink /blog/:slug/"}}
-}
-
-func doctorCommand() command {
-	return command{name: "doctor", summary: "Check credentials, permissions and workflow files; post nothing", run: runDoctor}
-}
-
-func importCommand(platforms platform.List) command {
-	return command{name: "import", summary: "Write an account's existing articles as files, already linked", local: true, run: runImport,
-		flags: func(f *pflag.FlagSet, o *options) {
-			f.StringVar(&o.into, "into", "", "The folder for the files. By default, that of the newest article, or posts.")
-		},
-		examples: []string{"import --only " + platforms.Where((*platform.Profile).Exports).First().Name + " --into posts"}}
-}
 
 func runInit(_ context.Context, in *invocation) error {
 	if err := in.load(); err != nil {
@@ -73,10 +54,8 @@ func runDoctor(ctx context.Context, in *invocation) error {
 		fmt.Fprintln(&out, check)
 	}
 	fmt.Fprintf(&out, "\n%d ok, %d to look at, %d failed. Nothing was posted or recorded.\n", counts[doctor.OK], counts[doctor.Warning], counts[doctor.Failure])
-	if err := errors.Join(in.print(out.String()), in.runner.AddSummary(gfm.Block(out.String()))); err != nil {
-		return err
-	}
-	return green(counts[doctor.Failure] == 0)
+	err := errors.Join(in.print(out.String()), in.runner.AddSummary(gfm.Block(out.String())))
+	return cmp.Or(err, green(counts[doctor.Failure] == 0))
 }
 
 func runImport(ctx context.Context, in *invocation) error {
