@@ -138,25 +138,28 @@ func (e FileError) Unwrap() error { return e.Err }
 // Load reads and checks the settings, and reports every mistake at once. Even
 // then the Config is usable for reporting: what was wrong has its default.
 func Load(from Sources) (*Config, error) {
-	settings := SettingsFor(from.Platforms)
-	l := &loader{Sources: from, config: &Config{Platforms: from.Platforms, Settings: settings}, values: map[string]value{}}
-	names := settings.Names()
+	c := &Config{Platforms: from.Platforms}
+	c.Settings = c.settings()
+	l := &loader{Sources: from, config: c, values: map[string]value{}}
+	names := c.Settings.Names()
 	for _, name := range slices.Sorted(maps.Keys(from.Given)) {
 		if from.Given[name] != "" && !slices.Contains(names, name) {
 			l.errs = append(l.errs, UsageError{suggest.Unknown("input", name, names)})
 		}
 	}
-	for _, s := range settings {
+	for _, s := range c.Settings {
 		l.gather(s)
 	}
 	l.readFile()
-	for _, s := range settings {
-		l.apply(s)
+	for _, s := range c.Settings {
+		if s.set != nil && !l.apply(l.values, s.Name, s.assign) && s.Default != "" {
+			_ = s.assign(s.Default) // A test checks the defaults.
+		}
 	}
-	l.config.Site.Location, l.config.Site.Platforms = l.config.Location, from.Platforms
+	c.Site.Location, c.Site.Platforms = c.Location, from.Platforms
 	l.loadAccounts()
 	l.checkAccountNames()
-	return l.config, errors.Join(l.errs...)
+	return c, errors.Join(l.errs...)
 }
 
 type loader struct {
@@ -194,20 +197,17 @@ func (l *loader) gather(s Setting) {
 	}
 }
 
-func (l *loader) apply(s Setting) {
-	if s.set == nil {
-		return
+// apply sets the value of that name, and reports whether there was a good one.
+func (l *loader) apply(values map[string]value, name string, set setter) bool {
+	v, given := values[name]
+	if !given {
+		return false
 	}
-	if v, ok := l.values[s.Name]; ok {
-		err := s.set(l.config, v.text)
-		if err == nil {
-			return
-		}
-		l.blame(s.Name, v, err)
+	err := set(v.text)
+	if err != nil {
+		l.blame(name, v, err)
 	}
-	if s.Default != "" {
-		_ = s.set(l.config, s.Default) // A test checks the defaults.
-	}
+	return err == nil
 }
 
 func (l *loader) blame(name string, v value, err error) {

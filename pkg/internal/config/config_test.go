@@ -44,7 +44,7 @@ func (c call) must(t *testing.T) *Config {
 func TestEveryDefaultIsValid(t *testing.T) {
 	for _, s := range SettingsFor(all.Profiles) {
 		if s.set != nil && s.Default != "" {
-			if err := s.set(&Config{}, s.Default); err != nil {
+			if err := s.assign(s.Default); err != nil {
 				t.Errorf("%s: %v", s.Name, err)
 			}
 		}

@@ -94,14 +94,12 @@ func (l *loader) fileBytes() ([]byte, error) {
 	return fs.ReadFile(l.Files, l.config.File)
 }
 
-var syntaxLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+var syntaxLine = regexp.MustCompile(`(?s)^(?:yaml: (?:line (\d+): )?)?(.*)`)
 
 func (l *loader) failSyntax(err error) {
-	line := 1
-	if m := syntaxLine.FindStringSubmatch(err.Error()); m != nil && m[1] != "" {
-		line, _ = strconv.Atoi(m[1])
-	}
-	l.fail(line, fmt.Errorf("this is not valid YAML: %s; a value that starts with * or { needs quotes", syntaxLine.ReplaceAllString(err.Error(), "")))
+	parts := syntaxLine.FindStringSubmatch(err.Error())
+	line, _ := strconv.Atoi(parts[1])
+	l.fail(line, fmt.Errorf("this is not valid YAML: %s; a value that starts with * or { needs quotes", parts[2]))
 }
 
 func (l *loader) readSetting(e entry) {
@@ -110,12 +108,8 @@ func (l *loader) readSetting(e entry) {
 		l.fail(e.line, suggest.Unknown("key", e.key, append(slices.DeleteFunc(l.config.Settings.Names(), func(n string) bool { return n == "config" }), sectionKeys...)))
 	case s.Secret:
 		l.fail(e.line, fmt.Errorf("%s is a secret, and this file is not; revoke it, and pass a new one as an input from a repository secret", e.key))
-	default:
-		if _, set := l.values[e.key]; !set {
-			if v := l.value(e); v.text != "" {
-				l.values[e.key] = v
-			}
-		}
+	case l.values[e.key].text == "":
+		l.keep(l.values, e)
 	}
 }
 
@@ -141,7 +135,7 @@ func (l *loader) readSources(sources entry) {
 			checked := source
 			switch e.key {
 			case "articles":
-				source.Articles = split(l.value(e).text, "\n")
+				source.Articles = lines(l.value(e).text)
 			case "generator":
 				source.Generator = l.value(e).text
 			case "site-url":
@@ -151,7 +145,7 @@ func (l *loader) readSources(sources entry) {
 			case "keys":
 				source.Keys = l.strings(e)
 			case "accounts":
-				source.Accounts = split(strings.ToLower(l.value(e).text), ", \n")
+				source.Accounts = names(l.value(e).text)
 				l.mentions = append(l.mentions, mention{"accounts", source.Accounts, value{line: e.line}})
 			default:
 				l.fail(e.line, suggest.Unknown("key", e.key, SourceKeys))
@@ -215,6 +209,13 @@ func (l *loader) value(e entry) value {
 		}
 	}
 	return value{text: strings.TrimSpace(strings.Join(lines, "\n")), line: e.line}
+}
+
+// keep adds the entry to values, unless it is empty.
+func (l *loader) keep(values map[string]value, e entry) {
+	if v := l.value(e); v.text != "" {
+		values[e.key] = v
+	}
 }
 
 func (l *loader) strings(section entry) map[string]string {

@@ -1,18 +1,28 @@
 package config
 
 import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+	_ "time/tzdata" // The image has no zone files.
+
+	"github.com/go-git/go-git/v5/plumbing"
 
 	"github.com/org/omni-publish/pkg/internal/content/compose"
 	"github.com/org/omni-publish/pkg/internal/content/manual"
+	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/secret"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 	"github.com/org/omni-publish/pkg/internal/wording/phrase"
+	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
 // DefaultFile is where the config file is looked for.
@@ -29,7 +39,25 @@ type Setting struct {
 	// Choices are the values, or for a List the members, that it takes.
 	Choices []string
 	// set is nil for the settings that are read elsewhere.
-	set func(c *Config, text string) error
+	set setter
+}
+
+// assign checks text against the Choices, in whatever case, and sets the value.
+func (s Setting) assign(text string) error {
+	if s.Choices == nil {
+		return s.set(text)
+	}
+	text = strings.ToLower(text)
+	members := []string{text}
+	if s.Type == List {
+		members = names(text)
+	}
+	for _, member := range members {
+		if !slices.Contains(s.Choices, member) {
+			return suggest.Unknown("value", member, s.Choices)
+		}
+	}
+	return s.set(text)
 }
 
 // Type is the shape of a setting's value.
@@ -48,15 +76,18 @@ const (
 type Settings []Setting
 
 // SettingsFor returns the settings of a program that knows these platforms.
-func SettingsFor(platforms platform.List) Settings {
+func SettingsFor(platforms platform.List) Settings { return (&Config{Platforms: platforms}).settings() }
+
+// settings returns the settings, each bound to its field of c.
+func (c *Config) settings() Settings {
 	var settings Settings
-	for _, profile := range platforms {
+	for _, profile := range c.Platforms {
 		for i, f := range append([]platform.Field{profile.Secret}, profile.Fields...) {
 			name := profile.Name + "-" + f.Name
 			settings = append(settings, Setting{Name: name, Default: f.Default, Help: f.Help, Secret: i == 0, Env: append([]string{EnvName(name)}, f.Aliases...)})
 		}
 	}
-	for _, s := range slices.Concat(telegramSettings, articleSettings, Settings{aiDisclosure(platforms)}, announcementSettings, runSettings, gitSettings) {
+	for _, s := range c.generalSettings() {
 		if s.Env == nil {
 			s.Env = []string{"OMNI_PUBLISH_" + EnvName(s.Name)}
 		}
@@ -86,88 +117,214 @@ func (all Settings) Named(name string) (Setting, bool) {
 // EnvName spells a name as an environment variable.
 func EnvName(name string) string { return strings.ToUpper(strings.ReplaceAll(name, "-", "_")) }
 
-var telegramSettings = []Setting{
-	text(Setting{Name: "telegram-bot-token", Secret: true, Env: []string{"TELEGRAM_BOT_TOKEN"}, Help: "A Telegram bot's token, from @BotFather, for alerts and drafts."},
-		func(c *Config) *string { return &c.Telegram.Token }),
-	text(Setting{Name: "telegram-chat-id", Env: []string{"TELEGRAM_CHAT_ID", "TELEGRAM_DRAFTS_CHAT_ID"}, Help: "The chat that the bot writes to."},
-		func(c *Config) *string { return &c.Telegram.ChatID }),
-	text(Setting{Name: "telegram-url", Default: "https://api.telegram.org", Env: []string{"TELEGRAM_URL"}, Help: "The address of the Telegram Bot API."},
-		func(c *Config) *string { return &c.Telegram.URL }),
+// generalSettings are those that belong to no account.
+func (c *Config) generalSettings() Settings {
+	told := c.Platforms.Where(func(p *platform.Profile) bool { return p.TakesArticles() && p.Articles.AIDisclosure }).Titles()
+	isUpload := func(v string) bool { return v == "upload" }
+	return Settings{
+		{Name: "telegram-bot-token", Secret: true, Env: []string{"TELEGRAM_BOT_TOKEN"}, set: text(&c.Telegram.Token), Help: "A Telegram bot's token, from @BotFather, for alerts and drafts."},
+		{Name: "telegram-chat-id", Env: []string{"TELEGRAM_CHAT_ID", "TELEGRAM_DRAFTS_CHAT_ID"}, set: text(&c.Telegram.ChatID), Help: "The chat that the bot writes to."},
+		{Name: "telegram-url", Default: "https://api.telegram.org", Env: []string{"TELEGRAM_URL"}, set: text(&c.Telegram.URL), Help: "The address of the Telegram Bot API."},
+
+		{Name: "articles", Type: List, set: c.ofSite(as(&c.Site.Articles, lines)), Help: "Globs for the articles, one a line, or none. Detected by default."},
+		{Name: "generator", set: c.ofSite(text(&c.Site.Generator)), Help: "The site's generator. Detected by default."},
+		{Name: "site-url", set: c.ofSite(text(&c.Site.SiteURL)), Help: "The site's address, or none. Detected where the generator's configuration is data."},
+		{Name: "permalink", set: c.ofSite(text(&c.Site.Permalink)), Help: "The pattern of an article's address, such as /blog/:year/:slug/."},
+		{Name: "since", set: parsed(&c.Since, parseSince), Help: "Publish the backlog from this date (2026-01-31) on, or all of it."},
+		{Name: "drafts", Default: "skip", Choices: []string{"skip", "upload"}, set: as(&c.UploadDrafts, isUpload), Help: "Whether a draft is left alone, or kept as a draft on each platform."},
+		{Name: "footer", set: as(&c.Render.Footer, footer), Help: "End each article with where it first appeared: true, or your own text with {url} and {site}."},
+		{Name: "ai-disclosure", Choices: article.AIDisclosures, set: text(&c.Render.AIDisclosure), Help: "What " + phrase.List(told, "or") + " is told about AI use, for articles that do not say."},
+
+		{Name: "template", set: template(&c.Template), Help: "The wording of announcements, with {title}, {description}, {url} and {hashtags}."},
+		{Name: "text", set: text(&c.Text), Help: "A free-standing post for the social accounts. The same text is never sent twice."},
+		{Name: "queue-file", set: parsed(&c.QueueFile, RepoPath), Help: "A JSON Lines file of your own posts."},
+		{Name: "manual", Type: List, Choices: manual.Channels, set: as(&c.Manual, names), Help: "Channels to get a ready-to-paste draft for."},
+		{Name: "release-articles", Type: List, set: as(&c.ReleaseArticles, names), Help: "The article accounts that publish a release's notes."},
+		{Name: "release-include", Type: List, Choices: []string{Prereleases, EditedReleases, PrivateReleases}, set: as(&c.ReleaseInclude, names), Help: "The kinds of release event that are announced although they are skipped by default."},
+
+		{Name: "only", Type: List, set: as(&c.Only, names), Help: "The accounts that this run sends to. By default, all."},
+		{Name: "daily-limit", Default: "1", Type: Number, set: parsed(&c.DailyLimit, parseCount), Help: "New automatic posts per account per day; 0 is no limit."},
+		{Name: "timezone", Default: "UTC", set: parsed(&c.Location, parseTimezone), Help: "Where a day begins, and the zone of dates that have none."},
+		{Name: "queue-threshold", Default: "5", Type: Number, set: parsed(&c.QueueThreshold, parseCount), Help: "More waiting jobs than this on one account is flagged."},
+		{Name: "max-delay", Default: "5m", Type: Duration, set: duration(&c.MaxDelay, 0), Help: "The longest random wait before the queue sends."},
+		{Name: "time-budget", Default: "10m", Type: Duration, set: duration(&c.TimeBudget, time.Second), Help: "The time by which a run has finished."},
+		{Name: "retry-delays", Default: "1s,5s,25s", Type: List, set: parsed(&c.RetryDelays, parseDelays), Help: "The waits before each retry of a 5xx or network error, or none."},
+		{Name: "request-timeout", Default: "30s", Type: Duration, set: duration(&c.RequestTimeout, time.Millisecond), Help: "How long a request may take, and so the life of a claim."},
+		{Name: "settle-time", Type: Duration, set: parsed(&c.SettleTime, parseSettleTime), Help: "How long after a claim's end a post's absence counts as proof. By default, each platform's own."},
+		{Name: "fail-on", Default: "article", Choices: []string{"article", "any", "never"}, set: text(&c.FailOn), Help: "What makes the run fail: a rejected article, any fault, or neither."},
+		{Name: "dry-run", Type: Switch, set: parsed(&c.DryRun, parseSwitch), Help: "Say what would be done, and send, record and commit nothing."},
+		{Name: "config", Default: DefaultFile, Help: "The config file."},
+
+		{Name: "branch", set: parsed(&c.Branch, refName), Help: "The only branch that publishes. By default, the default branch."},
+		{Name: "write-back", Default: "commit", Choices: []string{"commit", "pull-request", "off"}, set: text(&c.WriteBack), Help: "How URLs are written to the articles. A refused commit becomes a pull request."},
+		{Name: "commit-author", Default: store.Bot.Name + " <" + store.Bot.Email + ">", set: parsed(&c.CommitAuthor, parseAuthor), Help: "The author of the commit that writes URLs back."},
+		{Name: "commit-message", Default: "Record where articles are published", set: text(&c.CommitMessage), Help: "That commit's message."},
+		{Name: "state-ref", Default: "refs/omni-publish/state", set: parsed(&c.StateRef, refName), Help: "Where the ledger lives; a branch works too."},
+		{Name: "state-key", Secret: true, set: parsed(&c.StateKey, secret.ParseKey), Help: "32 random bytes in base64, which seal renewed tokens in the ledger."},
+		{Name: "github-token", Secret: true, Env: []string{"OMNI_PUBLISH_GITHUB_TOKEN", "GITHUB_TOKEN"}, set: text(&c.GitHubToken), Help: "The token for the ledger, write-back and the watchdog issue."},
+	}
 }
 
-var articleSettings = []Setting{
-	ofSite(Setting{Name: "articles", Type: List, Help: "Globs for the articles, one a line, or none. Detected by default."},
-		func(o *site.Options, v string) { o.Articles = split(v, "\n") }),
-	ofSite(Setting{Name: "generator", Help: "The site's generator. Detected by default."},
-		func(o *site.Options, v string) { o.Generator = v }),
-	ofSite(Setting{Name: "site-url", Help: "The site's address, or none. Detected where the generator's configuration is data."},
-		func(o *site.Options, v string) { o.SiteURL = v }),
-	ofSite(Setting{Name: "permalink", Help: "The pattern of an article's address, such as /blog/:year/:slug/."},
-		func(o *site.Options, v string) { o.Permalink = v }),
-	{Name: "since", Help: "Publish the backlog from this date (2026-01-31) on, or all of it.", set: setSince},
-	choice(Setting{Name: "drafts", Default: "skip", Choices: []string{"skip", "upload"}, Help: "Whether a draft is left alone, or kept as a draft on each platform."},
-		func(c *Config, v string) { c.UploadDrafts = v == "upload" }),
-	{Name: "footer", Help: "End each article with where it first appeared: true, or your own text with {url} and {site}.", set: setFooter},
+// A setter reads a setting's text into the field that it is bound to.
+type setter func(text string) error
+
+// parsed leaves the field alone if the text is refused.
+func parsed[T any](field *T, parse func(string) (T, error)) setter {
+	return func(v string) error {
+		value, err := parse(v)
+		if err == nil {
+			*field = value
+		}
+		return err
+	}
 }
 
-func aiDisclosure(platforms platform.List) Setting {
-	told := platforms.Where(func(p *platform.Profile) bool { return p.TakesArticles() && p.Articles.AIDisclosure }).Titles()
-	help := "What " + phrase.List(told, "or") + " is told about AI use, for articles that do not say."
-	return choice(Setting{Name: "ai-disclosure", Choices: article.AIDisclosures, Help: help},
-		func(c *Config, v string) { c.Render.AIDisclosure = v })
+// as is for a field that takes any text.
+func as[T any](field *T, convert func(string) T) setter {
+	return parsed(field, func(v string) (T, error) { return convert(v), nil })
 }
 
-var announcementSettings = []Setting{
-	{Name: "template", Help: "The wording of announcements, with {title}, {description}, {url} and {hashtags}.",
-		set: func(c *Config, v string) error { c.Template = v; return compose.Check(v) }},
-	text(Setting{Name: "text", Help: "A free-standing post for the social accounts. The same text is never sent twice."},
-		func(c *Config) *string { return &c.Text }),
-	{Name: "queue-file", Help: "A JSON Lines file of your own posts.",
-		set: func(c *Config, v string) (err error) { c.QueueFile, err = RepoPath(v); return err }},
-	list(Setting{Name: "manual", Choices: manual.Channels, Help: "Channels to get a ready-to-paste draft for."},
-		func(c *Config) *[]string { return &c.Manual }),
-	list(Setting{Name: "release-articles", Help: "The article accounts that publish a release's notes."},
-		func(c *Config) *[]string { return &c.ReleaseArticles }),
-	list(Setting{Name: "release-include", Choices: []string{Prereleases, EditedReleases, PrivateReleases}, Help: "The kinds of release event that are announced although they are skipped by default."},
-		func(c *Config) *[]string { return &c.ReleaseInclude }),
+func text[T ~string](field *T) setter { return as(field, func(v string) T { return T(v) }) }
+
+func duration(field *time.Duration, least time.Duration) setter {
+	return parsed(field, func(v string) (time.Duration, error) { return parseDuration(v, least) })
 }
 
-var runSettings = []Setting{
-	list(Setting{Name: "only", Help: "The accounts that this run sends to. By default, all."},
-		func(c *Config) *[]string { return &c.Only }),
-	number(Setting{Name: "daily-limit", Default: "1", Help: "New automatic posts per account per day; 0 is no limit."},
-		func(c *Config) *int { return &c.DailyLimit }),
-	{Name: "timezone", Default: "UTC", Help: "Where a day begins, and the zone of dates that have none.", set: setTimezone},
-	number(Setting{Name: "queue-threshold", Default: "5", Help: "More waiting jobs than this on one account is flagged."},
-		func(c *Config) *int { return &c.QueueThreshold }),
-	duration(Setting{Name: "max-delay", Default: "5m", Help: "The longest random wait before the queue sends."}, 0,
-		func(c *Config, d time.Duration) { c.MaxDelay = d }),
-	duration(Setting{Name: "time-budget", Default: "10m", Help: "The time by which a run has finished."}, time.Second,
-		func(c *Config, d time.Duration) { c.TimeBudget = d }),
-	{Name: "retry-delays", Default: "1s,5s,25s", Type: List, Help: "The waits before each retry of a 5xx or network error, or none.", set: setRetryDelays},
-	duration(Setting{Name: "request-timeout", Default: "30s", Help: "How long a request may take, and so the life of a claim."}, time.Millisecond,
-		func(c *Config, d time.Duration) { c.RequestTimeout = d }),
-	duration(Setting{Name: "settle-time", Help: "How long after a claim's end a post's absence counts as proof. By default, each platform's own."}, 0,
-		func(c *Config, d time.Duration) { c.SettleTime = &d }),
-	choice(Setting{Name: "fail-on", Default: "article", Choices: []string{"article", "any", "never"}, Help: "What makes the run fail: a rejected article, any fault, or neither."},
-		func(c *Config, v string) { c.FailOn = FailOn(v) }),
-	{Name: "dry-run", Type: Switch, Help: "Say what would be done, and send, record and commit nothing.",
-		set: func(c *Config, v string) (err error) { c.DryRun, err = parseSwitch(v); return err }},
-	{Name: "config", Default: DefaultFile, Help: "The config file."},
+func template(field *string) setter {
+	return func(v string) error { *field = v; return compose.Check(v) }
 }
 
-var gitSettings = []Setting{
-	{Name: "branch", Help: "The only branch that publishes. By default, the default branch.",
-		set: func(c *Config, v string) (err error) { c.Branch, err = refName(v); return err }},
-	choice(Setting{Name: "write-back", Default: "commit", Choices: []string{"commit", "pull-request", "off"}, Help: "How URLs are written to the articles. A refused commit becomes a pull request."},
-		func(c *Config, v string) { c.WriteBack = WriteBack(v) }),
-	{Name: "commit-author", Default: store.Bot.Name + " <" + store.Bot.Email + ">", Help: "The author of the commit that writes URLs back.", set: setCommitAuthor},
-	text(Setting{Name: "commit-message", Default: "Record where articles are published", Help: "That commit's message."},
-		func(c *Config) *string { return &c.CommitMessage }),
-	{Name: "state-ref", Default: "refs/omni-publish/state", Help: "Where the ledger lives; a branch works too.",
-		set: func(c *Config, v string) (err error) { c.StateRef, err = refName(v); return err }},
-	{Name: "state-key", Secret: true, Help: "32 random bytes in base64, which seal renewed tokens in the ledger.",
-		set: func(c *Config, v string) (err error) { c.StateKey, err = secret.ParseKey(v); return err }},
-	text(Setting{Name: "github-token", Secret: true, Env: []string{"OMNI_PUBLISH_GITHUB_TOKEN", "GITHUB_TOKEN"}, Help: "The token for the ledger, write-back and the watchdog issue."},
-		func(c *Config) *string { return &c.GitHubToken }),
+// ofSite undoes a setting that package site finds fault with.
+func (c *Config) ofSite(set setter) setter {
+	return func(v string) error {
+		before, o := c.Site, &c.Site
+		_ = set(v) // It takes any text.
+		err := site.Source{Articles: o.Articles, Generator: o.Generator, SiteURL: o.SiteURL, Permalink: o.Permalink}.Check(c.Platforms)
+		if err != nil {
+			c.Site = before
+		}
+		return err
+	}
+}
+
+func parseSince(v string) (Since, error) {
+	if word := strings.ToLower(v); word == "all" || word == "none" {
+		return Since{All: word == "all"}, nil
+	}
+	// YAML may have turned a bare date into a timestamp on its way here.
+	day, _, _ := strings.Cut(v, "T")
+	date, err := time.Parse("2006-1-2", day)
+	if err != nil {
+		return Since{}, fmt.Errorf("%q is neither a date such as 2026-01-31, nor all", v)
+	}
+	return Since{Date: date}, nil
+}
+
+// footer takes what is not a switch for the footer's text.
+func footer(v string) string {
+	if on, err := parseSwitch(v); err != nil {
+		return v
+	} else if on {
+		return render.DefaultFooter
+	}
+	return ""
+}
+
+func parseTimezone(v string) (*time.Location, error) {
+	location, err := time.LoadLocation(v)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a time zone; use a name such as Europe/Paris", v)
+	}
+	return location, nil
+}
+
+func parseDelays(v string) (delays []time.Duration, err error) {
+	if v == "none" {
+		return nil, nil
+	}
+	for _, member := range split(v, ",\n") {
+		d, err := parseDuration(member, 0)
+		if err != nil {
+			return nil, err
+		}
+		delays = append(delays, d)
+	}
+	return delays, nil
+}
+
+func parseSettleTime(v string) (*time.Duration, error) {
+	d, err := parseDuration(v, 0)
+	return &d, err
+}
+
+func parseAuthor(v string) (store.Author, error) {
+	// Not net/mail: a bot's name and address have brackets that it refuses.
+	name, email, _ := strings.Cut(v, "<")
+	email, closed := strings.CutSuffix(email, ">")
+	if name = strings.TrimSpace(name); name == "" || !closed || strings.ContainsAny(name+email, "<>\n") {
+		return store.Author{}, errors.New(`want the form "Name <address@example.com>"`)
+	}
+	return store.Author{Name: name, Email: email}, nil
+}
+
+// RepoPath cleans a path that has to stay inside the repository.
+func RepoPath(v string) (string, error) {
+	clean := path.Clean(strings.ReplaceAll(v, `\`, "/"))
+	if !fs.ValidPath(clean) {
+		return "", fmt.Errorf("%q is not inside the repository; give a path from its top", v)
+	}
+	return clean, nil
+}
+
+// refName takes a branch's short name, or any ref's full one.
+func refName(v string) (string, error) {
+	if !strings.HasPrefix(v, "refs/") {
+		v = "refs/heads/" + v
+	}
+	if plumbing.ReferenceName(v).Validate() != nil {
+		return "", fmt.Errorf("%q is not a name that git allows", v)
+	}
+	return v, nil
+}
+
+func lines(v string) []string { return split(v, "\n") }
+func names(v string) []string { return split(strings.ToLower(v), ", \n") }
+
+func split(v, separators string) []string {
+	var members []string
+	for member := range strings.FieldsFuncSeq(v, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+		if member = strings.TrimSpace(member); member != "" {
+			members = append(members, member)
+		}
+	}
+	return members
+}
+
+func parseCount(v string) (int, error) {
+	n, err := strconv.Atoi(v)
+	if err != nil || n < 0 {
+		return 0, fmt.Errorf("%q is not a whole number, 0 or more", v)
+	}
+	return n, nil
+}
+
+func parseDuration(v string, least time.Duration) (time.Duration, error) {
+	d, err := time.ParseDuration(v)
+	if err != nil {
+		return 0, fmt.Errorf("%q is not a duration; give a unit, as in 30s or 5m", v)
+	}
+	if d < least {
+		return 0, fmt.Errorf("%q is less than %v", v, least)
+	}
+	return d, nil
+}
+
+func parseSwitch(v string) (bool, error) {
+	switch strings.ToLower(v) {
+	case "true", "yes", "on", "1":
+		return true, nil
+	case "false", "no", "off", "0":
+		return false, nil
+	}
+	return false, fmt.Errorf("%q is neither true nor false", v)
 }
