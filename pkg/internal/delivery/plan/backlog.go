@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
-	"github.com/org/omni-publish/pkg/internal/source/checkout"
+	"github.com/org/omni-publish/pkg/internal/source/listing"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -86,7 +86,7 @@ func (p *Plan) firstRuns() {
 func (p *Plan) markBacklog(name string) {
 	unlisted := map[string]string{}
 	for path, id := range p.View.Tip.Files {
-		if checkout.IsMarkdown(path) {
+		if listing.IsMarkdown(path) {
 			unlisted[path] = id
 		}
 	}

@@ -60,7 +60,7 @@ func (c Checkout) Compare(ctx context.Context, s store.Store, tip *store.Tree, p
 	v := &View{Checkout: c, Tip: tip, texts: map[string][]byte{}, digests: map[string]string{}}
 	for path, id := range wanted {
 		v.texts[path] = blobs[id]
-		if IsMarkdown(path) || c.Site.ByPath(path) != nil {
+		if listing.IsMarkdown(path) || c.Site.ByPath(path) != nil {
 			v.digests[path] = article.Digest(blobs[id])
 		}
 	}
@@ -69,9 +69,6 @@ func (c Checkout) Compare(ctx context.Context, s store.Store, tip *store.Tree, p
 
 // ShortName returns a branch's name as people write it.
 func ShortName(ref string) string { return strings.TrimPrefix(ref, "refs/heads/") }
-
-// IsMarkdown reports whether the file could be an article under some settings.
-func IsMarkdown(file string) bool { return listing.IsMarkdown(file) }
 
 // OnBranch reports whether the tip has the file.
 func (v *View) OnBranch(path string) bool { return v.Tip.Files[path] != "" }
@@ -138,7 +135,7 @@ func (v *View) Complete() bool {
 			if !v.Current(e) {
 				return false
 			}
-		} else if _, err := fs.Stat(v.Files, path); err != nil && IsMarkdown(path) {
+		} else if _, err := fs.Stat(v.Files, path); err != nil && listing.IsMarkdown(path) {
 			return false
 		}
 	}
