@@ -23,10 +23,6 @@ var (
 	docusaurusName  = regexp.MustCompile(`^(.*)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*)$`)
 	// A number orders the docs, unless it begins a date or a version.
 	docusaurusOrder = regexp.MustCompile(`^\d+\s*[-_.]+\s*([^-_.\s\d].*)$`)
-
-	docusaurusPlugins = map[string]*regexp.Regexp{
-		"blog": regexp.MustCompile(`\bblog\s*:\s*\{`), "docs": regexp.MustCompile(`\bdocs\s*:\s*\{`),
-	}
 )
 
 func newDocusaurus(p *Project) dialect {
@@ -46,7 +42,7 @@ func newDocusaurus(p *Project) dialect {
 // "" if the configuration moves them other than by a literal.
 func pluginRoute(script, plugin string) string {
 	options := ""
-	if at := docusaurusPlugins[plugin].FindStringIndex(script); at != nil {
+	if at := regexp.MustCompile(`\b` + plugin + `\s*:\s*\{`).FindStringIndex(script); at != nil {
 		options = untilClosed(script[at[1]:])
 	}
 	if route := docusaurusRoute.FindStringSubmatch(options); route != nil {

@@ -48,32 +48,21 @@ func newEleventy(p *Project) dialect {
 }
 
 func eleventyDataFiles(p *Place) []string {
-	var stems []string
-	for _, dir := range p.ancestors() {
-		stems = append(stems, path.Join(dir, path.Base(dir)))
-	}
+	stems := each(p.ancestors(), func(dir string) string { return path.Join(dir, path.Base(dir)) })
 	return fileNames(append(stems, strings.TrimSuffix(p.path, path.Ext(p.path))), eleventyDataSuffixes...)
 }
 
 var eleventyDataSuffixes = append([]string{".json", ".yaml", ".yml", ".11tydata.json", ".11tydata.yaml"}, scripts(".11tydata")...)
 
-func (*eleventy) inherited(p *Page) (values []*tree.Node) {
-	for _, file := range p.data {
-		values = append(values, inheritable(file.Data)...)
-	}
-	return values
+func (*eleventy) defaults(p *Page) []*tree.Node {
+	return each(p.data, func(file *listing.Config) *tree.Node { return file.Data })
 }
 
 func (e *eleventy) adjust(p *Page) {
-	if permalink, _ := e.permalink(p); permalink.False() {
-		p.MarkDraft("permalink: false")
-	}
-	if p.Front.Get("eleventyExcludeFromCollections").True() {
-		p.MarkDraft("eleventyExcludeFromCollections: true")
-	}
-	if slices.ContainsFunc(e.ignored, func(glob string) bool { return listing.Within(glob, p.path) }) {
-		p.MarkDraft(".eleventyignore leaves it out")
-	}
+	permalink, _ := e.permalink(p)
+	p.draftIf(permalink.False(), "permalink: false")
+	p.draftIf(p.Front.Get("eleventyExcludeFromCollections").True(), "eleventyExcludeFromCollections: true")
+	p.draftIf(listing.Within(p.path, e.ignored...), ".eleventyignore leaves it out")
 	// These tags only put a page in the blog's collection.
 	p.Tags = slices.DeleteFunc(slices.Clone(p.Tags), func(tag string) bool { return tag == "post" || tag == "posts" })
 }

@@ -51,7 +51,7 @@ func (j *jekyll) defaults(p *Page) []*tree.Node {
 	collection, _, _ := j.collection(p)
 	scopes := slices.DeleteFunc(slices.Clone(j.config.Get("defaults").Items()), func(d *tree.Node) bool {
 		kind, dir := d.Get("scope", "type").String(), path.Clean(strings.Trim(d.Get("scope", "path").String(), "/"))
-		holds := listing.Within(dir, p.rest)
+		holds := listing.Within(p.rest, dir)
 		if slices.Contains(p.folders, "_drafts") && kind == "drafts" {
 			return !holds
 		}
@@ -62,17 +62,7 @@ func (j *jekyll) defaults(p *Page) []*tree.Node {
 			len(a.Get("scope", "path").String())-len(b.Get("scope", "path").String()),
 			len(a.Get("scope", "type").String())-len(b.Get("scope", "type").String()))
 	})
-	for i, scope := range scopes {
-		scopes[i] = scope.Get("values")
-	}
-	return scopes
-}
-
-func (j *jekyll) inherited(p *Page) (values []*tree.Node) {
-	for _, scope := range j.defaults(p) {
-		values = append(values, inheritable(scope)...)
-	}
-	return values
+	return each(scopes, func(scope *tree.Node) *tree.Node { return scope.Get("values") })
 }
 
 var (
@@ -87,17 +77,10 @@ func (j *jekyll) adjust(p *Page) {
 	if collection != "posts" {
 		return
 	}
-	if !jekyllPost.MatchString(listing.Stem(p.path)) && !slices.Contains(p.folders, "_drafts") {
-		p.MarkDraft("Jekyll ignores a post whose file name does not begin with a date")
-	}
-	if slices.ContainsFunc(below, isUnderscored) {
-		p.MarkDraft("Jekyll ignores a folder whose name begins with an underscore")
-	}
-	for _, excluded := range j.config.Get("exclude").Items() {
-		if listing.Within(excluded.String(), p.rest) {
-			p.MarkDraft("Jekyll's configuration excludes it")
-		}
-	}
+	isPost := jekyllPost.MatchString(listing.Stem(p.path)) || slices.Contains(p.folders, "_drafts")
+	p.draftIf(!isPost, "Jekyll ignores a post whose file name does not begin with a date")
+	p.draftIf(slices.ContainsFunc(below, isUnderscored), "Jekyll ignores a folder whose name begins with an underscore")
+	p.draftIf(listing.Within(p.rest, texts(j.config.Get("exclude"))...), "Jekyll's configuration excludes it")
 	if text := p.text("categories"); strings.Contains(text, ",") {
 		p.Categories = strings.Fields(text) // To Jekyll a comma is part of the name.
 	}

@@ -70,11 +70,7 @@ func (r Referrer) meanings(ref string) []string {
 
 // under returns the path that name would have in each folder.
 func under(name string, dirs ...string) []string {
-	paths := make([]string, len(dirs))
-	for i, dir := range dirs {
-		paths[i] = path.Join(dir, name)
-	}
-	return paths
+	return each(dirs, func(dir string) string { return path.Join(dir, name) })
 }
 
 // findByName finds a file anywhere in the site by the end of its path, for the

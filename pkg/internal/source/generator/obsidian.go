@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/source/listing"
@@ -29,7 +28,7 @@ func newObsidian(p *Project) dialect {
 		p.content = []string{p.Root}
 	}
 	if list := quartzIgnored.FindStringSubmatch(script); list != nil {
-		o.ignored = strings.Split(list[1], ",")
+		o.ignored = each(strings.Split(list[1], ","), func(glob string) string { return strings.Trim(glob, "\"'` \t\r\n") })
 	}
 	return o
 }
@@ -47,15 +46,9 @@ func (o *obsidian) needs(p *Place) Evidence {
 
 func (o *obsidian) adjust(p *Page) {
 	p.Title = cmp.Or(p.Title, p.Heading, p.name)
-	for _, alias := range p.Front.Get("aliases").Items() {
-		p.Aliases = append(p.Aliases, alias.String())
-	}
-	if o.explicit && !p.Front.Get("publish").True() {
-		p.MarkDraft(`Quartz builds only the notes with "publish: true"`)
-	}
-	if slices.ContainsFunc(o.ignored, func(glob string) bool { return listing.Within(strings.Trim(glob, "\"'` \t\r\n"), p.rest) }) {
-		p.MarkDraft("it is in a folder that is kept private")
-	}
+	p.Aliases = texts(p.Front.Get("aliases"))
+	p.draftIf(o.explicit && !p.Front.Get("publish").True(), `Quartz builds only the notes with "publish: true"`)
+	p.draftIf(listing.Within(p.rest, o.ignored...), "it is in a folder that is kept private")
 }
 
 func (o *obsidian) route(p *Page) (string, error) {

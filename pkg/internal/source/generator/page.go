@@ -53,7 +53,7 @@ func (p *Place) Read(text []byte, c article.Context, now time.Time) *Page {
 			page.data, page.Fault = append(page.data, file), cmp.Or(page.Fault, file.Err) // It may hold the page back.
 		}
 	}
-	c.NameDate, c.Inherited = page.nameDate, p.dialect.inherited(page)
+	c.NameDate, c.Inherited = page.nameDate, inheritable(p.dialect.defaults(page))
 	if page.File = article.Parse(text, c); page.Front != nil {
 		page.complete(now, c.Location)
 	}
@@ -93,6 +93,13 @@ func dateIn(route string, location *time.Location) (date time.Time) {
 
 // text returns a top-level value of the front matter.
 func (p *Page) text(key string) string { return p.Front.Get(key).String() }
+
+// draftIf applies one of the rules by which a generator keeps a page off its site.
+func (p *Page) draftIf(applies bool, reason string) {
+	if applies {
+		p.MarkDraft(reason)
+	}
+}
 
 func isDraftsFolder(name string) bool {
 	name = strings.TrimPrefix(strings.ToLower(name), "_")
@@ -176,10 +183,8 @@ func (p *Place) isHome() bool {
 }
 
 func (p *Place) section() string {
-	if len(p.dirs) == 0 {
-		return ""
-	}
-	return p.dirs[0]
+	first, _, _ := strings.Cut(p.folder(), "/")
+	return first
 }
 
 // folder returns dirs as a path that is empty or ends in a slash.

@@ -155,28 +155,22 @@ func unescape(text string) string {
 
 // eachPart applies slugify to each part of a path.
 func eachPart(route string, slugify func(string) string) string {
-	parts := strings.Split(route, "/")
-	for i, part := range parts {
-		parts[i] = slugify(part)
-	}
-	return strings.Join(parts, "/")
+	return strings.Join(each(strings.Split(route, "/"), slugify), "/")
 }
-
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) }
 
 // hyphenate joins the words of text with hyphens, in lower case.
 func hyphenate(text string) string { return strings.ToLower(joinWords(text, "")) }
 
 // joinWords puts a hyphen for each run of anything but letters, digits and keep.
-func joinWords(text, keep string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
-		return !isWordRune(r) && !strings.ContainsRune(keep, r)
-	}), "-")
-}
+func joinWords(text, keep string) string { return strings.Join(words(text, keep), "-") }
 
 // only drops everything but letters, digits and keep.
-func only(text, keep string) string {
-	return without(text, func(r rune) bool { return !isWordRune(r) && !strings.ContainsRune(keep, r) })
+func only(text, keep string) string { return strings.Join(words(text, keep), "") }
+
+func words(text, keep string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r) && !strings.ContainsRune(keep, r)
+	})
 }
 
 func without(text string, drop func(rune) bool) string {

@@ -36,9 +36,8 @@ type Project struct {
 
 // A dialect is what one generator does differently from the others.
 type dialect interface {
-	// inherited returns the values that the site gives to a page, the most
-	// specific last.
-	inherited(p *Page) []*tree.Node
+	// defaults returns the maps from which a page inherits, the most specific last.
+	defaults(p *Page) []*tree.Node
 	// adjust applies the generator's own rules to a page that has been read.
 	adjust(p *Page)
 	// ownRoute returns the address that the page's front matter fixes, or "".
@@ -53,20 +52,19 @@ type dialect interface {
 // the others.
 type coded struct{}
 
-func (coded) inherited(*Page) []*tree.Node { return nil }
-func (coded) adjust(*Page)                 {}
-func (coded) ownRoute(*Page) string        { return "" }
-func (coded) route(*Page) (string, error)  { return "", ErrNoPattern }
-func (coded) slugify(name string) string   { return name }
+func (coded) defaults(*Page) []*tree.Node { return nil }
+func (coded) adjust(*Page)                {}
+func (coded) ownRoute(*Page) string       { return "" }
+func (coded) route(*Page) (string, error) { return "", ErrNoPattern }
+func (coded) slugify(name string) string  { return name }
 
 // inheritedKeys are those that a site may set for many pages at once. Titles,
 // tags and covers are not: there they are the site's, and not the article's.
 var inheritedKeys = set("draft", "published", "unlisted", "hidden", "private", "build", "_build", "expirydate", "categories", "category", "lang", "omni_publish", "eleventyexcludefromcollections")
 
-func inheritable(values *tree.Node) []*tree.Node {
-	return slices.DeleteFunc(slices.Clone(values.Fields()), func(field *tree.Node) bool {
-		return !inheritedKeys[strings.ToLower(field.Key)]
-	})
+func inheritable(defaults []*tree.Node) []*tree.Node {
+	values := slices.Concat(each(defaults, (*tree.Node).Fields)...)
+	return slices.DeleteFunc(values, func(field *tree.Node) bool { return !inheritedKeys[strings.ToLower(field.Key)] })
 }
 
 func (r *Repository) newProject(g Name, root string) *Project {
@@ -86,11 +84,7 @@ func (r *Repository) newProject(g Name, root string) *Project {
 
 // paths turns paths from the site's root into paths from the repository's.
 func (p *Project) paths(names ...string) []string {
-	paths := make([]string, len(names))
-	for i, name := range names {
-		paths[i] = path.Join(p.Root, name)
-	}
-	return paths
+	return each(names, func(name string) string { return path.Join(p.Root, name) })
 }
 
 // config reads one of the site's files, and remembers if it is broken.

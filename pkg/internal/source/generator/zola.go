@@ -26,12 +26,9 @@ func newZola(p *Project) dialect {
 }
 
 func (*zola) adjust(p *Page) {
-	if p.Front.Get("render").False() {
-		p.MarkDraft("render: false")
-	}
-	if slices.ContainsFunc(p.data, func(section *listing.Config) bool { return section.Data.Get("draft").True() }) {
-		p.MarkDraft("its section's _index.md is a draft")
-	}
+	isDraft := func(section *listing.Config) bool { return section.Data.Get("draft").True() }
+	p.draftIf(p.Front.Get("render").False(), "render: false")
+	p.draftIf(slices.ContainsFunc(p.data, isDraft), "its section's _index.md is a draft")
 }
 
 func (*zola) ownRoute(p *Page) string {

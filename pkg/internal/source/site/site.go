@@ -206,10 +206,7 @@ func (s *Site) Blogs() []Blog {
 }
 
 func addSorted(list []string, words ...string) []string {
-	for _, word := range words {
-		if i, found := slices.BinarySearch(list, word); !found {
-			list = slices.Insert(list, i, word)
-		}
-	}
-	return list
+	list = append(list, words...)
+	slices.Sort(list)
+	return slices.Compact(list)
 }
