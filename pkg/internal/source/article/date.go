@@ -198,9 +198,6 @@ func fixedZone(minutes int) *time.Location {
 
 // number returns 0 for a part that was left out.
 func number(digits string) int {
-	if digits == "" {
-		return 0
-	}
 	n, _ := strconv.Atoi(digits)
 	return n
 }

@@ -165,28 +165,20 @@ func (d *document) parse() *post.Problem {
 	if root.Kind != tree.Map {
 		return errorAt(first, `the front matter is not a set of keys and values; write each line as "key: value", with a space after the colon`)
 	}
-	if countKeys(root) > maxKeys {
+	if shiftAndCount(root, first-1) > maxKeys {
 		return errorAt(first, "the front matter has more than the limit of %d keys; move data out of it", maxKeys)
 	}
-	shiftLines(root, first-1)
 	d.root = root
 	return nil
 }
 
-func countKeys(n *tree.Node) int {
-	count := len(n.Fields())
+// shiftAndCount turns lines of the front matter into lines of the file, and counts its keys.
+func shiftAndCount(n *tree.Node, linesAbove int) (keys int) {
+	n.Line += linesAbove
 	for _, child := range n.Children {
-		count += countKeys(child)
+		keys += shiftAndCount(child, linesAbove)
 	}
-	return count
-}
-
-// shiftLines turns lines of the front matter into lines of the file.
-func shiftLines(n *tree.Node, by int) {
-	n.Line += by
-	for _, child := range n.Children {
-		shiftLines(child, by)
-	}
+	return keys + len(n.Fields())
 }
 
 var strayKey = regexp.MustCompile(`(?i)^\W{0,8}?(title\s*[:=]|omni.?publish"?\s*[:=]|(draft|publish|published|status)"?\s*[:=]\W*(true|false|yes|no|draft)\W*$)`)

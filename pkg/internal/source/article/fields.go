@@ -3,6 +3,7 @@ package article
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -144,7 +145,7 @@ func (r *reader) readFields() {
 	for _, value := range r.values("categories") {
 		r.Categories = append(r.Categories, words(value, !strings.EqualFold(value.Key, "category"))...)
 	}
-	r.Categories = appendNew(nil, r.Categories)
+	r.Categories = distinct(r.Categories)
 	r.Tags, r.Lines.Tags = r.Categories, 1
 	if tags := r.values("tags"); len(tags) > 0 {
 		r.Tags, r.Lines.Tags = words(tags[0], !strings.EqualFold(tags[0].Key, "tag")), tags[0].Line
@@ -222,15 +223,87 @@ func words(n *tree.Node, bySpace bool) []string {
 	for i, word := range list {
 		list[i] = strings.TrimSpace(word)
 	}
-	return appendNew(nil, list)
+	return distinct(list)
 }
 
-// appendNew appends the words that are not empty and not in list already.
-func appendNew(list, words []string) []string {
+// distinct joins lists, less the words that are empty or repeated.
+func distinct(lists ...[]string) []string {
 	seen := map[string]bool{"": true}
-	return slices.DeleteFunc(slices.Concat(list, words), func(word string) bool {
+	return slices.DeleteFunc(slices.Concat(lists...), func(word string) bool {
 		repeated := seen[word]
 		seen[word] = true
 		return repeated
 	})
+}
+
+var (
+	draftStatus  = regexp.MustCompile(`(?i)draft|wip|progress|review|pending|todo|idea|private|hidden|secret|unlisted|unpublished|unfinished|incomplete|archived|trash|members|paid|^not\b`)
+	publicStatus = regexp.MustCompile(`(?i)^(publish(ed)?|public|live|final|finished|done|completed?|released|ready|scheduled|future|active|evergreen|budding|seedling)$`)
+)
+
+// readStatus decides whether the article is a draft. Any key that says so is
+// enough, and a value that might say so is never passed over in silence.
+func (r *reader) readStatus() {
+	for _, value := range r.values("draft") {
+		if r.flag(value) {
+			r.draftBy(value)
+		}
+	}
+	for _, value := range r.values("published") {
+		if !isDate(value) && !r.flag(value) && value.False() {
+			r.draftBy(value)
+		}
+	}
+	for _, key := range []string{"status", "poststatus", "publishstatus", "visibility"} {
+		for _, value := range r.fields[key] {
+			r.readStatusWord(value)
+		}
+	}
+	for _, value := range r.fields["password"] {
+		if !value.Empty() && !value.False() {
+			r.MarkDraft("it has a password")
+		}
+	}
+	r.checkMisspeltStatus()
+}
+
+func (r *reader) draftBy(value *tree.Node) { r.MarkDraft(value.Key + ": " + named(value)) }
+
+// flag reads a yes or a no, and reports anything else.
+func (r *reader) flag(n *tree.Node) bool {
+	value, ok := n.Bool()
+	if !ok {
+		r.fail(n, "%s is %s, which is neither true nor false; write one of those", n.Key, describe(n))
+	}
+	return value
+}
+
+func (r *reader) readStatusWord(value *tree.Node) {
+	for _, item := range value.Items() {
+		switch word := named(item); {
+		case item.False() || draftStatus.MatchString(word):
+			r.MarkDraft(value.Key + ": " + word)
+		case !item.True() && !publicStatus.MatchString(word):
+			r.warn(value, "%s is %s, which is not taken to mean a draft; add \"draft: true\" if this is one", value.Key, describe(item))
+		}
+	}
+}
+
+// lookalikes are keys that are close to draft or published, and are no slip.
+var lookalikes = []string{"draw", "drag", "publisher", "publishdate", "polished", "pushed"}
+
+func (r *reader) checkMisspeltStatus() {
+	for _, field := range r.all {
+		yes, ok := field.Bool()
+		if !ok || r.Draft || field.Key == "" {
+			continue
+		}
+		meant := "published"
+		if yes {
+			meant = "draft"
+		}
+		if strings.EqualFold(field.Key[:1], meant[:1]) && suggest.Closest(field.Key, append([]string{meant}, lookalikes...)) == meant {
+			r.fail(field, "%q is not a key that holds an article back; did you mean %q?", field.Key, meant)
+		}
+	}
 }

@@ -65,9 +65,9 @@ func (o Options) Override(account, platform string) Override {
 // CheckNames reports each name in omni_publish that is not a known platform or
 // account. A misspelt name may be an opt-out that has no effect.
 func (m *Meta) CheckNames(known []string) []post.Problem {
-	known = appendNew(nil, known)
+	known = distinct(known)
 	var problems []post.Problem
-	for _, name := range appendNew(m.Options.Accounts, slices.Sorted(maps.Keys(m.Options.For))) {
+	for _, name := range distinct(m.Options.Accounts, slices.Sorted(maps.Keys(m.Options.For))) {
 		if !slices.Contains(known, name) && len(problems) < mostProblems {
 			problems = append(problems, *errorAt(m.Lines.Options, "%s: %v", optionsKey, suggest.Unknown("account or platform", name, known)))
 		}
@@ -198,48 +198,39 @@ func (r *reader) optionText(n *tree.Node) string {
 func (r *reader) readOverride(n *tree.Node) {
 	name := r.accountName(n.Key)
 	_, isSwitch := n.Bool()
-	if n.Kind != tree.Map && slices.Contains(overrideNames, tree.Fold(name)) {
+	switch isMap := n.Kind == tree.Map; {
+	case !isMap && slices.Contains(overrideNames, tree.Fold(name)):
 		r.fail(n, "%s is set for one account at a time; put it under a name, as in \"%s: {%[1]s: …}\"", n.Key, r.Platforms.First().Name)
-		return
-	}
-	if suggest.Closest(name, optionNames) != "" && n.Kind != tree.Map || !isSwitch && n.Kind != tree.Map && !r.isPlatform(name) {
+	case !isMap && (suggest.Closest(name, optionNames) != "" || !isSwitch && !r.isPlatform(name)):
 		r.unknown(n, "option", n.Key, optionNames)
-		return
-	}
-	if !isSwitch && n.Kind != tree.Map {
+	case !isMap && !isSwitch:
 		r.fail(n, "%s is %s; write false to leave that platform out, or a map such as {title: …}", n.Key, describe(n))
-		return
+	default:
+		o := Override{Off: n.False()}
+		for _, field := range n.Fields() {
+			r.readOverrideField(&o, field)
+		}
+		r.override(name, o)
 	}
-	o := Override{Off: n.False()}
-	for _, field := range n.Fields() {
-		r.readOverrideField(&o, field)
-	}
-	r.override(name, o)
 }
 
 func (r *reader) readOverrideField(o *Override, n *tree.Node) {
-	switch tree.Fold(n.Key) {
-	case "title":
-		o.Title = r.optionText(n)
-	case "subtitle":
-		o.Subtitle = r.optionText(n)
-	case "description":
-		o.Description = r.optionText(n)
-	case "cover", "coverimage":
-		o.Cover = r.optionText(n)
-	case "canonical", "canonicalurl":
+	texts := map[string]*string{
+		"title": &o.Title, "subtitle": &o.Subtitle, "description": &o.Description,
+		"cover": &o.Cover, "coverimage": &o.Cover, "series": &o.Series, "slug": &o.Slug,
+	}
+	switch key := tree.Fold(n.Key); {
+	case texts[key] != nil:
+		*texts[key] = r.optionText(n)
+	case key == "canonical", key == "canonicalurl":
 		if o.Canonical = r.optionText(n); o.Canonical != "" && !IsWebURL(o.Canonical) {
 			r.fail(n, "%s is %s; write a whole address, beginning with https://", n.Key, describe(n))
 		}
-	case "series":
-		o.Series = r.optionText(n)
-	case "slug":
-		o.Slug = r.optionText(n)
-	case "text", "announce":
+	case key == "text", key == "announce":
 		if o.Text = r.switchOrText(n); n.False() {
 			r.fail(n, "%s cannot be switched off here; write \"announce: false\" directly under %s, or false for the account", n.Key, optionsKey)
 		}
-	case "tags":
+	case key == "tags":
 		o.Tags = append([]string{}, words(n, true)...)
 	default:
 		r.unknown(n, "field for an account", n.Key, overrideNames)
