@@ -25,22 +25,24 @@ const (
 )
 
 // checkAccounts asks the platforms side by side, so that a slow one holds up no other.
-func (d *Doctor) checkAccounts(ctx context.Context, repo *repository) []Check {
-	identities, checks := make([]platform.Identity, len(d.Accounts)), make([][]Check, len(d.Accounts))
+func (x *examination) checkAccounts(ctx context.Context) {
+	identities, checks := make([]platform.Identity, len(x.Accounts)), make([][]Check, len(x.Accounts))
 	var tasks []func()
-	for i, a := range d.Accounts {
-		tasks = append(tasks, func() { identities[i], checks[i] = d.checkAccount(ctx, a, repo.account(a.Name)) })
+	for i, a := range x.Accounts {
+		tasks = append(tasks, func() { identities[i], checks[i] = x.checkAccount(ctx, a) })
 	}
-	d.HTTP.Clock.Parallel(tasks...)
-	return append(slices.Concat(checks...), d.checkRoster(identities)...)
+	x.HTTP.Clock.Parallel(tasks...)
+	x.checks = append(x.checks, slices.Concat(checks...)...)
+	x.checkRoster(identities)
 }
 
-func (d *Doctor) checkAccount(ctx context.Context, a engine.Account, recorded ledger.Account) (platform.Identity, []Check) {
+func (x *examination) checkAccount(ctx context.Context, a engine.Account) (platform.Identity, []Check) {
 	f := &findings{subject: a.Name}
 	if a.Broken != nil {
 		f.fault(a.Broken)
 		return platform.Identity{}, f.checks
 	}
+	recorded, _ := x.state.Account(a.Name)
 	// What the ledger says about another secret is no news of this one.
 	var credential ledger.Credential
 	if recorded.Credential.Tag == a.Tag {
@@ -49,10 +51,10 @@ func (d *Doctor) checkAccount(ctx context.Context, a engine.Account, recorded le
 	// A refreshed token replaces the secret. A mere session is left to the runs
 	// that use it, and the secret itself is tried.
 	refreshed := a.Platform.RefreshEvery > 0 && credential.Sealed != ""
-	lockedOut := refreshed && !a.Resume(credential, d.Config.StateKey)
+	lockedOut := refreshed && !a.Resume(credential, x.Config.StateKey)
 
-	delays := d.Config.RetryDelays[:min(1, len(d.Config.RetryDelays))] // A person is waiting.
-	identity, err := setup.Ask(ctx, d.HTTP.Clock, delays, func(ctx context.Context) (platform.Identity, error) { return identify(ctx, a) })
+	delays := x.Config.RetryDelays[:min(1, len(x.Config.RetryDelays))] // A person is waiting.
+	identity, err := setup.Ask(ctx, x.HTTP.Clock, delays, func(ctx context.Context) (platform.Identity, error) { return identify(ctx, a) })
 	switch {
 	case lockedOut:
 		f.add(Warning, "Give this run the same state-key as the workflows.", "the ledger holds a renewed token that this run cannot open, so it was not checked")
@@ -68,7 +70,7 @@ func (d *Doctor) checkAccount(ctx context.Context, a engine.Account, recorded le
 		}
 	}
 	if err == nil || lockedOut {
-		d.checkExpiry(f, a.Platform, credential, refreshed)
+		x.checkExpiry(f, a.Platform, credential, refreshed)
 	}
 	return identity, f.checks
 }
@@ -98,9 +100,9 @@ func (f *findings) fault(err error) {
 	}
 }
 
-func (d *Doctor) checkExpiry(f *findings, profile *platform.Profile, c ledger.Credential, refreshed bool) {
-	keyless := d.Config.StateKey == nil && !refreshed
-	left, end := c.Expires.Sub(d.HTTP.Clock.Now()), c.Expires.Format(time.DateOnly)
+func (x *examination) checkExpiry(f *findings, profile *platform.Profile, c ledger.Credential, refreshed bool) {
+	keyless := x.Config.StateKey == nil && !refreshed
+	left, end := c.Expires.Sub(x.HTTP.Clock.Now()), c.Expires.Format(time.DateOnly)
 	switch {
 	case profile.TokenLife == 0:
 		if profile.Renews && keyless {
@@ -119,59 +121,56 @@ func (d *Doctor) checkExpiry(f *findings, profile *platform.Profile, c ledger.Cr
 	}
 }
 
-// checkRoster looks at the accounts together. identities are those of d.Accounts.
-func (d *Doctor) checkRoster(identities []platform.Identity) []Check {
-	f := &findings{}
+// checkRoster looks at the accounts together. identities are those of x.Accounts.
+func (x *examination) checkRoster(identities []platform.Identity) {
 	owners := map[string]string{}
-	for i, a := range d.Accounts {
+	for i, a := range x.Accounts {
 		id := a.Platform.Name + ":" + identities[i].ID
 		if first, taken := owners[id]; taken && identities[i].ID != "" {
-			f.subject = a.Name
-			f.add(Failure, "Remove it, or give it another account's secret.", "it is the same account as %s", first)
+			x.subject = a.Name
+			x.add(Failure, "Remove it, or give it another account's secret.", "it is the same account as %s", first)
 		}
 		owners[id] = a.Name
 	}
-	for _, a := range d.Config.Accounts {
-		switch f.subject = a.Name; {
-		case a.On() || !d.Config.Sends(a.Name):
+	for _, a := range x.Config.Accounts {
+		switch x.subject = a.Name; {
+		case a.On() || !x.Config.Sends(a.Name):
 		case a.Shared:
-			f.add(Warning, "To check it, set "+a.SecretName+" for this run.", "not checked: this run does not have its secret")
+			x.add(Warning, "To check it, set "+a.SecretName+" for this run.", "not checked: this run does not have its secret")
 		default:
-			f.fault(a.MissingSecret())
+			x.fault(a.MissingSecret())
 		}
 	}
-	if f.subject = "accounts"; len(d.Accounts) == 0 {
-		f.add(Failure, "Set one, such as "+config.SecretVariable(d.Config.Platforms.Simplest())+". Secrets that are kept on GitHub are checked by running doctor in a workflow.", "this run has no account's secret")
+	if x.subject = "accounts"; len(x.Accounts) == 0 {
+		x.add(Failure, "Set one, such as "+config.SecretVariable(x.Config.Platforms.Simplest())+". Secrets that are kept on GitHub are checked by running doctor in a workflow.", "this run has no account's secret")
 	}
-	return f.checks
 }
 
-func (d *Doctor) checkTelegram(ctx context.Context) []Check {
-	f, t := &findings{subject: "telegram"}, d.Config.Telegram
-	if t.Token == "" && t.ChatID == "" {
-		return nil
-	}
+func (x *examination) checkTelegram(ctx context.Context) {
+	x.subject = "telegram"
+	t := x.Config.Telegram
 	if t.Token == "" {
-		f.add(Warning, "Set TELEGRAM_BOT_TOKEN, from @BotFather.", "there is a chat, but this run has no bot's token")
-		return f.checks
+		if t.ChatID != "" {
+			x.add(Warning, "Set TELEGRAM_BOT_TOKEN, from @BotFather.", "there is a chat, but this run has no bot's token")
+		}
+		return
 	}
 	address, err := platform.APIAddress(t.URL)
 	if err != nil {
-		f.add(Failure, "Correct the setting.", "telegram-url: %v", err)
-		return f.checks
+		x.add(Failure, "Correct the setting.", "telegram-url: %v", err)
+		return
 	}
 	var seen string
-	bot, err := telegram.New(address, t.Token, t.ChatID, d.HTTP)
+	bot, err := telegram.New(address, t.Token, t.ChatID, x.HTTP)
 	if err == nil {
 		seen, err = bot.Check(ctx)
 	}
 	switch {
 	case err != nil:
-		f.fault(err)
+		x.fault(err)
 	case bot.MovedTo != "":
-		f.add(Warning, "Set telegram-chat-id to "+bot.MovedTo+".", "the chat has moved")
+		x.add(Warning, "Set telegram-chat-id to "+bot.MovedTo+".", "the chat has moved")
 	default:
-		f.ok("%s", seen)
+		x.ok("%s", seen)
 	}
-	return f.checks
 }

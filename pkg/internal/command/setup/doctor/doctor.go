@@ -3,7 +3,9 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,6 +18,8 @@ import (
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/source/checkout"
+	"github.com/org/omni-publish/pkg/internal/wording/plural"
 )
 
 // A Doctor examines one repository.
@@ -69,20 +73,37 @@ func (f *findings) add(v Verdict, fix, format string, args ...any) {
 	f.checks = append(f.checks, Check{v, f.subject, fmt.Sprintf(format, args...), fix})
 }
 
+// An examination is one run of the checks.
+type examination struct {
+	Doctor
+	findings
+	// state and branch are empty if they could not be read.
+	state     *ledger.State
+	branch    string
+	protected bool
+}
+
 // Run makes the checks. One that fails stops no other, but for the config file.
-func (d *Doctor) Run(ctx context.Context) []Check {
-	f, repo := &findings{subject: "config"}, d.examineRepository(ctx)
+func (d Doctor) Run(ctx context.Context) []Check {
+	x := &examination{Doctor: d, state: ledger.NewState(), branch: checkout.ShortName(d.Config.Branch)}
+	// The other checks need to know the repository, but it is reported after the accounts.
+	x.checkRepository(ctx)
+	repository := x.checks
+	x.findings = findings{subject: "config"}
 	for _, mistake := range each(d.Mistakes) {
-		f.add(Failure, "", "%s", mistake)
+		x.add(Failure, "", "%s", mistake)
 	}
-	f.checks = append(f.checks, d.checkSite(ctx)...)
-	if f.subject = "accounts"; d.Mistakes != nil {
+	x.checkSite(ctx)
+	if x.subject = "accounts"; d.Mistakes != nil {
 		// The line that was not read may hold an address, without which a secret would go to another host.
-		f.add(Warning, "Correct "+d.Config.File+" first.", "not checked")
+		x.add(Warning, "Correct "+d.Config.File+" first.", "not checked")
 	} else {
-		f.checks = slices.Concat(f.checks, d.checkAccounts(ctx, repo), d.checkTelegram(ctx))
+		x.checkAccounts(ctx)
+		x.checkTelegram(ctx)
 	}
-	return slices.Concat(f.checks, repo.checks, d.checkWorkflows(repo))
+	x.checks = append(x.checks, repository...)
+	x.checkWorkflows()
+	return x.checks
 }
 
 // each returns the messages of the mistakes that config.Load found.
@@ -97,19 +118,92 @@ func each(err error) []string {
 	return messages
 }
 
-// repository is what the other checks need to know of it.
-type repository struct {
-	checks []Check
-	// state is nil, and branch empty, if they could not be read.
-	state     *ledger.State
-	branch    string
-	protected bool
+const tokenFix = "Give the workflow `contents: write` or, on your own machine, set GITHUB_TOKEN to a token that may push."
+
+func (x *examination) checkRepository(ctx context.Context) {
+	x.subject = "repository"
+	remote, api, err := x.Connect()
+	if err != nil {
+		x.add(Failure, "Run doctor in a clone of the repository on GitHub.", "%v", err)
+		return
+	}
+	x.checkLedger(ctx, remote)
+	x.checkBranch(ctx, remote, api)
+	x.checkIssues(ctx, api)
 }
 
-func (r *repository) account(name string) ledger.Account {
-	if r.state == nil {
-		return ledger.Account{}
+func (x *examination) checkLedger(ctx context.Context, remote store.Store) {
+	x.subject = "ledger"
+	ref := x.Config.StateRef
+	l, err := ledger.Open(ctx, remote, ref, x.HTTP.Clock, rand.Reader)
+	if errors.Is(err, ledger.ErrUnreadable) {
+		x.add(Failure, "", "nothing is sent, because %v", err)
+		return
+	} else if err != nil {
+		x.gitFault(err, "reading "+ref)
+		return
 	}
-	account, _ := r.state.Account(name)
-	return account
+	x.state = l.State()
+	if items := slices.Collect(x.state.Items()); len(items)+len(x.state.Accounts()) == 0 {
+		x.ok("%s is empty; the first run starts it", ref)
+	} else {
+		x.ok("%s records %s and %s", ref, plural.Count(len(items), "item"), plural.Count(len(x.state.Accounts()), "account"))
+	}
+	if server, ok := remote.(interface{ CanPush(context.Context) error }); ok {
+		if err := server.CanPush(ctx); err != nil {
+			x.gitFault(err, "asking to push")
+		} else {
+			x.ok("this run's token may push")
+		}
+	}
+}
+
+func (x *examination) gitFault(err error, doing string) {
+	fix := "Check the repository's address, or try again later."
+	if errors.Is(err, store.ErrDenied) {
+		fix = tokenFix
+	}
+	x.add(Failure, fix, "%s: %v", doing, err)
+}
+
+func (x *examination) checkBranch(ctx context.Context, remote store.Store, api *forge.Client) {
+	x.subject = "branch"
+	tip, err := remote.Read(ctx, cmp.Or(x.Config.Branch, store.DefaultBranch))
+	if err != nil {
+		x.gitFault(err, "reading it")
+		return
+	}
+	if tip.Commit == "" {
+		x.add(Failure, "Push it, or correct the branch setting.", "the repository has no %s", cmp.Or(x.branch, "default branch"))
+		return
+	}
+	x.branch = checkout.ShortName(tip.Ref)
+	if api != nil && x.Config.WriteBack == config.WriteBackCommit {
+		x.protected, err = api.Protected(ctx, x.branch)
+	}
+	switch {
+	case err != nil:
+		x.add(Warning, "Try again later.", "%s publishes, but whether it is protected is not known: %v", x.branch, err)
+	case x.protected:
+		x.add(Warning, `Under Settings > Actions > General, turn on "Allow GitHub Actions to create and approve pull requests", and set write-back: pull-request.`,
+			"%s publishes and is protected, so URLs may have to be written back in a pull request", x.branch)
+	default:
+		x.ok("%s publishes", x.branch)
+	}
+}
+
+func (x *examination) checkIssues(ctx context.Context, api *forge.Client) {
+	x.subject = "issues"
+	if api == nil {
+		x.add(Warning, "Run doctor in a workflow.", "not checked: this run does not know the repository's name on GitHub")
+		return
+	}
+	switch about, err := api.Repository(ctx); {
+	case err != nil:
+		x.add(Warning, "Check the token, or try again later.", "not checked: %v", err)
+	case !about.HasIssues:
+		x.add(Failure, "Turn them on under Settings > General > Features.", "they are turned off, so there can be no watchdog issue")
+	default:
+		x.ok("they are turned on, for the watchdog")
+	}
 }
