@@ -25,12 +25,6 @@ const (
 
 // Switches choose among the behaviours of Bluesky's servers.
 type Switches struct {
-	// AccessLife is how long new access tokens last: 2 hours at first.
-	AccessLife time.Duration
-	// BlobLife is how long an upload that no post uses is kept: an hour at first.
-	BlobLife time.Duration
-	// SignInsPerDay is 300 at first; production has shown 100, and 10.
-	SignInsPerDay int
 	// NoRateLimits lifts the limits on sign-ins and writes.
 	NoRateLimits bool
 	// NoDIDDoc leaves the account's own server unnamed in a session.
@@ -52,7 +46,6 @@ type Server struct {
 // New returns a Bluesky with one user.
 func New(c clock.Clock, url string) *Server {
 	s := &Server{}
-	s.Switches = Switches{AccessLife: 2 * time.Hour, BlobLife: time.Hour, SignInsPerDay: 300}
 	s.Storage = standin.Storage[record]{ID: (*record).uri, View: view, Seed: s.seed, Hidden: (*record).notAPost}
 	s.Init(c, url, standin.Behaviour{
 		Serve: s.serve, Describe: describe, Fail: s.fail,

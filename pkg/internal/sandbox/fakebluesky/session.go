@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	accessLife  = 2 * time.Hour
 	refreshLife = 90 * 24 * time.Hour
 	// refreshGrace is how long a used refresh token still yields its successor.
 	refreshGrace = 2 * time.Hour
@@ -45,7 +46,7 @@ func (s *Server) Tokens() []string {
 }
 
 func (s *Server) mint(password *standin.Credential[Account], refresh bool) *token {
-	kind, life := "access", s.Switches.AccessLife
+	kind, life := "access", accessLife
 	if refresh {
 		kind, life = "refresh", refreshLife
 	}
@@ -92,7 +93,7 @@ func (s *Server) createSession(r *standin.Request) standin.Answer {
 	if !r.Decode(&in) || in.Identifier == "" {
 		return invalid(`Input must have the property "identifier"`)
 	}
-	perDay := standin.Limit{Most: s.Switches.SignInsPerDay, Per: 24 * time.Hour}
+	perDay := standin.Limit{Most: 300, Per: 24 * time.Hour} // Production has also shown 100, and 10.
 	if refusal, ok := s.spend(in.Identifier, 1, standin.Limit{Most: 30, Per: 5 * time.Minute}, perDay); !ok {
 		return refusal
 	}

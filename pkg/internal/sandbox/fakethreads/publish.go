@@ -124,8 +124,6 @@ func (s *Server) publish(c call) standin.Answer {
 		return standin.OK(idJSON{from.post.id})
 	case from.post != nil && s.Switches.Republish == RepublishFails:
 		return refuse(100, 0, "The media has already been published")
-	case from.link != "" && s.Switches.RefuseLinks:
-		return refuse(100, 4279047, "The link attachment is not valid")
 	case s.quotaUsed(c.user) >= s.Switches.Quota:
 		return refuse(4, 0, "The publishing limit has been reached")
 	}
@@ -140,4 +138,35 @@ func (s *Server) addPost(c content) *post {
 
 func (s *Server) quotaUsed(u *user) int {
 	return len(standin.Filter(s.Records, func(p *post) bool { return p.owner == u && s.Now.Sub(p.created) < day }))
+}
+
+func permalink(p *post) string { return "https://www.threads.com/@" + p.owner.Name + "/post/D" + p.id }
+
+// view gives the link attachment as Canonical, and the topic as a tag.
+func view(p *post) standin.Post {
+	out := standin.Post{
+		Owner: p.owner.Name, ID: p.id, URL: permalink(p), Body: p.text, Canonical: p.link,
+		Public: true, Created: p.created, Published: p.created,
+	}
+	if p.topic != "" {
+		out.Tags = []string{p.topic}
+	}
+	return out
+}
+
+func (s *Server) seed(p standin.Post) *post {
+	return s.Add(&post{
+		content: content{s.User(p.Owner), p.Body, p.Canonical, strings.Join(p.Tags, " ")},
+		id:      cmp.Or(p.ID, s.newID(18)), created: p.Created,
+	})
+}
+
+// storage keeps a deleted post: it still counts against the quota, and its
+// container stays PUBLISHED.
+func (s *Server) storage() standin.Storage[post] {
+	return standin.Storage[post]{
+		ID: func(p *post) string { return p.id }, View: view, Seed: s.seed,
+		Hidden: func(p *post) bool { return p.deleted },
+		Delete: func(p *post) { p.deleted = true },
+	}
 }

@@ -3,6 +3,7 @@
 package fakethreads
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -49,9 +50,7 @@ type Switches struct {
 	// says PUBLISHED, and the post is listed.
 	StatusLag, ListingLag time.Duration
 	Republish             Republish
-	// RefuseLinks gives subcode 4279047 on publishing a link attachment.
-	RefuseLinks  bool
-	NoPermalinks bool
+	NoPermalinks          bool
 	// Quota is the posts allowed in 24 hours: 250 at first.
 	Quota int
 	// MaxPage caps a page of the listing: 100 at first.
@@ -63,8 +62,6 @@ type Switches struct {
 
 // Account holds one user's switches.
 type Account struct {
-	// ShortLived makes the user's tokens last an hour, with no refresh.
-	ShortLived bool
 	// ReadOnly leaves out the scope threads_content_publish.
 	ReadOnly   bool
 	Restricted bool
@@ -197,4 +194,68 @@ func fail(status int, _ time.Duration) standin.Answer {
 		e = graphError{Message: "An unexpected error has occurred. Please retry your request later.", Code: 2, Transient: true}
 	}
 	return e.answer(status)
+}
+
+const (
+	day       = 24 * time.Hour
+	tokenLife = 60 * day
+)
+
+// AgeTokens makes the user's tokens older by d.
+func (s *Server) AgeTokens(name string, d time.Duration) {
+	s.EachCredential(name, func(t *standin.Credential[Account]) { t.Issued = t.Issued.Add(-d) })
+}
+
+func expiry(t *standin.Credential[Account]) time.Time { return t.Issued.Add(tokenLife) }
+
+func (s *Server) authenticate(c *call) (refusal standin.Answer, ok bool) {
+	c.token = s.Credential(cmp.Or(c.params.Get("access_token"), c.Bearer()))
+	switch {
+	case c.token == nil:
+		return refuse(190, 0, "Invalid OAuth access token - Cannot parse access token"), false
+	case c.token.Revoked:
+		return refuse(190, 460, "Error validating access token: The session has been invalidated"), false
+	case c.token.Expired || !s.Now.Before(expiry(c.token)):
+		return refuse(190, 463, "Error validating access token: Session has expired"), false
+	}
+	c.user = c.token.User
+	return refusal, true
+}
+
+func (s *Server) refresh(c call) standin.Answer {
+	switch {
+	case c.params.Get("grant_type") != "th_refresh_token" || !c.params.Has("access_token"):
+		return refuse(100, 0, "The parameters grant_type and access_token are required")
+	case s.Now.Sub(c.token.Issued) < day:
+		return refuse(100, 0, "Only a long-lived token that is at least 24 hours old can be refreshed")
+	}
+	c.token.Revoked = s.Switches.RefreshRevokes
+	return standin.OK(struct {
+		Token     string `json:"access_token"`
+		Type      string `json:"token_type"`
+		ExpiresIn int    `json:"expires_in"`
+	}{s.Issue(c.user).Secret, "bearer", standin.Seconds(tokenLife)})
+}
+
+type tokenJSON struct {
+	Type    string   `json:"type"`
+	Valid   bool     `json:"is_valid"`
+	Issued  int64    `json:"issued_at"`
+	Expires int64    `json:"expires_at"`
+	Scopes  []string `json:"scopes"`
+	UserID  string   `json:"user_id"`
+}
+
+func (s *Server) debugToken(c call) standin.Answer {
+	t := s.Credential(c.params.Get("input_token"))
+	if s.Switches.NoDebugToken || t == nil {
+		return refuse(100, 0, "You must provide an app access token, or a user access token of a tester of the app")
+	}
+	scopes := []string{"threads_basic"}
+	if !t.User.Account.ReadOnly {
+		scopes = append(scopes, "threads_content_publish")
+	}
+	return standin.OK(struct {
+		Data tokenJSON `json:"data"`
+	}{tokenJSON{"USER", t.Live() && s.Now.Before(expiry(t)), t.Issued.Unix(), expiry(t).Unix(), scopes, userID(t.User)}})
 }
