@@ -2,10 +2,12 @@ package rehearse
 
 import (
 	"context"
+	"errors"
 	"io"
 	"io/fs"
 	"maps"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"time"
 
@@ -138,7 +140,7 @@ func (s *stage) replaceSecret() {
 func (s *stage) exec(command func(*app.App, context.Context) bool, log io.Writer) {
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer cancel()
-	p := &process{stage: s, log: log, cancel: cancel}
+	p := &process{Store: s.store, stage: s, log: log, cancel: cancel}
 	s.current = p
 	tip, _ := s.store.Read(ctx, branch)
 	a := &app.App{
@@ -149,4 +151,49 @@ func (s *stage) exec(command func(*app.App, context.Context) bool, log io.Writer
 	// The stand-in's address is a valid one.
 	a.Forge, _ = forge.New(forge.Options{APIURL: s.world.URL(sandbox.GitHub), Token: fakegithub.Token, Repository: fakegithub.Repo, HTTP: a.HTTP(), Scrubber: a.Runner.Scrubber})
 	s.green = command(a, ctx)
+}
+
+// A process is one run's way to the world. Once it is killed, nothing gets out.
+type process struct {
+	store.Store
+	stage  *stage
+	log    io.Writer
+	cancel func()
+	dead   bool
+}
+
+var errKilled = errors.Join(errors.New("the process was killed"), store.ErrDenied)
+
+func (p *process) kill() {
+	_, _ = io.WriteString(p, "(the process is killed here)\n")
+	p.dead = true
+	p.cancel()
+}
+
+func (p *process) Write(text []byte) (int, error) {
+	if p.dead {
+		return len(text), nil
+	}
+	return p.log.Write(text)
+}
+
+func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
+	if p.dead {
+		return nil, errKilled
+	}
+	return p.stage.world.Transport().RoundTrip(r)
+}
+
+func (p *process) Swap(ctx context.Context, c store.Change) (*store.Tree, error) {
+	switch {
+	case p.dead:
+		return nil, errKilled
+	case p.stage.protected && c.Old.Ref == branch:
+		return nil, store.ErrRefused
+	}
+	tree, err := p.Store.Swap(ctx, c)
+	if p.stage.fatal != nil && p.stage.fatal(c) {
+		p.kill()
+	}
+	return tree, err
 }

@@ -2,13 +2,19 @@ package watchdog
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/forge"
+	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 )
 
 const (
@@ -89,8 +95,7 @@ func openURL(issue forge.Issue) string {
 
 func (k Keeper) upToDate(issue forge.Issue, problems []Problem) bool {
 	if len(problems) == 0 {
-		firstLine, _, _ := strings.Cut(issue.Body, "\n")
-		return issue.Number == 0 || !issue.Open && strings.HasPrefix(firstLine, Marker+" -->")
+		return issue.Number == 0 || !issue.Open && strings.HasPrefix(issue.Body, Marker+" -->")
 	}
 	return issue.Open && strings.TrimSpace(issue.Body) == strings.TrimSpace(k.body(issue, problems))
 }
@@ -148,4 +153,110 @@ func (k Keeper) announce(ctx context.Context) (url string, err error) {
 // does not depend on it: it is where a broken ledger is reported.
 func (k Keeper) note(ctx context.Context, change func(*ledger.Meta)) bool {
 	return k.Ledger != nil && k.Ledger.Update(ctx, "watchdog", func(tx *ledger.Tx) { tx.EditMeta(change) }) == nil
+}
+
+const (
+	// Marker begins the issue's body. The rest of its line holds a mark for each
+	// problem, by which the next run tells a new one from one already reported.
+	Marker = "<!-- omni-publish:watchdog"
+	// GitHub takes 65,536 characters.
+	maxEntries = 40_000
+	maxMarks   = 1_500
+	maxListed  = 20
+)
+
+var markShape = regexp.MustCompile(`\b[0-9a-f]{8}\b`)
+
+func mark(p Problem) string {
+	sum := sha256.Sum256([]byte(p.Key()))
+	return hex.EncodeToString(sum[:4])
+}
+
+// unreported returns the problems that the body has no mark for.
+func unreported(body string, problems []Problem) []Problem {
+	firstLine, _, _ := strings.Cut(body, "\n")
+	return slices.DeleteFunc(slices.Clone(problems[:min(len(problems), maxMarks)]), func(p Problem) bool { return strings.Contains(firstLine, mark(p)) })
+}
+
+// keepMarks adds the old body's marks to the new one's.
+func keepMarks(body, old string) string {
+	marks := func(body string) []string {
+		firstLine, _, _ := strings.Cut(body, "\n")
+		return markShape.FindAllString(firstLine, maxMarks)
+	}
+	all := slices.Compact(slices.Sorted(slices.Values(append(marks(body), marks(old)...))))
+	_, rest, _ := strings.Cut(body, "\n")
+	return Marker + " " + strings.Join(all, " ") + " -->\n" + rest
+}
+
+// Body returns the issue's text. It holds nothing that changes by itself, so a
+// run that finds nothing new has nothing to edit. s is nil if the ledger cannot be read.
+func (w Watch) Body(s *ledger.State, problems []Problem) string {
+	var b strings.Builder
+	b.WriteString(Marker)
+	for _, p := range problems[:min(len(problems), maxMarks)] {
+		b.WriteString(" " + mark(p))
+	}
+	b.WriteString(" -->\n")
+	if len(problems) == 0 {
+		b.WriteString("All is well. This issue reopens if something needs you.\n")
+		return b.String()
+	}
+	b.WriteString("omni-publish needs you. It keeps this issue up to date, and closes it when all is well.\n")
+	if s != nil && len(s.Accounts()) > 0 {
+		b.WriteString("\n" + w.accounts(s))
+	}
+	for i, p := range problems {
+		if b.Len() > maxEntries {
+			fmt.Fprintf(&b, "\nAnd %d more; `omni-publish status` lists them all.\n", len(problems)-i)
+			break
+		}
+		b.WriteString(entry(p))
+	}
+	return b.String()
+}
+
+func (w Watch) accounts(s *ledger.State) string {
+	table := gfm.Header("Account", "Platform", "State", "Since", "Failures in a row", "In total", "Waiting")
+	for _, a := range s.Accounts() {
+		if a.Retired {
+			continue
+		}
+		since := ""
+		if !a.Fault.Since.IsZero() {
+			since = stamp(a.Fault.Since)
+		}
+		waiting := fmt.Sprintf("%d (threshold %d)", s.Depth(a.Name, w.Now), w.Threshold)
+		table += gfm.Row(gfm.Text(a.Name), gfm.Text(a.Platform), string(a.Health()), since, strconv.Itoa(a.Streak), strconv.Itoa(a.Failures), waiting)
+	}
+	return table
+}
+
+func entry(p Problem) string {
+	text := "\n### " + gfm.Text(p.Title) + "\n"
+	if p.Evidence != "" {
+		text += "\n" + gfm.Code(p.Evidence) + "\n"
+	}
+	if p.Fix != "" {
+		text += "\n" + gfm.Text(p.Fix) + "\n"
+	}
+	if p.Sort == Fault && len(p.Commands) > 0 {
+		text += "\nA new secret ends the pause, and it is tried once a day. Comment to have the next run try it or, if you have stopped using the account, to retire it:\n"
+	}
+	for _, command := range p.Commands {
+		text += "\n" + gfm.Block(CommandPrefix+" "+command)
+	}
+	return text
+}
+
+// notice is the comment that tells subscribers of new problems.
+func notice(problems []Problem) string {
+	text := "New, with the details at the top of this issue:\n\n"
+	for _, p := range problems[:min(len(problems), maxListed)] {
+		text += "- " + gfm.Text(p.Title) + "\n"
+	}
+	if len(problems) > maxListed {
+		text += fmt.Sprintf("- and %d more\n", len(problems)-maxListed)
+	}
+	return text
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
+	"github.com/org/omni-publish/pkg/internal/secret"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 	"github.com/org/omni-publish/pkg/internal/wording/plural"
 )
@@ -114,5 +115,41 @@ func (p *project) describe(out io.Writer) {
 		fmt.Fprintf(out, "  %s is taken to be at %s\n", e[0].Path, e[0].URL)
 	} else if len(p.site.Entries) > 0 && len(p.missing()) == 0 {
 		fmt.Fprintln(out, "  No site was found. If the articles have one, set site-url and permalink, so that each copy points to it.")
+	}
+}
+
+// advise lists what only the user can do.
+func (p *project) advise(out io.Writer) {
+	fmt.Fprintln(out, "\nSecrets and variables")
+	fmt.Fprintln(out, "  Add those of the accounts that you want, under Settings > Secrets and variables > Actions.")
+	for _, n := range needs(p.config, p.accounts) {
+		sort, help := "variable", n.help
+		if n.secret {
+			sort = "secret"
+		}
+		if n.Input == stateKey {
+			help = "Seals renewed tokens. Unless you have one already, use this fresh key: " + secret.NewKey()
+		}
+		fmt.Fprintf(out, "  %s (%s)\n    %s\n", n.Name, sort, help)
+	}
+
+	var steps []string
+	if missing := p.missing(); len(missing) > 0 {
+		steps = append(steps, fmt.Sprintf("Fill in %s in %s. No article goes out until its own address is known.", strings.Join(missing, " and "), p.config.File))
+	}
+	main := "Announce releases"
+	if p.hasBlog() {
+		main = "Publish articles"
+		steps = append(steps, "Try it against stand-ins, with no secret: omni-publish rehearse .")
+	}
+	if slices.Contains(p.roles(), queueRole) {
+		steps = append(steps, "If you will use no social account, delete "+queueRole.path()+".")
+	}
+	steps = append(steps,
+		"Add the secrets, commit these files and push.",
+		fmt.Sprintf("Check it all: Actions > %s > Run workflow > doctor.", main))
+	fmt.Fprintln(out, "\nNext")
+	for i, step := range steps {
+		fmt.Fprintf(out, "  %d. %s\n", i+1, step)
 	}
 }
