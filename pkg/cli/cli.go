@@ -61,15 +61,15 @@ func (s system) run(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	s.transport = agentTransport{s.transport, userAgent()}
-	in := &invocation{system: s, runner: runner.New(s.environ, s.stderr)}
+	in := &invocation{system: s}
+	in.App = app.App{Runner: runner.New(s.environ, s.stderr), Clock: s.clock, Rand: s.rand, Transport: agentTransport{s.transport, userAgent()}}
 	defer in.close()
 	var err error
-	if len(args) == 0 && in.runner.Actions {
-		in.runner, in.action = runner.New(s.environ, s.stdout), true
+	if len(args) == 0 && in.Runner.Actions {
+		in.Runner, in.action = runner.New(s.environ, s.stdout), true
 		err = in.runAction(ctx)
 	} else {
-		in.runner.Colour = s.terminal && in.runner.Getenv("NO_COLOR") == "" && in.runner.Getenv("TERM") != "dumb"
+		in.Runner.Colour = s.terminal && in.Runner.Getenv("NO_COLOR") == "" && in.Runner.Getenv("TERM") != "dumb"
 		err = in.runCommandLine(ctx, args)
 	}
 	return in.exit(err)
@@ -92,7 +92,7 @@ func (in *invocation) exit(err error) int {
 	}
 	if !errors.Is(err, errReported) {
 		for _, a := range run.Annotations(err) {
-			in.runner.Annotate(a)
+			in.Runner.Annotate(a)
 		}
 	}
 	if _, usage := errors.AsType[config.UsageError](err); usage {
@@ -138,29 +138,29 @@ const (
 )
 
 func (in *invocation) runAction(ctx context.Context) error {
-	in.dir, in.given = cmp.Or(in.runner.Getenv("GITHUB_WORKSPACE"), "."), in.runner.Inputs()
+	in.dir, in.given = cmp.Or(in.Runner.Getenv("GITHUB_WORKSPACE"), "."), in.Runner.Inputs()
 	name := strings.ToLower(in.given["command"])
 	delete(in.given, "command")
 
-	if in.runner.State(phase) != "" {
+	if in.Runner.State(phase) != "" {
 		return in.runPostStep(ctx, name)
 	}
 	// Without this note, the post step would take itself for the main one.
-	if err := in.runner.SaveState(phase, started); err != nil {
+	if err := in.Runner.SaveState(phase, started); err != nil {
 		return err
 	}
 	err := in.runMainStep(ctx, name)
 	if ctx.Err() != nil {
 		return err // The post step has minutes for what this one had seconds for.
 	}
-	return errors.Join(err, in.runner.SaveState(phase, finished))
+	return errors.Join(err, in.Runner.SaveState(phase, finished))
 }
 
 func (in *invocation) runMainStep(ctx context.Context, name string) (err error) {
-	if in.job, err = in.runner.Job(); err != nil {
+	if in.Job, err = in.Runner.Job(); err != nil {
 		return err
 	}
-	c, err := in.commandNamed(cmp.Or(name, workflow.DefaultCommand(in.job.EventName)))
+	c, err := in.commandNamed(cmp.Or(name, workflow.DefaultCommand(in.Job.EventName)))
 	if err != nil {
 		return err
 	}
@@ -171,16 +171,16 @@ func (in *invocation) runMainStep(ctx context.Context, name string) (err error) 
 }
 
 func (in *invocation) runPostStep(ctx context.Context, name string) (err error) {
-	if in.runner.State(phase) == finished {
+	if in.Runner.State(phase) == finished {
 		return nil
 	}
-	if in.job, err = in.runner.Job(); err != nil {
+	if in.Job, err = in.Runner.Job(); err != nil {
 		return err
 	}
-	c, _ := in.commandNamed(cmp.Or(name, workflow.DefaultCommand(in.job.EventName)))
-	if !c.records || in.job.PullRequest() {
+	c, _ := in.commandNamed(cmp.Or(name, workflow.DefaultCommand(in.Job.EventName)))
+	if !c.records || in.Job.PullRequest() {
 		return nil
 	}
-	in.runner.Logf("The main step did not finish, so this step does it.")
-	return in.start(ctx, command{name: run.Finish, records: true, wired: withApp((*app.App).PostStep)})
+	in.Runner.Logf("The main step did not finish, so this step does it.")
+	return in.start(ctx, command{name: run.Finish, records: true, run: withApp((*app.App).PostStep)})
 }

@@ -33,14 +33,12 @@ type command struct {
 	flags func(*pflag.FlagSet, *options)
 	// take removes the command's own arguments from in.args, leaving DIR if given.
 	take func(in *invocation) error
-	// A command has either run, or wired if it cannot do without the repository.
-	run   func(context.Context, *invocation) error
-	wired wiredCommand
+	run  func(context.Context, *invocation) error
 	// records marks a command that changes the ledger; local, one that is no use in a workflow.
 	records, local bool
+	// reads marks one that only reads the ledger, but cannot do without it.
+	reads bool
 }
-
-type wiredCommand func(context.Context, *invocation, *app.App) error
 
 // options are the flags that are not settings.
 type options struct {
@@ -56,22 +54,22 @@ func jsonFlag(f *pflag.FlagSet, o *options) { f.BoolVar(&o.json, "json", false, 
 func (s system) commands() []command {
 	articles, announcements := s.platforms.Where((*platform.Profile).TakesArticles).First(), s.platforms.Where((*platform.Profile).Announces)
 	return []command{
-		{name: run.Publish, summary: "Do everything that is due: create and update articles, and announce them", records: true, wired: withApp((*app.App).Publish),
+		{name: run.Publish, summary: "Do everything that is due: create and update articles, and announce them", records: true, run: withApp((*app.App).Publish),
 			examples: []string{"publish --dry-run", "publish --since 2026-01-01 --daily-limit 3"}},
-		{name: run.Queue, summary: "Wait a random time, then send one announcement per account", records: true, wired: withApp((*app.App).Queue),
+		{name: run.Queue, summary: "Wait a random time, then send one announcement per account", records: true, run: withApp((*app.App).Queue),
 			examples: []string{"queue --max-delay 0s"}},
-		{name: run.Announce, summary: "Announce a release, or --text", records: true, wired: runAnnounce,
+		{name: run.Announce, summary: "Announce a release, or --text", records: true, run: runAnnounce,
 			examples: []string{`announce --text "The talk starts at six."`}},
-		{name: run.Finish, summary: "Send nothing new: reconcile, write URLs back, update the watchdog issue", records: true, wired: withApp((*app.App).Finish)},
+		{name: run.Finish, summary: "Send nothing new: reconcile, write URLs back, update the watchdog issue", records: true, run: withApp((*app.App).Finish)},
 		{name: previewName, summary: "Show what each platform would get, and every problem; sends nothing", run: runPreview,
 			flags: func(f *pflag.FlagSet, o *options) {
 				jsonFlag(f, o)
 				f.StringVar(&o.html, "html", "", "Write pages to look at into this `folder`.")
 			},
 			examples: []string{"preview --html /tmp/preview", "preview ~/blog --since all --json"}},
-		{name: "status", summary: "Show the accounts, the queue and held jobs, or one job's history", args: "[JOB]", take: takeJob, wired: runStatus, flags: jsonFlag,
+		{name: "status", summary: "Show the accounts, the queue and held jobs, or one job's history", args: "[JOB]", take: takeJob, reads: true, run: runStatus, flags: jsonFlag,
 			examples: []string{"status --json", "status " + articles.Name + "/hello-world"}},
-		{name: run.Triage, summary: "Settle a job or an account: published JOB URL, retry JOB, skip JOB, resume ACCOUNT", args: "VERB ARGUMENTS", records: true, take: takeDecision, wired: runTriage,
+		{name: run.Triage, summary: "Settle a job or an account: published JOB URL, retry JOB, skip JOB, resume ACCOUNT", args: "VERB ARGUMENTS", records: true, take: takeDecision, run: runTriage,
 			flags: func(f *pflag.FlagSet, o *options) {
 				f.BoolVar(&o.force, "force", false, "Retry although the platform cannot confirm that the post is absent.")
 			},
@@ -110,31 +108,29 @@ func (s system) commandNamed(name string) (command, error) {
 // start runs a command. A pull request's changes are not the author's word yet,
 // so there it can only be previewed.
 func (in *invocation) start(ctx context.Context, c command) (err error) {
-	if c.records && in.job.PullRequest() {
-		in.runner.Annotate(runner.Annotation{Level: runner.Notice, Message: "A pull request never publishes, so this is a preview."})
+	if c.records && in.Job.PullRequest() {
+		in.Runner.Annotate(runner.Annotation{Level: runner.Notice, Message: "A pull request never publishes, so this is a preview."})
 		if c, err = in.commandNamed(previewName); err != nil {
 			return err
 		}
 	}
-	if c.run != nil {
-		return c.run(ctx, in)
+	if c.records || c.reads {
+		if err := in.connect(ctx, c); err != nil {
+			return err
+		}
 	}
-	a, err := in.connect(ctx, c)
-	if err != nil {
-		return err
-	}
-	return c.wired(ctx, in, a)
+	return c.run(ctx, in)
 }
 
-func withApp(run func(*app.App, context.Context) bool) wiredCommand {
-	return func(ctx context.Context, _ *invocation, a *app.App) error { return green(run(a, ctx)) }
+func withApp(run func(*app.App, context.Context) bool) func(context.Context, *invocation) error {
+	return func(ctx context.Context, in *invocation) error { return green(run(&in.App, ctx)) }
 }
 
-func runAnnounce(ctx context.Context, _ *invocation, a *app.App) error {
-	if a.Config.Text == "" && a.Job.Event.Release.Tag == "" {
+func runAnnounce(ctx context.Context, in *invocation) error {
+	if in.Config.Text == "" && in.Job.Event.Release.Tag == "" {
 		return config.Usagef("announce has nothing to announce: give it text, or run it on a release event")
 	}
-	return green(a.Announce(ctx))
+	return green(in.Announce(ctx))
 }
 
 func takeDecision(in *invocation) error {
@@ -151,11 +147,11 @@ func takeDecision(in *invocation) error {
 	return nil
 }
 
-func runTriage(ctx context.Context, in *invocation, a *app.App) error {
+func runTriage(ctx context.Context, in *invocation) error {
 	if in.decision == nil {
-		return green(a.Triage(ctx))
+		return green(in.Triage(ctx))
 	}
-	return green(a.Decide(ctx, *in.decision))
+	return green(in.Decide(ctx, *in.decision))
 }
 
 // takeJob takes the argument that has the shape of a job's id and is no folder.
@@ -171,8 +167,8 @@ func takeJob(in *invocation) error {
 	return nil
 }
 
-func runStatus(ctx context.Context, in *invocation, a *app.App) error {
-	l, err := a.OpenLedger(ctx)
+func runStatus(ctx context.Context, in *invocation) error {
+	l, err := in.OpenLedger(ctx)
 	if err != nil {
 		return err
 	}
@@ -182,7 +178,7 @@ func runStatus(ctx context.Context, in *invocation, a *app.App) error {
 			return err
 		}
 	}
-	found := status.Of(l.State(), in.clock.Now(), in.config.Location, job.ID)
+	found := status.Of(l.State(), in.Clock.Now(), in.Config.Location, job.ID)
 	switch {
 	case in.options.json:
 		return in.printJSON(found)
@@ -197,18 +193,18 @@ func runRehearse(ctx context.Context, in *invocation) error {
 		return config.UsageError{Err: suggest.Unknown("fault", in.options.fault, rehearse.Faults())}
 	}
 	if !in.dirGiven && !in.action {
-		in.files = rehearse.Sample()
+		in.Files = rehearse.Sample()
 	}
 	if err := in.load(); err != nil {
 		return err
 	}
-	ok, err := rehearse.Rehearsal{Files: in.files, Config: in.config, Start: in.clock.Now(), Out: in.stdout, Colour: in.runner.Colour}.Play(ctx, in.options.fault)
+	ok, err := rehearse.Rehearsal{Files: in.Files, Config: in.Config, Start: in.Clock.Now(), Out: in.stdout, Colour: in.Runner.Colour}.Play(ctx, in.options.fault)
 	return cmp.Or(err, green(ok))
 }
 
 // print writes a command's result, which may quote anyone.
 func (in *invocation) print(text string) error {
-	_, err := io.WriteString(in.stdout, runner.Inert(in.runner.Scrubber.Scrub(text)))
+	_, err := io.WriteString(in.stdout, runner.Inert(in.Runner.Scrubber.Scrub(text)))
 	return err
 }
 
@@ -221,6 +217,6 @@ func (in *invocation) printJSON(v any) error {
 		return err
 	}
 	// The escape keeps the text as it is, and a runner from obeying it.
-	_, err := io.WriteString(in.stdout, strings.ReplaceAll(in.runner.Scrubber.Scrub(text.String()), "##[", `##\u005b`))
+	_, err := io.WriteString(in.stdout, strings.ReplaceAll(in.Runner.Scrubber.Scrub(text.String()), "##[", `##\u005b`))
 	return err
 }

@@ -44,7 +44,7 @@ func (in *invocation) runCommandLine(ctx context.Context, args []string) (err er
 	} else if err != nil {
 		return err
 	}
-	if in.job, err = in.runner.Job(); err != nil {
+	if in.Job, err = in.Runner.Job(); err != nil {
 		return err
 	}
 	return in.start(ctx, c)

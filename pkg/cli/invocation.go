@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -17,7 +16,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/command/triage"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/forge"
-	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/git/gitremote"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/checkout"
@@ -26,8 +24,8 @@ import (
 // An invocation is what the program was asked to do, and where.
 type invocation struct {
 	system
-	runner *runner.Runner
-	job    runner.Job
+	// App has its settings and files after load, and its repository after wire.
+	app.App
 	// action reports that the settings are inputs, and the repository the job's.
 	action bool
 
@@ -41,8 +39,6 @@ type invocation struct {
 	decision *triage.Command
 
 	root    *os.Root
-	files   fs.FS
-	config  *config.Config
 	closers []io.Closer
 }
 
@@ -52,75 +48,70 @@ func (in *invocation) close() {
 	}
 }
 
-// load opens the folder and reads the settings. After a mistake in those, config
+// load opens the folder and reads the settings. After a mistake in those, Config
 // is still fit for reporting it.
 func (in *invocation) load() (err error) {
-	if in.files == nil {
+	if in.Files == nil {
 		root, err := os.OpenRoot(in.dir)
 		if err != nil {
 			return config.Usagef("%s is not a folder that can be read: %w", in.dir, errors.Unwrap(err))
 		}
-		in.root, in.files, in.closers = root, root.FS(), append(in.closers, root)
+		in.root, in.Files, in.closers = root, root.FS(), append(in.closers, root)
 	}
-	in.config, err = config.Load(config.Sources{Platforms: in.platforms, Given: in.given, Getenv: in.runner.Getenv, Files: in.files})
-	for _, secret := range in.config.Secrets {
-		in.runner.Scrubber.Add(secret)
+	in.Config, err = config.Load(config.Sources{Platforms: in.platforms, Given: in.given, Getenv: in.Runner.Getenv, Files: in.Files})
+	for _, secret := range in.Config.Secrets {
+		in.Runner.Scrubber.Add(secret)
 	}
 	return err
 }
 
-// connect loads the settings, and returns the program wired to its repository.
-// A mistake in the settings of an unattended run goes to the watchdog too.
-func (in *invocation) connect(ctx context.Context, c command) (*app.App, error) {
+// connect loads the settings, and wires the program to its repository. A mistake
+// in the settings of an unattended run goes to the watchdog too.
+func (in *invocation) connect(ctx context.Context, c command) error {
 	mistake := in.load()
-	if in.config == nil {
-		return nil, mistake
+	if in.Config == nil {
+		return mistake
 	}
-	a, err := in.newApp()
+	err := in.wire()
 	if mistake != nil && err == nil && in.action && c.records && c.name != run.Triage {
-		a.Fail(ctx, c.name, mistake)
-		return nil, errors.Join(errReported, mistake)
+		in.Fail(ctx, c.name, mistake)
+		return errors.Join(errReported, mistake)
 	}
-	return a, cmp.Or(mistake, err)
+	return cmp.Or(mistake, err)
 }
 
-// unwiredApp has the loaded settings, and no repository.
-func (in *invocation) unwiredApp() *app.App {
-	return &app.App{Config: in.config, Runner: in.runner, Job: in.job, Files: in.files, Clock: in.clock, Rand: in.rand, Transport: in.transport}
-}
-
-// newApp wires the loaded settings to the repository, and makes no request.
-func (in *invocation) newApp() (*app.App, error) {
-	a := in.unwiredApp()
-	address, token := in.job.ServerURL+"/"+in.job.Repository, in.config.GitHubToken
+// wire sets Store and Forge from the loaded settings, and makes no request.
+// After an error neither is set.
+func (in *invocation) wire() (err error) {
+	address, token := in.Job.ServerURL+"/"+in.Job.Repository, in.Config.GitHubToken
 	if !in.action {
-		var err error
-		if address, err = in.useOrigin(&a.Job); err != nil {
-			return nil, err
+		if address, err = in.useOrigin(); err != nil {
+			return err
 		}
-	} else if in.job.Repository == "" {
-		return nil, config.Usagef("GITHUB_REPOSITORY is not set, so this is not a workflow job; give a command")
+	} else if in.Job.Repository == "" {
+		return config.Usagef("GITHUB_REPOSITORY is not set, so this is not a workflow job; give a command")
 	}
-	if u, err := url.Parse(address); err != nil || !platform.Confidential(u) || !onHost(in.job.ServerURL, u.Host) && !platform.Loopback(u.Hostname()) {
+	if u, err := url.Parse(address); err != nil || !platform.Confidential(u) || !onHost(in.Job.ServerURL, u.Host) && !platform.Loopback(u.Hostname()) {
 		token = ""
 	}
-	remote, err := gitremote.New(address, token, in.transport, in.config.RequestTimeout)
+	remote, err := gitremote.New(address, token, in.Transport, in.Config.RequestTimeout)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	a.Store, in.closers = remote, append(in.closers, remote)
-
-	api := in.job.APIURL
+	api := in.Job.APIURL
 	if api == "" && onHost(address, "github.com") {
 		api = "https://api.github.com"
 	}
-	if api != "" && a.Job.Repository != "" {
-		a.Forge, err = forge.New(forge.Options{
-			APIURL: api, Token: in.config.GitHubToken, Repository: a.Job.Repository,
-			HTTP: a.HTTP(), RetryDelays: in.config.RetryDelays, Scrubber: in.runner.Scrubber,
+	if api != "" && in.Job.Repository != "" {
+		in.Forge, err = forge.New(forge.Options{
+			APIURL: api, Token: in.Config.GitHubToken, Repository: in.Job.Repository,
+			HTTP: in.HTTP(), RetryDelays: in.Config.RetryDelays, Scrubber: in.Runner.Scrubber,
 		})
 	}
-	return a, err
+	if err == nil {
+		in.Store, in.closers = remote, append(in.closers, remote)
+	}
+	return err
 }
 
 func onHost(address, host string) bool {
@@ -131,21 +122,21 @@ func onHost(address, host string) bool {
 // sshAddress matches git@host:path and ssh://git@host:22/path.
 var sshAddress = regexp.MustCompile(`^(?:ssh://(?:[^@/]+@)?([^/:]+)(?::\d+)?/|[^@/]+@([^/:]+):/?)(.+)$`)
 
-// useOrigin completes job from the clone in the folder, and returns the address
+// useOrigin completes Job from the clone in the folder, and returns the address
 // of its origin. One that is reached by ssh is reached by https instead.
-func (in *invocation) useOrigin(job *runner.Job) (string, error) {
+func (in *invocation) useOrigin() (string, error) {
 	clone, err := checkout.OpenClone(in.dir)
 	if err != nil {
 		return "", err
 	}
-	job.Ref, job.Commit = cmp.Or(clone.Ref, job.Ref), clone.Commit
+	in.Job.Ref, in.Job.Commit = cmp.Or(clone.Ref, in.Job.Ref), clone.Commit
 	address := sshAddress.ReplaceAllString(clone.Origin, "https://$1$2/$3")
 	u, err := url.Parse(address)
 	if err == nil && u.Host != "" {
 		password, _ := u.User.Password()
-		in.runner.Scrubber.Add(password)
+		in.Runner.Scrubber.Add(password)
 		if name := strings.TrimSuffix(strings.Trim(u.Path, "/"), ".git"); strings.Count(name, "/") == 1 {
-			job.Repository = cmp.Or(job.Repository, name)
+			in.Job.Repository = cmp.Or(in.Job.Repository, name)
 		}
 	} else if !strings.Contains(address, "://") && !filepath.IsAbs(address) {
 		return filepath.Abs(filepath.Join(in.dir, address))

@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/org/omni-publish/pkg/internal/app"
 	"github.com/org/omni-publish/pkg/internal/command/preview"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
@@ -30,103 +29,100 @@ const (
 )
 
 func runPreview(ctx context.Context, in *invocation) error {
-	p, a, err := in.buildPreview(ctx)
+	p, err := in.buildPreview(ctx)
 	if err != nil {
 		if in.options.json {
 			err = errors.Join(err, in.printJSON(p.Document()))
 		}
 		return err
 	}
-	if pull := in.job.Event.PullRequest.Number; pull > 0 && in.job.PullRequest() {
-		p = in.reviewPull(ctx, a, p, pull)
+	if pull := in.Job.Event.PullRequest.Number; pull > 0 && in.Job.PullRequest() {
+		p = in.reviewPull(ctx, p, pull)
 	}
 	for _, annotation := range p.Annotations() {
-		in.runner.Annotate(annotation)
+		in.Runner.Annotate(annotation)
 	}
 	if in.options.json {
 		err = in.printJSON(p.Document())
 	} else {
 		err = in.print(p.Table() + "\n")
 	}
-	if in.runner.Actions {
-		err = errors.Join(err, in.runner.AddSummary(p.Markdown(summaryRoom)))
+	if in.Runner.Actions {
+		err = errors.Join(err, in.Runner.AddSummary(p.Markdown(summaryRoom)))
 	}
 	if dir := in.options.html; dir != "" {
-		if failure := page.Write(dir, p, in.files); failure != nil {
+		if failure := page.Write(dir, p, in.Files); failure != nil {
 			return errors.Join(err, fmt.Errorf("--html: %w", failure))
 		}
-		in.runner.Logf("Open %s", filepath.Join(dir, page.Index))
+		in.Runner.Logf("Open %s", filepath.Join(dir, page.Index))
 	}
-	return cmp.Or(err, green(in.config.FailOn == config.FailOnNever || !slices.ContainsFunc(p.Articles, preview.Article.Fails)))
+	return cmp.Or(err, green(in.Config.FailOn == config.FailOnNever || !slices.ContainsFunc(p.Articles, preview.Article.Fails)))
 }
 
 // buildPreview makes requests only if it has a GitHub token, and does without
 // the answers if they do not come.
-func (in *invocation) buildPreview(ctx context.Context) (preview.Preview, *app.App, error) {
+func (in *invocation) buildPreview(ctx context.Context) (preview.Preview, error) {
 	if err := in.load(); err != nil {
-		return preview.Preview{}, nil, err
+		return preview.Preview{}, err
 	}
-	s, err := site.Open(in.files, in.config.Site.At(in.clock.Now()))
+	s, err := site.Open(in.Files, in.Config.Site.At(in.Clock.Now()))
 	if err != nil {
-		return preview.Preview{}, nil, err
+		return preview.Preview{}, err
 	}
-	a, err := in.newApp()
-	if err != nil { // A folder that is no clone has no ledger.
-		a = in.unwiredApp()
-	}
-	in.config.Render.RawURL = sync.OnceValue(func() string { return in.previewRawURL(ctx, *a) })
-	return preview.Build(preview.Input{Config: in.config, Site: s, Ledger: in.previewLedger(ctx, a), Now: in.clock.Now()}), a, nil
+	_ = in.wire() // A folder that is no clone has no ledger.
+	in.Config.Render.RawURL = sync.OnceValue(func() string { return in.previewRawURL(ctx) })
+	return preview.Build(preview.Input{Config: in.Config, Site: s, Ledger: in.previewLedger(ctx), Now: in.Clock.Now()}), nil
 }
 
-func (in *invocation) previewLedger(ctx context.Context, a *app.App) *ledger.State {
-	if a.Store == nil || in.config.GitHubToken == "" {
+func (in *invocation) previewLedger(ctx context.Context) *ledger.State {
+	if in.Store == nil || in.Config.GitHubToken == "" {
 		return nil
 	}
-	ctx, cancel := in.clock.WithTimeout(ctx, previewPatience)
+	ctx, cancel := in.Clock.WithTimeout(ctx, previewPatience)
 	defer cancel()
-	l, err := ledger.Open(ctx, a.Store, in.config.StateRef, in.clock, in.rand)
+	l, err := ledger.Open(ctx, in.Store, in.Config.StateRef, in.Clock, in.Rand)
 	if err != nil {
-		in.remark(runner.Warning, "The preview does without the ledger on %s: %v", in.config.StateRef, err)
+		in.remark(runner.Warning, "The preview does without the ledger on %s: %v", in.Config.StateRef, err)
 		return nil
 	}
 	return l.State()
 }
 
 // previewRawURL takes a repository for public unless GitHub says otherwise.
-func (in *invocation) previewRawURL(ctx context.Context, a app.App) string {
-	if a.Forge == nil {
+func (in *invocation) previewRawURL(ctx context.Context) string {
+	if in.Forge == nil {
 		return ""
 	}
-	ctx, cancel := in.clock.WithTimeout(ctx, previewPatience)
+	ctx, cancel := in.Clock.WithTimeout(ctx, previewPatience)
 	defer cancel()
-	known := &a.Job.Event.Repository
-	if known.Private == nil && in.config.GitHubToken != "" {
-		if repository, err := a.Forge.Repository(ctx); err == nil {
+	known := &in.Job.Event.Repository
+	if known.Private == nil && in.Config.GitHubToken != "" {
+		if repository, err := in.Forge.Repository(ctx); err == nil {
 			known.Private, known.DefaultBranch = &repository.Private, repository.DefaultBranch
 		}
 	}
 	if known.Private == nil {
 		known.Private = new(false)
-		in.remark(runner.Notice, "Some files would be served from %s, which the preview takes to be public. With GITHUB_TOKEN set, it asks GitHub.", a.Job.Repository)
+		in.remark(runner.Notice, "Some files would be served from %s, which the preview takes to be public. With GITHUB_TOKEN set, it asks GitHub.", in.Job.Repository)
 	}
-	address, _ := a.RawURL(ctx, cmp.Or(in.config.Branch, known.DefaultBranch, store.DefaultBranch)) // It has nothing left to ask.
+	address, _ := in.RawURL(ctx, cmp.Or(in.Config.Branch, known.DefaultBranch, store.DefaultBranch)) // It has nothing left to ask.
 	return address
 }
 
 // reviewPull narrows the preview to a pull request's changes, and comments there.
-func (in *invocation) reviewPull(ctx context.Context, a *app.App, p preview.Preview, number int) preview.Preview {
-	if a.Forge == nil {
+func (in *invocation) reviewPull(ctx context.Context, p preview.Preview, number int) preview.Preview {
+	if in.Forge == nil {
 		return p
 	}
-	paths, err := a.Forge.ChangedFiles(ctx, number)
+	paths, err := in.Forge.ChangedFiles(ctx, number)
 	if err != nil {
 		in.remark(runner.Warning, `The pull request's files cannot be listed, so every article counts; check that the workflow has the permission "pull-requests: write" (%v)`, err)
 		return p
 	}
-	if p = p.Changed(paths); in.config.DryRun {
+	if p = p.Changed(paths); in.Config.DryRun {
 		return p
 	}
-	switch err := p.Comment(ctx, a.Forge, number); {
+	switch err := p.Comment(ctx, in.Forge, number); {
 	case forge.Status(err) == http.StatusForbidden:
 		in.remark(runner.Notice, `The token may not comment, so the preview is in the job's summary alone. A fork's token never may; any other needs the permission "pull-requests: write".`)
 	case err != nil:
@@ -136,5 +132,5 @@ func (in *invocation) reviewPull(ctx context.Context, a *app.App, p preview.Prev
 }
 
 func (in *invocation) remark(level runner.Level, format string, args ...any) {
-	in.runner.Annotate(runner.Annotation{Level: level, Message: fmt.Sprintf(format, args...)})
+	in.Runner.Annotate(runner.Annotation{Level: level, Message: fmt.Sprintf(format, args...)})
 }

@@ -26,7 +26,7 @@ func runInit(_ context.Context, in *invocation) error {
 	}
 	clone, _ := checkout.OpenClone(in.dir) // A blog need not be a clone yet.
 	var out strings.Builder
-	err := scaffold.Init{Root: in.root, Platforms: in.platforms, Given: in.given, Branch: clone.Default, Now: in.clock.Now(), Out: &out}.Run()
+	err := scaffold.Init{Root: in.root, Platforms: in.platforms, Given: in.given, Branch: clone.Default, Now: in.Clock.Now(), Out: &out}.Run()
 	err = errors.Join(err, in.print(out.String()))
 	if top := checkout.EnclosingClone(in.dir); top != "" {
 		in.remark(runner.Warning, "This folder is inside the clone at %s, and GitHub runs only the workflows at the top of a repository. Run init there instead: it finds a blog in a subfolder.", top)
@@ -39,13 +39,10 @@ func runDoctor(ctx context.Context, in *invocation) error {
 	if _, usage := errors.AsType[config.UsageError](mistakes); usage {
 		return mistakes
 	}
-	d := doctor.Doctor{Config: in.config, Mistakes: mistakes, Files: in.files, Accounts: in.accounts(), HTTP: in.unwiredApp().HTTP()}
+	d := doctor.Doctor{Config: in.Config, Mistakes: mistakes, Files: in.Files, Accounts: in.accounts(), HTTP: in.HTTP()}
 	d.Connect = func() (store.Store, *forge.Client, error) {
-		a, err := in.newApp()
-		if err != nil {
-			return nil, nil, err
-		}
-		return a.Store, a.Forge, nil
+		err := in.wire()
+		return in.Store, in.Forge, err
 	}
 	var out strings.Builder
 	counts := map[doctor.Verdict]int{}
@@ -54,7 +51,7 @@ func runDoctor(ctx context.Context, in *invocation) error {
 		fmt.Fprintln(&out, check)
 	}
 	fmt.Fprintf(&out, "\n%d ok, %d to look at, %d failed. Nothing was posted or recorded.\n", counts[doctor.OK], counts[doctor.Warning], counts[doctor.Failure])
-	err := errors.Join(in.print(out.String()), in.runner.AddSummary(gfm.Block(out.String())))
+	err := errors.Join(in.print(out.String()), in.Runner.AddSummary(gfm.Block(out.String())))
 	return cmp.Or(err, green(counts[doctor.Failure] == 0))
 }
 
@@ -67,7 +64,7 @@ func runImport(ctx context.Context, in *invocation) error {
 		return err
 	}
 	var out strings.Builder
-	im := importer.Import{Root: in.root, Config: in.config, Accounts: in.accounts(), Ledger: state, Into: in.options.into, Clock: in.clock, Out: &out}
+	im := importer.Import{Root: in.root, Config: in.Config, Accounts: in.accounts(), Ledger: state, Into: in.options.into, Clock: in.Clock, Out: &out}
 	err = im.Run(ctx)
 	return errors.Join(in.print(out.String()), err)
 }
@@ -75,11 +72,10 @@ func runImport(ctx context.Context, in *invocation) error {
 // ledgerIfAny returns nil outside a clone, or if the ledger is out of reach. One
 // that is there but unreadable is an error: it may name posts that no file does.
 func (in *invocation) ledgerIfAny(ctx context.Context) (*ledger.State, error) {
-	a, err := in.newApp()
-	if err != nil {
+	if err := in.wire(); err != nil {
 		return nil, nil //nolint:nilerr // A folder that is no clone has no ledger.
 	}
-	l, err := ledger.Open(ctx, a.Store, in.config.StateRef, in.clock, in.rand)
+	l, err := ledger.Open(ctx, in.Store, in.Config.StateRef, in.Clock, in.Rand)
 	switch {
 	case errors.Is(err, ledger.ErrUnreadable):
 		return nil, fmt.Errorf("nothing is imported, because %w", err)
@@ -93,8 +89,8 @@ func (in *invocation) ledgerIfAny(ctx context.Context) (*ledger.State, error) {
 // accounts returns a client for each account that is on, and makes no request.
 func (in *invocation) accounts() []engine.Account {
 	var accounts []engine.Account
-	for _, account := range in.config.Sending() {
-		accounts = append(accounts, in.unwiredApp().Connect(account))
+	for _, account := range in.Config.Sending() {
+		accounts = append(accounts, in.Connect(account))
 	}
 	return accounts
 }
