@@ -154,12 +154,8 @@ func (s *stage) showIssue() {
 		s.say("There is none: nothing needs you.")
 	}
 	for _, issue := range issues {
-		state := "open"
-		if issue.Closed {
-			state = "closed"
-		}
 		_, body, _ := strings.Cut(issue.Body, "\n") // The first line is hidden on GitHub.
-		s.say("#%d %s (%s, %d comments)\n%s", issue.Number, issue.Title, state, len(s.world.GitHub.Comments(issue.Number)), indent(body, "  "))
+		s.say("#%d %s (%s, %d comments)\n%s", issue.Number, issue.Title, issue.State(), len(s.world.GitHub.Comments(issue.Number)), indent(body, "  "))
 	}
 }
 

@@ -7,12 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/forge/workflow"
 	"github.com/org/omni-publish/pkg/internal/git/store"
@@ -244,4 +246,69 @@ func Annotations(err error) []runner.Annotation {
 		return []runner.Annotation{{Level: runner.Error, File: e.File, Line: e.Line, Message: e.Err.Error()}}
 	}
 	return []runner.Annotation{{Level: runner.Error, Message: err.Error()}}
+}
+
+// Accounts returns the accounts that the run answers for: it has their secrets, or should have.
+func (r *Run) Accounts() []config.Account {
+	return slices.DeleteFunc(slices.Clone(r.Config.Accounts), func(a config.Account) bool {
+		return !r.Config.Sends(a.Name) || !a.On() && r.heldElsewhere(a)
+	})
+}
+
+// Unheld returns the accounts in the config file whose secret no run has had, and
+// no other workflow is seen to hold.
+func (r *Run) Unheld() []config.Account {
+	return slices.DeleteFunc(slices.Clone(r.Config.Accounts), func(a config.Account) bool {
+		return !a.Shared || a.On() || !r.Config.Sends(a.Name) || r.credential(a).Version > 0 || r.passedElsewhere(a)
+	})
+}
+
+func (r *Run) credential(a config.Account) ledger.Credential {
+	known, _ := r.Ledger.State().Account(a.Name)
+	return known.Credential
+}
+
+// heldElsewhere reports that the secret which this run lacks is another
+// workflow's to hold, so that lacking it is no fault.
+func (r *Run) heldElsewhere(a config.Account) bool {
+	known := r.credential(a)
+	byAnother := known.Version > 0 && slices.ContainsFunc(known.Commands, func(c string) bool { return c != r.Command })
+	return a.Shared || !r.Sends() || byAnother || r.passedElsewhere(a)
+}
+
+// passedElsewhere reports that another job in the workflow files is given the secret.
+func (r *Run) passedElsewhere(a config.Account) bool {
+	for _, path := range workflow.Paths(r.Files) {
+		file, _ := workflow.Read(r.Files, path) // One that cannot be read holds nothing.
+		for job := range file.Jobs {
+			ours := path == r.Job.Workflow && job == r.Job.ID
+			if !ours && r.Job.Workflow != "" && file.Passes(job, a.Name+"-"+a.Platform.Secret.Name, a.SecretName) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Enrol enters the engine's accounts in the ledger, and those that the run only
+// knows of, so that work is queued for the workflow that has them.
+func Enrol(r *Run, e *engine.Engine, tx *ledger.Tx) {
+	if !r.Sends() {
+		e.Register(tx, "")
+		return
+	}
+	e.Register(tx, r.Command)
+	for _, a := range r.Config.Accounts {
+		if _, known := tx.Account(a.Name); !known && (a.On() || a.Platform.Announces()) {
+			tx.PutAccount(ledger.Account{Name: a.Name, Platform: a.Platform.Name, Role: plan.RoleOf(a.Platform)})
+		}
+	}
+}
+
+// NoteSecrets takes note of new secrets, for a command that plans nothing. It starts no ledger.
+func NoteSecrets(r *Run, e *engine.Engine) error {
+	if len(r.Ledger.State().Accounts()) == 0 {
+		return nil
+	}
+	return r.Update(r.Command, func(tx *ledger.Tx) { Enrol(r, e, tx) })
 }

@@ -92,7 +92,7 @@ func (s *Server) listPulls(c call) standin.Answer {
 
 func (s *Server) list(c call, keep func(*Issue) bool) standin.Answer {
 	state := cmp.Or(c.Query.Get("state"), "open")
-	found := standin.Filter(s.issues, func(i *Issue) bool { return (state == "all" || state == i.state()) && keep(i) })
+	found := standin.Filter(s.issues, func(i *Issue) bool { return (state == "all" || state == i.State()) && keep(i) })
 	switch c.Query.Get("sort") {
 	case "updated":
 		slices.SortStableFunc(found, func(a, b *Issue) int { return a.Updated.Compare(b.Updated) })
@@ -167,7 +167,7 @@ func (s *Server) editIssue(c call, i *Issue) standin.Answer {
 		return fail(http.StatusForbidden, 0)
 	}
 	s.apply(c, in, i)
-	if in.State.Given && in.State.Value != i.state() {
+	if in.State.Given && in.State.Value != i.State() {
 		i.Closed, i.StateReason = !i.Closed, "reopened"
 		if i.Closed {
 			i.StateReason = cmp.Or(in.StateReason, "completed")

@@ -163,7 +163,8 @@ type issueJSON struct {
 
 func toSecond(t time.Time) time.Time { return t.UTC().Truncate(time.Second) }
 
-func (i *Issue) state() string {
+// State is "open" or "closed".
+func (i *Issue) State() string {
 	if i.Closed {
 		return "closed"
 	}
@@ -176,7 +177,7 @@ func (s *Server) issueJSON(i *Issue) issueJSON {
 			int64(i.Number) + 3_000_000_000, fmt.Sprintf("%s/issues/%d", s.home(), i.Number),
 			login(i.Author), s.association(i.Author), standin.Nullable(i.Body), toSecond(i.Created), toSecond(i.Updated),
 		},
-		Number: i.Number, Title: i.Title, State: i.state(), StateReason: standin.Nullable(i.StateReason),
+		Number: i.Number, Title: i.Title, State: i.State(), StateReason: standin.Nullable(i.StateReason),
 		Labels: standin.Map(i.Labels, func(name string) labelJSON { return labelJSON{name} }), Comments: len(s.commentsOn(i.Number)),
 	}
 	if i.isPull() {
