@@ -129,9 +129,6 @@ func (w *writer) markdownBlocks() markdown.Spans {
 	for _, start := range w.Tables {
 		blocks = append(blocks, span{Start: start, End: start + 1})
 	}
-	for _, b := range w.CodeBlocks {
-		blocks = append(blocks, b.Span)
-	}
 	for _, p := range w.Paragraphs {
 		text := w.Slice(p.Span())
 		if !tags.StartsBlock(text) && (p.Nested || w.LineAbove(p.Lines[0].Start) == "" && inlineMarkup.MatchString(text)) {
@@ -141,5 +138,5 @@ func (w *writer) markdownBlocks() markdown.Spans {
 	for _, h := range w.Headings {
 		blocks = append(blocks, span{Start: h.Start, End: h.Start + 1})
 	}
-	return markdown.Merge(blocks)
+	return markdown.Merge(blocks, markdown.SpansOf(w.CodeBlocks))
 }

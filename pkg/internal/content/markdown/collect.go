@@ -28,17 +28,10 @@ func collect(t Text, source []byte, root ast.Node, rec *record) *Doc {
 	c := collector{Doc: &Doc{Text: t, parsed: true}, record: rec, source: source}
 	c.children(root, place{})
 
-	var blocks, formulas []Span
-	for _, b := range c.CodeBlocks {
-		blocks = append(blocks, b.Span)
-	}
-	c.Code = Merge(blocks, c.CodeSpans)
+	c.Code = Merge(SpansOf(c.CodeBlocks), c.CodeSpans)
 	c.Preformatted = preformatted(t.Source, c.Code)
 	c.Formulas = slices.DeleteFunc(c.Formulas, func(f Formula) bool { return c.Preformatted.Touch(f.Span) })
-	for _, f := range c.Formulas {
-		formulas = append(formulas, f.Span)
-	}
-	c.Literal = Merge(c.Code, formulas)
+	c.Literal = Merge(c.Code, SpansOf(c.Formulas))
 	c.oneLine = Merge(c.oneLine)
 	return c.Doc
 }
@@ -122,7 +115,7 @@ func (c *collector) trimmed(s text.Segment) Span {
 func (c *collector) code(n ast.Node) string { return string(n.Lines().Value(c.source)) }
 
 func (c *collector) fenced(n *ast.FencedCodeBlock) {
-	indent := c.indents[n][0]
+	indent := c.leads[n]
 	start := indent.Start + strings.IndexAny(c.Source[indent.Start:], "`~")
 	info, _ := restOfLine(c.Source, start, c.Source[start:start+1])
 	c.end = max(c.end, c.lineEnd(start))
@@ -158,7 +151,7 @@ func (c *collector) heading(n *ast.Heading, start int) {
 }
 
 func (c *collector) paragraph(n ast.Node, at place) {
-	p := Paragraph{Nested: at.prefix != "", plain: func() string { return plain(n, c.source) }}
+	p := Paragraph{Nested: at.prefix != "", Plain: func() string { return plain(n, c.source) }}
 	for i := range n.Lines().Len() {
 		p.Lines = append(p.Lines, c.trimmed(n.Lines().At(i)))
 	}
@@ -188,7 +181,7 @@ func (c *collector) table(n *east.Table) {
 }
 
 func (c *collector) item(n *ast.ListItem, depth int) {
-	opening := c.spans[n]
+	opening := c.leads[n]
 	start, _ := restOfLine(c.Source, opening.Start, " \t")
 	digits, _ := restOfLine(c.Source, start, "0123456789")
 	item := Item{Lead: Span{opening.Start, start}, Marker: Span{start, digits + 1}, Indents: c.indents[n], Depth: depth, Width: n.Offset}
@@ -209,7 +202,7 @@ func (c *collector) item(n *ast.ListItem, depth int) {
 }
 
 func (c *collector) footnote(n *east.Footnote, at place) {
-	opening := c.spans[n]
+	opening := c.leads[n]
 	start := opening.Start + strings.IndexByte(c.Source[opening.Start:], '[')
 	body := start + strings.Index(c.Source[start:], "]:") + len("]:")
 	index := len(c.Footnotes)

@@ -108,14 +108,12 @@ type Paragraph struct {
 	Lines []Span
 	// Nested means in a list, a quote or a footnote.
 	Nested bool
-	plain  func() string
+	// Plain returns its words without markup or images.
+	Plain func() string
 }
 
 // Span covers the paragraph from its first line to its last.
 func (p Paragraph) Span() Span { return Span{p.Lines[0].Start, p.Lines[len(p.Lines)-1].End} }
-
-// Plain returns the paragraph's words without markup or images.
-func (p Paragraph) Plain() string { return p.plain() }
 
 // A List is an outermost list, with the items of those nested in it.
 type List struct {

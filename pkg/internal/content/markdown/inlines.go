@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
+	east "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/util"
 )
 
@@ -32,7 +33,7 @@ func (c *collector) inlines(parent ast.Node, words *Spans) {
 			c.CodeSpans = append(c.CodeSpans, span)
 		case *formulaNode:
 			c.Formulas = append(c.Formulas, Formula{span, n.tex, n.display})
-		case *footnoteRefNode:
+		case *east.FootnoteLink:
 			c.FootnoteRefs = append(c.FootnoteRefs, FootnoteRef{span, c.Source[span.Start+len("[^") : span.End-len("]")]})
 		case *ast.Link:
 			c.link(n, n.Reference, n.Destination)

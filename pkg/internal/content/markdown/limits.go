@@ -43,7 +43,7 @@ func TooDeep(offset int) *Error {
 type nestingGuard struct{ parser.BlockParser }
 
 func (g nestingGuard) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	_, at := r.Position()
+	start := offset(r)
 	node, state := g.BlockParser.Open(parent, r, pc)
 	if node == nil {
 		return nil, state
@@ -55,7 +55,7 @@ func (g nestingGuard) Open(parent ast.Node, r text.Reader, pc parser.Context) (a
 		}
 	}
 	if depth > MaxNesting {
-		panic(TooDeep(at.Start))
+		panic(TooDeep(start))
 	}
 	return node, state
 }

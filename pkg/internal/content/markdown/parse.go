@@ -5,6 +5,7 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
+	east "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
@@ -25,7 +26,7 @@ func Parse(t Text) (doc *Doc, err error) {
 			panic(r)
 		}
 	}()
-	rec := &record{spans: map[ast.Node]Span{}, indents: map[ast.Node][]Span{}}
+	rec := &record{spans: map[ast.Node]Span{}, leads: map[ast.Node]Span{}, indents: map[ast.Node][]Span{}}
 	pc := parser.NewContext()
 	pc.Set(recordKey, rec)
 	source := []byte(t.Source)
@@ -38,13 +39,13 @@ var goldmark = parser.NewParser(
 		parser.NewSetextHeadingParser(),
 		parser.NewThematicBreakParser(),
 		parser.NewListParser(),
-		nestingGuard{container{parser.NewListItemParser()}},
+		nestingGuard{block{parser.NewListItemParser()}},
 		parser.NewCodeBlockParser(),
 		parser.NewATXHeadingParser(),
-		fence{parser.NewFencedCodeBlockParser()},
+		block{parser.NewFencedCodeBlockParser()},
 		nestingGuard{parser.NewBlockquoteParser()},
 		rawHTML{parser.NewHTMLBlockParser()},
-		nestingGuard{container{extension.NewFootnoteBlockParser()}},
+		nestingGuard{block{inPlace{extension.NewFootnoteBlockParser()}}},
 		formulaBlockParser{},
 		parser.NewParagraphParser(),
 	)...),
@@ -78,9 +79,11 @@ func inOrder(values ...any) []util.PrioritizedValue {
 // below fill it as goldmark's own parsers run.
 type record struct {
 	// spans holds the source that a parser consumed: for a link, from its
-	// closing bracket; for a fenced block, the closing fence; for a container,
-	// its marker.
-	spans   map[ast.Node]Span
+	// closing bracket; for a fenced block, the closing fence.
+	spans map[ast.Node]Span
+	// leads holds the indentation of a block's first line, and indents that of a
+	// container's later ones.
+	leads   map[ast.Node]Span
 	indents map[ast.Node][]Span
 
 	block ast.Node // whose marks are being counted
@@ -113,49 +116,33 @@ func (p inline) CloseBlock(parent ast.Node, r text.Reader, pc parser.Context) {
 	}
 }
 
-type fence struct{ parser.BlockParser }
+// block is for fenced code, list items and footnotes.
+type block struct{ parser.BlockParser }
 
-func (p fence) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
+func (p block) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	start := offset(r)
 	node, state := p.BlockParser.Open(parent, r, pc)
 	if node != nil {
-		recordOf(pc).indents[node] = []Span{{start, start + pc.BlockIndent()}}
+		recordOf(pc).leads[node] = Span{start, start + pc.BlockIndent()}
 	}
 	return node, state
 }
 
-func (p fence) Continue(node ast.Node, r text.Reader, pc parser.Context) parser.State {
-	start := offset(r)
-	state := p.BlockParser.Continue(node, r, pc)
-	if state&parser.Continue == 0 {
-		recordOf(pc).spans[node] = Span{start, offset(r)}
-	}
-	return state
-}
-
-type container struct{ parser.BlockParser }
-
-func (p container) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	start := offset(r)
-	node, state := p.BlockParser.Open(parent, r, pc)
-	if node != nil {
-		recordOf(pc).spans[node] = Span{start, offset(r)}
-	}
-	return node, state
-}
-
-func (p container) Continue(node ast.Node, r text.Reader, pc parser.Context) parser.State {
+func (p block) Continue(node ast.Node, r text.Reader, pc parser.Context) parser.State {
 	line, at := r.PeekLine()
 	state := p.BlockParser.Continue(node, r, pc)
-	if state&parser.Continue != 0 && !util.IsBlank(line) {
-		rec := recordOf(pc)
-		rec.indents[node] = append(rec.indents[node], Span{at.Start, offset(r)})
+	if rec, taken := recordOf(pc), (Span{at.Start, offset(r)}); state&parser.Continue == 0 {
+		rec.spans[node] = taken
+	} else if !node.IsRaw() && !util.IsBlank(line) {
+		rec.indents[node] = append(rec.indents[node], taken)
 	}
 	return state
 }
 
-// Close leaves a footnote where it was written; goldmark would move it.
-func (container) Close(ast.Node, text.Reader, parser.Context) {}
+// inPlace leaves a footnote where it was written; goldmark would move it.
+type inPlace struct{ parser.BlockParser }
+
+func (inPlace) Close(ast.Node, text.Reader, parser.Context) {}
 
 // rawHTML opens only the HTML blocks whose content is never Markdown.
 type rawHTML struct{ parser.BlockParser }
@@ -168,14 +155,6 @@ func (p rawHTML) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.No
 	}
 	return p.BlockParser.Open(parent, r, pc)
 }
-
-var kindFootnoteRef = ast.NewNodeKind("FootnoteRef")
-
-type footnoteRefNode struct{ ast.BaseInline }
-
-func (*footnoteRefNode) Kind() ast.NodeKind { return kindFootnoteRef }
-
-func (n *footnoteRefNode) Dump(source []byte, level int) { ast.DumpHelper(n, source, level, nil, nil) }
 
 // footnoteRefParser stands in for goldmark's, which searches every footnote
 // for every reference.
@@ -192,5 +171,5 @@ func (footnoteRefParser) Parse(_ ast.Node, r text.Reader, _ parser.Context) ast.
 		return nil
 	}
 	r.Advance(len(ref))
-	return &footnoteRefNode{}
+	return &east.FootnoteLink{}
 }

@@ -15,6 +15,17 @@ func (s Span) Of(source string) string { return source[s.Start:s.End] }
 // Spans are in order and do not overlap.
 type Spans []Span
 
+func (s Span) place() Span { return s }
+
+// SpansOf returns the Span that each of items embeds.
+func SpansOf[T interface{ place() Span }](items []T) Spans {
+	spans := make(Spans, len(items))
+	for i, item := range items {
+		spans[i] = item.place()
+	}
+	return spans
+}
+
 // Merge sorts spans and joins those that overlap.
 func Merge(lists ...[]Span) Spans {
 	all := slices.Concat(lists...)

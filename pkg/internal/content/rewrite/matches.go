@@ -75,11 +75,7 @@ func (e *Editor) isMarkup(s span) bool {
 // Elements returns the tags of HTML, and with jsx those of JSX, outside code,
 // formulas and addresses.
 func (e *Editor) Elements(jsx bool) []tags.Tag {
-	var addresses []span
-	for _, d := range e.Destinations() {
-		addresses = append(addresses, d.Span)
-	}
-	found, err := tags.Elements(e.Source, jsx, markdown.Merge(e.Literal, addresses))
+	found, err := tags.Elements(e.Source, jsx, markdown.Merge(e.Literal, markdown.SpansOf(e.Destinations())))
 	if err != nil {
 		e.Refuse(err)
 	}

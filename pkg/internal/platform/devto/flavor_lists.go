@@ -13,12 +13,7 @@ import (
 // lists indents items by four spaces a level. With fewer, dev.to ends a list at
 // an item's second block, and merges the third level into the second.
 func lists(e *rewrite.Editor) {
-	var indented markdown.Spans
-	for _, b := range e.CodeBlocks {
-		if b.Fence == "" {
-			indented = append(indented, b.Span)
-		}
-	}
+	indented := markdown.SpansOf(slices.DeleteFunc(slices.Clone(e.CodeBlocks), func(b markdown.CodeBlock) bool { return b.Fence != "" }))
 	for _, list := range e.Lists {
 		deep := list.Depth > 2 || slices.ContainsFunc(list.Items, func(item markdown.Item) bool {
 			return item.HasBlocks || len(item.Indents) > 0 && e.LineAbove(item.Indents[0].Start) == ""

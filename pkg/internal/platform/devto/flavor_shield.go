@@ -155,10 +155,7 @@ var (
 // shieldMentions keeps dev.to from linking, and notifying, its own user of the
 // same name. It looks for "@name" within one text node.
 func shieldMentions(e *rewrite.Editor) {
-	var anchors markdown.Spans
-	for _, m := range e.LongMatches("<a", anchor) {
-		anchors = append(anchors, m.Span)
-	}
+	anchors := markdown.SpansOf(e.LongMatches("<a", anchor))
 	for _, m := range e.Matches("@", mention) {
 		word := wordBefore(e, m.Start)
 		inAddress := isBareAddress(word) || word != "" && util.IsAlphaNumeric(word[len(word)-1])
