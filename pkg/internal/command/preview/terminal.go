@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/org/omni-publish/pkg/internal/config"
+	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/wording/plural"
@@ -55,9 +56,7 @@ func (a Article) rows(name string) string {
 	return rows.String()
 }
 
-func cell(text string) string {
-	return strings.Join(strings.Fields(strings.ToValidUTF8(text, "\uFFFD")), " ")
-}
+func cell(text string) string { return plain.OneLine(strings.ToValidUTF8(text, "\uFFFD")) }
 
 // maxIdle keeps the problems of a long backlog from burying those that matter.
 const maxIdle = 20

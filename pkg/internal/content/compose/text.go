@@ -9,11 +9,12 @@ import (
 
 	"github.com/rivo/uniseg"
 
+	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 )
 
 // oneLine returns text with single spaces and no control characters.
-func oneLine(text string) string { return strings.Join(strings.Fields(typed(text)), " ") }
+func oneLine(text string) string { return plain.OneLine(typed(text)) }
 
 // disarm puts a zero-width space after each @ that could begin a mention, so
 // that a title about @media or @Override notifies no stranger.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
+	"github.com/org/omni-publish/pkg/internal/content/plain"
 )
 
 // footnotes turns references into superscripts, and the notes into a closing
@@ -33,14 +34,8 @@ func (w *writer) footnotes() {
 		for _, line := range note.Lines {
 			lines = append(lines, w.withSuperscripts(line, superscripts))
 		}
-		for j, line := range strings.Split(strings.TrimLeft(strings.Join(lines, "\n"), "\n"), "\n") {
-			if j == 0 {
-				line = marker + line
-			} else if line != "" {
-				line = strings.Repeat(" ", len(marker)) + line
-			}
-			list.WriteString("\n" + line)
-		}
+		text := plain.Indent(strings.TrimLeft(strings.Join(lines, "\n"), "\n"), len(marker))
+		list.WriteString("\n" + marker + text[min(len(marker), len(text)):])
 	}
 	end := len(w.Source)
 	w.Edit(span{Start: end, End: end}, "---\n"+list.String(), markdown.Closing)

@@ -91,30 +91,24 @@ func (w *writer) emptyMarkers() {
 
 // spell returns text with its objects written out, and the repository's images in it.
 func (w *writer) spell(text string) (string, []post.Image) {
-	var (
-		out    strings.Builder
-		images []post.Image
-		index  = map[string]int{}
-		write  func(text string)
-	)
+	var out strings.Builder
+	var made post.Post
+	var write func(text string)
 	write = func(text string) {
 		copied := 0
 		for s, o := range w.Markers(text) {
 			out.WriteString(text[copied:s.Start])
 			copied = s.End
-			if image, ok := o.(plain.Image); ok && image.Path != "" {
-				if _, seen := index[image.Path]; !seen {
-					index[image.Path], images = len(images), append(images, post.Image(image))
-				}
-				listed := &images[index[image.Path]]
-				listed.Offsets = append(listed.Offsets, out.Len())
+			if image, ok := o.(plain.Image); ok {
+				image.Offsets = []int{out.Len()}
+				made.AddImage(post.Image(image))
 			}
 			write(w.spellObject(o))
 		}
 		out.WriteString(text[copied:])
 	}
 	write(text)
-	return out.String(), images
+	return out.String(), made.Images
 }
 
 // spellObject returns o's text, which may hold earlier objects.

@@ -11,6 +11,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/org/omni-publish/pkg/internal/content/compose"
+	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 )
@@ -77,8 +78,7 @@ func text(t post.Teaser, template string, m post.Measure) string {
 // headline is the title of a link submission.
 func headline(t post.Teaser, limit int) string {
 	title := cmp.Or(t.Title, richtext.Replace(t.Text, richtext.Link, func(string) string { return "" }))
-	title = strings.Join(strings.Fields(title), " ")
-	return compose.Shorten(title, func(s string) bool { return utf8.RuneCountInString(s) <= limit })
+	return compose.Shorten(plain.OneLine(title), func(s string) bool { return utf8.RuneCountInString(s) <= limit })
 }
 
 // address adds the name and value pairs that have a value to base. Not every

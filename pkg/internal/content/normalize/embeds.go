@@ -125,9 +125,7 @@ var players = []struct {
 // playerPage returns the page that platforms can embed for a player's address,
 // or "". Some refuse a whole article over an embed that fails.
 func playerPage(src string) string {
-	if strings.HasPrefix(src, "//") {
-		src = "https:" + src
-	}
+	src = plain.WithScheme(src)
 	for _, p := range players {
 		if m := p.frame.FindStringSubmatchIndex(src); m != nil {
 			return string(p.frame.ExpandString(nil, p.page, src, m))
@@ -143,7 +141,8 @@ func (n *normalizer) iframe(t tags.Tag) {
 	case page != "":
 		n.Embed(n.Whole(t), page)
 	case src != "":
-		n.Put(n.Whole(t), n.linkAt(t.Span, cmp.Or(t.Args.Get("title"), strings.TrimPrefix(cutQuery(src), "//")), src))
+		name, _ := plain.CutQuery(src)
+		n.Put(n.Whole(t), n.linkAt(t.Span, cmp.Or(t.Args.Get("title"), strings.TrimPrefix(name, "//")), src))
 	default:
 		n.leaveOut(t)
 	}
@@ -178,7 +177,8 @@ func (n *normalizer) video(t tags.Tag, src string) {
 		n.leaveOut(t)
 		return
 	}
-	name := path.Base(cutQuery(src))
+	file, _ := plain.CutQuery(src)
+	name := path.Base(file)
 	label := cmp.Or(t.Args.Get("title", "alt", "aria-label"), name)
 	text := ""
 	if strings.EqualFold(t.Name, "audio") || audioExtensions[path.Ext(name)] {
@@ -196,15 +196,12 @@ var (
 	audioExtensions = tags.Names(".mp3 .m4a .wav .ogg .flac")
 )
 
-func cutQuery(ref string) string {
-	if i := strings.IndexAny(ref, "?#"); i >= 0 {
-		return ref[:i]
-	}
-	return ref
+func extension(ref string) string {
+	name, _ := plain.CutQuery(ref)
+	return strings.ToLower(path.Ext(name))
 }
 
-func extension(ref string) string { return strings.ToLower(path.Ext(cutQuery(ref))) }
-func isImage(ref string) bool     { return imageExtensions[extension(ref)] }
+func isImage(ref string) bool { return imageExtensions[extension(ref)] }
 
 // IsMedia reports whether ref names a video or a sound.
 func IsMedia(ref string) bool {

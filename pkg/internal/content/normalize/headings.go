@@ -1,7 +1,7 @@
 package normalize
 
 import (
-	"net/url"
+	"cmp"
 	"regexp"
 	"sort"
 
@@ -57,14 +57,8 @@ func (n *normalizer) outline() outline {
 // fragment returns the plain form of a link within the article. One that
 // names nothing here goes to the original, where the site may have made it.
 func (n *normalizer) fragment(offset int, ref string, o outline) string {
-	id := ref[len("#"):]
-	if decoded, err := url.PathUnescape(id); err == nil {
-		id = decoded
-	}
-	if anchor, ok := o.exact[id]; ok {
-		return anchor
-	}
-	if anchor, ok := o.loose[plain.Letters(id)]; ok {
+	id := plain.UnescapeURL(ref[len("#"):])
+	if anchor := cmp.Or(o.exact[id], o.loose[plain.Letters(id)]); anchor != "" {
 		return anchor
 	}
 	if n.Native {

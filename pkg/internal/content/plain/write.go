@@ -2,6 +2,7 @@ package plain
 
 import (
 	"fmt"
+	"net/url"
 	"regexp"
 	"strings"
 
@@ -16,6 +17,28 @@ var scheme = regexp.MustCompile(`^[A-Za-z][A-Za-z\d+-]*:`)
 // IsAbsolute reports whether ref begins with a scheme.
 func IsAbsolute(ref string) bool { return scheme.MatchString(ref[:min(len(ref), 40)]) }
 
+// WithScheme completes an address that begins with "//".
+func WithScheme(ref string) string {
+	if strings.HasPrefix(ref, "//") {
+		return "https:" + ref
+	}
+	return ref
+}
+
+// CutQuery parts a reference before its query or fragment.
+func CutQuery(ref string) (name, rest string) {
+	end := strings.IndexAny(ref+"#", "?#")
+	return ref[:end], ref[end:]
+}
+
+// UnescapeURL undoes percent-encoding, unless that is broken.
+func UnescapeURL(ref string) string {
+	if decoded, err := url.PathUnescape(ref); err == nil {
+		return decoded
+	}
+	return ref
+}
+
 var (
 	labelEscaper = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "<", "&lt;", "\n", " ")
 	htmlEscaper  = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;")
@@ -29,9 +52,9 @@ func EscapeHTML(text string) string { return htmlEscaper.Replace(text) }
 
 // EscapeURL percent-encodes what would end an address in Markdown, HTML or a
 // Liquid tag.
-func EscapeURL(url string) string {
+func EscapeURL(ref string) string {
 	var out strings.Builder
-	for _, r := range url {
+	for _, r := range ref {
 		if r <= ' ' || strings.ContainsRune("\"'()<>[]\\`{|}", r) {
 			fmt.Fprintf(&out, "%%%02X", r)
 		} else {
@@ -84,6 +107,17 @@ func CodeSpan(code string) string {
 func Fenced(language, code string) string {
 	fence := ticks(code, 3)
 	return fence + strings.ReplaceAll(language, "`", "") + "\n" + code + fence
+}
+
+// Indent puts spaces before each line of text that is not empty.
+func Indent(text string, width int) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if line != "" {
+			lines[i] = strings.Repeat(" ", width) + line
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Shorten returns text on one line, in at most limit characters. It cuts after

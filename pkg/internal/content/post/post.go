@@ -57,6 +57,15 @@ func (p Post) Fingerprint() string {
 	return hex.EncodeToString(sum[:8])
 }
 
+// AddImage lists an image once, with all its offsets, if it is the repository's.
+func (p *Post) AddImage(image Image) {
+	if i := slices.IndexFunc(p.Images, func(listed Image) bool { return listed.Path == image.Path }); i >= 0 {
+		p.Images[i].Offsets = append(p.Images[i].Offsets, image.Offsets...)
+	} else if image.Path != "" {
+		p.Images = append(p.Images, image)
+	}
+}
+
 // MoveImages returns the post with each image at the address that urls gives
 // for its path. Images that urls does not name stay where they are.
 func (p Post) MoveImages(urls map[string]string) Post {

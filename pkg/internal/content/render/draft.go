@@ -78,22 +78,12 @@ func (d *draft) setCover(r *resolver, ref string, line int) {
 		return
 	}
 	d.Cover = cover.URL
-	d.addImage(cover)
-}
-
-// addImage lists one of the repository's files, once.
-func (d *draft) addImage(image post.Image) {
-	i := slices.IndexFunc(d.Images, func(listed post.Image) bool { return listed.Path == image.Path })
-	if i >= 0 {
-		d.Images[i].Offsets = append(d.Images[i].Offsets, image.Offsets...)
-	} else if image.Path != "" {
-		d.Images = append(d.Images, image)
-	}
+	d.AddImage(cover)
 }
 
 func (d *draft) setDisclosure(level string) {
-	if d.AIDisclosure = level; level != "" && !slices.Contains(AIDisclosures, level) {
-		d.report(1, waiting("%v", suggest.Unknown("AI disclosure", level, AIDisclosures)))
+	if d.AIDisclosure = level; level != "" && !slices.Contains(article.AIDisclosures, level) {
+		d.report(1, waiting("%v", suggest.Unknown("AI disclosure", level, article.AIDisclosures)))
 	}
 }
 
@@ -116,7 +106,7 @@ func (d *draft) addFooter(r *resolver, template string) {
 		for i := range image.Offsets {
 			image.Offsets[i] += len(d.Body)
 		}
-		d.addImage(image)
+		d.AddImage(image)
 	}
 	d.Body += footer.Body
 }

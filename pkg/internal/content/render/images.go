@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"path"
 	"regexp"
 	"strings"
@@ -18,19 +17,10 @@ import (
 
 var remote = regexp.MustCompile(`^(?i:https?:|data:|//)`)
 
-func isRemote(ref string) bool { return remote.MatchString(ref) }
-
-func withScheme(ref string) string {
-	if strings.HasPrefix(ref, "//") {
-		return "https:" + ref
-	}
-	return ref
-}
-
 // Image returns an image without a Path unless it is a file in the repository.
 func (r *resolver) Image(ref string) (post.Image, *post.Problem) {
-	if ref = r.entry.Media(ref); isRemote(ref) {
-		return r.remoteImage(withScheme(ref))
+	if ref = r.entry.Media(ref); remote.MatchString(ref) {
+		return r.remoteImage(plain.WithScheme(ref))
 	}
 	if asset, ok := r.site.Asset(r.entry, ref); ok {
 		return r.fileImage(asset)
@@ -118,10 +108,8 @@ func (r *resolver) missingImage(ref string) (post.Image, *post.Problem) {
 // followLinks returns the path that ref names through symbolic links, if it has
 // any, and whether it leaves the repository.
 func (r *resolver) followLinks(ref string) (target string, leaves bool) {
-	name, _ := cutSuffix(strings.ReplaceAll(ref, `\`, "/"))
-	if decoded, err := url.PathUnescape(name); err == nil {
-		name = decoded
-	}
+	name, _ := plain.CutQuery(strings.ReplaceAll(ref, `\`, "/"))
+	name = plain.UnescapeURL(name)
 	bases := []string{path.Dir(r.entry.Path)}
 	if root := r.entry.Root; strings.HasPrefix(name, "/") {
 		bases = []string{root, path.Join(root, "static"), path.Join(root, "public")}

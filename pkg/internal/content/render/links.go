@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/content/normalize"
+	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/source/generator"
 	"github.com/org/omni-publish/pkg/internal/source/site"
@@ -17,22 +18,14 @@ func (r *resolver) URL() string { return cmp.Or(r.entry.URL, r.entry.Canonical) 
 
 func (r *resolver) Page(ref string) (string, bool) { return r.site.Resolve(r.entry, ref) }
 
-// cutSuffix parts a reference before its query or fragment.
-func cutSuffix(ref string) (name, suffix string) {
-	if i := strings.IndexAny(ref, "?#"); i >= 0 {
-		return ref[:i], ref[i:]
-	}
-	return ref, ""
-}
-
 func (r *resolver) Link(ref string) (string, *post.Problem) {
 	if normalize.IsMedia(ref) {
 		ref = r.entry.Media(ref)
 	}
-	if isRemote(ref) {
+	if remote.MatchString(ref) {
 		return ref, nil
 	}
-	name, suffix := cutSuffix(ref)
+	name, suffix := plain.CutQuery(ref)
 	extension := strings.ToLower(path.Ext(name))
 	isSource := slices.Contains([]string{".md", ".mdx", ".markdown"}, extension) || strings.HasPrefix(name, "@/")
 	if isSource || r.entry.Generator == generator.Obsidian || r.entry.SiteURL == "" {
@@ -83,7 +76,7 @@ func resolve(base, ref string) string {
 	}
 	to, err := url.Parse(ref)
 	if err != nil { // A browser takes a stray percent sign or colon as part of the path.
-		name, suffix := cutSuffix(ref)
+		name, suffix := plain.CutQuery(ref)
 		return from.ResolveReference(&url.URL{Path: name}).String() + suffix
 	}
 	return from.ResolveReference(to).String()
@@ -114,8 +107,8 @@ func (p webPage) Link(ref string) (string, *post.Problem) {
 }
 
 func (p webPage) Image(ref string) (post.Image, *post.Problem) {
-	if isRemote(ref) {
-		return post.Image{URL: withScheme(ref)}, nil
+	if remote.MatchString(ref) {
+		return post.Image{URL: plain.WithScheme(ref)}, nil
 	}
 	address, problem := p.Link(ref)
 	// On GitHub, /blob/ is a page about the file, and /raw/ the file.

@@ -20,12 +20,8 @@ import (
 // DefaultFooter is the stock value of Options.Footer.
 const DefaultFooter = "*Originally published at [{site}]({url}).*"
 
-var (
-	// ComponentKinds are the valid values in Options.Components.
-	ComponentKinds = normalize.ComponentKinds
-	// AIDisclosures are the valid values of Options.AIDisclosure.
-	AIDisclosures = article.AIDisclosures
-)
+// ComponentKinds are the valid values in Options.Components.
+var ComponentKinds = normalize.ComponentKinds
 
 // Options are the user's settings for every article.
 type Options struct {

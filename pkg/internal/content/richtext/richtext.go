@@ -3,12 +3,13 @@
 package richtext
 
 import (
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/org/omni-publish/pkg/internal/content/plain"
 )
 
 // A Kind is what a Span is to a platform.
@@ -108,14 +109,7 @@ func Links(text string) []string {
 
 // HasLink reports whether link is among links, however each is escaped.
 func HasLink(links []string, link string) bool {
-	return link != "" && slices.ContainsFunc(links, func(other string) bool { return unescape(other) == unescape(link) })
-}
-
-func unescape(link string) string {
-	if plain, err := url.PathUnescape(link); err == nil {
-		return plain
-	}
-	return link
+	return link != "" && slices.ContainsFunc(links, func(other string) bool { return plain.UnescapeURL(other) == plain.UnescapeURL(link) })
 }
 
 // WithoutHosts shortens each @user@host to @user, as a federated server shows and counts it.

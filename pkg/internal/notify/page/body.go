@@ -2,7 +2,6 @@ package page
 
 import (
 	"bytes"
-	"net/url"
 	"regexp"
 	"strings"
 
@@ -109,15 +108,4 @@ func (r reader) read(source string) ([]*html.Node, error) {
 		return nil, err
 	}
 	return html.ParseFragment(r.policy.SanitizeReader(&unsafe), el("div").Node)
-}
-
-// sameAddress compares two addresses, however each is escaped.
-func sameAddress(a, b string) bool {
-	plain := func(address string) string {
-		if unescaped, err := url.PathUnescape(address); err == nil {
-			return unescaped
-		}
-		return address
-	}
-	return plain(a) == plain(b)
 }

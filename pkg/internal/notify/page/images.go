@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 )
@@ -21,8 +22,10 @@ var copiedTypes = []string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".
 // imageSource returns where the page finds the image at address. One of the
 // repository's own is shown from a copy, since it may not be online yet.
 func (w *writer) imageSource(address string, local []post.Image) string {
-	if i := slices.IndexFunc(local, func(image post.Image) bool { return sameAddress(image.URL, address) }); i >= 0 {
-		return w.localImage(local[i].Path)
+	for _, image := range local {
+		if plain.UnescapeURL(image.URL) == plain.UnescapeURL(address) {
+			return w.localImage(image.Path)
+		}
 	}
 	if article.IsWebURL(address) || strings.HasPrefix(address, "data:image/") {
 		return address

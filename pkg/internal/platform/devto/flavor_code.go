@@ -50,7 +50,7 @@ func wholeBlock(e *rewrite.Editor, b markdown.CodeBlock, language string) (block
 		block, changed = "~~~"+language+"\n"+b.Code+"~~~", true
 	case !tildes && !tags.HasLiquid(b.Code) && strings.TrimSpace(b.Code) != "" && b.Code[0] != '\n' && !strings.HasSuffix(b.Code, "\n\n"):
 		// Indented code has no fence to close. The comments make one stretch of it.
-		block, changed = stretch+"\n\n"+indent(strings.TrimSuffix(b.Code, "\n"))+"\n\n"+stretch, true
+		block, changed = stretch+"\n\n"+plain.Indent(strings.TrimSuffix(b.Code, "\n"), 4)+"\n\n"+stretch, true
 	default:
 		block, changed = preElement(b.Code), true
 	}
@@ -79,14 +79,4 @@ var preEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "`"
 // with nothing that Markdown would read.
 func preElement(code string) string {
 	return "<pre><code>" + strings.ReplaceAll(codeEscaper.Replace(preEscaper.Replace(code)), "\n", "&#10;") + "</code></pre>"
-}
-
-func indent(code string) string {
-	lines := strings.Split(code, "\n")
-	for i, line := range lines {
-		if line != "" {
-			lines[i] = "    " + line
-		}
-	}
-	return strings.Join(lines, "\n")
 }
