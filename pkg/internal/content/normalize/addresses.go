@@ -35,13 +35,12 @@ func (n *normalizer) address(offset int, ref string) string {
 // image is address for an image.
 func (n *normalizer) image(offset int, ref string) string {
 	ref = strings.TrimPrefix(ref, unrouted)
-	switch {
+	switch i := strings.Index(ref, plain.ObjectOpen); {
 	case strings.Contains(ref, plain.Unknown):
 		return ""
-	case strings.HasPrefix(ref, plain.ObjectOpen):
+	case i == 0:
 		return ref
-	}
-	if i := strings.Index(ref, plain.ObjectOpen); i > 0 { // markup that is kept, such as an alignment
+	case i > 0: // markup that is kept, such as an alignment
 		if url := n.image(offset, ref[:i]); url != "" {
 			return url + ref[i:]
 		}

@@ -107,7 +107,7 @@ func guessKind(t tags.Tag) Kind {
 		return Image
 	case (strings.Contains(name, "video") || name == "audio") && IsMedia(src):
 		return Video
-	case (providerOf(name) != nil || providerOf(t.Args.Get("provider")) != nil) && embedAddress(t) != "":
+	case providerOf(t) != "" && embedAddress(t) != "":
 		return Embed
 	case (name == "link" || name == "linkcard") && t.Args.Get("to", "href") != "":
 		return Link
@@ -151,16 +151,10 @@ func source(t tags.Tag) string {
 func (n *normalizer) unmapped(t tags.Tag) {
 	outcome := "it is left out"
 	switch url, text := linkParts(t); {
-	case t.Paired() && t.Args.Get("href") != "" && n.isPhrase(t.Inner()):
+	case t.Paired() && t.Args.Get("href") != "" && n.isPhrase(t.Inner()), !t.Paired() && url != "" && text != "":
 		outcome = "it becomes a link"
 		n.linkComponent(t)
-	case t.Paired():
-		outcome = "only its text is kept"
-		n.keepText(t)
-	case url != "" && text != "":
-		outcome = "it becomes a link"
-		n.linkComponent(t)
-	case t.Args.Get("content", "text") != "":
+	case t.Paired(), t.Args.Get("content", "text") != "":
 		outcome = "only its text is kept"
 		n.keepText(t)
 	default:
@@ -211,6 +205,18 @@ func (n *normalizer) unwrap(t tags.Tag) {
 	}
 }
 
+// omit removes a tag with its content, and warns of it in words that follow the tag.
+func (n *normalizer) omit(t tags.Tag, words string) {
+	n.Warn(t.Start, "%s %s", n.Excerpt(t.Span), words)
+	n.Remove(n.Whole(t))
+}
+
+// omitTags is omit that keeps the content.
+func (n *normalizer) omitTags(t tags.Tag, words string) {
+	n.Warn(t.Start, "%s %s", n.Excerpt(t.Span), words)
+	n.unwrap(t)
+}
+
 func withCaption(text string, t tags.Tag) string {
 	caption := plain.OneLine(t.Args.Get("caption"))
 	if caption == "" {
@@ -225,8 +231,7 @@ func withCaption(text string, t tags.Tag) string {
 func (n *normalizer) imageComponent(t tags.Tag) {
 	src := source(t)
 	if src == "" {
-		n.Warn(t.Start, "%s names no file that can be found without building the site, so it is left out; give it a src in quotes", n.Excerpt(t.Span))
-		n.unwrap(t)
+		n.omitTags(t, "names no file that can be found without building the site, so it is left out; give it a src in quotes")
 		return
 	}
 	alt := t.Args.Get("alt", "title")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
@@ -12,48 +11,45 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/tags"
 )
 
-// A provider is a service that tags name, and the address of a thing on it.
-type provider struct {
-	name string
-	// address has {id}, and may have {user}.
-	address string
-}
-
-var providers = []provider{
-	{"youtube", "https://www.youtube.com/watch?v={id}"},
-	{"vimeo", "https://vimeo.com/{id}"},
-	{"twitter", "https://twitter.com/{user}/status/{id}"},
-	{"tweet", "https://twitter.com/{user}/status/{id}"},
-	{"x", "https://twitter.com/{user}/status/{id}"},
-	{"gist", "https://gist.github.com/{user}/{id}"},
-	{"github", "https://github.com/{id}"},
-	{"codepen", "https://codepen.io/{user}/pen/{id}"},
-	{"codesandbox", "https://codesandbox.io/s/{id}"},
-	{"stackblitz", "https://stackblitz.com/edit/{id}"},
-	{"instagram", "https://www.instagram.com/p/{id}/"},
-	{"asciinema", "https://asciinema.org/a/{id}"},
-	{"speakerdeck", "https://speakerdeck.com/player/{id}"},
-	{"slideshare", "https://www.slideshare.net/slideshow/embed_code/key/{id}"},
-	{"glitch", "https://glitch.com/~{id}"},
-	{"replit", "https://replit.com/{id}"},
-	{"loom", "https://www.loom.com/share/{id}"},
-	{"twitch", "https://clips.twitch.tv/{id}"},
-	{"stackoverflow", "https://stackoverflow.com/q/{id}"},
-	{"spotify", "https://open.spotify.com/{id}"},
-	{"embed", ""},
-	{"iframe", ""},
+// providers are the services that tags name, with the address of a thing on each.
+// An address has {id}, and may have {user}.
+var providers = map[string]string{
+	"youtube":       "https://www.youtube.com/watch?v={id}",
+	"vimeo":         "https://vimeo.com/{id}",
+	"twitter":       "https://twitter.com/{user}/status/{id}",
+	"tweet":         "https://twitter.com/{user}/status/{id}",
+	"x":             "https://twitter.com/{user}/status/{id}",
+	"gist":          "https://gist.github.com/{user}/{id}",
+	"github":        "https://github.com/{id}",
+	"codepen":       "https://codepen.io/{user}/pen/{id}",
+	"codesandbox":   "https://codesandbox.io/s/{id}",
+	"stackblitz":    "https://stackblitz.com/edit/{id}",
+	"instagram":     "https://www.instagram.com/p/{id}/",
+	"asciinema":     "https://asciinema.org/a/{id}",
+	"speakerdeck":   "https://speakerdeck.com/player/{id}",
+	"slideshare":    "https://www.slideshare.net/slideshow/embed_code/key/{id}",
+	"glitch":        "https://glitch.com/~{id}",
+	"replit":        "https://replit.com/{id}",
+	"loom":          "https://www.loom.com/share/{id}",
+	"twitch":        "https://clips.twitch.tv/{id}",
+	"stackoverflow": "https://stackoverflow.com/q/{id}",
+	"spotify":       "https://open.spotify.com/{id}",
+	"embed":         "",
+	"iframe":        "",
 }
 
 var providerAffix = regexp.MustCompile(`^(?:lite|embed)[-_]?|[-_]?(?:embed|player|video|lite|simple)$`)
 
-// providerOf finds the provider in a name such as "LiteYouTubeEmbed".
-func providerOf(name string) *provider {
-	name = strings.ToLower(name)
-	bare := providerAffix.ReplaceAllString(name, "")
-	if i := slices.IndexFunc(providers, func(p provider) bool { return p.name == name || p.name == bare }); i >= 0 {
-		return &providers[i]
+// providerOf finds t's provider, in a name such as "LiteYouTubeEmbed", or returns "".
+func providerOf(t tags.Tag) string {
+	for _, written := range []string{strings.ToLower(t.Args.Get("provider")), strings.ToLower(t.Name)} {
+		for _, name := range []string{written, providerAffix.ReplaceAllString(written, "")} {
+			if _, ok := providers[name]; ok {
+				return name
+			}
+		}
 	}
-	return nil
+	return ""
 }
 
 var identifier = regexp.MustCompile(`^[\w@][\w@./-]*(?:[?&][\w=&-]*)?$`)
@@ -64,15 +60,11 @@ func embedAddress(t tags.Tag) string {
 	if strings.HasPrefix(id, "http://") || strings.HasPrefix(id, "https://") {
 		return id
 	}
-	p := cmp.Or(providerOf(t.Args.Get("provider")), providerOf(t.Name))
-	if p == nil || p.address == "" {
-		return ""
-	}
-	user := t.Args.Get("user", "username")
-	if t.Args.At(1) != "" && t.Kind == tags.Shortcode && strings.Contains(p.address, "{user}") {
+	provider, user := providerOf(t), t.Args.Get("user", "username")
+	if t.Args.At(1) != "" && t.Kind == tags.Shortcode && strings.Contains(providers[provider], "{user}") {
 		user, id = id, t.Args.At(1)
 	}
-	switch p.name {
+	switch provider {
 	case "spotify": // spotify:track:ID
 		id = strings.ReplaceAll(strings.TrimPrefix(id, "spotify:"), ":", "/")
 	case "youtube": // ID?t=30
@@ -90,7 +82,7 @@ func embedAddress(t tags.Tag) string {
 	if !identifier.MatchString(id) {
 		return ""
 	}
-	return strings.NewReplacer("{user}/", strings.TrimPrefix(user+"/", "/"), "{id}", id).Replace(p.address)
+	return strings.NewReplacer("{user}/", strings.TrimPrefix(user+"/", "/"), "{id}", id).Replace(providers[provider])
 }
 
 func (n *normalizer) embedComponent(t tags.Tag) {
@@ -144,7 +136,7 @@ func (n *normalizer) iframe(t tags.Tag) {
 		name, _ := plain.CutQuery(src)
 		n.Put(n.Whole(t), n.linkAt(t.Span, cmp.Or(t.Args.Get("title"), strings.TrimPrefix(name, "//")), src))
 	default:
-		n.leaveOut(t)
+		n.omit(t, siteOnly)
 	}
 }
 
@@ -174,7 +166,7 @@ func (n *normalizer) playedImages() {
 // video makes a plain.Video. A sound becomes a link, since no platform plays one.
 func (n *normalizer) video(t tags.Tag, src string) {
 	if src == "" {
-		n.leaveOut(t)
+		n.omit(t, siteOnly)
 		return
 	}
 	file, _ := plain.CutQuery(src)

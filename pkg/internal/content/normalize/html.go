@@ -19,10 +19,9 @@ func (n *normalizer) standard(t tags.Tag, rest []tags.Tag, computed bool) {
 	case name == "progress" && t.Args.Get("value") != "":
 		n.Replace(n.Whole(t), t.Args.Get("value")+"/"+cmp.Or(t.Args.Get("max"), "1"))
 	case activeElements[name]:
-		n.leaveOut(t)
+		n.omit(t, siteOnly)
 	case fallbackElements[name]:
-		n.Warn(t.Start, "%s works only on the site, so only its text is kept; link to the original instead", n.Excerpt(t.Span))
-		n.unwrap(t)
+		n.omitTags(t, "works only on the site, so only its text is kept; link to the original instead")
 	case name == "iframe":
 		n.iframe(t)
 	case name == "video" || name == "audio":
@@ -41,10 +40,7 @@ func (n *normalizer) standard(t tags.Tag, rest []tags.Tag, computed bool) {
 	}
 }
 
-func (n *normalizer) leaveOut(t tags.Tag) {
-	n.Warn(t.Start, "%s works only on the site, so it is left out; show an image or a link instead", n.Excerpt(t.Span))
-	n.Remove(n.Whole(t))
-}
+const siteOnly = "works only on the site, so it is left out; show an image or a link instead"
 
 // setAttribute rewrites a tag with a new value for one attribute.
 func (n *normalizer) setAttribute(t tags.Tag, name, value string) {
@@ -61,7 +57,7 @@ func (n *normalizer) img(t tags.Tag, computed bool) {
 	firstOfSet, _, _ := strings.Cut(strings.TrimSpace(t.Args.Get("srcset")), " ")
 	src := cmp.Or(t.Args.Get("data-src", "src"), firstOfSet)
 	if src == "" {
-		n.leaveOut(t)
+		n.omit(t, siteOnly)
 		return
 	}
 	switch url := n.image(t.Start, src); {
@@ -85,8 +81,7 @@ func (n *normalizer) anchor(t tags.Tag, computed bool) {
 	}
 	switch {
 	case href == "" && computed:
-		n.Warn(t.Start, "%s has an address only when the site is built, so the link becomes plain text; write the address in quotes", n.Excerpt(t.Span))
-		n.unwrap(t)
+		n.omitTags(t, "has an address only when the site is built, so the link becomes plain text; write the address in quotes")
 	case url == "" && href != "":
 		n.unwrap(t)
 	case url != href || computed:

@@ -17,20 +17,15 @@ func (n *normalizer) code(t tags.Tag) {
 		n.keepText(t)
 		return
 	}
-	language, title := codeLanguage(t), t.Args.Get("title", "header", "name")
-	switch code, file := n.listed(t); {
-	case code != "":
-		n.listing(t, language, title, code)
-	case file == "":
-		n.Warn(t.Start, "%s holds no code and names no file, so it is left out; write the code into the article", n.Excerpt(t.Span))
-		n.Remove(n.Whole(t))
-	default:
-		code, ok := n.file(t.Start, file)
-		if !ok {
-			n.Remove(n.Whole(t))
-			return
-		}
+	title := t.Args.Get("title", "header", "name")
+	if code, file := n.listed(t); code != "" {
+		n.listing(t, codeLanguage(t), title, code)
+	} else if file == "" {
+		n.omit(t, "holds no code and names no file, so it is left out; write the code into the article")
+	} else if code, ok := n.file(t.Start, file); ok {
 		n.listing(t, cmp.Or(t.Args.Get("lang", "language"), strings.TrimPrefix(path.Ext(file), ".")), cmp.Or(title, path.Base(file)), code)
+	} else {
+		n.Remove(n.Whole(t))
 	}
 }
 

@@ -77,31 +77,26 @@ func (n *normalizer) inlineNotes() {
 // brackets are a link only if they name a page or an image.
 func (n *normalizer) wikiLinks() {
 	for _, m := range n.Matches("[[", wikiLink) {
-		target, _ := splitWiki(m.Groups[1])
-		switch {
+		target, label, _ := strings.Cut(strings.ReplaceAll(m.Groups[1], `\|`, "|"), "|")
+		target, label = strings.TrimSpace(target), strings.TrimSpace(label)
+		switch embed := m.Groups[0] != ""; {
 		case strings.HasPrefix(n.Source[m.End:], "(") && n.OneLine(m.Start) && !n.Prose.Has(m.Start): // [[1]](url)
 		case n.asksForContents(m.Span, target):
-		case m.Groups[0] != "" && IsMedia(target):
+		case embed && IsMedia(target):
 			n.video(tags.Tag{Span: m.Span}, target)
+		case embed && isImage(target):
+			n.Replace(m.Span, "!["+plain.EscapeLabel(imageSize.ReplaceAllString(label, ""))+"]("+plain.Destination(target)+")")
 		default:
 			// An edit that changes nothing would still overlap the others in its span.
-			if text := n.wiki(m.Start, m.Groups[0] != "", m.Groups[1]); text != n.Slice(m.Span) {
+			if text := n.wiki(m.Span, embed, target, label); text != n.Slice(m.Span) {
 				n.Replace(m.Span, text)
 			}
 		}
 	}
 }
 
-func splitWiki(inside string) (target, label string) {
-	target, label, _ = strings.Cut(strings.ReplaceAll(inside, `\|`, "|"), "|")
-	return strings.TrimSpace(target), strings.TrimSpace(label)
-}
-
-func (n *normalizer) wiki(offset int, embed bool, inside string) string {
-	target, label := splitWiki(inside)
-	if embed && isImage(target) {
-		return "![" + plain.EscapeLabel(imageSize.ReplaceAllString(label, "")) + "](" + plain.Destination(target) + ")"
-	}
+// wiki returns what the link to a note at s becomes.
+func (n *normalizer) wiki(s span, embed bool, target, label string) string {
 	name, heading, _ := strings.Cut(target, "#")
 	fragment := ""
 	if strings.HasPrefix(heading, "^") {
@@ -117,17 +112,15 @@ func (n *normalizer) wiki(offset int, embed bool, inside string) string {
 	}
 	switch {
 	case ok && embed:
-		n.Warn(offset, "a note cannot be shown inside another, so %q becomes a link", target)
+		n.Warn(s.Start, "a note cannot be shown inside another, so %q becomes a link", target)
 		fallthrough
 	case ok:
 		return "[" + label + "](" + plain.Destination(url+fragment) + ")"
-	case !n.Dialect.Obsidian && embed:
-		return "![[" + inside + "]]"
 	case !n.Dialect.Obsidian:
-		return "[[" + inside + "]]"
+		return n.Slice(s)
 	case isImage(name) || IsMedia(name) || extension(name) == ".pdf":
 		return "[" + label + "](" + plain.Destination(name) + ")"
 	}
-	n.Warn(offset, "%q is not a published note, so the link to it becomes plain text", target)
+	n.Warn(s.Start, "%q is not a published note, so the link to it becomes plain text", target)
 	return label
 }

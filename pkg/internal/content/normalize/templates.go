@@ -37,8 +37,7 @@ func (n *normalizer) templates() {
 			n.skipBranch(t, found[i+1:])
 		case conditions[t.Name] && t.Paired():
 			branches = append(branches, t)
-			n.Warn(t.Start, "%s cannot be evaluated outside the site, so its first branch is kept; take the condition out of the article", n.Excerpt(t.Span))
-			n.unwrap(t)
+			n.omitTags(t, "cannot be evaluated outside the site, so its first branch is kept; take the condition out of the article")
 		case alternatives[t.Name] && len(branches) > 0:
 			n.Covered = branches[len(branches)-1].Closing.Start
 			n.Remove(span{Start: t.Start, End: n.Covered})
@@ -112,22 +111,19 @@ func (n *normalizer) raw(t tags.Tag) {
 
 func (n *normalizer) output(t tags.Tag) {
 	// Without a generator, only what is plainly Jekyll's is a variable.
-	if n.Dialect.NoVariables || n.Dialect.PlatformTags && !strings.Contains(t.Text, "site.") && !strings.Contains(t.Text, "_url") {
-		return
+	isVariable := !n.Dialect.PlatformTags || strings.Contains(t.Text, "site.") || strings.Contains(t.Text, "_url")
+	if isVariable && !n.Dialect.NoVariables && !n.Literal.Has(t.Start) { // TeX has braces of its own.
+		n.Replace(t.Span, n.valueOf(t.Span, t.Text))
 	}
-	if n.Literal.Has(t.Start) { // TeX's own braces
-		return
-	}
-	n.Replace(t.Span, n.valueOf(t.Span, t.Text))
 }
 
+const closesNothing = "closes nothing and is left out; remove it"
+
 func (n *normalizer) statement(t tags.Tag) {
-	if n.Dialect.PlatformTags && n.platformTag(t) {
-		return
-	}
 	switch {
+	case n.Dialect.PlatformTags && n.platformTag(t):
 	case t.Stray:
-		n.stray(t)
+		n.omit(t, closesNothing)
 	case (t.Name == "raw" || t.Name == "verbatim") && t.Paired():
 		n.raw(t)
 	case t.Name == "comment":
@@ -146,8 +142,7 @@ func (n *normalizer) statement(t tags.Tag) {
 		n.assign(t.Text)
 		n.Remove(t.Span)
 	case loops[t.Name]:
-		n.Warn(t.Start, "%s needs the site's data, so the loop is left out; write its result into the article", n.Excerpt(t.Span))
-		n.Remove(n.Whole(t))
+		n.omit(t, "needs the site's data, so the loop is left out; write its result into the article")
 	case includes[t.Name] && len(t.Args) > 0:
 		file := t.Args[0].Value
 		t.Name, t.Args = strings.TrimSuffix(path.Base(file), path.Ext(file)), t.Args[1:]
@@ -157,33 +152,22 @@ func (n *normalizer) statement(t tags.Tag) {
 	}
 }
 
-func (n *normalizer) stray(t tags.Tag) {
-	n.Warn(t.Start, "%s closes nothing and is left out; remove it", n.Excerpt(t.Span))
-	n.Remove(t.Span)
-}
-
 func (n *normalizer) shortcode(t tags.Tag) {
-	if t.Stray {
-		n.stray(t)
-		return
-	}
-	if _, mapped := n.mapping(t.Name); mapped {
+	_, mapped := n.mapping(t.Name)
+	switch name := strings.ToLower(t.Name); {
+	case t.Stray:
+		n.omit(t, closesNothing)
+	case mapped:
 		n.component(t)
-		return
-	}
-	if strings.HasSuffix(t.Name, ".inline") {
-		n.Warn(t.Start, "%s is a template, which only the site can run, so it is left out; write its result into the article", n.Excerpt(t.Span))
-		n.Remove(n.Whole(t))
-		return
-	}
-	switch strings.ToLower(t.Name) {
-	case "ref", "relref":
+	case strings.HasSuffix(t.Name, ".inline"):
+		n.omit(t, "is a template, which only the site can run, so it is left out; write its result into the article")
+	case name == "ref" || name == "relref":
 		n.pageAddress(t, cmp.Or(t.Args.Get("path"), t.Args.At(0)))
-	case "param":
+	case name == "param":
 		n.Replace(t.Span, n.valueOf(t.Span, t.Args.At(0)))
-	case "baseurl", "siteurl":
+	case name == "baseurl" || name == "siteurl":
 		n.Replace(t.Span, n.valueOf(t.Span, "site.url | append: site.baseurl | append: '/'"))
-	case "comment":
+	case name == "comment":
 		n.Remove(n.Whole(t))
 	default:
 		n.component(t)

@@ -13,7 +13,7 @@ import (
 // a *markdown.Error.
 func Elements(source string, mdx bool, skip markdown.Spans) ([]Tag, error) {
 	s := elementScanner{source: source, find: NewFinder(source), patience: 16*len(source) + 1<<16}
-	var found list
+	found := list{open: map[string][]int{}}
 	for at := 0; at < len(source); at++ {
 		var read func(int) (Tag, bool)
 		switch c := source[at]; {

@@ -115,9 +115,6 @@ type list struct {
 }
 
 func (l *list) add(t Tag, key string) {
-	if l.open == nil {
-		l.open = map[string][]int{}
-	}
 	stack := l.open[key]
 	switch {
 	case t.Stray && len(stack) > 0:

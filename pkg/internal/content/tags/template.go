@@ -19,7 +19,7 @@ type Syntax struct {
 // tags are paired. Nothing is listed inside raw, highlight and comment.
 func Templates(source string, syntax Syntax, code markdown.Spans) []Tag {
 	s := templateScanner{source: source, syntax: syntax, find: NewFinder(source), unclosed: map[*regexp.Regexp]bool{}}
-	var found list
+	found := list{open: map[string][]int{}}
 	for at := s.find.Next("{", 0); at >= 0; {
 		t, key, ok := s.tagAt(at)
 		switch {
