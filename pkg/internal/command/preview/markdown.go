@@ -86,15 +86,11 @@ const (
 // Changed returns the preview of the articles that are among paths, or that
 // show an image which is.
 func (p Preview) Changed(paths []string) Preview {
-	changed := map[string]bool{}
-	for _, path := range paths {
-		changed[path] = true
-	}
 	showsChange := func(c Copy) bool {
-		return slices.ContainsFunc(c.Post.Images, func(image post.Image) bool { return changed[image.Path] })
+		return slices.ContainsFunc(c.Post.Images, func(image post.Image) bool { return slices.Contains(paths, image.Path) })
 	}
 	p.Articles = slices.DeleteFunc(slices.Clone(p.Articles), func(a Article) bool {
-		return !changed[a.Path] && !slices.ContainsFunc(a.Copies, showsChange)
+		return !slices.Contains(paths, a.Path) && !slices.ContainsFunc(a.Copies, showsChange)
 	})
 	return p
 }

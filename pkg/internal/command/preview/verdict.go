@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,10 +69,7 @@ func (a Article) Action() plan.Action {
 // Ranked returns the articles by Action, and then the newest first.
 func (p Preview) Ranked() []Article {
 	return slices.SortedStableFunc(slices.Values(p.Articles), func(a, b Article) int {
-		if byAction := int(a.Action() - b.Action()); byAction != 0 {
-			return byAction
-		}
-		return b.Date.Compare(a.Date)
+		return cmp.Or(cmp.Compare(a.Action(), b.Action()), b.Date.Compare(a.Date))
 	})
 }
 

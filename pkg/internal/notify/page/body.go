@@ -37,19 +37,14 @@ func newReader(takes *platform.Articles) reader {
 	if takes.Flavor.NewlineBreaks {
 		options = append(options, goldmark.WithRendererOptions(markup.WithHardWraps()))
 	}
-	policy := newPolicy()
-	if takes.Flavor.PlaysVideo {
-		policy.AllowAttrs("src", "controls").OnElements("video")
-	}
-	return reader{takes, goldmark.New(options...), policy}
-}
-
-func newPolicy() *bluemonday.Policy {
 	policy := bluemonday.UGCPolicy()
 	policy.AllowElements("kbd")
 	policy.AllowDataURIImages()
 	policy.AllowAttrs("class").Matching(regexp.MustCompile(`^(?:embed|math|formula)$`)).OnElements("a", "span", "code")
-	return policy
+	if takes.Flavor.PlaysVideo {
+		policy.AllowAttrs("src", "controls").OnElements("video")
+	}
+	return reader{takes, goldmark.New(options...), policy}
 }
 
 // body returns a post's text as its platform would show it. The ids in it begin

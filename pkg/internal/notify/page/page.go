@@ -57,8 +57,8 @@ func Write(dir string, p preview.Preview, files fs.FS) error {
 	articles := p.Ranked()
 	for first := 0; first < max(len(articles), 1); first += perPage {
 		main := el("main")
-		for i := first; i < min(first+perPage, len(articles)); i++ {
-			main.add(w.article(articles[i], anchor(articles[i])))
+		for _, a := range articles[first:min(first+perPage, len(articles))] {
+			main.add(w.article(a, anchor(a)))
 		}
 		w.writePage(pageName(first), sidebar(p, articles, first), main)
 	}
