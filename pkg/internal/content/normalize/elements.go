@@ -143,3 +143,170 @@ func (n *normalizer) withProps(t tags.Tag) (tag tags.Tag, computed bool) {
 	t.Args = args
 	return t, computed
 }
+
+// standard converts an element of HTML itself. computed says that its
+// attributes held JavaScript, so that the tag cannot stay as written.
+func (n *normalizer) standard(t tags.Tag, rest []tags.Tag, computed bool) {
+	switch name := t.Name; {
+	case name == "script" && playerPage(t.Args.Get("src")) != "":
+		n.Embed(n.Whole(t), playerPage(t.Args.Get("src")))
+	case name == "progress" && t.Args.Get("value") != "":
+		n.Replace(n.Whole(t), t.Args.Get("value")+"/"+cmp.Or(t.Args.Get("max"), "1"))
+	case activeElements[name]:
+		n.omit(t, siteOnly)
+	case fallbackElements[name]:
+		n.omitTags(t, "works only on the site, so only its text is kept; link to the original instead")
+	case name == "iframe":
+		n.iframe(t)
+	case name == "video" || name == "audio":
+		source, _ := n.withProps(t.Child("source", rest))
+		n.video(t, cmp.Or(t.Args.Get("src"), source.Args.Get("src")))
+	case name == "picture" || name == "source" || name == "track" || name == "noscript":
+		n.unwrap(t)
+	case name == "img":
+		n.img(t, computed)
+	case name == "a":
+		n.anchor(t, computed)
+	case t.Paired() && n.isCallout(t):
+		n.quote(t, "")
+	case computed:
+		n.Replace(t.Span, openingTag(name, t.Args))
+	}
+}
+
+const siteOnly = "works only on the site, so it is left out; show an image or a link instead"
+
+// setAttribute rewrites a tag with a new value for one attribute.
+func (n *normalizer) setAttribute(t tags.Tag, name, value string) {
+	t.Args = slices.DeleteFunc(slices.Clone(t.Args), func(a tags.Arg) bool {
+		return strings.EqualFold(a.Name, name) || responsive[strings.ToLower(a.Name)]
+	})
+	n.Replace(t.Span, openingTag(t.Name, slices.Insert(t.Args, 0, tags.Arg{Name: name, Value: value})))
+}
+
+// responsive attributes hold more addresses, and no platform keeps them.
+var responsive = tags.Names("srcset sizes data-src data-srcset")
+
+func (n *normalizer) img(t tags.Tag, computed bool) {
+	firstOfSet, _, _ := strings.Cut(strings.TrimSpace(t.Args.Get("srcset")), " ")
+	src := cmp.Or(t.Args.Get("data-src", "src"), firstOfSet)
+	if src == "" {
+		n.omit(t, siteOnly)
+		return
+	}
+	switch url := n.image(t.Start, src); {
+	case url == "":
+		n.Edit(t.Span, plain.EscapeHTML(t.Args.Get("alt")), markdown.Inline)
+	case url != src || computed || t.Args.Get("srcset", "data-src") != "":
+		n.setAttribute(t, "src", url)
+	}
+	if t.Paired() {
+		n.Remove(t.Closing)
+	}
+}
+
+// anchor makes an href absolute. Fragments wait for the addresses pass, when
+// the headings are known.
+func (n *normalizer) anchor(t tags.Tag, computed bool) {
+	href := t.Args.Get("href")
+	url := href
+	if href != "" && !strings.HasPrefix(href, "#") {
+		url = n.address(t.Start, href)
+	}
+	switch {
+	case href == "" && computed:
+		n.omitTags(t, "has an address only when the site is built, so the link becomes plain text; write the address in quotes")
+	case url == "" && href != "":
+		n.unwrap(t)
+	case url != href || computed:
+		n.setAttribute(t, "href", url)
+	}
+}
+
+// openingTag returns an opening HTML tag.
+func openingTag(name string, attributes tags.Args) string {
+	var tag strings.Builder
+	tag.WriteString("<" + name)
+	for _, a := range attributes {
+		if tag.WriteString(" " + a.Name); a.Value != "" || a.Name == "alt" {
+			tag.WriteString(`="` + plain.EscapeHTML(plain.OneLine(a.Value)) + `"`)
+		}
+	}
+	return tag.String() + ">"
+}
+
+var (
+	fenceLine   = regexp.MustCompile("^(?:```+|~~~+)")
+	opensParent = regexp.MustCompile(`^(?:<[A-Za-z][\w.-]*(?:\s.*[^/])?|[\w-]+(?:=.*)? |["'}]+ )?>$`)
+)
+
+// unindentElements moves the children of an element back to its own column,
+// where the generator reads them as Markdown and a platform would see code.
+func (n *normalizer) unindentElements() {
+	indented := slices.ContainsFunc(n.CodeBlocks, func(b markdown.CodeBlock) bool { return b.Fence == "" })
+	if !n.Dialect.NestedHTML || !n.Dialect.JSX && !indented {
+		return
+	}
+	type level struct{ parent, cut int } // the parent's indentation; what its children lose in all
+	var (
+		levels   []level
+		parent   = -1 // the indentation of a tag that has just opened
+		opening  int  // that of the last line to begin with a tag
+		verbatim string
+	)
+	for _, line := range n.Lines() {
+		content := strings.TrimLeft(n.Slice(line), " \t")
+		indent := line.End - line.Start - len(content)
+		if content = strings.TrimSpace(content); content == "" {
+			if !n.Dialect.JSX {
+				parent = -1
+			}
+			continue
+		}
+		cut := 0
+		for ; len(levels) > 0; levels = levels[:len(levels)-1] {
+			if top := levels[len(levels)-1]; verbatim != "" || indent > top.parent {
+				cut = top.cut
+				break
+			}
+		}
+		if parent >= 0 && indent > parent {
+			cut += indent - parent
+			levels = append(levels, level{parent, cut})
+		}
+		if width := min(cut, indent); width > 0 && !n.Preformatted.Has(line.Start) {
+			n.Replace(span{Start: line.Start, End: line.Start + width}, "")
+		}
+
+		if parent = -1; content[0] == '<' {
+			opening = indent
+		}
+		switch {
+		case verbatim != "":
+			if strings.HasPrefix(content, verbatim) && strings.Trim(content, verbatim[:1]) == "" {
+				verbatim = ""
+			}
+		case fenceLine.MatchString(content) && !strings.Contains(strings.TrimLeft(content, "`"), "`"):
+			verbatim = fenceLine.FindString(content)
+		case cut == 0 && n.Code.Has(line.End-1), n.Preformatted.Has(line.End - 1):
+		case opensParent.MatchString(content) && !strings.Contains(content, "</") && (content != ">" || n.Prefix(line.Start) == ""):
+			parent = opening
+		}
+	}
+}
+
+// joinTagEnds moves up the ">" that ends a tag of several lines, which Markdown
+// would read as the start of a quote.
+func (n *normalizer) joinTagEnds() {
+	if len(n.Quotes) == 0 {
+		return
+	}
+	elements, _ := tags.Elements(n.Source, n.Dialect.JSX, n.Literal) // The elements pass reports its error.
+	for _, t := range slices.Concat(tags.Templates(n.Source, n.Dialect.Templates, n.Code), elements) {
+		text := n.Slice(t.Span)
+		head := strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(text, "}}"), ">"), " \t")
+		if strings.HasSuffix(head, "\n") && strings.Contains(text[len(head):], ">") && !n.Code.Has(t.Start) && !strings.Contains(n.Prefix(t.Start), ">") {
+			n.Replace(span{Start: t.Start + len(head) - 1, End: t.Start + strings.LastIndexByte(text, '>')}, " ")
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -98,3 +99,63 @@ func (p Post) MoveImages(urls map[string]string) Post {
 	p.Body, p.Images = body.String(), moved
 	return p
 }
+
+// A Teaser is the material for an announcement, before it is fitted to a
+// platform. The ledger keeps it while the announcement waits.
+type Teaser struct {
+	Title       string   `json:"title,omitempty"`
+	Description string   `json:"description,omitempty"`
+	Link        string   `json:"link,omitempty"`
+	Tags        []string `json:"tags,omitempty"`
+	Language    string   `json:"language,omitempty"`
+	// Cover is the card's picture: a file in the repository, an address, or both.
+	CoverPath string `json:"cover_path,omitempty"`
+	CoverURL  string `json:"cover_url,omitempty"`
+	// Text is the author's own wording. It takes the template's place.
+	Text string `json:"text,omitempty"`
+	// Verbatim marks a free-standing post: Text goes out as typed or not at all.
+	Verbatim bool `json:"verbatim,omitempty"`
+}
+
+// A Measure is a platform's way of counting an announcement's length.
+type Measure struct {
+	Limit int
+	Count func(text string) int
+	// MaxBytes is a second limit, on the UTF-8 text. Zero means none.
+	MaxBytes int
+	// MaxHashtags is how many hashtags an announcement may carry.
+	MaxHashtags int
+}
+
+// Severity says what a Problem does to the post.
+type Severity string
+
+const (
+	// Warning means that the post goes out, but not quite as written.
+	Warning Severity = "warning"
+	// Error means that the post does not go out.
+	Error Severity = "error"
+)
+
+// A Problem is something that the author should know about an article.
+type Problem struct {
+	// Line counts from 1 in the author's file.
+	Line     int      `json:"line"`
+	Severity Severity `json:"severity"`
+	// Message says what is wrong and how to fix it.
+	Message string `json:"message"`
+	// Waits marks an Error whose cause lies outside the article, such as a
+	// missing setting. The job then waits and is not rejected.
+	Waits bool `json:"-"`
+}
+
+// Warningf returns a Warning that has no line yet.
+func Warningf(format string, args ...any) *Problem {
+	return &Problem{Severity: Warning, Message: fmt.Sprintf(format, args...)}
+}
+
+// Rejects reports an error that only a change to the article can end.
+func (p Problem) Rejects() bool { return p.Severity == Error && !p.Waits }
+
+// Error lets a Problem be returned as an error.
+func (p Problem) Error() string { return p.Message }

@@ -4,8 +4,10 @@
 package rewrite
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
@@ -140,4 +142,185 @@ func (e *Editor) Excerpt(s markdown.Span) string {
 func (e *Editor) Whole(t tags.Tag) markdown.Span {
 	e.Covered = max(e.Covered, t.Whole().End)
 	return t.Whole()
+}
+
+// Edit asks for s to become text.
+func (e *Editor) Edit(s markdown.Span, text string, fit markdown.Fit) {
+	e.edits = append(e.edits, markdown.Edit{Span: s, Text: text, Fit: fit})
+}
+
+// Replace changes s and nothing around it.
+func (e *Editor) Replace(s markdown.Span, text string) { e.Edit(s, text, markdown.Exact) }
+
+// Supersede is Replace that withdraws the latest edits, as far as they are inside s.
+func (e *Editor) Supersede(s markdown.Span, text string) {
+	for n := len(e.edits); n > 0 && e.edits[n-1].Start >= s.Start && e.edits[n-1].End <= s.End; n-- {
+		e.edits = e.edits[:n-1]
+	}
+	e.Replace(s, text)
+}
+
+// Insert adds text before offset.
+func (e *Editor) Insert(offset int, text string) { e.Replace(span{Start: offset, End: offset}, text) }
+
+// Remove deletes s, and its line if that is left empty.
+func (e *Editor) Remove(s markdown.Span) { e.Edit(s, "", markdown.Inline) }
+
+// Block puts text in a block of its own, where there can be one.
+func (e *Editor) Block(s markdown.Span, text string) {
+	if e.OneLine(s.Start) {
+		e.Replace(s, plain.OneLine(text))
+	} else {
+		e.Edit(s, text, markdown.Block)
+	}
+}
+
+// Put is Block for a span that stands alone, and otherwise stays in the line.
+func (e *Editor) Put(s markdown.Span, text string) {
+	if e.Alone(s) {
+		e.Block(s, text)
+	} else {
+		e.Edit(s, text, markdown.Inline)
+	}
+}
+
+// Embed shows what is at url, or links to it where there is no room.
+func (e *Editor) Embed(s markdown.Span, url string) {
+	if url = plain.EscapeURL(url); e.OneLine(s.Start) {
+		e.Replace(s, plain.Link(url, url))
+	} else {
+		e.Block(s, e.Add(plain.Embed{URL: url}))
+	}
+}
+
+// Hide returns a marker that becomes text in the end, unseen by later passes.
+func (e *Editor) Hide(text string) string { return e.Add(plain.Verbatim(text)) }
+
+// Keep hides a span, so that it is sent as it is written.
+func (e *Editor) Keep(s markdown.Span) {
+	lines := strings.Split(e.Slice(s), "\n")
+	for i, line := range lines {
+		if content := strings.TrimLeft(line, " \t>"); content != "" {
+			lines[i] = line[:len(line)-len(content)] + e.Hide(content)
+		}
+	}
+	e.Replace(s, strings.Join(lines, "\n"))
+}
+
+// Quote turns a tag's content into a block quote, under a bold label if there is
+// one.
+func (e *Editor) Quote(t tags.Tag, label string) {
+	opening, closing := plain.QuoteOpen, attribution(t)+plain.QuoteClose
+	if label != "" {
+		opening += "\n\n" + plain.Bold(label)
+	}
+	if t.Paired() {
+		e.Block(t.Span, opening)
+		e.Block(t.Closing, closing)
+	} else {
+		e.Block(t.Span, opening+"\n\n"+cmp.Or(t.Args.Get("content", "text", "message", "quote"), t.Args.At(0))+"\n\n"+closing)
+	}
+}
+
+// attribution returns a quotation's last paragraph, which says whose it is.
+func attribution(t tags.Tag) string {
+	author := t.Args.Get("author", "by", "source")
+	if work := t.Args.Get("source"); work != "" && work != author && !plain.IsAbsolute(work) {
+		author += ", " + work
+	}
+	if t.Kind == tags.Statement && t.Name == "blockquote" && !strings.Contains(t.Text, "=") {
+		author = t.Text
+	}
+	if author == "" {
+		return ""
+	}
+	if url := t.Args.Get("link", "url", "href", "cite"); plain.IsAbsolute(url) {
+		author = plain.Link(author, url)
+	}
+	return "— " + author + "\n\n"
+}
+
+// A Match is a pattern's place, and its groups.
+type Match struct {
+	markdown.Span
+	Groups []string
+}
+
+// Matches finds a pattern within a line, outside code and formulas. hint is a
+// text that every match holds, which is much quicker to look for.
+func (e *Editor) Matches(hint string, pattern *regexp.Regexp) []Match {
+	var found []Match
+	for source, from := e.Source, 0; ; {
+		at := strings.Index(source[from:], hint)
+		if at < 0 {
+			return found
+		}
+		rest, _, _ := strings.Cut(source[from+at:], "\n")
+		line := span{Start: e.LineStart(from + at), End: from + at + len(rest)}
+		found, from = append(found, e.matchesIn(line, pattern)...), line.End
+	}
+}
+
+// LongMatches is Matches for a pattern that may take several lines.
+func (e *Editor) LongMatches(hint string, pattern *regexp.Regexp) []Match {
+	if !strings.Contains(e.Source, hint) {
+		return nil
+	}
+	return e.matchesIn(span{End: len(e.Source)}, pattern)
+}
+
+func (e *Editor) matchesIn(s span, pattern *regexp.Regexp) []Match {
+	var found []Match
+	text := e.Slice(s)
+	for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
+		m := Match{Span: span{Start: s.Start + at[0], End: s.Start + at[1]}}
+		if !e.isMarkup(m.Span) {
+			continue
+		}
+		for i := 2; i < len(at); i += 2 {
+			m.Groups = append(m.Groups, text[max(at[i], 0):max(at[i+1], 0)])
+		}
+		found = append(found, m)
+	}
+	return found
+}
+
+// Find is Matches for a fixed text.
+func (e *Editor) Find(text string) []markdown.Span {
+	var found []span
+	for s := (span{}); ; {
+		at := strings.Index(e.Source[s.End:], text)
+		if at < 0 {
+			return found
+		}
+		if s = (span{Start: s.End + at, End: s.End + at + len(text)}); e.isMarkup(s) {
+			found = append(found, s)
+		}
+	}
+}
+
+// isMarkup reports whether s is neither escaped nor in code or a formula.
+func (e *Editor) isMarkup(s span) bool {
+	return !e.IsLiteral(s.Start) && !e.IsLiteral(s.End-1) && (s.Start == 0 || e.Source[s.Start-1] != '\\')
+}
+
+// Elements returns the tags of HTML, and with jsx those of JSX, outside code,
+// formulas and addresses.
+func (e *Editor) Elements(jsx bool) []tags.Tag {
+	found, err := tags.Elements(e.Source, jsx, markdown.Merge(e.Literal, markdown.SpansOf(e.Destinations())))
+	if err != nil {
+		e.Refuse(err)
+	}
+	return found
+}
+
+var hrefFragment = regexp.MustCompile(`href=["'](#[^"'\s]+)["']`)
+
+// MoveHrefs points each href that is a fragment to what move returns, unless that is "".
+func (e *Editor) MoveHrefs(move func(offset int, fragment string) string) {
+	for _, m := range e.Matches("href=", hrefFragment) {
+		if url := move(m.Start, m.Groups[0]); url != m.Groups[0] && url != "" {
+			e.Replace(m.Span, `href="`+url+`"`)
+		}
+	}
 }

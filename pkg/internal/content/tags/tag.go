@@ -3,6 +3,7 @@
 package tags
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
@@ -150,3 +151,72 @@ func (f Finder) Next(text string, from int) int {
 	f.found[text] = at
 	return at
 }
+
+var (
+	argument = regexp.MustCompile(`(?s)(?:([\w-]+)(?:\s*=\s*|:\s+))?("(?:[^"\\]|\\.)*"|'[^']*'|\x60[^\x60]*\x60|[^\s,]+)`)
+	unescape = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
+)
+
+// ParseArgs reads a template tag's arguments: positional or named, quoted or
+// bare, parted by spaces or commas.
+func ParseArgs(text string) Args {
+	var args Args
+	for _, m := range argument.FindAllStringSubmatch(text, -1) {
+		value, quoted := Unquote(m[2])
+		args = append(args, Arg{Name: m[1], Value: value, Computed: !quoted})
+	}
+	return args
+}
+
+// Unquote returns the value of a string literal, or else s itself.
+func Unquote(s string) (value string, ok bool) {
+	if len(s) < 2 || !strings.ContainsRune("\"'`", rune(s[0])) || stringEnd(s, 0) != len(s) {
+		return s, false
+	}
+	if s[0] == '"' {
+		return unescape.Replace(s[1 : len(s)-1]), true
+	}
+	return s[1 : len(s)-1], true
+}
+
+// stringEnd returns the offset after the quote that closes the one at start,
+// or -1.
+func stringEnd(s string, start int) int {
+	for i := start + 1; i < len(s); i++ {
+		switch s[i] {
+		case s[start]:
+			return i + 1
+		case '\\':
+			i++
+		}
+	}
+	return -1
+}
+
+// Names returns the set of the names in a list, which spaces part.
+func Names(list string) map[string]bool {
+	set := map[string]bool{}
+	for name := range strings.FieldsSeq(list) {
+		set[name] = true
+	}
+	return set
+}
+
+var (
+	// Blocks are the HTML elements that cannot be part of a sentence.
+	Blocks = Names(`address article aside blockquote caption center col colgroup dd details dialog div dl dt
+		fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr iframe legend li main menu nav
+		ol p pre section summary table tbody td tfoot th thead tr ul`)
+	// Wrappers are the Blocks that only lay out a page.
+	Wrappers = Names("article aside div footer header main nav section")
+)
+
+// StartsBlock reports whether text begins with a tag of one of the Blocks.
+func StartsBlock(text string) bool {
+	rest, isTag := strings.CutPrefix(text[:min(len(text), 16)], "<")
+	rest = strings.TrimPrefix(rest, "/") + ">"
+	return isTag && Blocks[rest[:strings.IndexAny(rest, " \t\n\f\r>/")]]
+}
+
+// HasLiquid reports whether text holds the opening of a Liquid tag or output.
+func HasLiquid(text string) bool { return strings.Contains(text, "{{") || strings.Contains(text, "{%") }
