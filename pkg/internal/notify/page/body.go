@@ -2,7 +2,13 @@ package page
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"io/fs"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/microcosm-cc/bluemonday"
@@ -13,8 +19,10 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
+	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/source/article"
 )
 
 // A reader turns Markdown into HTML much as one platform does.
@@ -103,4 +111,59 @@ func (r reader) read(source string) ([]*html.Node, error) {
 		return nil, err
 	}
 	return html.ParseFragment(r.policy.SanitizeReader(&unsafe), el("div").Node)
+}
+
+const imageFolder = "preview-images"
+
+// copiedTypes are the files that a browser takes for a picture and nothing else.
+var copiedTypes = []string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".ico"}
+
+// imageSource returns where the page finds the image at address. One of the
+// repository's own is shown from a copy, since it may not be online yet.
+func (w *writer) imageSource(address string, local []post.Image) string {
+	for _, image := range local {
+		if plain.UnescapeURL(image.URL) == plain.UnescapeURL(address) {
+			return w.localImage(image.Path)
+		}
+	}
+	if article.IsWebURL(address) || strings.HasPrefix(address, "data:image/") {
+		return address
+	}
+	return ""
+}
+
+func (w *writer) localImage(name string) string {
+	source, done := w.images[name]
+	if !done {
+		source = w.copyImage(name)
+		w.images[name] = source
+	}
+	return source
+}
+
+// copyImage returns "" for a file that cannot be shown. An unreadable one is
+// among the article's problems already.
+func (w *writer) copyImage(name string) string {
+	extension := strings.ToLower(path.Ext(name))
+	if extension != ".svg" && !slices.Contains(copiedTypes, extension) {
+		return ""
+	}
+	data, err := fs.ReadFile(w.files, name)
+	if err != nil {
+		return ""
+	}
+	if extension == ".svg" { // As a file of its own, it could be opened and run scripts.
+		return "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(data)
+	}
+	sum := sha256.Sum256(data)
+	copied := fmt.Sprintf("%s/%x%s", imageFolder, sum[:8], extension)
+	w.write(copied, data)
+	return copied
+}
+
+func picture(selector, source string) node {
+	if source == "" {
+		return node{}
+	}
+	return el(selector).set("src", source).set("alt", "").set("loading", "lazy")
 }

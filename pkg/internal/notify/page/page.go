@@ -6,12 +6,14 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
+	_ "embed" // For the style sheet.
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/net/html"
 
@@ -139,4 +141,23 @@ func sidebar(p preview.Preview, articles []preview.Article, first int) node {
 		notes.add(say("p", note))
 	}
 	return el("nav", header, list, notes).set("aria-label", "Articles")
+}
+
+//go:embed style.css
+var commonStyle string
+
+// styleFor returns the style sheet, with each platform's look in the places that
+// it leaves for them. A panel's class is its platform's name.
+func styleFor(platforms platform.List) string {
+	var covers, centered string
+	for _, profile := range platforms.Where((*platform.Profile).TakesArticles) {
+		look := profile.Articles.Look
+		if look.CoverRatio != "" {
+			covers += fmt.Sprintf(".%s .cover { aspect-ratio: %s; }\n", profile.Name, look.CoverRatio)
+		}
+		if look.Centered {
+			centered += fmt.Sprintf(".%s .post > h2, .%[1]s .subtitle { text-align: center; }\n.%[1]s .tags { justify-content: center; }\n", profile.Name)
+		}
+	}
+	return strings.NewReplacer("/* Look.CoverRatio */\n", covers, "/* Look.Centered */\n", centered).Replace(commonStyle)
 }

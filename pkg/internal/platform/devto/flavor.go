@@ -1,8 +1,13 @@
 package devto
 
 import (
+	"html"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/yuin/goldmark/util"
 
 	"github.com/org/omni-publish/pkg/internal/content/flavor"
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
@@ -82,4 +87,117 @@ func withoutFrontMatter(body string) string {
 		return "***" + body[len(first):]
 	}
 	return `\` + strings.TrimSpace(body)
+}
+
+const escapedBrace = `\\?\{|&#0*123;|&#[xX]0*7[bB];|&lbrace;|&lcub;`
+
+var (
+	// escapedLiquid is Liquid again once dev.to has undone its escapes.
+	escapedLiquid = regexp.MustCompile(`(?:` + escapedBrace + `)+(?:` + escapedBrace + `|\\?%|&#0*37;|&#[xX]0*25;|&percnt;)`)
+	// unknownEscape would show its backslash on dev.to.
+	unknownEscape = regexp.MustCompile(`\\["$%',/;?@|]`)
+	notALink      = regexp.MustCompile(`\] +\(`)
+)
+
+// inlineMarks rewrites the marks within a line that dev.to reads in another way
+// than CommonMark.
+func inlineMarks(e *rewrite.Editor) {
+	for _, m := range e.Matches(`\`, unknownEscape) {
+		switch mark := e.Source[m.End-1 : m.End]; {
+		case mark == "|" && e.Cells.Has(m.Start):
+			e.Replace(m.Span, "&#124;")
+		case mark != "|" && e.Prose.Has(m.End-1), mark == "$":
+			e.Replace(m.Span, mark)
+		}
+	}
+	for _, m := range e.Matches("] ", notALink) {
+		if e.Prose.Has(m.Start) && e.Prose.Has(m.End-1) {
+			e.Insert(m.End-1, `\`)
+		}
+	}
+	emphases(e)
+}
+
+// plainBraces undoes the escapes in "\{\{", so that it is shielded like "{{".
+func plainBraces(e *rewrite.Editor) {
+	source := e.Source
+	if !slices.ContainsFunc([]string{`\{`, `{\`, "&#", "&lbrace;", "&lcub;", "&percnt;"}, func(hint string) bool { return strings.Contains(source, hint) }) {
+		return
+	}
+	for _, at := range escapedLiquid.FindAllStringIndex(source, -1) {
+		s := span{Start: at[0], End: at[1]}
+		text := html.UnescapeString(e.Slice(s))
+		if !e.Preformatted.Has(s.Start) {
+			text = strings.ReplaceAll(text, `\`, "")
+		}
+		if text != e.Slice(s) && !e.Literal.Has(s.Start) {
+			e.Replace(s, text)
+		}
+	}
+}
+
+// emphases writes as HTML the emphasis that dev.to would show as asterisks: that
+// within a word, and italics around bold.
+func emphases(e *rewrite.Editor) {
+	source := e.Source
+	for _, em := range e.Emphases {
+		inWord := em.Start > 0 && util.IsAlphaNumeric(source[em.Start-1]) || em.End < len(source) && util.IsAlphaNumeric(source[em.End])
+		if (inWord || em.Compound && em.Level == 1) && !e.Preformatted.Touch(em.Span) {
+			name := [...]string{1: "em", 2: "strong"}[em.Level]
+			e.Replace(span{Start: em.Start, End: em.Start + em.Level}, "<"+name+">")
+			e.Replace(span{Start: em.End - em.Level, End: em.End}, "</"+name+">")
+		}
+	}
+}
+
+// safeLabel is a label that dev.to matches as CommonMark does, and that needs
+// no shielding: words in ASCII, and whole code spans.
+var safeLabel = regexp.MustCompile("^(?:[!-Z^_a-z] ?|`[^`|\n]+` ?)+$")
+
+// references keeps reference links working on dev.to, which finds no definition
+// inside a list or a quote, and reads past a space for the rest of a link.
+func references(e *rewrite.Editor) {
+	renamed, loose := map[string]string{}, map[string]bool{}
+	for _, l := range e.Links {
+		if label := e.Slice(l.Label); l.End-l.Label.End <= len("][]") && label != plain.OneLine(label) {
+			loose[l.Reference] = true
+		}
+	}
+	for i, d := range e.Definitions {
+		nested := e.Prefix(d.Start) != ""
+		if !nested && !loose[d.Reference] && safeLabel.MatchString(e.Slice(d.Label)) {
+			continue
+		}
+		label := "link--" + strconv.Itoa(i+1)
+		if renamed[d.Reference] = label; nested {
+			title := strings.TrimLeft(e.Source[min(d.Destination.End, d.End):d.End], " \t\n>")
+			e.Insert(0, strings.TrimSpace("["+label+"]: "+e.Slice(d.Destination.Span)+" "+title)+"\n\n")
+			e.Remove(d.Span)
+		} else {
+			e.Replace(d.Label, label)
+		}
+	}
+	for _, l := range e.Links {
+		tail := span{Start: l.Label.End, End: l.End}
+		next := strings.TrimLeft(e.Source[l.End:], " \t")
+		if label, ok := renamed[l.Reference]; ok {
+			e.Replace(tail, "]["+label+"]")
+		} else if e.Slice(tail) == "]" && (strings.HasPrefix(next, "[") || strings.HasPrefix(next, "(")) {
+			e.Insert(l.End, "[]")
+		}
+	}
+}
+
+// referenceLabels covers the labels that no reader sees, in links and definitions.
+func referenceLabels(e *rewrite.Editor) markdown.Spans {
+	var labels []span
+	for _, d := range e.Definitions {
+		labels = append(labels, d.Label)
+	}
+	for _, l := range e.Links {
+		if l.Reference != "" {
+			labels = append(labels, span{Start: l.Label.End, End: l.End})
+		}
+	}
+	return markdown.Merge(labels)
 }

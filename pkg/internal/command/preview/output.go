@@ -1,0 +1,280 @@
+package preview
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/config"
+	"github.com/org/omni-publish/pkg/internal/content/plain"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
+	"github.com/org/omni-publish/pkg/internal/forge"
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/wording/gfm"
+	"github.com/org/omni-publish/pkg/internal/wording/plural"
+)
+
+// maxNamed is how many articles that are left for the same reason the table
+// names. More are counted.
+const maxNamed = 5
+
+// Table returns the preview for a terminal.
+func (p Preview) Table() string {
+	ranked := p.Ranked()
+	alike := map[string]int{}
+	for _, a := range ranked {
+		if a.Action() == plan.Leave {
+			alike[a.rows("")]++
+		}
+	}
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	if len(ranked) > 0 {
+		fmt.Fprintln(table, "ARTICLE\tACTION\tACCOUNTS\tWHY")
+	}
+	counted := map[string]bool{}
+	for _, a := range ranked {
+		switch fate := a.rows(""); {
+		case alike[fate] <= maxNamed:
+			fmt.Fprint(table, a.rows(a.Path))
+		case !counted[fate]:
+			counted[fate] = true
+			fmt.Fprint(table, a.rows("("+plural.Count(alike[fate], "article")+")"))
+		}
+	}
+	_ = table.Flush() // A builder cannot fail.
+	lines := append([]string{out.String(), p.Tally() + "."}, p.Notes()...)
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+// rows returns the article's lines of the table, under the name given.
+func (a Article) rows(name string) string {
+	var rows strings.Builder
+	for _, o := range a.Outcomes() {
+		fmt.Fprintf(&rows, "%s\t%s\t%s\t%s\n", cell(name), o.Action, o.Audience(), cell(o.Why))
+		name = ""
+	}
+	return rows.String()
+}
+
+func cell(text string) string { return plain.OneLine(strings.ToValidUTF8(text, "\uFFFD")) }
+
+// maxIdle keeps the problems of a long backlog from burying those that matter.
+const maxIdle = 20
+
+// Annotations returns the problems for a log, those of the articles that would
+// go out first. An error that stops nothing is only a warning.
+func (p Preview) Annotations() []runner.Annotation {
+	var annotations, idleErrors, idleWarnings []runner.Annotation
+	for _, a := range p.Ranked() {
+		for _, problem := range a.Problems {
+			annotation := runner.Annotation{Level: runner.Warning, File: a.Path, Line: problem.Line, Message: problem.Message}
+			if isError(problem) && a.Fails() {
+				annotation.Level = runner.Error
+			}
+			switch {
+			case a.Action() != plan.Leave:
+				annotations = append(annotations, annotation)
+			case isError(problem):
+				idleErrors = append(idleErrors, annotation)
+			default:
+				idleWarnings = append(idleWarnings, annotation)
+			}
+		}
+	}
+	idle := slices.Concat(idleErrors, idleWarnings)
+	if more := len(idle) - maxIdle; more > 0 {
+		idle = append(idle[:maxIdle], runner.Annotation{Level: runner.Notice,
+			Message: "The articles that are left alone have " + plural.Count(more, "more problem") + "; preview --html DIR and --json show them all."})
+	}
+	return append(annotations, idle...)
+}
+
+// Notes say what the verdicts rest on, and what to set.
+func (p Preview) Notes() []string {
+	f := p.forecast
+	if len(f.Site.Entries) == 0 {
+		return []string{`No article was found. Say where they are with a line such as articles: "posts/**/*.md" in ` + f.Config.File + "."}
+	}
+	if len(p.Articles) == 0 {
+		return []string{"This pull request changes no article."}
+	}
+	var notes []string
+	if !slices.ContainsFunc(f.Config.Accounts, config.Account.On) {
+		notes = append(notes, "No account's secret is set here, so every platform is shown.")
+	}
+	if f.Ledger == nil {
+		notes = append(notes, "The ledger was not read, so this is judged from published_urls and dates. "+
+			"An account's first run also leaves alone what is already out, unless there is only one article.")
+	}
+	created, backlog := map[string]int{}, false
+	for _, a := range p.Articles {
+		backlog = backlog || a.backlog
+		for _, c := range a.Copies {
+			if c.Action == plan.Create || c.Action == plan.Announce {
+				created[c.Account]++
+			}
+		}
+	}
+	if backlog {
+		notes = append(notes, "To publish the backlog, set since to a date or to all; for one article, add omni_publish: {backfill: true}.")
+	}
+	var limited []string
+	for _, account := range f.accounts {
+		if limit := account.DailyLimit; limit > 0 && created[account.Name] > limit {
+			limited = append(limited, fmt.Sprintf("%s (%d)", account.Name, limit))
+		}
+	}
+	if len(limited) > 0 {
+		notes = append(notes, "The daily limit spreads new posts over several days, oldest first, on "+strings.Join(limited, ", ")+".")
+	}
+	return notes
+}
+
+// maxProblems is how many of an article's problems the Markdown lists.
+const maxProblems = 20
+
+// Markdown returns the preview for GitHub, with as many articles as fit in about
+// limit bytes.
+func (p Preview) Markdown(limit int) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "## omni-publish preview\n\n%s.\n", p.Tally())
+	for i, a := range p.Ranked() {
+		section := a.markdown()
+		if out.Len()+len(section) > limit {
+			fmt.Fprintf(&out, "\nThere is no room for %s; `omni-publish preview` shows them all.\n", plural.Count(len(p.Articles)-i, "more article"))
+			break
+		}
+		out.WriteString(section)
+	}
+	for _, note := range p.Notes() {
+		fmt.Fprintf(&out, "\n> %s\n", gfm.Text(note))
+	}
+	return out.String()
+}
+
+func (a Article) markdown() string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "\n### %s\n\n%s\n\n%s", gfm.Text(cmp.Or(a.Title, "Untitled")), gfm.Code(a.Path), gfm.Header("Action", "Accounts", "Why"))
+	for _, o := range a.Outcomes() {
+		out.WriteString(gfm.Row("**"+o.Action.String()+"**", gfm.Text(o.Audience()), gfm.Text(o.Why)))
+	}
+	for i, p := range a.Problems {
+		if i == maxProblems {
+			fmt.Fprintf(&out, "\n- and %d more", len(a.Problems)-i)
+			break
+		}
+		fmt.Fprintf(&out, "\n- **%s**, line %d: %s", p.Severity, p.Line, gfm.Text(p.Message))
+	}
+	if len(a.Problems) > 0 {
+		out.WriteString("\n")
+	}
+	if details := a.details(); details != "" {
+		out.WriteString("\n<details><summary>What each account gets</summary>\n" + details + "\n</details>\n")
+	}
+	return out.String()
+}
+
+// details shows what is about to be sent, less the articles' bodies.
+func (a Article) details() string {
+	var out strings.Builder
+	for _, c := range a.Copies {
+		if c.Action == plan.Leave || c.Action == plan.Reject {
+			continue
+		}
+		if c.Platform.Announces() {
+			fmt.Fprintf(&out, "\n**%s**, %d of %d characters\n\n%s", gfm.Text(c.Label()), c.Length(), c.Platform.Announcements.Measure.Limit, gfm.Block(c.Post.Body))
+			continue
+		}
+		fmt.Fprintf(&out, "\n**%s**\n\n", gfm.Text(c.Label()))
+		for _, field := range c.Fields() {
+			fmt.Fprintf(&out, "- %s: %s\n", field.Name, gfm.Code(field.Value))
+		}
+	}
+	return out.String()
+}
+
+const (
+	commentMarker = "<!-- omni-publish preview -->"
+	// commentRoom leaves space for the notes within GitHub's 65,536 characters.
+	commentRoom = 60_000
+)
+
+// Changed returns the preview of the articles that are among paths, or that
+// show an image which is.
+func (p Preview) Changed(paths []string) Preview {
+	showsChange := func(c Copy) bool {
+		return slices.ContainsFunc(c.Post.Images, func(image post.Image) bool { return slices.Contains(paths, image.Path) })
+	}
+	p.Articles = slices.DeleteFunc(slices.Clone(p.Articles), func(a Article) bool {
+		return !slices.Contains(paths, a.Path) && !slices.ContainsFunc(a.Copies, showsChange)
+	})
+	return p
+}
+
+// Comment keeps the one comment on a pull request up to date. A pull request
+// that has never had an article gets none.
+func (p Preview) Comment(ctx context.Context, repository *forge.Client, number int) error {
+	body := commentMarker + "\n" + p.Markdown(commentRoom)
+	switch earlier, err := repository.FindComment(ctx, number, commentMarker); {
+	case err != nil:
+		return err
+	case earlier.Body == body, earlier.ID == 0 && len(p.Articles) == 0:
+		return nil
+	case earlier.ID == 0:
+		return repository.AddComment(ctx, number, body)
+	default:
+		return repository.EditComment(ctx, earlier.ID, body)
+	}
+}
+
+// A Document is the preview as preview --json gives it.
+type Document struct {
+	Articles []jsonArticle `json:"articles"`
+}
+
+type jsonArticle struct {
+	Path     string              `json:"path"`
+	Title    string              `json:"title"`
+	Date     string              `json:"date"`
+	Tags     []string            `json:"tags"`
+	URL      string              `json:"url"`
+	Skipped  string              `json:"skipped"`
+	Posts    map[string]jsonPost `json:"posts"`
+	Problems []post.Problem      `json:"problems"`
+}
+
+type jsonPost struct {
+	Title        string   `json:"title"`
+	Body         string   `json:"body"`
+	Tags         []string `json:"tags"`
+	CanonicalURL string   `json:"canonical_url"`
+	Cover        string   `json:"cover"`
+}
+
+// Document returns the preview for programs. Every key is always there, and no
+// list is null.
+func (p Preview) Document() Document {
+	out := Document{Articles: []jsonArticle{}}
+	for _, a := range p.Articles {
+		entry := jsonArticle{
+			Path: a.Path, Title: a.Title, Tags: list(a.Tags), URL: a.URL, Skipped: a.Skipped,
+			Posts: map[string]jsonPost{}, Problems: list(a.Problems),
+		}
+		if !a.Date.IsZero() {
+			entry.Date = a.Date.Format(time.RFC3339)
+		}
+		for _, c := range a.Copies {
+			entry.Posts[c.Account] = jsonPost{c.Post.Title, c.Post.Body, list(c.Post.Tags), c.Post.CanonicalURL, c.Post.Cover}
+		}
+		out.Articles = append(out.Articles, entry)
+	}
+	return out
+}
+
+func list[T any](items []T) []T { return append([]T{}, items...) }
