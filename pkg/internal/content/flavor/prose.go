@@ -1,6 +1,7 @@
 package flavor
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -107,10 +108,7 @@ func (w *writer) summary() string {
 			fallback = words
 		}
 	}
-	if text == "" {
-		text = fallback
-	}
-	return plain.Shorten(text, summaryLength)
+	return plain.Shorten(cmp.Or(text, fallback), summaryLength)
 }
 
 // isCaption reports a paragraph that is all in italics or bold, such as an

@@ -14,17 +14,12 @@ import (
 // maxFormula bounds the search for a closing delimiter, in bytes.
 const maxFormula = 4096
 
-var kindFormula = ast.NewNodeKind("Formula")
-
+// A formulaNode is a string to goldmark, which so looks for no markup in it.
 type formulaNode struct {
-	ast.BaseInline
+	ast.String
 	tex     string
 	display bool
 }
-
-func (*formulaNode) Kind() ast.NodeKind { return kindFormula }
-
-func (n *formulaNode) Dump(source []byte, level int) { ast.DumpHelper(n, source, level, nil, nil) }
 
 // formulaParser reads the formulas within a paragraph.
 type formulaParser struct{}
@@ -117,18 +112,12 @@ func isNotMoney(tex string, next byte) bool {
 	return !isSentence(tex) && strings.Trim(tex, "*_,.;") != ""
 }
 
-var kindFormulaBlock = ast.NewNodeKind("FormulaBlock")
-
+// A formulaBlock is code to goldmark, which so leaves its lines alone.
 type formulaBlock struct {
-	ast.BaseBlock
+	ast.CodeBlock
 	closer string
 	end    int // after the closer; 0 while it is open
 }
-
-func (*formulaBlock) Kind() ast.NodeKind { return kindFormulaBlock }
-func (*formulaBlock) IsRaw() bool        { return true }
-
-func (n *formulaBlock) Dump(source []byte, level int) { ast.DumpHelper(n, source, level, nil, nil) }
 
 // formulaBlockParser reads a formula of several lines, which may look like
 // list items or headings.

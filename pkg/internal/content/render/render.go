@@ -178,23 +178,18 @@ func contain(severity post.Severity, outcome string, work func()) (problems []po
 // overridden returns meta with an account's own values. Their problems are
 // reported at omni_publish.
 func overridden(meta article.Meta, o article.Override) article.Meta {
-	for _, field := range []struct {
-		value *string
-		line  *int
-		with  string
-	}{
-		{&meta.Title, &meta.Lines.Title, o.Title},
-		{&meta.Subtitle, &meta.Lines.Subtitle, o.Subtitle},
-		{&meta.Description, &meta.Lines.Description, o.Description},
-		{&meta.Cover, &meta.Lines.Cover, o.Cover},
-		{&meta.Canonical, &meta.Lines.Canonical, o.Canonical},
-		{&meta.Series, &meta.Lines.Series, o.Series},
-		{&meta.Slug, &meta.Lines.Slug, o.Slug},
-	} {
-		if field.with != "" {
-			*field.value, *field.line = field.with, meta.Lines.Options
+	set := func(value *string, line *int, with string) {
+		if with != "" {
+			*value, *line = with, meta.Lines.Options
 		}
 	}
+	set(&meta.Title, &meta.Lines.Title, o.Title)
+	set(&meta.Subtitle, &meta.Lines.Subtitle, o.Subtitle)
+	set(&meta.Description, &meta.Lines.Description, o.Description)
+	set(&meta.Cover, &meta.Lines.Cover, o.Cover)
+	set(&meta.Canonical, &meta.Lines.Canonical, o.Canonical)
+	set(&meta.Series, &meta.Lines.Series, o.Series)
+	set(&meta.Slug, &meta.Lines.Slug, o.Slug)
 	if o.Tags != nil {
 		meta.Tags, meta.Lines.Tags = o.Tags, meta.Lines.Options
 	}
