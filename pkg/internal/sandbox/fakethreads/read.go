@@ -14,24 +14,20 @@ import (
 // A node is an object's fields by name, for a request to choose from.
 type node map[string]string
 
-// only keeps the id and the fields asked for, less any that are empty. It also
-// returns the first that the node does not have.
-func (n node) only(fields string) (chosen node, unknown string) {
+// only keeps the id and the fields asked for, less any that are empty. It returns
+// nil and the reason if the node does not have one of them.
+func (n node) only(fields string) (chosen node, refusal standin.Answer) {
 	chosen = node{"id": n["id"]}
 	for _, name := range strings.FieldsFunc(fields, func(r rune) bool { return r == ',' }) {
 		value, ok := n[name]
 		if !ok {
-			return nil, name
+			return nil, refuse(100, 0, "Tried accessing nonexisting field ("+name+")")
 		}
 		if value != "" {
 			chosen[name] = value
 		}
 	}
-	return chosen, ""
-}
-
-func noSuchField(name string) standin.Answer {
-	return refuse(100, 0, "Tried accessing nonexisting field ("+name+")")
+	return chosen, refusal
 }
 
 func (s *Server) postNode(p *post) node {
@@ -69,9 +65,9 @@ func (s *Server) read(c call) standin.Answer {
 	if n == nil {
 		return noSuchObject(c.Args[0])
 	}
-	chosen, unknown := n.only(c.params.Get("fields"))
-	if unknown != "" {
-		return noSuchField(unknown)
+	chosen, refusal := n.only(c.params.Get("fields"))
+	if chosen == nil {
+		return refusal
 	}
 	return standin.OK(chosen)
 }
@@ -106,9 +102,9 @@ func (s *Server) list(c call) standin.Answer {
 	page := pageJSON{Data: []node{}}
 	cursors := &page.Paging.Cursors
 	for _, p := range standin.Window(found, from, c.Size("limit", min(25, s.Switches.MaxPage), s.Switches.MaxPage)) {
-		chosen, unknown := s.postNode(p).only(c.params.Get("fields"))
-		if unknown != "" {
-			return noSuchField(unknown)
+		chosen, refusal := s.postNode(p).only(c.params.Get("fields"))
+		if chosen == nil {
+			return refusal
 		}
 		page.Data, cursors.Before, cursors.After = append(page.Data, chosen), cmp.Or(cursors.Before, cursor(p)), cursor(p)
 	}
