@@ -3,6 +3,7 @@ package compose
 import (
 	"fmt"
 	"regexp"
+	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -125,14 +126,8 @@ func Shorten(text string, fits func(string) bool) string {
 		}
 		return ""
 	}
-	best, tooLong := 0, len(cuts)
-	for best+1 < tooLong {
-		if middle := (best + tooLong) / 2; fits(upTo(middle)) {
-			best = middle
-		} else {
-			tooLong = middle
-		}
-	}
+	last := len(cuts) - 1
+	best := last - sort.Search(last, func(dropped int) bool { return fits(upTo(last - dropped)) })
 	for i := best; i > max(best-longestWord, best/2); i-- {
 		if next, _ := utf8.DecodeRuneInString(text[cuts[i]:]); unicode.IsSpace(next) && fits(upTo(i)) {
 			return upTo(i)

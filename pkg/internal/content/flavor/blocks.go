@@ -90,9 +90,7 @@ func (w *writer) quotes() {
 			blanks = append(blanks, line)
 			continue
 		case strings.HasSuffix(text, plain.QuoteClose) && len(leads) > 0:
-			if len(blanks) > 0 {
-				line.Start = blanks[0].Start
-			}
+			line.Start = append(blanks, line)[0].Start
 			w.Replace(span{Start: line.Start - 1, End: line.End}, "")
 			leads, opening, fresh = leads[:len(leads)-1], -1, 0
 		case opening >= 0 && !opens:

@@ -1,11 +1,11 @@
 package flavor
 
 import (
-	"fmt"
 	"net/url"
 	"strings"
 	"unicode"
 
+	"github.com/org/omni-publish/pkg/internal/content/markdown"
 	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 )
@@ -77,14 +77,10 @@ func Dollars(f plain.Formula) string {
 // emptyMarkers takes out the markers that show nothing, so that no empty
 // paragraph is left of them.
 func (w *writer) emptyMarkers() {
-	var runs []span
+	var runs markdown.Spans
 	for s := range w.Markers(w.Source) {
-		switch marker, last := w.Slice(s), len(runs)-1; {
-		case marker != plain.Unknown && marker != plain.Fold, w.IsLiteral(s.Start):
-		case last >= 0 && runs[last].End == s.Start:
-			runs[last].End = s.End
-		default:
-			runs = append(runs, s)
+		if marker := w.Slice(s); (marker == plain.Unknown || marker == plain.Fold) && !w.IsLiteral(s.Start) {
+			runs.Extend(s)
 		}
 	}
 	for _, s := range runs {
@@ -157,13 +153,7 @@ func DrawFormula(tex string, display bool) string {
 
 // DrawText writes text so that neither Markdown nor HTML finds a meaning in it.
 func DrawText(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if r > unicode.MaxASCII || r == ' ' || unicode.IsLetter(r) || unicode.IsDigit(r) {
-			out.WriteRune(r)
-		} else {
-			fmt.Fprintf(&out, "&#%d;", r)
-		}
-	}
-	return out.String()
+	return plain.Escape(text, "&#%d;", func(r rune) bool {
+		return r <= unicode.MaxASCII && r != ' ' && !unicode.In(r, unicode.Letter, unicode.Digit)
+	})
 }

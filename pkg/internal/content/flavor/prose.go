@@ -38,7 +38,7 @@ func (w *writer) lineEnd(line, next span) {
 			w.Replace(span{Start: line.Start + len(strings.TrimRight(before[:len(before)-1], " \t")), End: line.End}, "")
 		}
 	case w.LineBreaks:
-	case endsWithBreak(words):
+	case strings.HasSuffix(words, "<br>"), strings.HasSuffix(words, "<br/>"), strings.HasSuffix(words, "<br />"):
 		if w.NewlineBreaks { // The newline would be a second break.
 			w.Replace(gap, "")
 		}
@@ -48,10 +48,6 @@ func (w *writer) lineEnd(line, next span) {
 	default:
 		w.Replace(gap, " ")
 	}
-}
-
-func endsWithBreak(line string) bool {
-	return strings.HasSuffix(line, "<br>") || strings.HasSuffix(line, "<br/>") || strings.HasSuffix(line, "<br />")
 }
 
 // standsApart reports lines that are not one run of prose: HTML blocks, the

@@ -256,7 +256,7 @@ func (c *collector) inlines(parent ast.Node, words *Spans) {
 		span := c.spans[node]
 		switch n := node.(type) {
 		case *ast.Text:
-			words.extend(Span{n.Segment.Start, n.Segment.Stop})
+			words.Extend(Span{n.Segment.Start, n.Segment.Stop})
 		case *ast.CodeSpan:
 			c.CodeSpans = append(c.CodeSpans, span)
 		case *formulaNode:
@@ -331,14 +331,14 @@ func preformatted(source string, code Spans) Spans {
 
 // plain returns the words that a reader sees in a block of inline content.
 func plain(block ast.Node, source []byte) string {
-	var words []byte
-	_ = ast.Walk(block, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // The walker never fails.
-		if !entering {
-			return ast.WalkContinue, nil
-		}
+	return strings.Join(strings.Fields(string(appendWords(nil, block, source))), " ")
+}
+
+func appendWords(words []byte, parent ast.Node, source []byte) []byte {
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		switch n := node.(type) {
 		case *ast.Image:
-			return ast.WalkSkipChildren, nil
+			continue
 		case *ast.AutoLink:
 			words = append(words, n.Label(source)...)
 		case *formulaNode:
@@ -357,9 +357,9 @@ func plain(block ast.Node, source []byte) string {
 				words = append(words, ' ')
 			}
 		}
-		return ast.WalkContinue, nil
-	})
-	return strings.Join(strings.Fields(string(words)), " ")
+		words = appendWords(words, node, source)
+	}
+	return words
 }
 
 func unescape(s []byte) []byte {

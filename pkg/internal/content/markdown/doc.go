@@ -202,11 +202,10 @@ func (d *Doc) Prefix(offset int) string {
 // above it, within the containers that hold both.
 func (d *Doc) BlankAbove(offset int) string {
 	own, above := d.Prefix(offset), d.Prefix(d.LineStart(offset)-1)
-	shared := 0
-	for shared < min(len(own), len(above)) && own[shared] == above[shared] {
-		shared++
+	for !strings.HasPrefix(above, own) {
+		own = own[:len(own)-1]
 	}
-	return blank(own[:shared])
+	return blank(own)
 }
 
 // OneLine reports whether offset is in a heading, a table cell or a link,
@@ -293,8 +292,8 @@ func Merge(lists ...[]Span) Spans {
 	return merged
 }
 
-// extend adds a span after the others, joined to the last if they meet.
-func (s *Spans) extend(next Span) {
+// Extend adds a span after the others, joined to the last if they meet.
+func (s *Spans) Extend(next Span) {
 	if n := len(*s); n > 0 && (*s)[n-1].End == next.Start {
 		(*s)[n-1].End = next.End
 	} else if next.Start < next.End {

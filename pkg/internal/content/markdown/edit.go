@@ -110,21 +110,14 @@ func (w *writer) copyTo(end int) {
 		return
 	}
 	w.from(w.next)
-	for _, o := range w.doc.origins[w.doc.originAt(w.next)+1:] {
-		if o.offset >= end {
-			break
-		}
+	for _, o := range w.doc.origins[w.doc.originAt(w.next)+1 : w.doc.originAt(end-1)+1] {
 		w.origins = append(w.origins, origin{len(w.out) + o.offset - w.next, o.line})
 	}
 	w.out = append(w.out, w.doc.Source[w.next:end]...)
 	w.next = end
 }
 
-func (w *writer) write(parts ...string) {
-	for _, part := range parts {
-		w.out = append(w.out, part...)
-	}
-}
+func (w *writer) write(parts ...string) { w.out = append(w.out, strings.Join(parts, "")...) }
 
 func (w *writer) truncate(length int) {
 	w.out = w.out[:length]
@@ -186,25 +179,17 @@ func Lead[T string | []byte](source T, offset int) (lead string, ok bool) {
 	return lead, lead == "" || containerMarks.MatchString(lead)
 }
 
+var notContinued = regexp.MustCompile(`[^>\t]`)
+
 // Continuation turns the lead of a line into that of the lines below it.
-func Continuation(lead string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '>' || r == '\t' {
-			return r
-		}
-		return ' '
-	}, lead)
-}
+func Continuation(lead string) string { return notContinued.ReplaceAllString(lead, " ") }
 
 func isBlank(lead string) bool { return strings.Trim(lead, " \t>") == "" }
 
 // afterBlank reports whether the output, which ends with a whole line, is empty
 // or ends with a blank one.
 func (w *writer) afterBlank() bool {
-	if len(w.out) == 0 {
-		return true
-	}
-	lead, ok := Lead(w.out, len(w.out)-1)
+	lead, ok := Lead(w.out, max(len(w.out)-1, 0))
 	return ok && isBlank(lead)
 }
 
@@ -233,10 +218,7 @@ func (w *writer) closeBlock(prefix string) {
 		w.write("\n", blank(prefix), "\n", prefix)
 		return
 	}
-	if end == len(source) {
-		return
-	}
-	if _, empty := restOfLine(source, end+1, " \t>"); !empty {
+	if _, empty := restOfLine(source, min(end+1, len(source)), " \t>"); !empty {
 		w.write("\n", w.doc.BlankAbove(end+1), "\n")
 		w.next++
 		w.unindent(prefix)

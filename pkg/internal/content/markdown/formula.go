@@ -63,11 +63,7 @@ func (formulaParser) Parse(_ ast.Node, r text.Reader, _ parser.Context) ast.Node
 // first, and so does another opener.
 func readUntil(r text.Reader, opener, closer string) (string, bool) {
 	var tex []byte
-	for {
-		line, _ := r.PeekLine()
-		if line == nil {
-			return "", false
-		}
+	for line, _ := r.PeekLine(); line != nil; line, _ = r.PeekLine() {
 		for i := 0; i < len(line); i++ {
 			switch rest := line[i:]; {
 			case bytes.HasPrefix(rest, []byte(closer)):
@@ -82,6 +78,7 @@ func readUntil(r text.Reader, opener, closer string) (string, bool) {
 		tex = append(tex, line...)
 		r.AdvanceLine()
 	}
+	return "", false
 }
 
 var (
@@ -98,9 +95,7 @@ func isSentence(s string) bool {
 func isNotMoney(tex string, next byte) bool {
 	first, last := tex[0], tex[len(tex)-1]
 	switch {
-	case util.IsSpace(first) || util.IsSpace(last) || util.IsNumeric(next) || next == '$':
-		return false
-	case amounts.MatchString(tex):
+	case util.IsSpace(first) || util.IsSpace(last) || util.IsNumeric(next) || next == '$', amounts.MatchString(tex):
 		return false
 	case strings.Contains(tex, "](") && !strings.Contains(tex, `\`), strings.Contains(tex, "</"), strings.Contains(tex, "://"):
 		return false

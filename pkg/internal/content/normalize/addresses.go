@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
@@ -22,12 +21,10 @@ func (n *normalizer) address(offset int, ref string) string {
 	switch {
 	case strings.Contains(ref, plain.Unknown):
 		return ""
-	case plain.IsAbsolute(ref) && tags.HasLiquid(ref):
-		return plain.EscapeURL(ref)
+	case plain.IsAbsolute(ref) && tags.HasLiquid(ref), strings.HasPrefix(ref, "//"):
+		return plain.EscapeURL(plain.WithScheme(ref))
 	case plain.IsAbsolute(ref) || strings.HasPrefix(ref, plain.ObjectOpen):
 		return ref
-	case strings.HasPrefix(ref, "//"):
-		return "https:" + plain.EscapeURL(ref)
 	}
 	url, problem := n.Site.Link(ref)
 	n.Report(offset, problem)
@@ -140,9 +137,8 @@ var (
 
 // endsHeading reports whether s is the end of a heading's content.
 func (n *normalizer) endsHeading(s span) bool {
-	headings := n.Headings
-	i := sort.Search(len(headings), func(i int) bool { return headings[i].Content.End >= s.End })
-	return i < len(headings) && headings[i].Content.End == s.End
+	_, found := slices.BinarySearchFunc(n.Headings, s.End, func(h markdown.Heading, end int) int { return h.Content.End - end })
+	return found
 }
 
 // outline reads the headings, and removes their attributes.
@@ -164,9 +160,7 @@ func (n *normalizer) outline() outline {
 		id := nextID(text)
 		o.exact[own], o.exact[id] = "#"+id, "#"+id
 		for _, key := range []string{id, "heading" + id, plain.EntityNames(text)} {
-			if _, taken := o.loose[plain.Letters(key)]; !taken {
-				o.loose[plain.Letters(key)] = "#" + id
-			}
+			o.loose[plain.Letters(key)] = cmp.Or(o.loose[plain.Letters(key)], "#"+id)
 		}
 	}
 	return o

@@ -42,7 +42,11 @@ func (n *normalizer) admonitions() {
 		case len(open) > 0:
 			t, open = open[len(open)-1], open[:len(open)-1]
 			t.Closing = m.Span
-			n.admonition(t)
+			if _, mapped := n.mapping(t.Name); mapped || t.Name == "details" || tabName[t.Name] {
+				n.component(t)
+			} else {
+				n.quote(t, admonitionLabel(t))
+			}
 		}
 	}
 	for _, t := range open {
@@ -63,14 +67,6 @@ func (n *normalizer) textDirectives() {
 
 func admonitionLabel(t tags.Tag) string {
 	return cmp.Or(t.Args.Get("title"), capitalise(cmp.Or(t.Name, "note")))
-}
-
-func (n *normalizer) admonition(t tags.Tag) {
-	if _, mapped := n.mapping(t.Name); mapped || t.Name == "details" || tabName[t.Name] {
-		n.component(t)
-	} else {
-		n.quote(t, admonitionLabel(t))
-	}
 }
 
 var callout = regexp.MustCompile(`\[!([A-Za-z][\w-]*)(?:\|[^\]\n]*)?\][+-]?(.*)`)

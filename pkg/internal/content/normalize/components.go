@@ -115,7 +115,7 @@ func guessKind(t tags.Tag) Kind {
 		return anchor
 	case (name == "code" || name == "codeblock") && t.Args.Get("code") != "":
 		return Code
-	case quoteName[name] && t.Args.Get("text", "content") != "":
+	case quoteName[name] && (t.Paired() || t.Args.Get("text", "content") != ""):
 		return Quote
 	case !t.Paired():
 		return ""
@@ -126,8 +126,6 @@ func guessKind(t tags.Tag) Kind {
 		return Formula
 	case name == "details", t.Args.Get("summary") != "" && foldName[name]:
 		return Details
-	case quoteName[name]:
-		return Quote
 	case tabName[name], name == "rawhtml":
 		return Text
 	}

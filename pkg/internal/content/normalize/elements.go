@@ -127,6 +127,9 @@ func (n *normalizer) element(t tags.Tag, rest []tags.Tag) {
 	}
 }
 
+// lightSource finds the code for the light one of a themed pair of images.
+var lightSource = regexp.MustCompile(`\blight:\s*([^,}\n]+)`)
+
 // withProps evaluates a tag's JavaScript attributes and drops those it cannot.
 func (n *normalizer) withProps(t tags.Tag) (tag tags.Tag, computed bool) {
 	var args tags.Args
@@ -134,7 +137,10 @@ func (n *normalizer) withProps(t tags.Tag) (tag tags.Tag, computed bool) {
 		ok := true
 		if arg.Computed {
 			computed = true
-			arg.Value, ok = n.script(cmp.Or(lightImage(arg), arg.Value))
+			if m := lightSource.FindStringSubmatch(arg.Value); m != nil && arg.Name == "sources" {
+				arg.Value = cmp.Or(strings.TrimSpace(m[1]), arg.Value)
+			}
+			arg.Value, ok = n.script(arg.Value)
 		}
 		if ok && arg.Name != "..." {
 			args = append(args, tags.Arg{Name: arg.Name, Value: arg.Value})
@@ -223,7 +229,6 @@ func (n *normalizer) anchor(t tags.Tag, computed bool) {
 	}
 }
 
-// openingTag returns an opening HTML tag.
 func openingTag(name string, attributes tags.Args) string {
 	var tag strings.Builder
 	tag.WriteString("<" + name)

@@ -183,8 +183,9 @@ func (n *normalizer) pageAddress(t tags.Tag, ref string) {
 	}
 	switch {
 	case ok:
-		n.Supersede(n.withSitePrefix(t.Span), url+ref[len(name):])
-	case t.Name == "link" && isFile(name):
+		prefix := strings.TrimPrefix(sitePrefix.FindString(n.Source[max(0, t.Start-100):t.Start]), "(")
+		n.Supersede(span{Start: t.Start - len(prefix), End: t.End}, url+ref[len(name):])
+	case t.Name == "link" && path.Ext(name) != "" && !pageExtensions[path.Ext(name)]: // an attachment
 		n.Replace(t.Span, "/"+strings.TrimPrefix(ref, "/"))
 	default:
 		n.Warn(t.Start, "%q is not a published page, so the link to it is left out; publish that page, or link to its address", name)
@@ -192,17 +193,8 @@ func (n *normalizer) pageAddress(t tags.Tag, ref string) {
 	}
 }
 
+// sitePrefix is the site's address before a page's tag, as in
+// "{{ site.baseurl }}{% link … %}". The page's address is whole without that.
 var sitePrefix = regexp.MustCompile(`(?:https?://[\w.-]+|\{\{-? *site\.[\w.]*url *-?\}\})+/?$|\(/$`)
 
-// withSitePrefix extends a page's tag over the site's address before it, as in
-// "{{ site.baseurl }}{% link … %}". The page's address is whole without that.
-func (n *normalizer) withSitePrefix(s span) span {
-	prefix := sitePrefix.FindString(n.Source[max(0, s.Start-100):s.Start])
-	s.Start -= len(strings.TrimPrefix(prefix, "("))
-	return s
-}
-
 var pageExtensions = tags.Names(".md .markdown .mdx .html .htm")
-
-// isFile tells the name of an attachment from that of a page.
-func isFile(name string) bool { return path.Ext(name) != "" && !pageExtensions[path.Ext(name)] }

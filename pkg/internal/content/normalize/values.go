@@ -198,13 +198,3 @@ func (n *normalizer) script(code string) (string, bool) {
 	}
 	return n.variable(name)
 }
-
-var lightSource = regexp.MustCompile(`\blight:\s*([^,}\n]+)`)
-
-// lightImage returns the code for the light one of a themed pair of images, or "".
-func lightImage(arg tags.Arg) string {
-	if m := lightSource.FindStringSubmatch(arg.Value); m != nil && arg.Name == "sources" {
-		return strings.TrimSpace(m[1])
-	}
-	return ""
-}

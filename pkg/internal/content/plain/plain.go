@@ -32,7 +32,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
 	"github.com/org/omni-publish/pkg/internal/content/post"
@@ -133,10 +132,10 @@ const (
 	Unknown = "\uFDD4"
 	// Fold ends the article's excerpt.
 	Fold = "\uFDD5"
-
-	// markerLead is the bytes with which each of them begins.
-	markerLead = "\xef\xb7"
 )
+
+// marker matches one, with its object's number. A message may have cut that short.
+var marker = regexp.MustCompile(ObjectOpen + `(\d*)` + objectClose + "?|[" + objectClose + "-" + Fold + "]")
 
 func isMarker(r rune) bool { return '\uFDD0' <= r && r <= '\uFDD5' }
 
@@ -166,43 +165,25 @@ func (d *Document) Clone() Document {
 func (d *Document) Markers(text string) iter.Seq2[markdown.Span, Object] {
 	return func(yield func(markdown.Span, Object) bool) {
 		for s := (markdown.Span{}); ; {
-			at := strings.Index(text[s.End:], markerLead)
+			at := strings.IndexFunc(text[s.End:], isMarker)
 			if at < 0 {
 				return
 			}
-			at += s.End
-			r, size := utf8.DecodeRuneInString(text[at:])
-			s = markdown.Span{Start: at, End: at + size}
+			m := marker.FindStringSubmatch(text[s.End+at:])
+			s = markdown.Span{Start: s.End + at, End: s.End + at + len(m[0])}
 			var o Object
-			if s.Of(text) == ObjectOpen {
-				o, s.End = d.objectAt(text, s.End)
+			if n, err := strconv.Atoi(m[1]); err == nil && n < len(d.objects) {
+				o = d.objects[n]
 			}
-			if isMarker(r) && !yield(s, o) {
+			if !yield(s, o) {
 				return
 			}
 		}
 	}
 }
 
-// objectAt reads an object's number. A message may have cut it short.
-func (d *Document) objectAt(text string, start int) (o Object, end int) {
-	rest := strings.TrimLeft(text[start:], "0123456789")
-	if n, err := strconv.Atoi(text[start : len(text)-len(rest)]); err == nil && n < len(d.objects) {
-		o = d.objects[n]
-	}
-	return o, len(text) - len(strings.TrimPrefix(rest, objectClose))
-}
-
 // Visible returns text without its markers, and so without its objects.
-func Visible(text string) string {
-	var out strings.Builder
-	copied := 0
-	for s := range new(Document).Markers(text) {
-		out.WriteString(text[copied:s.Start])
-		copied = s.End
-	}
-	return out.String() + text[copied:]
-}
+func Visible(text string) string { return marker.ReplaceAllString(text, "") }
 
 // OnlyObjects reports a line that has objects and no words.
 func OnlyObjects(line string) bool {

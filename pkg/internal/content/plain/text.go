@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/rivo/uniseg"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -43,24 +44,24 @@ func UnescapeURL(ref string) string {
 	return ref
 }
 
-var (
-	labelEscaper = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "<", "&lt;", "\n", " ")
-	htmlEscaper  = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;")
-)
-
 // EscapeLabel makes text fit between a link's brackets.
-func EscapeLabel(text string) string { return labelEscaper.Replace(text) }
+var EscapeLabel = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "<", "&lt;", "\n", " ").Replace
 
 // EscapeHTML makes text fit in an element or an attribute.
-func EscapeHTML(text string) string { return htmlEscaper.Replace(text) }
+var EscapeHTML = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;").Replace
 
 // EscapeURL percent-encodes what would end an address in Markdown, HTML or a
 // Liquid tag.
 func EscapeURL(ref string) string {
+	return Escape(ref, "%%%02X", func(r rune) bool { return r <= ' ' || strings.ContainsRune("\"'()<>[]\\`{|}", r) })
+}
+
+// Escape writes each unsafe character of text as its number, in the given format.
+func Escape(text, format string, unsafe func(rune) bool) string {
 	var out strings.Builder
-	for _, r := range ref {
-		if r <= ' ' || strings.ContainsRune("\"'()<>[]\\`{|}", r) {
-			fmt.Fprintf(&out, "%%%02X", r)
+	for _, r := range text {
+		if unsafe(r) {
+			fmt.Fprintf(&out, format, r)
 		} else {
 			out.WriteRune(r)
 		}
@@ -113,15 +114,11 @@ func Fenced(language, code string) string {
 	return fence + strings.ReplaceAll(language, "`", "") + "\n" + code + fence
 }
 
+var lineOpening = regexp.MustCompile(`(?m)^.`)
+
 // Indent puts spaces before each line of text that is not empty.
 func Indent(text string, width int) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		if line != "" {
-			lines[i] = strings.Repeat(" ", width) + line
-		}
-	}
-	return strings.Join(lines, "\n")
+	return lineOpening.ReplaceAllString(text, strings.Repeat(" ", width)+"$0")
 }
 
 // Shorten returns text on one line, in at most limit characters. It cuts after
@@ -173,28 +170,21 @@ func Numbered(slug func(text string) string) func(text string) string {
 // Lower returns, in lower case, text's letters, accents and digits, and its
 // characters that are in also.
 func Lower(text, also string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || strings.ContainsRune(also, r) {
-			return r
-		}
-		return -1
-	}, strings.ToLower(text))
+	return Without(strings.ToLower(text), func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && !strings.ContainsRune(also, r)
+	})
+}
+
+// Without returns text less the characters that drop reports.
+func Without(text string, drop func(rune) bool) string {
+	return runes.Remove(runes.Predicate(drop)).String(text)
 }
 
 // Unaccented returns text without its accents and other combining marks.
-func Unaccented(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsMark(r) {
-			return -1
-		}
-		return r
-	}, norm.NFD.String(text))
-}
+func Unaccented(text string) string { return Without(norm.NFD.String(text), unicode.IsMark) }
 
 // Letters returns text's letters and digits, in lower case and without accents.
 func Letters(text string) string { return Lower(Unaccented(text), "") }
 
-var entityNames = strings.NewReplacer("&", "amp", "<", "lt", ">", "gt")
-
 // EntityNames returns text as it reads to what makes an id of a heading's HTML.
-func EntityNames(text string) string { return entityNames.Replace(text) }
+var EntityNames = strings.NewReplacer("&", "amp", "<", "lt", ">", "gt").Replace

@@ -20,7 +20,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
-	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
 // A draft is a post being put together.
@@ -87,12 +86,6 @@ func (d *draft) setCover(r *resolver, ref string, line int) {
 	}
 	d.Cover = cover.URL
 	d.AddImage(cover)
-}
-
-func (d *draft) setDisclosure(level string) {
-	if d.AIDisclosure = level; level != "" && !slices.Contains(article.AIDisclosures, level) {
-		d.report(1, waiting("%v", suggest.Unknown("AI disclosure", level, article.AIDisclosures)))
-	}
 }
 
 func (d *draft) addFooter(r *resolver, template string) {
@@ -206,14 +199,10 @@ func slugFor(slug, file string) string {
 // Slug returns text in lower-case ASCII words. Where that loses letters, a
 // hash keeps different texts apart.
 func Slug(text string) string {
-	plain := strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Mn, r) || r == '\'' || r == '’' {
-			return -1
-		}
-		return r
-	}, norm.NFD.String(strings.ReplaceAll(strings.ToLower(text), "ß", "ss")))
-	slug := strings.Join(slugWord.FindAllString(plain, -1), "-")
-	if slug != "" && len(slug) <= maxSlug && !strings.ContainsFunc(plain, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }) {
+	decomposed := norm.NFD.String(strings.ReplaceAll(strings.ToLower(text), "ß", "ss"))
+	bare := plain.Without(decomposed, func(r rune) bool { return unicode.Is(unicode.Mn, r) || r == '\'' || r == '’' })
+	slug := strings.Join(slugWord.FindAllString(bare, -1), "-")
+	if slug != "" && len(slug) <= maxSlug && !strings.ContainsFunc(bare, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }) {
 		return slug
 	}
 	sum := sha256.Sum256([]byte(norm.NFC.String(text)))

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"image"
 	_ "image/gif" // The formats whose size in pixels is checked.
@@ -85,12 +84,11 @@ func (r *resolver) fileImage(asset site.Asset) (post.Image, *post.Problem) {
 }
 
 func (r *resolver) hostingAdvice() string {
-	advice := "make the repository public, or give the image's whole address"
+	advice := "move it to the site's static or public folder"
 	if r.entry.SiteURL == "" {
-		advice = "set site-url to a site that serves it, " + advice
-	} else {
-		advice = "move it to the site's static or public folder, " + advice
+		advice = "set site-url to a site that serves it"
 	}
+	advice += ", make the repository public, or give the image's whole address"
 	if limit := r.platform.Articles.Images.MaxUpload; limit > 0 {
 		advice += fmt.Sprintf(" (%s takes uploads too, but no SVG and nothing over %d MB)", r.platform.Title, limit>>20)
 	}
@@ -204,10 +202,9 @@ func readImage(files fs.FS, name string) imageFile {
 	if size, _, err := image.DecodeConfig(bytes.NewReader(data)); err == nil && size.Width*size.Height > maxImagePixels {
 		return imageFile{problem: waiting("the image %s has %d×%d pixels, and the limit is %d megapixels; scale it down", name, size.Width, size.Height, maxImagePixels/1_000_000)}
 	}
-	sum := sha256.Sum256(data)
 	isAVIF := len(data) > 12 && string(data[4:12]) == "ftypavif"
 	return imageFile{
-		hash:      hex.EncodeToString(sum[:]),
+		hash:      fmt.Sprintf("%x", sha256.Sum256(data)),
 		size:      len(data),
 		isPointer: bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/")),
 		isPicture: isAVIF || strings.HasPrefix(http.DetectContentType(data), "image/"),

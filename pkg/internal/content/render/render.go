@@ -15,6 +15,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/site"
+	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
 // DefaultFooter is the stock value of Options.Footer.
@@ -72,7 +73,10 @@ func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []pos
 			d.Slug = slugFor(meta.Slug, e.Path)
 		}
 		if d.takes.AIDisclosure {
-			d.setDisclosure(cmp.Or(e.Options.AIDisclosure, o.AIDisclosure))
+			d.AIDisclosure = cmp.Or(e.Options.AIDisclosure, o.AIDisclosure)
+		}
+		if d.AIDisclosure != "" && !slices.Contains(article.AIDisclosures, d.AIDisclosure) {
+			d.report(1, waiting("%v", suggest.Unknown("AI disclosure", d.AIDisclosure, article.AIDisclosures)))
 		}
 		d.addFooter(r, *cmp.Or(e.Options.Footer, &o.Footer))
 		d.checkSize(body)
@@ -202,7 +206,5 @@ func failure(format string, args ...any) *post.Problem {
 
 // waiting is a failure that the article itself need not change to end.
 func waiting(format string, args ...any) *post.Problem {
-	p := failure(format, args...)
-	p.Waits = true
-	return p
+	return &post.Problem{Severity: post.Error, Message: fmt.Sprintf(format, args...), Waits: true}
 }

@@ -274,7 +274,7 @@ func (e *Editor) matchesIn(s span, pattern *regexp.Regexp) []Match {
 	text := e.Slice(s)
 	for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
 		m := Match{Span: span{Start: s.Start + at[0], End: s.Start + at[1]}}
-		if !e.isMarkup(m.Span) {
+		if escaped := m.Start > 0 && e.Source[m.Start-1] == '\\'; escaped || e.IsLiteral(m.Start) || e.IsLiteral(m.End-1) {
 			continue
 		}
 		for i := 2; i < len(at); i += 2 {
@@ -287,21 +287,7 @@ func (e *Editor) matchesIn(s span, pattern *regexp.Regexp) []Match {
 
 // Find is Matches for a fixed text.
 func (e *Editor) Find(text string) []markdown.Span {
-	var found []span
-	for s := (span{}); ; {
-		at := strings.Index(e.Source[s.End:], text)
-		if at < 0 {
-			return found
-		}
-		if s = (span{Start: s.End + at, End: s.End + at + len(text)}); e.isMarkup(s) {
-			found = append(found, s)
-		}
-	}
-}
-
-// isMarkup reports whether s is neither escaped nor in code or a formula.
-func (e *Editor) isMarkup(s span) bool {
-	return !e.IsLiteral(s.Start) && !e.IsLiteral(s.End-1) && (s.Start == 0 || e.Source[s.Start-1] != '\\')
+	return markdown.SpansOf(e.LongMatches(text, regexp.MustCompile(regexp.QuoteMeta(text))))
 }
 
 // Elements returns the tags of HTML, and with jsx those of JSX, outside code,

@@ -41,15 +41,12 @@ func Scan(text string) []Span {
 	for _, match := range token.FindAllStringIndex(text, -1) {
 		start, word := match[0], text[match[0]:match[1]]
 		before, _ := utf8.DecodeLastRuneInString(text[:start])
-		var kind Kind
-		var ok bool
+		kind, ok := Hashtag, (start == 0 || unicode.IsSpace(before)) && strings.ContainsFunc(word, unicode.IsLetter)
 		switch word[0] {
 		case 'h', 'H':
 			kind, word, ok = Link, trimLink(word), !IsWordByte(before)
 		case '@':
 			kind, word, ok = Mention, strings.TrimRight(word, ".-"), !IsWordByte(before) && before != '/'
-		default:
-			kind, ok = Hashtag, (start == 0 || unicode.IsSpace(before)) && strings.ContainsFunc(word, unicode.IsLetter)
 		}
 		if ok {
 			spans = append(spans, Span{kind, start, start + len(word), word})
@@ -130,10 +127,7 @@ func SameText(a, b string) bool { return essence(a) == essence(b) }
 var anyHost = regexp.MustCompile(`\b@[\w-]+(?:\.[\w-]+)*`)
 
 func essence(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || strings.ContainsRune("#＃*_~`", r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, anyHost.ReplaceAllString(text, ""))
+	return strings.ToLower(plain.Without(anyHost.ReplaceAllString(text, ""), func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || strings.ContainsRune("#＃*_~`", r)
+	}))
 }

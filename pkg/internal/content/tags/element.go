@@ -4,6 +4,9 @@ import (
 	"html"
 	"regexp"
 	"strings"
+	"unicode"
+
+	"github.com/yuin/goldmark/util"
 
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
 )
@@ -68,11 +71,8 @@ func (s *elementScanner) take(accept func(byte) bool) string {
 	return s.source[start:s.at]
 }
 
-func isSpace(c byte) bool  { return c == ' ' || c == '\t' || c == '\n' }
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-func isName(c byte) bool {
-	return isLetter(c) || '0' <= c && c <= '9' || c == '-' || c == '.' || c == '_'
-}
+func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }
+func isName(c byte) bool  { return util.IsAlphaNumeric(c) || c == '-' || c == '.' || c == '_' }
 
 func (s *elementScanner) markup(start int) (Tag, bool) {
 	if s.skip("<!--") {
@@ -85,7 +85,7 @@ func (s *elementScanner) markup(start int) (Tag, bool) {
 	}
 	s.at++
 	t := Tag{Kind: Element, Stray: s.skip("/")}
-	if t.Name = s.take(isName); t.Name == "" || !isLetter(t.Name[0]) {
+	if t.Name = s.take(isName); t.Name == "" || !unicode.IsLetter(rune(t.Name[0])) {
 		return t, false
 	}
 	for {
@@ -93,7 +93,7 @@ func (s *elementScanner) markup(start int) (Tag, bool) {
 		if t.Empty = s.skip("/>"); t.Empty || s.skip(">") {
 			return t, true
 		}
-		if space == "" && len(t.Args) == 0 || strings.Count(space, "\n") > 1 && !isComponent(t.Name) {
+		if space == "" && len(t.Args) == 0 || strings.Count(space, "\n") > 1 && t.Name[0] >= 'a' { // Only a component may hold a blank line.
 			return t, false
 		}
 		arg, ok := s.attribute()
@@ -103,8 +103,6 @@ func (s *elementScanner) markup(start int) (Tag, bool) {
 		t.Args = append(t.Args, arg)
 	}
 }
-
-func isComponent(name string) bool { return name[0] < 'a' }
 
 func (s *elementScanner) attribute() (Arg, bool) {
 	if strings.HasPrefix(s.source[s.at:], "{") { // {...props}

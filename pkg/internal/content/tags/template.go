@@ -52,7 +52,7 @@ func (s *templateScanner) tagAt(start int) (t Tag, key string, ok bool) {
 		}
 		from := start + len(form.open)
 		end := s.find.Next(form.close, from)
-		if again := s.find.Next(form.open, from); end < 0 || again >= 0 && again < end && !isQuotedOpener(s.source[from:end]) {
+		if again := s.find.Next(form.open, from); end < 0 || again >= 0 && again < end && (end-from >= 80 || !quotedOpener.MatchString(s.source[from:end])) {
 			continue
 		}
 		if t, key, ok = form.read(strings.TrimSpace(s.source[from:end])); !ok {
@@ -67,11 +67,7 @@ func (s *templateScanner) tagAt(start int) (t Tag, key string, ok bool) {
 	return Tag{}, "", false
 }
 
-// isQuotedOpener reports the inside of {{ "{{" }}.
-func isQuotedOpener(inside string) bool {
-	return len(inside) < 80 && quotedOpener.MatchString(inside)
-}
-
+// quotedOpener is the inside of {{ "{{" }}.
 var quotedOpener = regexp.MustCompile(`^ *(?:"\{\{[^"\n]*"|'\{\{[^'\n]*') *$`)
 
 func hugo(s Syntax) bool     { return s.Hugo }
