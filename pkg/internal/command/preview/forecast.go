@@ -200,13 +200,7 @@ func (a Article) Outcomes() []Outcome {
 }
 
 // Action returns the weightiest thing that would happen to the article.
-func (a Article) Action() plan.Action {
-	action := plan.Leave
-	for _, c := range a.Copies {
-		action = min(action, c.Action)
-	}
-	return action
-}
+func (a Article) Action() plan.Action { return a.Outcomes()[0].Action }
 
 // Ranked returns the articles by Action, and then the newest first.
 func (p Preview) Ranked() []Article {

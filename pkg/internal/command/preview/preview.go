@@ -96,9 +96,8 @@ func shownAccounts(c *config.Config) []config.Account {
 func (f *forecast) article(e *site.Entry) Article {
 	a := Article{Entry: e}
 	own := slices.Concat(e.Problems, e.CheckAccounts(f.names))
-	a.addProblems(own)
 	teaser, problems := render.Teaser(f.Site, e, f.Config.Render)
-	a.addProblems(problems)
+	problems = slices.Concat(own, problems)
 	for _, account := range f.accounts {
 		if !plan.Addressed(e, account.Name, account.Platform.Name) {
 			continue
@@ -113,13 +112,20 @@ func (f *forecast) article(e *site.Entry) Article {
 		if unreadable := e.Title == "" && slices.ContainsFunc(own, post.Problem.Rejects); unreadable || e.OptOut {
 			c.problems = nil
 		}
-		a.addProblems(c.problems)
+		problems = append(problems, c.problems...)
 		c.problems = slices.Concat(own, c.problems)
 		a.Copies = append(a.Copies, c)
 	}
 	if !e.Options.Announce.Off {
 		for _, channel := range f.Config.Manual {
 			a.Drafts = append(a.Drafts, manual.For(channel, teaser))
+		}
+	}
+	known := map[post.Problem]bool{}
+	for _, p := range problems {
+		if !known[p] { // Another copy may have it too.
+			known[p] = true
+			a.Problems = append(a.Problems, p)
 		}
 	}
 	slices.SortStableFunc(a.Problems, func(a, b post.Problem) int { return cmp.Compare(a.Line, b.Line) })
@@ -136,20 +142,6 @@ func announcement(e *site.Entry, teaser post.Teaser, account config.Account) (po
 	return p, nil
 }
 
-// addProblems leaves out those that another copy has too.
-func (a *Article) addProblems(problems []post.Problem) {
-	known := make(map[post.Problem]bool, len(a.Problems))
-	for _, p := range a.Problems {
-		known[p] = true
-	}
-	for _, p := range problems {
-		if !known[p] {
-			known[p] = true
-			a.Problems = append(a.Problems, p)
-		}
-	}
-}
-
 // Fails reports whether an error keeps the article from an account that it
 // would otherwise go to.
 func (a Article) Fails() bool {
@@ -161,12 +153,7 @@ func (a Article) Fails() bool {
 // Count says how many of the article's problems have that severity, as in
 // "2 warnings". It returns "" for none.
 func (a Article) Count(severity post.Severity) string {
-	n := 0
-	for _, p := range a.Problems {
-		if p.Severity == severity {
-			n++
-		}
-	}
+	n := len(slices.DeleteFunc(slices.Clone(a.Problems), func(p post.Problem) bool { return p.Severity != severity }))
 	if n == 0 {
 		return ""
 	}

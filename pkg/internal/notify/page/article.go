@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/command/preview"
-	"github.com/org/omni-publish/pkg/internal/content/manual"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
@@ -18,8 +17,11 @@ import (
 
 // row is an article's line in the list.
 func row(a preview.Article) node {
-	facts := el("span.facts", badge(a.Action()), say("span", day(a.Date)),
-		say("span.error", a.Count(post.Error)), say("span.warning", a.Count(post.Warning)))
+	facts := el("span.facts", badge(a.Action()))
+	if !a.Date.IsZero() {
+		facts.add(say("span", a.Date.Format(time.DateOnly)))
+	}
+	facts.add(say("span.error", a.Count(post.Error)), say("span.warning", a.Count(post.Warning)))
 	return el("a", say("strong", cmp.Or(a.Title, a.Path)).set("dir", "auto"), facts)
 }
 
@@ -45,8 +47,8 @@ func (w *writer) article(a preview.Article, id string) node {
 		}
 		tabs.add(radio, say("label", c.Label()).set("for", tab), w.panel(c, tab+"."))
 	}
-	for _, draft := range a.Drafts {
-		cards.add(draftCard(draft))
+	for _, d := range a.Drafts {
+		cards.add(el("section.card", el("header", say("b", d.Channel), link(d.ShareURL, "Post it yourself")), announcementText(d.Text)))
 	}
 	return el("article", el("header", say("h1", a.Path), outcomes, problems), el("div.copies", tabs, cards)).set("id", id)
 }
@@ -103,10 +105,6 @@ func (w *writer) card(c preview.Copy) node {
 	return card
 }
 
-func draftCard(d manual.Draft) node {
-	return el("section.card", el("header", say("b", d.Channel), link(d.ShareURL, "Post it yourself")), announcementText(d.Text))
-}
-
 // announcementText marks what the platform would make clickable.
 func announcementText(body string) node {
 	paragraph, copied := el("p.text").set("dir", "auto"), 0
@@ -124,10 +122,3 @@ func announcementText(body string) node {
 func badge(action plan.Action) node { return say("span.badge."+action.String(), action.String()) }
 
 func link(address, words string) node { return say("a", words).set("href", address) }
-
-func day(t time.Time) string {
-	if t.IsZero() {
-		return ""
-	}
-	return t.Format(time.DateOnly)
-}

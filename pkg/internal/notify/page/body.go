@@ -59,12 +59,10 @@ func newReader(takes *platform.Articles) reader {
 // with prefix, since a page holds many posts.
 func (w *writer) body(p post.Post, takes *platform.Articles, prefix string) node {
 	prose := el("div.prose")
-	r, ok := w.readers[takes]
-	if !ok {
-		r = newReader(takes)
-		w.readers[takes] = r
+	if _, made := w.readers[takes]; !made {
+		w.readers[takes] = newReader(takes)
 	}
-	parts, err := r.read(p.Body)
+	parts, err := w.readers[takes].read(p.Body)
 	if err != nil {
 		return prose.add(say("p.note", "This text cannot be drawn: "+err.Error()))
 	}
@@ -133,12 +131,10 @@ func (w *writer) imageSource(address string, local []post.Image) string {
 }
 
 func (w *writer) localImage(name string) string {
-	source, done := w.images[name]
-	if !done {
-		source = w.copyImage(name)
-		w.images[name] = source
+	if _, done := w.images[name]; !done {
+		w.images[name] = w.copyImage(name)
 	}
-	return source
+	return w.images[name]
 }
 
 // copyImage returns "" for a file that cannot be shown. An unreadable one is
