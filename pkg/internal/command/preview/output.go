@@ -112,16 +112,15 @@ func (p Preview) Notes() []string {
 		notes = append(notes, "The ledger was not read, so this is judged from published_urls and dates. "+
 			"An account's first run also leaves alone what is already out, unless there is only one article.")
 	}
-	created, backlog := map[string]int{}, false
+	created := map[string]int{}
 	for _, a := range p.Articles {
-		backlog = backlog || a.backlog
 		for _, c := range a.Copies {
 			if c.Action == plan.Create || c.Action == plan.Announce {
 				created[c.Account]++
 			}
 		}
 	}
-	if backlog {
+	if slices.ContainsFunc(p.Articles, func(a Article) bool { return a.backlog }) {
 		notes = append(notes, "To publish the backlog, set since to a date or to all; for one article, add omni_publish: {backfill: true}.")
 	}
 	var limited []string
@@ -164,12 +163,11 @@ func (a Article) markdown() string {
 	for _, o := range a.Outcomes() {
 		out.WriteString(gfm.Row("**"+o.Action.String()+"**", gfm.Text(o.Audience()), gfm.Text(o.Why)))
 	}
-	for i, p := range a.Problems {
-		if i == maxProblems {
-			fmt.Fprintf(&out, "\n- and %d more", len(a.Problems)-i)
-			break
-		}
+	for _, p := range a.Problems[:min(len(a.Problems), maxProblems)] {
 		fmt.Fprintf(&out, "\n- **%s**, line %d: %s", p.Severity, p.Line, gfm.Text(p.Message))
+	}
+	if more := len(a.Problems) - maxProblems; more > 0 {
+		fmt.Fprintf(&out, "\n- and %d more", more)
 	}
 	if len(a.Problems) > 0 {
 		out.WriteString("\n")

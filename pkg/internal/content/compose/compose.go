@@ -39,7 +39,12 @@ func Post(t post.Teaser, template string, m post.Measure) (post.Post, error) {
 		}
 	} else {
 		template = cmp.Or(own, typed(template), DefaultTemplate)
-		p.Body = fit(newDraft(template, p, t.Tags, m.MaxHashtags), m)
+		d := draft{template: template, title: disarm(p.Title), description: disarm(p.Description), link: wholeLink(p.Link)}
+		if strings.EqualFold(d.description, d.title) && strings.Contains(template, "{title}") {
+			d.description = ""
+		}
+		d.hashtags = hashtags(t.Tags, d.String(), m.MaxHashtags)
+		p.Body = fit(d, m)
 	}
 	if err := measure(p.Body, m); err != nil {
 		return post.Post{}, err
@@ -125,15 +130,6 @@ type draft struct {
 	template                 string
 	title, description, link string
 	hashtags                 []string
-}
-
-func newDraft(template string, p post.Post, tags []string, maxHashtags int) draft {
-	d := draft{template: template, title: disarm(p.Title), description: disarm(p.Description), link: wholeLink(p.Link)}
-	if strings.EqualFold(d.description, d.title) && strings.Contains(template, "{title}") {
-		d.description = ""
-	}
-	d.hashtags = hashtags(tags, d.String(), maxHashtags)
-	return d
 }
 
 // String fills in the template, in one pass so that a value's braces stay text.

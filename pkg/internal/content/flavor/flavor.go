@@ -95,7 +95,7 @@ func (f *Flavor) Write(doc plain.Document) Result {
 	if f.Finish != nil {
 		text = f.Finish(text)
 	}
-	if w.Refused() {
+	if w.Refused {
 		summary = ""
 	}
 	body, images := w.spell(text)

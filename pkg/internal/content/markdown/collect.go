@@ -26,8 +26,8 @@ type place struct {
 }
 
 func collect(t Text, source []byte, root ast.Node, rec *record) *Doc {
-	c := collector{Doc: &Doc{Text: t, parsed: true}, record: rec, source: source}
-	c.children(root, place{})
+	c := collector{Doc: &Doc{Text: t, Parsed: true}, record: rec, source: source}
+	c.blocks(root, place{})
 
 	c.Code = Merge(SpansOf(c.CodeBlocks), c.CodeSpans)
 	c.Preformatted = preformatted(t.Source, c.Code)
@@ -37,29 +37,25 @@ func collect(t Text, source []byte, root ast.Node, rec *record) *Doc {
 	return c.Doc
 }
 
-func (c *collector) children(parent ast.Node, at place) {
-	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-		c.block(n, at)
-	}
-}
-
-func (c *collector) block(node ast.Node, at place) {
-	switch n := node.(type) {
-	case *ast.Blockquote:
-		c.Quotes = append(c.Quotes, min(max(n.Pos(), 0), len(c.Source)))
-		c.children(n, place{at.prefix + "> ", at.lists})
-	case *ast.List:
-		if at.lists == 0 {
-			c.Lists = append(c.Lists, List{})
+func (c *collector) blocks(parent ast.Node, at place) {
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		switch n := node.(type) {
+		case *ast.Blockquote:
+			c.Quotes = append(c.Quotes, min(max(n.Pos(), 0), len(c.Source)))
+			c.blocks(n, place{at.prefix + "> ", at.lists})
+		case *ast.List:
+			if at.lists == 0 {
+				c.Lists = append(c.Lists, List{})
+			}
+			c.blocks(n, place{at.prefix, at.lists + 1})
+		case *ast.ListItem:
+			c.item(n, at.lists)
+			c.blocks(n, place{at.prefix + strings.Repeat(" ", n.Offset), at.lists})
+		case *east.Footnote:
+			c.footnote(n, at)
+		default:
+			c.leaf(n, at)
 		}
-		c.children(n, place{at.prefix, at.lists + 1})
-	case *ast.ListItem:
-		c.item(n, at.lists)
-		c.children(n, place{at.prefix + strings.Repeat(" ", n.Offset), at.lists})
-	case *east.Footnote:
-		c.footnote(n, at)
-	default:
-		c.leaf(n, at)
 	}
 }
 
@@ -69,7 +65,7 @@ func (c *collector) leaf(node ast.Node, at place) {
 		start = min(start, lines.At(0).Start)
 		c.end = c.trimmed(lines.At(lines.Len() - 1)).End
 	} else {
-		c.end = c.lineEnd(start)
+		c.end = c.LineEnd(start)
 	}
 	c.leaves = append(c.leaves, leaf{c.LineStart(start), at.prefix})
 
@@ -77,7 +73,7 @@ func (c *collector) leaf(node ast.Node, at place) {
 	case *ast.FencedCodeBlock:
 		c.fenced(n)
 	case *ast.CodeBlock:
-		c.CodeBlocks = append(c.CodeBlocks, CodeBlock{Span: Span{start, c.lineEnd(max(start, c.end-1))}, Code: c.code(n)})
+		c.CodeBlocks = append(c.CodeBlocks, CodeBlock{Span: Span{start, c.LineEnd(max(start, c.end-1))}, Code: c.code(n)})
 	case *formulaBlock:
 		if n.end > 0 {
 			c.end = n.end
@@ -119,15 +115,15 @@ func (c *collector) fenced(n *ast.FencedCodeBlock) {
 	indent := c.leads[n]
 	start := indent.Start + strings.IndexAny(c.Source[indent.Start:], "`~")
 	info, _ := restOfLine(c.Source, start, c.Source[start:start+1])
-	c.end = max(c.end, c.lineEnd(start))
+	c.end = max(c.end, c.LineEnd(start))
 	closing, closed := c.spans[n]
 	if closed {
-		c.end = c.lineEnd(closing.Start)
+		c.end = c.LineEnd(closing.Start)
 	}
 	c.CodeBlocks = append(c.CodeBlocks, CodeBlock{
 		Span:   Span{start, c.end},
 		Fence:  c.Source[start:info],
-		Info:   Span{info, c.lineEnd(start)},
+		Info:   Span{info, c.LineEnd(start)},
 		Code:   c.code(n),
 		Closed: closed,
 		Tidy:   closed && indent.Start == indent.End && c.Source[closing.Start:c.end] == c.Source[start:info],
@@ -140,11 +136,11 @@ func (c *collector) heading(n *ast.Heading, start int) {
 		return
 	}
 	content := Span{lines.At(0).Start, c.end}
-	c.end = c.lineEnd(content.End)
+	c.end = c.LineEnd(content.End)
 	if lead := strings.TrimRight(c.Source[c.LineStart(content.Start):content.Start], " \t"); strings.HasSuffix(lead, "#") {
 		start = c.LineStart(content.Start) + len(strings.TrimRight(lead, "#"))
 	} else { // underlined
-		c.end = c.lineEnd(min(c.end+1, len(c.Source)))
+		c.end = c.LineEnd(min(c.end+1, len(c.Source)))
 	}
 	c.Headings = append(c.Headings, Heading{Span{start, c.end}, content, plain(n, c.source)})
 	c.oneLine = append(c.oneLine, content)
@@ -174,7 +170,7 @@ func (c *collector) table(n *east.Table) {
 				first = content.Start
 				c.Tables = append(c.Tables, first)
 			}
-			c.end = c.lineEnd(content.End)
+			c.end = c.LineEnd(content.End)
 			c.Cells, c.oneLine = append(c.Cells, content), append(c.oneLine, content)
 			c.inlines(cell, &c.Prose)
 		}
@@ -208,14 +204,14 @@ func (c *collector) footnote(n *east.Footnote, at place) {
 	body := start + strings.Index(c.Source[start:], "]:") + len("]:")
 	index := len(c.Footnotes)
 	c.Footnotes = append(c.Footnotes, Footnote{})
-	c.end = c.lineEnd(start)
-	c.children(n, place{at.prefix + "    ", at.lists})
+	c.end = c.LineEnd(start)
+	c.blocks(n, place{at.prefix + "    ", at.lists})
 
 	first, _ := restOfLine(c.Source, body, " \t")
-	note := Footnote{Span{start, max(c.end, c.lineEnd(start))}, string(n.Ref), []Span{{first, c.lineEnd(start)}}}
+	note := Footnote{Span{start, max(c.end, c.LineEnd(start))}, string(n.Ref), []Span{{first, c.LineEnd(start)}}}
 	indents := c.indents[n]
-	for next := c.lineEnd(start) + 1; next < note.End; next = c.lineEnd(next) + 1 {
-		line := Span{next, c.lineEnd(next)}
+	for next := c.LineEnd(start) + 1; next < note.End; next = c.LineEnd(next) + 1 {
+		line := Span{next, c.LineEnd(next)}
 		if len(indents) > 0 && indents[0].Start <= line.End {
 			line.Start, indents = indents[0].End, indents[1:]
 		} else { // blank, or a paragraph's unindented line

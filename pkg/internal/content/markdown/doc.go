@@ -38,8 +38,9 @@ type Doc struct {
 	Prose Spans
 	// LinkText covers the text that a reader sees inside links.
 	LinkText Spans
+	// Parsed means that it comes from Parse.
+	Parsed bool
 
-	parsed  bool
 	leaves  []leaf
 	oneLine Spans
 }
@@ -165,9 +166,6 @@ type leaf struct {
 // Unparsed returns t as a Doc in which nothing has been looked for yet.
 func (t Text) Unparsed() *Doc { return &Doc{Text: t} }
 
-// Parsed reports whether d comes from Parse.
-func (d *Doc) Parsed() bool { return d.parsed }
-
 // Slice returns the part of the source that s covers.
 func (d *Doc) Slice(s Span) string { return s.Of(d.Source) }
 
@@ -238,12 +236,13 @@ func (d *Doc) LineAbove(offset int) string {
 func (d *Doc) Lines() []Span {
 	lines := make([]Span, len(d.lineStarts))
 	for i, start := range d.lineStarts {
-		lines[i] = Span{start, d.lineEnd(start)}
+		lines[i] = Span{start, d.LineEnd(start)}
 	}
 	return lines
 }
 
-func (d *Doc) lineEnd(offset int) int {
+// LineEnd returns the offset at which the line that holds offset ends.
+func (d *Doc) LineEnd(offset int) int {
 	if i := sort.SearchInts(d.lineStarts, offset+1); i < len(d.lineStarts) {
 		return d.lineStarts[i] - 1
 	}

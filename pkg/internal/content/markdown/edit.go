@@ -121,9 +121,7 @@ func (w *writer) write(parts ...string) { w.out = append(w.out, strings.Join(par
 
 func (w *writer) truncate(length int) {
 	w.out = w.out[:length]
-	for len(w.origins) > 0 && w.origins[len(w.origins)-1].offset > length {
-		w.origins = w.origins[:len(w.origins)-1]
-	}
+	w.origins = w.origins[:sort.Search(len(w.origins), func(i int) bool { return w.origins[i].offset > length })]
 }
 
 func (w *writer) edit(e Edit) {
@@ -142,13 +140,12 @@ func (w *writer) edit(e Edit) {
 		w.openBlock(prefix, w.doc.BlankAbove(e.Start))
 	}
 	w.from(e.Start)
-	for i, line := range strings.Split(e.Text, "\n") {
-		switch {
-		case i == 0:
-			w.write(line)
-		case line == "":
+	lines := strings.Split(e.Text, "\n")
+	w.write(lines[0])
+	for _, line := range lines[1:] {
+		if line == "" {
 			w.write("\n", blank(prefix))
-		default:
+		} else {
 			w.write("\n", prefix, line)
 		}
 	}

@@ -173,7 +173,7 @@ func (n *normalizer) standard(t tags.Tag, rest []tags.Tag, computed bool) {
 		n.img(t, computed)
 	case name == "a":
 		n.anchor(t, computed)
-	case t.Paired() && n.isCallout(t):
+	case t.Paired() && slices.ContainsFunc(n.Syntaxes, func(s Reading) bool { return !s.Kept && s.IsCallout != nil && s.IsCallout(t) }):
 		n.quote(t, "")
 	case computed:
 		n.Replace(t.Span, openingTag(name, t.Args))

@@ -46,13 +46,12 @@ func (n *normalizer) attributeLists() {
 // titleFence moves a file's name from the attributes under a code block, where
 // Chirpy has it, to the fence.
 func (n *normalizer) titleFence(list span) {
-	blocks := n.CodeBlocks
-	i, isBelow := slices.BinarySearchFunc(blocks, n.LineStart(list.Start)-1, func(b markdown.CodeBlock, end int) int { return b.End - end })
-	if !isBelow || blocks[i].Fence == "" || !n.Alone(list) {
+	i, isBelow := slices.BinarySearchFunc(n.CodeBlocks, n.LineStart(list.Start)-1, func(b markdown.CodeBlock, end int) int { return b.End - end })
+	if !isBelow || n.CodeBlocks[i].Fence == "" || !n.Alone(list) {
 		return
 	}
 	if title := markdown.TitleAttribute(n.Slice(list)); title != "" {
-		n.Insert(blocks[i].Info.End, " "+title)
+		n.Insert(n.CodeBlocks[i].Info.End, " "+title)
 	}
 }
 

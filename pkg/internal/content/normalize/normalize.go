@@ -3,8 +3,6 @@
 package normalize
 
 import (
-	"slices"
-
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
 	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/post"
@@ -110,10 +108,6 @@ type Syntax struct {
 type Reading struct {
 	Syntax
 	Kept bool
-}
-
-func (n *normalizer) isCallout(t tags.Tag) bool {
-	return slices.ContainsFunc(n.Syntaxes, func(s Reading) bool { return !s.Kept && s.IsCallout != nil && s.IsCallout(t) })
 }
 
 // platformTag converts the tag of a Syntax, and reports whether t was one.

@@ -102,8 +102,7 @@ func (n *normalizer) templateInCode(t tags.Tag, consumesRaw bool) {
 func (n *normalizer) raw(t tags.Tag) {
 	for _, s := range []span{t.Span, t.Closing} {
 		if lead, _ := markdown.Lead(n.Source, s.Start); n.Alone(s) && strings.Trim(lead, " \t>") == "" {
-			line, _, _ := strings.Cut(n.Source[s.End:], "\n")
-			s = span{Start: s.Start - len(lead), End: min(s.End+len(line)+1, len(n.Source))}
+			s = span{Start: s.Start - len(lead), End: min(n.LineEnd(s.End)+1, len(n.Source))}
 		}
 		n.Replace(s, "")
 	}

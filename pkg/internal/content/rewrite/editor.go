@@ -24,13 +24,14 @@ type Editor struct {
 	plain.Document
 	// Covered is the end of the last span that the pass has dealt with as a whole.
 	Covered int
+	// Refused means that the editor has given up.
+	Refused bool
 
 	// What the running pass has asked for.
 	edits   []markdown.Edit
 	pending []post.Problem
 
 	reported map[post.Problem]bool
-	refused  bool
 }
 
 // NewEditor returns an editor for a copy of doc.
@@ -53,14 +54,14 @@ func (e *Editor) Run(passes ...func()) {
 // If their edits overlap, as when a title holds a link, it runs them one after
 // another instead. A pass whose own edits overlap is the article's error.
 func (e *Editor) RunTogether(passes ...func()) {
-	if e.parse(); e.refused {
+	if e.parse(); e.Refused {
 		return
 	}
 	e.edits, e.Covered = nil, 0
 	for _, pass := range passes {
 		pass()
 	}
-	if len(e.edits) > 0 && !e.refused {
+	if len(e.edits) > 0 && !e.Refused {
 		switch text, overlap := e.Apply(e.edits); {
 		case overlap == nil:
 			e.Doc = text.Unparsed()
@@ -76,7 +77,7 @@ func (e *Editor) RunTogether(passes ...func()) {
 
 // parse is the one place where a document is parsed, and only after a change.
 func (e *Editor) parse() {
-	if e.Parsed() || e.refused {
+	if e.Parsed || e.Refused {
 		return
 	}
 	if doc, err := markdown.Parse(e.Text); err == nil {
@@ -89,14 +90,11 @@ func (e *Editor) parse() {
 
 // Refuse gives up on the document, because of a *markdown.Error.
 func (e *Editor) Refuse(err error) {
-	if refusal, ok := errors.AsType[*markdown.Error](err); ok && !e.refused {
+	if refusal, ok := errors.AsType[*markdown.Error](err); ok && !e.Refused {
 		e.Report(refusal.Offset, &post.Problem{Severity: post.Error, Message: refusal.Message})
 	}
-	e.refused = true
+	e.Refused = true
 }
-
-// Refused reports whether the editor has given up.
-func (e *Editor) Refused() bool { return e.refused }
 
 // maxWarnings keeps one broken file from flooding a report.
 const maxWarnings = 500
@@ -113,7 +111,7 @@ func (e *Editor) settle() {
 		e.reported[p] = true
 		e.Problems = append(e.Problems, p)
 	}
-	if e.pending = nil; e.refused {
+	if e.pending = nil; e.Refused {
 		e.Doc = markdown.NewText("", e.Line(0)).Unparsed()
 	}
 }
@@ -250,15 +248,11 @@ type Match struct {
 // text that every match holds, which is much quicker to look for.
 func (e *Editor) Matches(hint string, pattern *regexp.Regexp) []Match {
 	var found []Match
-	for source, from := e.Source, 0; ; {
-		at := strings.Index(source[from:], hint)
-		if at < 0 {
-			return found
-		}
-		rest, _, _ := strings.Cut(source[from+at:], "\n")
-		line := span{Start: e.LineStart(from + at), End: from + at + len(rest)}
-		found, from = append(found, e.matchesIn(line, pattern)...), line.End
+	find := tags.NewFinder(e.Source)
+	for at := find.Next(hint, 0); at >= 0; at = find.Next(hint, e.LineEnd(at)) {
+		found = append(found, e.matchesIn(span{Start: e.LineStart(at), End: e.LineEnd(at)}, pattern)...)
 	}
+	return found
 }
 
 // LongMatches is Matches for a pattern that may take several lines.

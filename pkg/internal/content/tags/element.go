@@ -135,12 +135,11 @@ func (s *elementScanner) attribute() (Arg, bool) {
 
 // rawTextEnd finds the end of an element whose content is not markup.
 func (s *elementScanner) rawTextEnd(t Tag) markdown.Span {
-	if t.Stray || t.Empty || t.Name != "script" && t.Name != "style" && t.Name != "textarea" {
-		return markdown.Span{}
-	}
-	closing := "</" + t.Name + ">"
-	if at := s.find.Next(closing, t.End); at >= 0 {
-		return markdown.Span{Start: at, End: at + len(closing)}
+	if !t.Stray && !t.Empty && (t.Name == "script" || t.Name == "style" || t.Name == "textarea") {
+		closing := "</" + t.Name + ">"
+		if at := s.find.Next(closing, t.End); at >= 0 {
+			return markdown.Span{Start: at, End: at + len(closing)}
+		}
 	}
 	return markdown.Span{}
 }

@@ -20,11 +20,10 @@ type Syntax struct {
 func Templates(source string, syntax Syntax, code markdown.Spans) []Tag {
 	s := templateScanner{source: source, syntax: syntax, find: NewFinder(source), unclosed: map[*regexp.Regexp]bool{}}
 	found := list{open: map[string][]int{}}
-	for at := s.find.Next("{", 0); at >= 0; {
+	for at := s.find.Next("{", 0); at >= 0; at = s.find.Next("{", at+1) {
 		t, key, ok := s.tagAt(at)
 		switch {
 		case !ok:
-			at = s.find.Next("{", at+1)
 			continue
 		case code.Has(at) && t.Name != "raw":
 			key = ""
@@ -32,7 +31,7 @@ func Templates(source string, syntax Syntax, code markdown.Spans) []Tag {
 			t.Closing = s.verbatimEnd(t)
 		}
 		found.add(t, key)
-		at = s.find.Next("{", t.Whole().End)
+		at = t.Whole().End - 1
 	}
 	return found.tags
 }

@@ -120,11 +120,10 @@ func inlineMarks(e *rewrite.Editor) {
 
 // plainBraces undoes the escapes in "\{\{", so that it is shielded like "{{".
 func plainBraces(e *rewrite.Editor) {
-	source := e.Source
-	if !slices.ContainsFunc([]string{`\{`, `{\`, "&#", "&lbrace;", "&lcub;", "&percnt;"}, func(hint string) bool { return strings.Contains(source, hint) }) {
+	if !slices.ContainsFunc([]string{`\{`, `{\`, "&#", "&lbrace;", "&lcub;", "&percnt;"}, func(hint string) bool { return strings.Contains(e.Source, hint) }) {
 		return
 	}
-	for _, at := range escapedLiquid.FindAllStringIndex(source, -1) {
+	for _, at := range escapedLiquid.FindAllStringIndex(e.Source, -1) {
 		s := span{Start: at[0], End: at[1]}
 		text := html.UnescapeString(e.Slice(s))
 		if !e.Preformatted.Has(s.Start) {
@@ -139,9 +138,8 @@ func plainBraces(e *rewrite.Editor) {
 // emphases writes as HTML the emphasis that dev.to would show as asterisks: that
 // within a word, and italics around bold.
 func emphases(e *rewrite.Editor) {
-	source := e.Source
 	for _, em := range e.Emphases {
-		inWord := em.Start > 0 && util.IsAlphaNumeric(source[em.Start-1]) || em.End < len(source) && util.IsAlphaNumeric(source[em.End])
+		inWord := em.Start > 0 && util.IsAlphaNumeric(e.Source[em.Start-1]) || em.End < len(e.Source) && util.IsAlphaNumeric(e.Source[em.End])
 		if (inWord || em.Compound && em.Level == 1) && !e.Preformatted.Touch(em.Span) {
 			name := [...]string{1: "em", 2: "strong"}[em.Level]
 			e.Replace(span{Start: em.Start, End: em.Start + em.Level}, "<"+name+">")

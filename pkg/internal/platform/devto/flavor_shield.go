@@ -46,11 +46,7 @@ func raw(text string) string {
 // shieldElements protects HTML's pre and code, as dev.to does only Markdown's.
 func shieldElements(e *rewrite.Editor) {
 	for _, s := range e.Preformatted {
-		text := e.Slice(s)
-		if !tags.HasLiquid(text) && !strings.Contains(text, "`") && !strings.Contains(text, "~~~") {
-			continue
-		}
-		text = strings.NewReplacer("`", "&#96;", "~~~", "&#126;~&#126;").Replace(text)
+		text := strings.NewReplacer("`", "&#96;", "~~~", "&#126;~&#126;").Replace(e.Slice(s))
 		if tags.HasLiquid(text) {
 			gap := ""
 			if strings.HasPrefix(text, "<pre") && e.Alone(s) {
@@ -59,7 +55,9 @@ func shieldElements(e *rewrite.Editor) {
 			}
 			text = raw(gap + text + gap)
 		}
-		e.Replace(s, text)
+		if text != e.Slice(s) {
+			e.Replace(s, text)
+		}
 	}
 }
 
@@ -129,16 +127,12 @@ func shieldCodeMarks(e *rewrite.Editor) {
 		e.Replace(s, text)
 	}
 	source, labels := e.Source, referenceLabels(e)
-	for at := 0; at < len(source); at++ {
-		next := strings.IndexAny(source[at:], "`~")
-		if next < 0 {
-			return
-		}
-		at += next
-		s := span{Start: at, End: at + 1}
-		if e.IsLiteral(at) || labels.Has(at) || source[at] == '~' && (!strings.HasPrefix(source[at:], "~~~") || strings.HasPrefix(source[max(0, at-len("<!-- ")):], stretch)) {
+	for at, r := range source {
+		isMark := r == '`' || strings.HasPrefix(source[at:], "~~~") && !strings.HasPrefix(source[max(0, at-len("<!-- ")):], stretch)
+		if !isMark || e.IsLiteral(at) || labels.Has(at) {
 			continue
 		}
+		s := span{Start: at, End: at + 1}
 		if slashes := at - len(strings.TrimRight(source[:at], `\`)); slashes%2 == 1 {
 			s.Start--
 		}

@@ -121,15 +121,13 @@ var anyMark = regexp.MustCompile(embedMark.String() + "|(" + alignMark.String() 
 
 // drawMarks returns the edits that turn Hashnode's own markup into HTML.
 func drawMarks(doc *markdown.Doc) []markdown.Edit {
-	var (
-		edits     []markdown.Edit
-		displayed markdown.Spans
-	)
+	var edits []markdown.Edit
 	for _, f := range doc.Formulas {
 		if strings.HasPrefix(doc.Source[f.Start:], "$$") {
-			edits, displayed = append(edits, markdown.Edit{Span: f.Span, Text: flavor.DrawFormula(f.TeX, true)}), append(displayed, f.Span)
+			edits = append(edits, markdown.Edit{Span: f.Span, Text: flavor.DrawFormula(f.TeX, true)})
 		}
 	}
+	displayed := markdown.SpansOf(edits)
 	for _, m := range anyMark.FindAllStringSubmatchIndex(doc.Source, -1) {
 		edit := markdown.Edit{Span: markdown.Span{Start: m[0], End: m[1]}}
 		group := func(i int) string { return doc.Source[max(m[2*i], 0):max(m[2*i+1], 0)] }
