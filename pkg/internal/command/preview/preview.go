@@ -4,6 +4,9 @@ package preview
 
 import (
 	"cmp"
+	"fmt"
+	"io/fs"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -18,7 +21,10 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
+	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/notify/why"
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/source/checkout"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 	"github.com/org/omni-publish/pkg/internal/wording/plural"
 )
@@ -193,4 +199,208 @@ func (c Copy) Fields() []Field {
 		{"Title", p.Title}, {"Subtitle", p.Subtitle}, {"Description", p.Description}, {"Tags", strings.Join(p.Tags, ", ")},
 		{"Canonical URL", p.CanonicalURL}, {"Cover", p.Cover}, {"Series", p.Series}, {"Slug", p.Slug}, {"AI disclosure", p.AIDisclosure},
 	}, func(f Field) bool { return f.Value == "" })
+}
+
+// A forecast is publish's own plan, made on a scratch copy of the ledger as if
+// these files were the tip of the branch.
+type forecast struct {
+	Input
+	accounts []config.Account
+	// names are the accounts that an article may name.
+	names []string
+	plan  plan.Plan
+}
+
+func newForecast(in Input, accounts []config.Account) *forecast {
+	tx := cmp.Or(in.Ledger, ledger.NewState()).Edit()
+	f := &forecast{Input: in, accounts: accounts, names: in.Config.AccountNames()}
+	f.plan = plan.Plan{Tx: tx, Config: in.Config, Now: in.Now, View: asTip(in.Site, tx.State)}
+	for _, account := range tx.Accounts() {
+		f.names = append(f.names, account.Name)
+	}
+	hasRun := len(tx.Accounts()) > 0
+	for _, account := range accounts {
+		record, known := tx.Account(account.Name)
+		if _, configured := in.Config.Account(account.Name); !configured && hasRun && (!known || record.Retired) {
+			continue
+		}
+		record.Platform, record.Role, record.Retired = account.Platform.Name, plan.RoleOf(account.Platform), false
+		if in.Ledger == nil {
+			record.Since = in.Now // To take this for a first run could hide a post that goes out.
+		}
+		tx.PutAccount(record)
+		f.plan.Accounts = append(f.plan.Accounts, account.Name)
+	}
+	return f
+}
+
+// asTip returns a view in which the branch has the same files as the checkout.
+func asTip(s *site.Site, state *ledger.State) *checkout.View {
+	files := map[string]string{}
+	for item := range state.Items() {
+		if _, err := fs.Stat(s.Files(), item.Source); err == nil {
+			files[item.Source] = item.Digest
+		}
+	}
+	for _, e := range s.Entries {
+		files[e.Path] = e.Blob
+	}
+	return &checkout.View{Checkout: checkout.Checkout{Files: s.Files(), Site: s}, Tip: &store.Tree{Files: files}}
+}
+
+// judge gives every copy its verdict.
+func (f *forecast) judge(articles []Article) {
+	byPath := map[string]*Article{}
+	for i := range articles {
+		byPath[articles[i].Path] = &articles[i]
+	}
+	f.plan.Render = func(e *site.Entry, target render.Target) (post.Post, []post.Problem) {
+		copies := byPath[e.Path].Copies
+		c := copies[slices.IndexFunc(copies, func(c Copy) bool { return c.Account == target.Account })]
+		return c.Post, c.problems
+	}
+	f.plan.Articles()
+	outlook := f.plan.Outlook()
+	for item := range f.plan.Tx.Items() {
+		if a := byPath[item.Source]; a != nil && item.Kind == ledger.Article {
+			f.judgeArticle(a, item, outlook)
+		}
+	}
+}
+
+// judgeArticle gives each of an article's copies its verdict, from the plan's outlook.
+func (f *forecast) judgeArticle(a *Article, item ledger.Item, outlook plan.Outlook) {
+	var targets []render.Target
+	for _, c := range a.Copies {
+		targets = append(targets, render.Target{Account: c.Account, Platform: c.Platform})
+	}
+	published := false
+	decisions := outlook.Article(a.Entry, item, targets)
+	for i, d := range decisions {
+		a.Copies[i].Verdict = f.verdict(a.Copies[i], d)
+		published = published || outlook.Published(a.Entry, d.Job)
+	}
+	used := slices.IndexFunc(decisions, func(d plan.Decision) bool { return d.Reason.Code != plan.AccountUnused })
+	switch reason, withheld := plan.Withheld(a.Entry, f.Now); {
+	case a.Action() != plan.Leave:
+	case withheld:
+		a.Skipped = why.Text(reason)
+	case published:
+	case used < 0:
+		a.Skipped = "it is addressed to none of these accounts"
+	default:
+		code := decisions[used].Reason.Code
+		a.Skipped, a.backlog = a.Copies[used].Why, code == ledger.Backlog || code == ledger.OldBacklog
+	}
+}
+
+// verdict puts a decision into words. The copy has been rendered, so where an
+// error of its own is what stops it, or would, that is named.
+func (f *forecast) verdict(c Copy, d plan.Decision) Verdict {
+	v := Verdict{d.Action, why.Text(d.Reason)}
+	switch code := d.Reason.Code; {
+	case d.Action == plan.Hold:
+		return Verdict{plan.Wait, "held: " + v.Why}
+	case code == plan.Unconfirmed:
+		return Verdict{plan.Wait, "an earlier attempt is yet to be confirmed"}
+	case code == plan.AlreadyPublished && f.Ledger == nil:
+		v.Why += "; any edit would be sent"
+	case code == plan.AccountPaused, d.Action == plan.Leave:
+		return v
+	case code == plan.AfterArticle && c.Post.Link == "":
+		v.Why += ", with that post's address added"
+	case code != plan.AfterArticle && d.Action.Sends():
+		v.Why = occasions[d.Action]
+	}
+	return cmp.Or(c.obstacle(), v)
+}
+
+var occasions = map[plan.Action]string{
+	plan.Create: "it is new", plan.Update: "it has changed since it was sent", plan.SaveDraft: "drafts are uploaded", plan.Announce: "it is out",
+}
+
+// obstacle returns the verdict that the copy's errors call for, if it has any.
+func (c Copy) obstacle() Verdict {
+	if i := slices.IndexFunc(c.problems, post.Problem.Rejects); i >= 0 {
+		return Verdict{plan.Reject, fmt.Sprintf("there is an error at line %d", c.problems[i].Line)}
+	}
+	if i := slices.IndexFunc(c.problems, isError); i >= 0 {
+		return Verdict{plan.Wait, clauseEnd.Split(c.problems[i].Message, 2)[0]}
+	}
+	return Verdict{}
+}
+
+// clauseEnd ends the cause with which a message opens.
+var clauseEnd = regexp.MustCompile(`[,:;] `)
+
+// tallies has the words for the number of articles with each action.
+var tallies = [...]string{
+	plan.Reject: "rejected", plan.Wait: "waiting", plan.Create: "to create", plan.Update: "to update",
+	plan.SaveDraft: "to save as a draft", plan.Announce: "to announce", plan.Leave: "left alone",
+}
+
+// A Verdict is a decision in words. A held copy is among those that wait.
+type Verdict struct {
+	Action plan.Action
+	Why    string
+}
+
+// An Outcome is a verdict and the accounts that share it.
+type Outcome struct {
+	Verdict
+	Accounts []string
+	// everyone reports that the article is left alone on all of several.
+	everyone bool
+}
+
+// Audience names the outcome's accounts.
+func (o Outcome) Audience() string {
+	if o.everyone {
+		return "all"
+	}
+	return strings.Join(o.Accounts, ", ")
+}
+
+// Outcomes returns the article's verdicts, the weightiest first. There is
+// always one.
+func (a Article) Outcomes() []Outcome {
+	var outcomes []Outcome
+	for _, c := range a.Copies {
+		i := slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Verdict == c.Verdict })
+		if i < 0 {
+			i, outcomes = len(outcomes), append(outcomes, Outcome{Verdict: c.Verdict})
+		}
+		outcomes[i].Accounts = append(outcomes[i].Accounts, c.Account)
+	}
+	if len(outcomes) == 0 {
+		return []Outcome{{Verdict: Verdict{plan.Leave, a.Skipped}, everyone: true}}
+	}
+	outcomes[0].everyone = len(outcomes) == 1 && len(a.Copies) > 1 && outcomes[0].Action == plan.Leave
+	slices.SortStableFunc(outcomes, func(a, b Outcome) int { return int(a.Action - b.Action) })
+	return outcomes
+}
+
+// Action returns the weightiest thing that would happen to the article.
+func (a Article) Action() plan.Action { return a.Outcomes()[0].Action }
+
+// Ranked returns the articles by Action, and then the newest first.
+func (p Preview) Ranked() []Article {
+	return slices.SortedStableFunc(slices.Values(p.Articles), func(a, b Article) int {
+		return cmp.Or(cmp.Compare(a.Action(), b.Action()), b.Date.Compare(a.Date))
+	})
+}
+
+// Tally counts the articles by Action: "3 articles: 1 to create, 2 left alone".
+func (p Preview) Tally() string {
+	var counts [len(tallies)]int
+	for _, a := range p.Articles {
+		counts[a.Action()]++
+	}
+	var parts []string
+	for action, n := range counts {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, tallies[action]))
+		}
+	}
+	return strings.TrimSuffix(plural.Count(len(p.Articles), "article")+": "+strings.Join(parts, ", "), ": ")
 }
