@@ -52,25 +52,19 @@ type Rule struct {
 }
 
 // Inject adds a rule. Where several match, the oldest wins.
-func (w *World) Inject(rule Rule) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.rules = append(w.rules, rule)
-}
+func (w *World) Inject(rule Rule) { w.locked(func() { w.rules = append(w.rules, rule) }) }
 
 // Hook has choose decide the fate of each request that no rule takes. No lock
 // is held, so choose may use the world; on loopback it runs concurrently.
-func (w *World) Hook(choose func(Request) Fault) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.hook = choose
-}
+func (w *World) Hook(choose func(Request) Fault) { w.locked(func() { w.hook = choose }) }
 
 // Heal removes the rules and the hook. Late requests still take effect.
-func (w *World) Heal() {
+func (w *World) Heal() { w.locked(func() { w.rules, w.hook = nil, nil }) }
+
+func (w *World) locked(change func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.rules, w.hook = nil, nil
+	change()
 }
 
 // Requests returns the log for one service, or with an empty name for all. It

@@ -47,9 +47,7 @@ func (w *World) exchange(ctx context.Context, waiter clock.Clock, s Service, r *
 	if err := cmp.Or(context.Cause(ctx), fault.err); err != nil {
 		return answer, err
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.log[entry.Seq-1].Status = answer.Status
+	w.locked(func() { w.log[entry.Seq-1].Status = answer.Status })
 	return answer, nil
 }
 
@@ -111,9 +109,7 @@ func (w *World) Services() []Service { return slices.Sorted(maps.Keys(w.servers)
 // MoveTo tells the services that they are reached at these addresses, and no
 // longer at their own. Nil moves them back.
 func (w *World) MoveTo(urls map[Service]string) {
-	w.mu.Lock()
-	w.moved = urls
-	w.mu.Unlock()
+	w.locked(func() { w.moved = urls })
 	for s, server := range w.servers {
 		server.MoveTo(w.URL(s))
 	}

@@ -75,9 +75,7 @@ func (s *Server) Close() {
 // Accept adds a token, such as the one for a stand-in of GitHub's API, or
 // changes what it may do.
 func (s *Server) Accept(token string, mayWrite bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.mayWrite[token] = mayWrite
+	s.locked(func() { s.mayWrite[token] = mayWrite })
 }
 
 // Stats returns the counts since the start or ResetStats.
@@ -88,12 +86,12 @@ func (s *Server) Stats() Stats {
 }
 
 // ResetStats starts the counts, and each Request's Seq, again.
-func (s *Server) ResetStats() { s.count(func(st *Stats) { *st = Stats{} }) }
+func (s *Server) ResetStats() { s.locked(func() { s.stats = Stats{} }) }
 
-func (s *Server) count(change func(*Stats)) {
+func (s *Server) locked(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	change(&s.stats)
+	change()
 }
 
 var repoPath = regexp.MustCompile(`^/([\w.-]+/[\w.-]+?)(?:\.git)?/(info/refs|git-upload-pack|git-receive-pack)$`)
@@ -169,7 +167,7 @@ type countingWriter struct {
 }
 
 func (w countingWriter) Write(p []byte) (int, error) {
-	w.server.count(func(st *Stats) { st.BytesOut += int64(len(p)) })
+	w.server.locked(func() { w.server.stats.BytesOut += int64(len(p)) })
 	return w.ResponseWriter.Write(p)
 }
 
@@ -183,18 +181,12 @@ type Request struct {
 
 // Hook has choose decide the fate of each request; nil lets them all pass. It
 // runs first and under no lock, so it may itself commit, to win a race.
-func (s *Server) Hook(choose func(Request) Fault) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.hook = choose
-}
+func (s *Server) Hook(choose func(Request) Fault) { s.locked(func() { s.hook = choose }) }
 
 // Land carries out the requests that Late held back, and says how many there were.
 func (s *Server) Land() int {
-	s.mu.Lock()
-	late := s.late
-	s.late = nil
-	s.mu.Unlock()
+	var late []func()
+	s.locked(func() { late, s.late = s.late, nil })
 	for _, land := range late {
 		land()
 	}
@@ -262,9 +254,7 @@ func (f Fault) apply(s *Server, w http.ResponseWriter, r *http.Request, git func
 	held := httptest.NewRecorder()
 	switch {
 	case f.late:
-		s.mu.Lock()
-		s.late = append(s.late, func() { git(held) })
-		s.mu.Unlock()
+		s.locked(func() { s.late = append(s.late, func() { git(held) }) })
 	case f.effect || f.reply == nil:
 		git(held)
 	}

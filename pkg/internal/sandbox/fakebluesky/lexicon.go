@@ -2,6 +2,7 @@ package fakebluesky
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -93,11 +94,7 @@ func hasNull(v any) bool {
 	case []any:
 		return slices.ContainsFunc(v, hasNull)
 	case map[string]any:
-		for _, field := range v {
-			if hasNull(field) {
-				return true
-			}
-		}
+		return slices.ContainsFunc(slices.Collect(maps.Values(v)), hasNull)
 	}
 	return v == nil
 }

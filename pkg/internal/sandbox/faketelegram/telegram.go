@@ -102,22 +102,20 @@ func (s *Server) serve(r *standin.Request) standin.Answer {
 		return fail(http.StatusNotFound, 0)
 	case from == nil:
 		return fail(http.StatusUnauthorized, 0)
-	}
-	switch method {
-	case "sendMessage":
+	case method == "sendMessage":
 		return s.send(from, r.Params())
-	case "getMe":
+	case method == "getMe":
 		return succeed(struct {
 			ID       int64  `json:"id"`
 			IsBot    bool   `json:"is_bot"`
 			Username string `json:"username"`
 		}{botID(from.ID), true, from.Name + "_bot"})
-	case "getChat":
+	case method == "getChat":
 		if chat := s.findChat(r.Params().Get("chat_id")); chat != nil {
 			return succeed(chat.json())
 		}
 		return badRequest("chat not found").answer()
-	case "getUpdates":
+	case method == "getUpdates":
 		return succeed([]struct{}{})
 	}
 	return fail(http.StatusNotFound, 0)

@@ -75,13 +75,12 @@ func (c content) problem() string {
 
 func (s *Server) createContainer(c call) standin.Answer {
 	in := content{c.user, c.params.Get("text"), c.params.Get("link_attachment"), c.params.Get("topic_tag")}
-	if c.params.Get("media_type") != "TEXT" {
+	switch problem := in.problem(); {
+	case c.params.Get("media_type") != "TEXT":
 		return refuse(100, 0, "Param media_type must be TEXT")
-	}
-	if problem := in.problem(); problem != "" {
+	case problem != "":
 		return refuse(100, 0, problem)
-	}
-	if c.params.Get("auto_publish_text") == "true" {
+	case c.params.Get("auto_publish_text") == "true":
 		return standin.OK(idJSON{s.addPost(in).id})
 	}
 	made := &container{
@@ -116,9 +115,8 @@ func (s *Server) status(c *container) string {
 func (s *Server) publish(c call) standin.Answer {
 	from := s.findContainer(c.params.Get("creation_id"), c.user)
 	switch {
-	case from == nil || from.lost || s.Now.Sub(from.ready) < s.Switches.NotFoundFor:
-		return mediaNotFound()
-	case from.post == nil && s.status(from) != "FINISHED":
+	case from == nil || from.lost || s.Now.Sub(from.ready) < s.Switches.NotFoundFor,
+		from.post == nil && s.status(from) != "FINISHED":
 		return mediaNotFound()
 	case from.post != nil && s.Switches.Republish == RepublishSameID:
 		return standin.OK(idJSON{from.post.id})
@@ -159,14 +157,4 @@ func (s *Server) seed(p standin.Post) *post {
 		content: content{s.User(p.Owner), p.Body, p.Canonical, strings.Join(p.Tags, " ")},
 		id:      cmp.Or(p.ID, s.newID(18)), created: p.Created,
 	})
-}
-
-// storage keeps a deleted post: it still counts against the quota, and its
-// container stays PUBLISHED.
-func (s *Server) storage() standin.Storage[post] {
-	return standin.Storage[post]{
-		ID: func(p *post) string { return p.id }, View: view, Seed: s.seed,
-		Hidden: func(p *post) bool { return p.deleted },
-		Delete: func(p *post) { p.deleted = true },
-	}
 }

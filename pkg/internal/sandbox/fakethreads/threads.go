@@ -81,7 +81,12 @@ type Server struct {
 func New(c clock.Clock, url string) *Server {
 	s := &Server{}
 	s.Switches = Switches{Quota: 250, MaxPage: 100}
-	s.Storage = s.storage()
+	s.Storage = standin.Storage[post]{
+		ID: func(p *post) string { return p.id }, View: view, Seed: s.seed,
+		// A deleted post is kept: it still counts against the quota, and its container stays PUBLISHED.
+		Hidden: func(p *post) bool { return p.deleted },
+		Delete: func(p *post) { p.deleted = true },
+	}
 	s.Init(c, url, standin.Behaviour{
 		Serve: s.serve, Describe: describe, Fail: fail,
 		Secret: standin.Secrets(strings.Replace(Token, "0001x0001", "%04dx%04d", 1)),
@@ -120,11 +125,17 @@ func describe(r *standin.Request) standin.Call {
 
 func (s *Server) serve(r *standin.Request) standin.Answer {
 	c := call{Request: r, params: r.Params()}
-	if refusal, ok := s.authenticate(&c); !ok {
-		return refusal
+	c.token = s.Credential(cmp.Or(c.params.Get("access_token"), c.Bearer()))
+	if c.token == nil {
+		return refuse(190, 0, "Invalid OAuth access token - Cannot parse access token")
 	}
+	c.user = c.token.User
 	route, ok := routes.Match(r, r.Path)
 	switch writes := r.Method == http.MethodPost; {
+	case c.token.Revoked:
+		return refuse(190, 460, "Error validating access token: The session has been invalidated")
+	case c.token.Expired || !s.Now.Before(expiry(c.token)):
+		return refuse(190, 463, "Error validating access token: Session has expired")
 	case !ok:
 		return refuse(2500, 0, "Unknown path components")
 	case writes && c.user.Account.ReadOnly:
@@ -207,20 +218,6 @@ func (s *Server) AgeTokens(name string, d time.Duration) {
 }
 
 func expiry(t *standin.Credential[Account]) time.Time { return t.Issued.Add(tokenLife) }
-
-func (s *Server) authenticate(c *call) (refusal standin.Answer, ok bool) {
-	c.token = s.Credential(cmp.Or(c.params.Get("access_token"), c.Bearer()))
-	switch {
-	case c.token == nil:
-		return refuse(190, 0, "Invalid OAuth access token - Cannot parse access token"), false
-	case c.token.Revoked:
-		return refuse(190, 460, "Error validating access token: The session has been invalidated"), false
-	case c.token.Expired || !s.Now.Before(expiry(c.token)):
-		return refuse(190, 463, "Error validating access token: Session has expired"), false
-	}
-	c.user = c.token.User
-	return refusal, true
-}
 
 func (s *Server) refresh(c call) standin.Answer {
 	switch {

@@ -4,6 +4,7 @@ package article
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -96,9 +97,7 @@ func Parse(file []byte, c Context) File {
 	if problem != nil {
 		return File{Digest: rawDigest(file), Problems: []post.Problem{*problem}}
 	}
-	if c.Location == nil {
-		c.Location = time.UTC
-	}
+	c.Location = cmp.Or(c.Location, time.UTC)
 	r := newReader(d.root, c)
 	r.BodyHash = bodyHash(d.body())
 	r.Digest = d.digest(r.BodyHash)

@@ -142,14 +142,15 @@ func (r *reader) readFields() {
 		r.fail(titles[0], "%s is a list or a map, not text; put it in quotation marks", titles[0].Key)
 	}
 
-	for _, value := range r.values("categories") {
+	categories := r.values("categories")
+	for _, value := range categories {
 		r.Categories = append(r.Categories, words(value, !strings.EqualFold(value.Key, "category"))...)
 	}
 	r.Categories = distinct(r.Categories)
 	r.Tags, r.Lines.Tags = r.Categories, 1
 	if tags := r.values("tags"); len(tags) > 0 {
 		r.Tags, r.Lines.Tags = words(tags[0], !strings.EqualFold(tags[0].Key, "tag")), tags[0].Line
-	} else if categories := r.values("categories"); len(categories) > 0 {
+	} else if len(categories) > 0 {
 		r.Lines.Tags = categories[0].Line
 	}
 }

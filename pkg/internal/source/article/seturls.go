@@ -92,9 +92,8 @@ func foreignURLs(list *tree.Node, urls map[string]string) []*tree.Node {
 		}
 		host, name := hostOf(address), ""
 		for name == "" || urls[name] != "" {
-			if uses[host]++; uses[host] == 1 {
-				name = host
-			} else {
+			name = host
+			if uses[host]++; uses[host] > 1 {
 				name = fmt.Sprintf("%s_%d", host, uses[host])
 			}
 		}

@@ -78,15 +78,13 @@ func (p *Place) needsByFolder() Evidence {
 		name, dirs = path.Base(path.Dir(p.path)), dirs[:max(len(dirs)-1, 0)]
 	}
 	switch g := p.Generator; {
-	case listing.IsHidden(p.path), hasForeign(p.contentDir), !p.served && (g == Hugo || g == Zola):
-		return Never
-	case strings.HasSuffix(p.path, ".excalidraw.md"), !p.HasSite() && isTemplate(p.path):
+	case listing.IsHidden(p.path), hasForeign(p.contentDir), !p.served && (g == Hugo || g == Zola),
+		strings.HasSuffix(p.path, ".excalidraw.md"), !p.HasSite() && isTemplate(p.path):
 		return Never
 	case p.InBlogFolder():
 		return NoEvidence
-	case slices.ContainsFunc(dirs, func(dir string) bool { return isForeign(dir) || referenceFolders[strings.ToLower(dir)] }):
-		return Never
-	case standingPages[strings.ToLower(name)], g == Jekyll, g == Docusaurus:
+	case slices.ContainsFunc(dirs, func(dir string) bool { return isForeign(dir) || referenceFolders[strings.ToLower(dir)] }),
+		standingPages[strings.ToLower(name)], g == Jekyll, g == Docusaurus:
 		return Never
 	case g == Obsidian:
 		return p.dialect.(*obsidian).needs(p)

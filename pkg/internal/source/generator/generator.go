@@ -228,10 +228,8 @@ func (r *Repository) generatorIn(dir string) Name {
 	if g := r.generatorOfConfig(dir); g != "" {
 		return g
 	}
-	for _, c := range r.generators {
-		if slices.ContainsFunc(c.packages, depends) {
-			return c.Generator
-		}
+	if i := slices.IndexFunc(r.generators, func(c conventions) bool { return slices.ContainsFunc(c.packages, depends) }); i >= 0 {
+		return r.generators[i].Generator
 	}
 	if gems := r.Config(path.Join(dir, "Gemfile")).Text; strings.Contains(gems, "jekyll") || strings.Contains(gems, "github-pages") {
 		return Jekyll

@@ -180,9 +180,8 @@ func (h *hugo) adjust(p *Page) {
 func (p *Page) expire(now time.Time, location *time.Location) {
 	for _, key := range []string{"expiryDate", "unpublishDate"} {
 		// Hugo writes the zero time for a date that is not set.
-		if date, err := article.ParseDate(p.text(key), location); err == nil && date.Year() > 1 && date.Before(now) {
-			p.MarkDraft("its " + key + " has passed")
-		}
+		date, err := article.ParseDate(p.text(key), location)
+		p.draftIf(err == nil && date.Year() > 1 && date.Before(now), "its "+key+" has passed")
 	}
 }
 

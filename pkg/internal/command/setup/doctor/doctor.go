@@ -107,8 +107,7 @@ func (d Doctor) Run(ctx context.Context) []Check {
 }
 
 // each returns the messages of the mistakes that config.Load found.
-func each(err error) []string {
-	var messages []string
+func each(err error) (messages []string) {
 	var joined interface{ Unwrap() []error }
 	if errors.As(err, &joined) {
 		for _, mistake := range joined.Unwrap() {

@@ -138,7 +138,10 @@ func (s *step) check(x *examination) {
 		s.checkCommitSteps()
 	}
 	s.checkPermissions(x.protected)
-	s.checkCheckout()
+	before := s.File.Jobs[s.Job].Steps[:s.Index]
+	if s.Runs("publish", "preview") && !slices.ContainsFunc(before, func(b workflow.Step) bool { return checksOut.MatchString(b.Uses + " " + b.Run) }) {
+		s.add(Failure, "Add `- uses: actions/checkout@v5` before it.", "nothing checks the repository out, so it sees no article")
+	}
 	if push := s.File.On["push"]; s.RunsOn("push", "publish") && x.branch != "" && !push.Takes(x.branch) {
 		s.add(Failure, "Add it to on.push.branches, or correct the branch setting.", "a push to %s, the branch that publishes, does not start it", x.branch)
 	}
@@ -192,13 +195,6 @@ func (s *step) checkPermissions(protectedBranch bool) {
 		s.add(Warning, "Add `permissions: {"+wanted+"}`.", "it names no permissions, and a repository's default is usually read-only")
 	} else {
 		s.add(verdict, "Add `"+wanted+"` to its permissions.", "its token may not write %s", strings.Join(lacking, " or "))
-	}
-}
-
-func (s *step) checkCheckout() {
-	before := s.File.Jobs[s.Job].Steps[:s.Index]
-	if !slices.ContainsFunc(before, func(b workflow.Step) bool { return checksOut.MatchString(b.Uses + " " + b.Run) }) && s.Runs("publish", "preview") {
-		s.add(Failure, "Add `- uses: actions/checkout@v5` before it.", "nothing checks the repository out, so it sees no article")
 	}
 }
 

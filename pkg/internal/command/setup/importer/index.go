@@ -132,10 +132,7 @@ func (x *index) place(c exported) (linked bool, doubt string) {
 }
 
 func resemblance(c exported, a *article, how string) string {
-	other := a.path
-	if other == "" {
-		other = "a post on " + strings.Join(a.accounts, " and ")
-	}
+	other := cmp.Or(a.path, "a post on "+strings.Join(a.accounts, " and "))
 	return fmt.Sprintf("skipped %q, which has the same %s as %s. If they are one article, add `%s: %s` to its file; if not, import again once one has another %[2]s.",
 		c.Post.Title, how, other, c.account.Platform.IDKey(), c.ID)
 }

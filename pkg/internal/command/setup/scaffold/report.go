@@ -44,7 +44,11 @@ func (p *project) forecast(out io.Writer, now time.Time) {
 		fmt.Fprintln(out, "  posts nothing")
 	}
 	if len(sent) > 0 {
-		fmt.Fprintf(out, "  posts %s, %s, unless the account has it already\n", plural.Count(len(sent), "article"), p.pace())
+		pace := "all at once"
+		if p.config.DailyLimit != 0 {
+			pace = fmt.Sprintf("at most %d a day on each account", p.config.DailyLimit)
+		}
+		fmt.Fprintf(out, "  posts %s, %s, unless the account has it already\n", plural.Count(len(sent), "article"), pace)
 		list(out, sent)
 	}
 	if len(stuck) > 0 {
@@ -80,13 +84,6 @@ func obstacle(a preview.Article) string {
 		return a.Path + ": " + a.Outcomes()[0].Why
 	}
 	return fmt.Sprintf("%s:%d: %s", a.Path, a.Problems[i].Line, a.Problems[i].Message)
-}
-
-func (p *project) pace() string {
-	if p.config.DailyLimit == 0 {
-		return "all at once"
-	}
-	return fmt.Sprintf("at most %d a day on each account", p.config.DailyLimit)
 }
 
 func list(out io.Writer, lines []string) {

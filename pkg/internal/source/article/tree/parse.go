@@ -111,9 +111,7 @@ func (c *yamlConverter) fields(n *Node, y *yaml.Node, depth int) error {
 		child.key = position{key.Line, key.Column}
 		n.Children = append(n.Children, child)
 	}
-	if merged != nil {
-		n.Children = append(merged, n.Children...) // The map's own keys win.
-	}
+	n.Children = slices.Insert(n.Children, 0, merged...) // The map's own keys win.
 	return nil
 }
 
@@ -162,8 +160,7 @@ func parseTOML(src []byte) (*Node, error) {
 		}
 	}
 	if err := r.Error(); err != nil {
-		var syntax *unstable.ParserError
-		if errors.As(err, &syntax) && syntax.Highlight != nil {
+		if syntax, ok := errors.AsType[*unstable.ParserError](err); ok && syntax.Highlight != nil {
 			r.lines.at(cap(src) - cap(syntax.Highlight)) // Highlight is a part of src.
 		}
 		return nil, &SyntaxError{r.lines.at(0), err}
@@ -271,9 +268,8 @@ func (r *tomlReader) value(v *unstable.Node, line, depth int) (*Node, error) {
 func parseJSON(src []byte) (*Node, error) {
 	lines := lineCounter{src: src}
 	// The token reader's offsets are unreliable after a fault, so check first.
-	var syntax *json.SyntaxError
-	if err := json.Unmarshal(src, new(json.RawMessage)); errors.As(err, &syntax) {
-		return nil, &SyntaxError{lines.at(int(syntax.Offset) - 1), err}
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(src, new(json.RawMessage))); ok {
+		return nil, &SyntaxError{lines.at(int(syntax.Offset) - 1), syntax}
 	}
 	r := jsonReader{json.NewDecoder(bytes.NewReader(src)), lines}
 	r.UseNumber()
