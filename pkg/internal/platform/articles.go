@@ -1,10 +1,13 @@
 package platform
 
 import (
+	"regexp"
+
 	"github.com/org/omni-publish/pkg/internal/content/flavor"
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
 	"github.com/org/omni-publish/pkg/internal/content/normalize"
 	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/source/article/tree"
 )
 
 // Articles says what a platform takes as an article. The zero value takes
@@ -56,3 +59,85 @@ type Look struct {
 
 // RoomForMarker is what a client may add to a body to know its post again, in bytes.
 const RoomForMarker = 100
+
+// Tools says how to recognise the work of the other tools that post to a
+// platform, so that an author who comes from one gets no second copy.
+type Tools struct {
+	// Keys are the front matter keys in which they record a post. NAME_id and
+	// NAME_url are read for any platform that takes articles.
+	Keys []Key
+	// SyncKey is a key that is true or false, and says whether to post there.
+	SyncKey string
+	// SlugBeside are keys that show a file's slug to be the post's. If there are
+	// any, each of Keys shows it too.
+	SlugBeside []string
+	// Action matches part of an Action's name, and Command a command in a script.
+	Action, Command *regexp.Regexp
+}
+
+// A Key is a front matter key that holds a post's id or address.
+type Key struct {
+	Name string
+	// IDOnly marks a key in which an address means something else.
+	IDOnly bool
+	// OptsOut marks a key in which false keeps the article off the platform.
+	OptsOut bool
+}
+
+// A Layout describes a repository that has no site, and holds the platform's own
+// Markdown. The platform's name is then a value of the generator setting.
+type Layout struct {
+	// Aliases are other values of that setting, in lower case.
+	Aliases []string
+	// Packages are dependencies in package.json that give such a repository away.
+	Packages []string
+	Manifest Manifest
+	// Recognize judges a file in a repository that nothing else gives away.
+	Recognize func(File) Likeness
+	Backup    *Backup
+}
+
+// A Manifest is a JSON file that lists articles, each with the id of its post.
+// File is empty if there is none.
+type Manifest struct{ File, PathKey, IDKey string }
+
+// A Backup is a folder of files that the platform wrote, in which a draft lacks
+// only its date.
+type Backup struct {
+	// FileName matches the name of such a file, less its extension.
+	FileName       *regexp.Regexp
+	IDKey, DateKey string
+}
+
+// A File is an article as Layout.Recognize sees it.
+type File struct {
+	// Name is that of the file or its bundle, less the extension.
+	Name, Slug string
+	Front      *tree.Node
+	// PostKeys are the keys in which it names a post.
+	PostKeys []string
+}
+
+// Likeness is how much a file looks like a platform's own. The greatest wins.
+type Likeness int
+
+// The degrees of likeness.
+const (
+	Unlike Likeness = iota
+	Likely
+	Certain
+)
+
+// Export says how import writes the posts of a platform whose clients are Exporters.
+type Export struct {
+	// In a repository without a site, a file is written as the platform's own
+	// tools would: IDKey replaces NAME_id, HomeKey holds the account's name and
+	// brings a slug with it, and SaysPublished puts published in place of draft.
+	IDKey, HomeKey string
+	SaysPublished  bool
+	// SendsSlug reports that an edit sends the slug, so that another would move the post.
+	SendsSlug bool
+	// Omits names, in prose, the fields that the platform does not give back, and
+	// OmittedKeys the front matter that holds them.
+	Omits, OmittedKeys string
+}

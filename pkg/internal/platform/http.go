@@ -72,9 +72,8 @@ func transportError(ctx context.Context, effect Effect, u *url.URL, err error) *
 		return Harmless.Failure("cannot connect to %s: %v", u.Host, err)
 	case ctx.Err() != nil:
 		return effect.Failure("%s did not answer in time", u.Host)
-	default:
-		return effect.Failure("the connection to %s broke: %v", u.Host, err)
 	}
+	return effect.Failure("the connection to %s broke: %v", u.Host, err)
 }
 
 // neverLeft reports whether err proves that no byte of the request was sent.

@@ -18,7 +18,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/notify/watchdog"
 	"github.com/org/omni-publish/pkg/internal/source/site"
-	"github.com/org/omni-publish/pkg/internal/wording/plural"
+	"github.com/org/omni-publish/pkg/internal/wording/phrase"
 )
 
 // A debt is what one item's file is owed.
@@ -109,7 +109,7 @@ func unrecorded(s *ledger.State, results []engine.Result) map[string]map[string]
 // logWriteBack reports how it went, and returns why it failed, if it did.
 func logWriteBack(log *run.Log, result writeback.Result, err error, alwaysPull bool) string {
 	if result.Committed > 0 {
-		log.Logf("committed the URLs to %s", plural.Count(result.Committed, "file"))
+		log.Logf("committed the URLs to %s", phrase.Count(result.Committed, "file"))
 	}
 	if result.Pull.Number != 0 {
 		message := "The URLs wait in the pull request " + result.Pull.URL

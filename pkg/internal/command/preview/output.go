@@ -16,7 +16,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/wording/gfm"
-	"github.com/org/omni-publish/pkg/internal/wording/plural"
+	"github.com/org/omni-publish/pkg/internal/wording/phrase"
 )
 
 // maxNamed is how many articles that are left for the same reason the table
@@ -44,7 +44,7 @@ func (p Preview) Table() string {
 			fmt.Fprint(table, a.rows(a.Path))
 		case !counted[fate]:
 			counted[fate] = true
-			fmt.Fprint(table, a.rows("("+plural.Count(alike[fate], "article")+")"))
+			fmt.Fprint(table, a.rows("("+phrase.Count(alike[fate], "article")+")"))
 		}
 	}
 	_ = table.Flush() // A builder cannot fail.
@@ -90,7 +90,7 @@ func (p Preview) Annotations() []runner.Annotation {
 	idle := slices.Concat(idleErrors, idleWarnings)
 	if more := len(idle) - maxIdle; more > 0 {
 		idle = append(idle[:maxIdle], runner.Annotation{Level: runner.Notice,
-			Message: "The articles that are left alone have " + plural.Count(more, "more problem") + "; preview --html DIR and --json show them all."})
+			Message: "The articles that are left alone have " + phrase.Count(more, "more problem") + "; preview --html DIR and --json show them all."})
 	}
 	return append(annotations, idle...)
 }
@@ -146,7 +146,7 @@ func (p Preview) Markdown(limit int) string {
 	for i, a := range p.Ranked() {
 		section := a.markdown()
 		if out.Len()+len(section) > limit {
-			fmt.Fprintf(&out, "\nThere is no room for %s; `omni-publish preview` shows them all.\n", plural.Count(len(p.Articles)-i, "more article"))
+			fmt.Fprintf(&out, "\nThere is no room for %s; `omni-publish preview` shows them all.\n", phrase.Count(len(p.Articles)-i, "more article"))
 			break
 		}
 		out.WriteString(section)

@@ -26,7 +26,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/checkout"
 	"github.com/org/omni-publish/pkg/internal/source/site"
-	"github.com/org/omni-publish/pkg/internal/wording/plural"
+	"github.com/org/omni-publish/pkg/internal/wording/phrase"
 )
 
 // Input is what a preview is made from.
@@ -163,7 +163,7 @@ func (a Article) Count(severity post.Severity) string {
 	if n == 0 {
 		return ""
 	}
-	return plural.Count(n, string(severity))
+	return phrase.Count(n, string(severity))
 }
 
 func isError(p post.Problem) bool { return p.Severity == post.Error }
@@ -402,5 +402,5 @@ func (p Preview) Tally() string {
 			parts = append(parts, fmt.Sprintf("%d %s", n, tallies[action]))
 		}
 	}
-	return strings.TrimSuffix(plural.Count(len(p.Articles), "article")+": "+strings.Join(parts, ", "), ": ")
+	return strings.TrimSuffix(phrase.Count(len(p.Articles), "article")+": "+strings.Join(parts, ", "), ": ")
 }

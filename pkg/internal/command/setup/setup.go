@@ -47,12 +47,9 @@ const longestWait = time.Minute
 // the delays while it fails in a way that may pass.
 func Ask[T any](ctx context.Context, c clock.Clock, delays []time.Duration, request func(context.Context) (T, error)) (T, error) {
 	answer, err := request(ctx)
-	for _, delay := range delays {
-		if err == nil {
-			break
-		}
+	for ; err != nil && len(delays) > 0; delays = delays[1:] {
 		e := platform.AsError(err)
-		if wait := max(delay, e.RetryAfter); e.Class != platform.RateLimited && !e.Repeatable || e.RetryAfter > longestWait || c.Sleep(ctx, wait) != nil {
+		if e.Class != platform.RateLimited && !e.Repeatable || e.RetryAfter > longestWait || c.Sleep(ctx, max(delays[0], e.RetryAfter)) != nil {
 			break
 		}
 		answer, err = request(ctx)

@@ -52,9 +52,8 @@ func (r *Remote) Swap(ctx context.Context, c store.Change) (*store.Tree, error) 
 		return tree, nil
 	case old:
 		return nil, cmp.Or(pushErr, errors.New("the server took the push, but nothing landed"))
-	default:
-		return nil, store.ErrMoved
 	}
+	return nil, store.ErrMoved
 }
 
 // CanPush asks whether the token may push, and pushes nothing.
@@ -127,7 +126,7 @@ type builder struct {
 	fresh *memory.Storage
 }
 
-func (b builder) commit(c store.Change) (plumbing.Hash, error) {
+func (b builder) commit(c store.Change) (id plumbing.Hash, err error) {
 	author := object.Signature{Name: c.Author.Name, Email: c.Author.Email, When: c.When.UTC()}
 	commit := &object.Commit{Author: author, Committer: author, Message: c.Message + "\n"}
 	var root plumbing.Hash
@@ -138,7 +137,6 @@ func (b builder) commit(c store.Change) (plumbing.Hash, error) {
 		}
 		root, commit.ParentHashes = parent.TreeHash, []plumbing.Hash{parent.Hash}
 	}
-	var err error
 	if commit.TreeHash, err = b.tree(root, c.Files); err != nil {
 		return plumbing.ZeroHash, err
 	}

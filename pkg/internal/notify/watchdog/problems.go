@@ -12,7 +12,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/notify/why"
 	"github.com/org/omni-publish/pkg/internal/secret"
-	"github.com/org/omni-publish/pkg/internal/wording/plural"
+	"github.com/org/omni-publish/pkg/internal/wording/phrase"
 )
 
 // CommandPrefix begins a comment that answers the issue.
@@ -142,13 +142,13 @@ func (w Watch) queue(s *ledger.State, a ledger.Account) (problems []Problem) {
 	}
 	if len(overdue) > 0 {
 		problems = append(problems, Problem{
-			Sort: Overdue, Subject: a.Name, Title: fmt.Sprintf("%s has %s overdue by more than 24 hours", a.Name, plural.Count(len(overdue), "job")), Evidence: list(overdue),
+			Sort: Overdue, Subject: a.Name, Title: fmt.Sprintf("%s has %s overdue by more than 24 hours", a.Name, phrase.Count(len(overdue), "job")), Evidence: list(overdue),
 			Fix:      "Check that a scheduled run has this account's secret. GitHub turns a schedule off after 60 days without activity. If you have stopped using the account, retire it:",
 			Commands: []string{"skip " + a.Name},
 		})
 	}
 	if len(blocked) > 0 {
-		problems = append(problems, Problem{Sort: Blocked, Subject: a.Name, Title: fmt.Sprintf("%s has %s that cannot go yet", a.Name, plural.Count(len(blocked), "article")), Evidence: list(blocked)})
+		problems = append(problems, Problem{Sort: Blocked, Subject: a.Name, Title: fmt.Sprintf("%s has %s that cannot go yet", a.Name, phrase.Count(len(blocked), "article")), Evidence: list(blocked)})
 	}
 	return problems
 }

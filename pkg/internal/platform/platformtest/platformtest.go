@@ -16,6 +16,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/sandbox"
 )
 
 // A Server is a platform on which one account has no posts yet.
@@ -205,4 +206,48 @@ func (f *fixture) classified(err error) *platform.Error {
 		f.Errorf("the error is empty, or quotes the secret or a page: %q", text)
 	}
 	return e
+}
+
+// StandIn returns the default user's account on the stand-in for profile, in a
+// world that goes by clk.
+func StandIn(w *sandbox.World, clk clock.Clock, profile *platform.Profile) Server {
+	service := sandbox.Service(profile.Name)
+	return Server{
+		Account: platform.Account{
+			SecretName: "THE_SECRET",
+			Secret:     w.Platform(service).Secret(sandbox.DefaultUser),
+			Fields:     w.Platform(service).Fields(sandbox.DefaultUser),
+		},
+		Transport: w.Transport(),
+		Clock:     clk,
+		Public: func() (public []Public) {
+			for _, p := range w.Posts(service) {
+				if p.Public {
+					public = append(public, Public{ID: p.ID, Text: p.Body})
+				}
+			}
+			return public
+		},
+	}
+}
+
+// pieces are what announcements are made of, and what trips their parsers.
+var pieces = []string{
+	" ", " ", " ", "\n", "\n\n", "\u00a0", "\u200b", "tea", "Zoë", "e\u0301", "\u0301", "日本語", "。", "👨‍👩‍👧‍👦", "🇩🇪", "❤️", "क्षि", "42",
+	".", ",", ":", "…", "...", "(", ")", "[", "]", `"`, "<", "&", "_", "-", "/", "=", "?",
+	"@", "＠", "@ann.test", "@ann@b.social", "me@b.dev", "#", "#go", "＃日本",
+	"https://", "https://b.dev", "HTTP://b.dev/a_(b)", "https://b.dev/?a=1&b=%20", "https://b.dev/" + strings.Repeat("long/", 60),
+	"{", "}", "{title}", "{description}", "{url}", "{hashtags}",
+}
+
+// Texts returns n awkward texts, the same ones each time. As the seeds of a fuzz
+// target they make it a property test too.
+func Texts(n int) []string {
+	random, texts := rand.New(rand.NewPCG(1, 2)), make([]string, n)
+	for i := range texts {
+		for range random.IntN(12) {
+			texts[i] += pieces[random.IntN(len(pieces))]
+		}
+	}
+	return texts
 }

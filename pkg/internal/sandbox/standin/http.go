@@ -132,3 +132,87 @@ func (a Answer) RetryAfter(wait time.Duration) Answer {
 
 // Seconds rounds d up.
 func Seconds(d time.Duration) int { return int((d + time.Second - 1) / time.Second) }
+
+// A Route ties a handler to a pattern such as "PUT /api/articles/*", where *
+// stands for one segment of the path and a final ** for the rest.
+type Route[H any] struct {
+	Pattern string
+	Handle  H
+}
+
+// Routes are tried in order.
+type Routes[H any] []Route[H]
+
+// Match returns the first route for r's method and path, and sets r.Args.
+func (routes Routes[H]) Match(r *Request, path string) (Route[H], bool) {
+	for _, route := range routes {
+		if args, ok := matchPath(route.Pattern, r.Method+" "+path); ok {
+			r.Args = args
+			return route, true
+		}
+	}
+	return Route[H]{}, false
+}
+
+// Describe names r by its route, and takes anything but a read for a write.
+func (routes Routes[H]) Describe(r *Request, path string) Call {
+	route, _ := routes.Match(r, path)
+	return Call{Op: route.Pattern, Writes: r.Method != http.MethodGet && r.Method != http.MethodHead}
+}
+
+func matchPath(pattern, path string) (args []string, ok bool) {
+	for pattern != "" && path != "" {
+		if pattern == "**" {
+			return append(args, path), true
+		}
+		var want, got string
+		want, pattern, _ = strings.Cut(pattern, "/")
+		got, path, _ = strings.Cut(path, "/")
+		if want == "*" {
+			args = append(args, got)
+		} else if want != got {
+			return nil, false
+		}
+	}
+	return args, pattern == path
+}
+
+// A Limit allows so many events in each period, counted from the epoch.
+type Limit struct {
+	Most int
+	Per  time.Duration
+}
+
+type bucket struct {
+	limit Limit
+	key   string
+}
+
+type tally struct {
+	period time.Time
+	used   int
+}
+
+// Take counts cost events under key. It returns what is left of the limit, which
+// is negative once it has been passed, and the wait for the next period. It needs the lock.
+func (c *Core[S, A]) Take(limit Limit, key string, cost int) (left int, wait time.Duration) {
+	period := c.Now.Truncate(limit.Per)
+	t := c.tallies[bucket{limit, key}]
+	if !t.period.Equal(period) {
+		t = tally{period: period}
+	}
+	t.used += cost
+	c.tallies[bucket{limit, key}] = t
+	return limit.Most - t.used, period.Add(limit.Per).Sub(c.Now)
+}
+
+// Exceeds takes from each limit in turn. It returns the first that has run out
+// and the wait for it, which is zero if none has. It needs the lock.
+func (c *Core[S, A]) Exceeds(key string, cost int, limits ...Limit) (Limit, time.Duration) {
+	for _, limit := range limits {
+		if left, wait := c.Take(limit, key, cost); left < 0 {
+			return limit, wait
+		}
+	}
+	return Limit{}, 0
+}

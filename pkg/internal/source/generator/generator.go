@@ -286,7 +286,10 @@ func (r *Repository) Locate(file string, g Name) *Place {
 	if around != nil {
 		key.root = around.Root
 	} else {
-		key.root = r.conventions(key.generator).likelyRoot(file)
+		// The likely root is above the first folder that lies directly in one.
+		dirs, top := listing.Folders(file), r.conventions(key.generator).top
+		depth := slices.IndexFunc(dirs, func(dir string) bool { return top[dir] })
+		key.root = path.Join(".", path.Join(dirs[:max(depth, 0)]...))
 	}
 	if r.assumed[key] == nil {
 		r.assumed[key] = r.newProject(key.generator, key.root)
@@ -296,12 +299,6 @@ func (r *Repository) Locate(file string, g Name) *Place {
 
 func (r *Repository) conventions(g Name) conventions {
 	return r.generators[slices.IndexFunc(r.generators, func(c conventions) bool { return c.Generator == g })]
-}
-
-func (c conventions) likelyRoot(file string) string {
-	dirs := listing.Folders(file)
-	top := slices.IndexFunc(dirs, func(dir string) bool { return c.top[dir] })
-	return path.Join(".", path.Join(dirs[:max(top, 0)]...))
 }
 
 // readManifests notes the ids that other tools keep in dir, outside the articles.

@@ -151,10 +151,7 @@ func SiteAddress(text string) string {
 	if host, _, _ := strings.Cut(text, "/"); !strings.Contains(text, "://") && strings.Contains(strings.Trim(host, "."), ".") {
 		text = "https://" + text
 	}
-	if !article.IsWebURL(text) || strings.ContainsAny(text, " ?#{}<>$") {
-		return ""
-	}
-	if u, _ := url.Parse(text); u.User != nil {
+	if u, _ := url.Parse(text); !article.IsWebURL(text) || strings.ContainsAny(text, " ?#{}<>$") || u.User != nil {
 		return ""
 	}
 	return text

@@ -1,7 +1,10 @@
 // Package phrase puts words together in English.
 package phrase
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // List returns "a, b and c", with the given word in the place of "and".
 func List(items []string, conjunction string) string {
@@ -10,4 +13,12 @@ func List(items []string, conjunction string) string {
 	}
 	last := len(items) - 1
 	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
+}
+
+// Count returns "1 error" or "2 errors".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
 }

@@ -19,7 +19,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 	"github.com/org/omni-publish/pkg/internal/wording/phrase"
-	"github.com/org/omni-publish/pkg/internal/wording/plural"
 )
 
 // An Import brings posts into one repository.
@@ -123,7 +122,7 @@ func (im Import) place(index *index, a engine.Account, copies []exported) {
 			doubts = append(doubts, doubt)
 		}
 	}
-	fmt.Fprintf(im.Out, "%s: %s, %d already in the repository\n", a.Name, plural.Count(len(copies), "post"), named)
+	fmt.Fprintf(im.Out, "%s: %s, %d already in the repository\n", a.Name, phrase.Count(len(copies), "post"), named)
 	for _, doubt := range doubts {
 		fmt.Fprintf(im.Out, "  %s\n", doubt)
 	}
@@ -143,7 +142,7 @@ func (im Import) writeAll(folder folder, unfiled []*article) error {
 	if len(unfiled) == 0 || im.Config.DryRun {
 		return nil
 	}
-	fmt.Fprintf(im.Out, "\nImported %s. The next publish links them, with no write and no announcement.\n", plural.Count(len(unfiled), "article"))
+	fmt.Fprintf(im.Out, "\nImported %s. The next publish links them, with no write and no announcement.\n", phrase.Count(len(unfiled), "article"))
 	return im.review(folder, public)
 }
 
