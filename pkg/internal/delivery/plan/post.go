@@ -34,7 +34,10 @@ func (p *Plan) post(e *site.Entry, item ledger.Item, account ledger.Account) boo
 	case !slices.Contains(p.Accounts, account.Name):
 		p.leaveForOwner(job, draft)
 	default:
-		job.Follow()
+		if job.Adopted() {
+			job.Follow()
+			p.Tx.PutJob(job)
+		}
 		p.want(e, job, draft, p.target(account))
 	}
 	return addressed && (!backlog || job.Exists() || job.InDoubt())
@@ -70,7 +73,6 @@ func (p *Plan) want(e *site.Entry, job ledger.Job, draft bool, target render.Tar
 	old := job.Want()
 	settled := job.State() == ledger.Published || job.Standing().Reason.Code == ledger.DraftSaved && draft
 	if settled && job.UpToDate() && !job.Blocked() && old.Revision == p.revision(e, old.Images) {
-		p.Tx.PutJob(job)
 		return
 	}
 	var made post.Post

@@ -133,6 +133,9 @@ func (w Watch) queue(s *ledger.State, a ledger.Account) (problems []Problem) {
 	var overdue, blocked []ledger.Job
 	agenda := plan.AgendaOf(s, a.Name, w.Now, w.Location)
 	for job := range s.JobsOn(a.Name) {
+		if !job.Waiting() && !job.Blocked() {
+			continue
+		}
 		item, _ := s.Item(job.ID.Item)
 		if job.Turn().Blocked.Code == ledger.Obstacle {
 			blocked = append(blocked, job)
