@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -105,11 +106,26 @@ func number(ts *testscript.TestScript, text string) int {
 // cmdSeed adds a post that someone else made, and sets $ID and $URL.
 func cmdSeed(ts *testscript.TestScript, s *scene, args []string) {
 	v := pairs(args[1:])
-	p := s.world.Platform(sandbox.Service(args[0])).Seed(sandbox.Post{
-		Title: v["title"], Body: v["body"], Canonical: v["canonical"], Tags: strings.Fields(v["tags"]), Public: v["draft"] == "",
-	})
-	ts.Setenv("ID", p.ID)
-	ts.Setenv("URL", p.URL)
+	seed := sandbox.Post{Title: v["title"], Body: v["body"], Canonical: v["canonical"], Tags: strings.Fields(v["tags"]), Public: v["draft"] == ""}
+	if v["age"] != "" {
+		seed.Created = s.Now().Add(-duration(ts, v["age"]))
+	}
+	for range max(number(ts, v["times"]), 1) {
+		p := s.world.Platform(sandbox.Service(args[0])).Seed(seed)
+		ts.Setenv("ID", p.ID)
+		ts.Setenv("URL", p.URL)
+	}
+}
+
+// scheduleDraft has Hashnode publish its latest draft after a time; "off" cancels that.
+func scheduleDraft(ts *testscript.TestScript, s *scene, after string) {
+	var at time.Time
+	if after != "off" {
+		at = s.Now().Add(duration(ts, after))
+	}
+	if posts := s.world.Hashnode.Posts(); len(posts) == 0 || !s.world.Hashnode.Schedule(posts[len(posts)-1].ID, at) {
+		ts.Fatalf("there is no draft to schedule")
+	}
 }
 
 func cmdDelete(ts *testscript.TestScript, s *scene, args []string) {
@@ -129,6 +145,21 @@ func cmdSet(ts *testscript.TestScript, s *scene, args []string) {
 		w.Hashnode.SetUser("", func(a *fakehashnode.Account) { a.NoPro = on })
 	case "mastodon-ignores-keys":
 		w.Mastodon.Set(func(sw *fakemastodon.Switches) { sw.Keys = fakemastodon.KeysIgnored })
+	case "mastodon-is-snac":
+		w.Mastodon.Set(func(sw *fakemastodon.Switches) { sw.Software = fakemastodon.Snac })
+	case "mastodon-rewrites":
+		when := map[string]fakemastodon.Rewriting{"by-default": fakemastodon.RewritesByDefault, "always": fakemastodon.RewritesAlways}[args[1]]
+		w.Mastodon.Set(func(sw *fakemastodon.Switches) { sw.Rewrites = when })
+	case "mastodon-no-source":
+		w.Mastodon.Set(func(sw *fakemastodon.Switches) { sw.NoSource = on })
+	case "hashnode-deleted-drafts-answer":
+		w.Hashnode.Set(func(sw *fakehashnode.Switches) { sw.DeletedDraftsAnswer = on })
+	case "hashnode-masks-errors":
+		w.Hashnode.Set(func(sw *fakehashnode.Switches) { sw.MaskErrors = on })
+	case "hashnode-fails-on":
+		w.Hashnode.Set(func(sw *fakehashnode.Switches) { sw.FailsOn = args[1] })
+	case "hashnode-schedule":
+		scheduleDraft(ts, s, args[1])
 	case "bluesky-access-expired":
 		w.Bluesky.ExpireAccess("")
 	case "bluesky-refresh-expired":

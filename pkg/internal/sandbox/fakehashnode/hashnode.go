@@ -43,6 +43,14 @@ type Switches struct {
 	ErrorStatuses bool
 	// KeepDrafts leaves a published draft behind, to be published again.
 	KeepDrafts bool
+	// DeletedDraftsAnswer lets a soft-deleted draft, which no list has, be read,
+	// changed and published by its id.
+	DeletedDraftsAnswer bool
+	// MaskErrors hides every error whose code is not among the documented five.
+	MaskErrors bool
+	// FailsOn, if set, is a text for which any write that has it in the title fails
+	// for good, with the general code.
+	FailsOn string
 	// AlterMarkdown drops HTML comments and outer whitespace on reading.
 	AlterMarkdown bool
 	// MaxPage clamps "first": 100 to begin with. Drafts never exceed 50.
@@ -77,7 +85,7 @@ func New(c clock.Clock, url string) *Server {
 	s.Switches = Switches{Staleness: 25 * time.Second, MaxPage: 100}
 	s.Storage = standin.Storage[document]{ID: (*document).key, View: view, Seed: s.seed, Hidden: (*document).removed, Delete: s.remove}
 	s.Init(c, url, standin.Behaviour{
-		Serve: s.serve, Describe: describe, Fail: fail,
+		Serve: s.serve, Describe: describe, Fail: fail, CatchUp: s.catchUp,
 		Secret: standin.Secrets("5a4db0c5-%04d-4000-8000-%012d"),
 	})
 	return s
@@ -133,6 +141,9 @@ func (s *Server) serve(r *standin.Request) standin.Answer {
 		return standin.JSON(http.StatusBadRequest, response{Errors: []*failure{failf("BAD_REQUEST", "POST a JSON object with a query.")}})
 	}
 	result := s.execute(body, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+	if s.Switches.MaskErrors {
+		result.Errors = standin.Map(result.Errors, masked)
+	}
 	if len(result.Errors) > 0 && s.Switches.ErrorStatuses {
 		return standin.JSON(cmp.Or(errorStatuses[result.Errors[0].Extensions["code"]], http.StatusBadRequest), result)
 	}
@@ -161,7 +172,7 @@ func (s *Server) execute(body envelope, token string) response {
 var errorStatuses = map[any]int{unauthenticated: http.StatusUnauthorized, forbidden: http.StatusForbidden, notFound: http.StatusNotFound}
 
 func fail(status int, wait time.Duration) standin.Answer {
-	err := failf(internalError, "Internal server error")
+	err := generalFailure()
 	switch status {
 	case http.StatusTooManyRequests:
 		return standin.Text(status, "text/plain", "Too many requests").RetryAfter(wait)
@@ -169,6 +180,16 @@ func fail(status int, wait time.Duration) standin.Answer {
 		err = signInFirst()
 	}
 	return standin.JSON(status, response{Errors: []*failure{err}})
+}
+
+func generalFailure() *failure { return failf(internalError, "Internal server error") }
+
+func masked(f *failure) *failure {
+	switch f.Extensions["code"] {
+	case unauthenticated, forbidden, notFound, badInput:
+		return f
+	}
+	return generalFailure()
 }
 
 func signInFirst() *failure { return failf(unauthenticated, "You must be authenticated.") }

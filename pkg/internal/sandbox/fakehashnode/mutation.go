@@ -68,6 +68,7 @@ func (v *visit) discard(d *document, _ input) (any, *failure) {
 
 func (v *visit) publishDraft(draft *document, _ input) (any, *failure) {
 	r := draft.latest()
+	r.removed, r.scheduled = false, time.Time{}
 	if !r.ownSlug {
 		r.slug = ""
 	}
@@ -86,6 +87,8 @@ func (v *visit) write(d *document, r revision, in input) (any, *failure) {
 		return nil, failf(forbidden, "Contributors cannot publish. Submit the draft for review.")
 	case !d.draft && strings.TrimSpace(r.title) == "":
 		return nil, failf(badInput, "A post needs a title.")
+	case v.Switches.FailsOn != "" && strings.Contains(r.title, v.Switches.FailsOn):
+		return nil, generalFailure()
 	case len(r.tags) > maxTags:
 		return nil, failf(badInput, "A post can have at most %d tags.", maxTags)
 	case len(in.CoAuthors) > maxCoAuthors:

@@ -85,7 +85,7 @@ func (v *visit) post(args arguments) (any, *failure) {
 func (v *visit) owned(draft bool, resolve func(*document, input) (any, *failure)) resolver {
 	return v.signedIn(func(args arguments) (any, *failure) {
 		d := v.Record(cmp.Or(args.ID, args.Input.ID, args.Input.DraftID))
-		exists := d != nil && d.draft == draft && d.at(v.asOf) != nil && !d.at(v.asOf).removed
+		exists := d != nil && d.draft == draft && d.at(v.asOf) != nil && (!d.at(v.asOf).removed || draft && v.Switches.DeletedDraftsAnswer)
 		switch {
 		case draft && (!exists || d.in.owner != v.user):
 			return nil, failf(notFound, "Draft not found")
@@ -165,10 +165,12 @@ func (v *visit) publicationObject(p publication) object {
 			return v.page(args, min(v.Switches.MaxPage, maxDraftPage), v.list(p, true, keep))
 		})
 	}
-	open, none := drafts(func(r *revision) bool { return !r.removed }), drafts(func(*revision) bool { return false })
+	open := drafts(func(r *revision) bool { return !r.removed && r.scheduled.IsZero() })
+	scheduled := drafts(func(r *revision) bool { return !r.removed && !r.scheduled.IsZero() })
+	none := drafts(func(*revision) bool { return false })
 	return object{
 		"id": p.id(), "url": "https://" + p.host(), "title": p.owner.Name + "'s blog", "author": userObject(p.owner),
-		"drafts": open, "allDrafts": open, "scheduledDrafts": none, "submittedDrafts": none,
+		"drafts": open, "allDrafts": open, "scheduledDrafts": scheduled, "allScheduledDrafts": scheduled, "submittedDrafts": none,
 		"posts": func(args arguments) (any, *failure) {
 			return v.page(args, v.Switches.MaxPage, v.list(p, false, func(r *revision) bool { return !r.removed && !r.delisted }))
 		},
@@ -219,6 +221,9 @@ func (v *visit) documentObject(d *document) object {
 		"publishedAt": cmp.Or(r.publishedAt, d.created).UTC().Format(iso), "updatedAt": cmp.Or(r.visible, d.created).UTC().Format(iso),
 		"author": userObject(d.in.owner), "preferences": object{"isDelisted": r.delisted},
 		"content": object{"markdown": markdown, "html": "<p>" + html.EscapeString(markdown) + "</p>"},
+	}
+	if !r.scheduled.IsZero() {
+		doc["scheduledDate"] = r.scheduled.UTC().Format(iso)
 	}
 	if r.cover != "" {
 		doc["coverImage"] = object{"url": r.cover}

@@ -63,7 +63,7 @@ type revision struct {
 	slug, canonical, cover string
 	seriesID               string
 	tags                   []string
-	publishedAt            time.Time
+	publishedAt, scheduled time.Time
 	ownSlug                bool
 	delisted, removed      bool
 }

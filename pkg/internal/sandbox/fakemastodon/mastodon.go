@@ -15,7 +15,7 @@ import (
 // Token is the default user's access token.
 const Token = "mastodon1sandbox1token"
 
-// Software decides how a server counts and reports a post's length.
+// Software decides how a server counts a post's length, and what else is peculiar to it.
 type Software int
 
 // The servers.
@@ -23,6 +23,9 @@ const (
 	Mastodon   Software = iota // 500 graphemes, of which a URL is 23
 	GoToSocial                 // 5,000 code points; excess is a 400
 	Pleroma                    // 5,000 graphemes, given only as v1's max_toot_chars
+	// Snac takes 100,000 characters and always rewrites them. It ignores keys and
+	// paging, lists no private status, and refuses a token without a word.
+	Snac
 )
 
 // A KeyMode is a way of treating Idempotency-Key. Two requests are concurrent
@@ -42,6 +45,9 @@ const (
 type Switches struct {
 	Software Software
 	Keys     KeyMode
+	Rewrites Rewriting
+	// NoSource answers 404 for a status's source.
+	NoSource bool
 	// MaxCharacters overrides the software's limit.
 	MaxCharacters int
 	// NoV2Instance answers 404 for /api/v2/instance.
@@ -113,6 +119,8 @@ func (s *Server) serve(r *standin.Request) standin.Answer {
 		return standin.HTML(http.StatusNotFound)
 	case e.scopes == "", e.open && r.Bearer() == "":
 		return e.serve(s, r, nil)
+	case s.Switches.Software == Snac && !token.Live():
+		return refuseSilently(r)
 	case token != nil && token.Revoked:
 		return refuse(http.StatusUnauthorized, "The access token was revoked")
 	case !token.Live():
@@ -129,6 +137,13 @@ func (s *Server) serve(r *standin.Request) standin.Answer {
 		return s.fail(http.StatusTooManyRequests, wait)
 	}
 	return s.withLimits(e.serve(s, r, token.User), left, wait)
+}
+
+func refuseSilently(r *standin.Request) standin.Answer {
+	if strings.HasSuffix(r.Path, "/verify_credentials") {
+		return standin.Text(http.StatusUnprocessableEntity, "text/html", "")
+	}
+	return standin.Text(http.StatusUnauthorized, "text/html", "")
 }
 
 func (a Account) allows(anyOf string) bool {

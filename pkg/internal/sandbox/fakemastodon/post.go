@@ -28,7 +28,7 @@ type key struct {
 }
 
 func (s *Server) post(r *standin.Request, u *user) standin.Answer {
-	keyed := r.Header.Get(keyHeader) != "" && s.Switches.Keys != KeysIgnored
+	keyed := r.Header.Get(keyHeader) != "" && s.Switches.Keys != KeysIgnored && s.Switches.Software != Snac
 	if keyed {
 		if answer, seen := s.repeat(r, u); seen {
 			return answer
@@ -82,6 +82,7 @@ func (s *Server) create(r *standin.Request, u *user) (*status, standin.Answer) {
 	st := &status{
 		id: s.newID(s.Now), owner: u, text: in.Get("status"), spoiler: in.Get("spoiler_text"),
 		visibility: cmp.Or(in.Get("visibility"), "public"), language: in.Get("language"), created: s.Now,
+		rewritten: s.rewrites(in.Get("content_type")),
 	}
 	tooLong := s.length(st.spoiler+st.text) > s.maxCharacters()
 	switch {

@@ -30,6 +30,7 @@ type statusJSON struct {
 	Sensitive  bool        `json:"sensitive"`
 	Account    accountJSON `json:"account"`
 	Reblog     *statusJSON `json:"reblog"`
+	Text       string      `json:"text,omitempty"`
 }
 
 func accountID(u *user) string { return fmt.Sprintf("1090000000%08d", u.ID) }
@@ -42,9 +43,13 @@ func (s *Server) statusJSON(st *status) *statusJSON {
 	if st == nil {
 		return nil
 	}
+	text := ""
+	if s.Switches.Software == Snac {
+		text = st.text
+	}
 	return &statusJSON{
-		st.key(), s.url(st), st.created.UTC().Format("2006-01-02T15:04:05.000Z"), s.render(st.text),
-		st.visibility, standin.Nullable(st.language), st.spoiler, st.spoiler != "", s.accountJSON(st.owner), s.statusJSON(st.boostOf),
+		st.key(), s.url(st), st.created.UTC().Format("2006-01-02T15:04:05.000Z"), s.render(st),
+		st.visibility, standin.Nullable(st.language), st.spoiler, st.spoiler != "", s.accountJSON(st.owner), s.statusJSON(st.boostOf), text,
 	}
 }
 
@@ -65,7 +70,7 @@ func (s *Server) show(r *standin.Request, reader *user) standin.Answer {
 
 func (s *Server) source(r *standin.Request, reader *user) standin.Answer {
 	st := s.Record(r.Args[0])
-	if !st.visibleTo(reader) {
+	if s.Switches.NoSource || !st.visibleTo(reader) {
 		return s.fail(http.StatusNotFound, 0)
 	}
 	return standin.OK(struct {
@@ -75,10 +80,20 @@ func (s *Server) source(r *standin.Request, reader *user) standin.Answer {
 	}{r.Args[0], st.text, st.spoiler})
 }
 
+// snacWindow is how many of an account's latest entries snac looks at.
+const snacWindow = 256
+
 func (s *Server) list(r *standin.Request, reader *user) standin.Answer {
 	owner := standin.Find(s.Users, func(u *user) bool { return accountID(u) == r.Args[0] })
 	if owner == nil {
 		return s.fail(http.StatusNotFound, 0)
+	}
+	all := standin.Filter(s.Records, func(st *status) bool { return st.owner == owner })
+	slices.SortFunc(all, func(a, b *status) int { return cmp.Compare(b.id, a.id) })
+	if s.Switches.Software == Snac {
+		public := standin.Filter(all, func(st *status) bool { return st.visibleTo(nil) })
+		own := standin.Filter(standin.Window(public, 0, snacWindow), func(st *status) bool { return !st.isBoost() })
+		return standin.OK(standin.Map(own, s.statusJSON))
 	}
 	id := func(name string) int64 {
 		n, _ := strconv.ParseInt(r.Query.Get(name), 10, 64)
@@ -86,10 +101,9 @@ func (s *Server) list(r *standin.Request, reader *user) standin.Answer {
 	}
 	above, below := max(id("since_id"), id("min_id")), cmp.Or(id("max_id"), math.MaxInt64)
 	noBoosts, _ := strconv.ParseBool(r.Query.Get("exclude_reblogs"))
-	found := standin.Filter(s.Records, func(st *status) bool {
-		return st.owner == owner && st.visibleTo(reader) && above < st.id && st.id < below && (!noBoosts || !st.isBoost())
+	found := standin.Filter(all, func(st *status) bool {
+		return st.visibleTo(reader) && above < st.id && st.id < below && (!noBoosts || !st.isBoost())
 	})
-	slices.SortFunc(found, func(a, b *status) int { return cmp.Compare(b.id, a.id) })
 
 	size, from := r.Size("limit", 20, cmp.Or(s.Switches.ShortPages, 40)), 0
 	if r.Query.Has("min_id") {
@@ -117,12 +131,14 @@ func (s *Server) instance(r *standin.Request, _ *user) standin.Answer {
 		} `json:"configuration,omitzero"`
 		Version string `json:"version"`
 	}
-	out.Version = [...]string{"4.6.6", "0.20.0", "2.7.2 (compatible; Pleroma 2.7.0)"}[s.Switches.Software]
+	out.Version = [...]string{"4.6.6", "0.20.0", "2.7.2 (compatible; Pleroma 2.7.0)", "4.0.0 (not true; really snac/2.75)"}[s.Switches.Software]
 	switch pleroma := s.Switches.Software == Pleroma; {
-	case r.Path == "/api/v2/instance" && (pleroma || s.Switches.NoV2Instance):
+	case r.Path == "/api/v2/instance" && (pleroma || s.Switches.Software == Snac || s.Switches.NoV2Instance):
 		return standin.HTML(http.StatusNotFound)
 	case pleroma:
 		out.MaxTootChars = s.maxCharacters()
+	case s.Switches.Software == Snac:
+		out.Configuration.Statuses.MaxCharacters, out.Configuration.Statuses.PerURL = s.maxCharacters(), 32
 	default:
 		out.Configuration.Statuses.MaxCharacters, out.Configuration.Statuses.PerURL = s.maxCharacters(), urlLength
 	}

@@ -15,6 +15,7 @@ type status struct {
 	visibility, language string
 	created              time.Time
 	boostOf              *status
+	rewritten            bool
 }
 
 func (st *status) key() string { return strconv.FormatInt(st.id, 10) }
@@ -39,7 +40,7 @@ func (s *Server) view(st *status) standin.Post {
 // seed adds a public status. Its ID, if given, is a number, and decides its
 // place in listings.
 func (s *Server) seed(p standin.Post) *status {
-	st := &status{id: s.newID(p.Created), owner: s.User(p.Owner), text: p.Body, visibility: "public", created: p.Created}
+	st := &status{id: s.newID(p.Created), owner: s.User(p.Owner), text: p.Body, visibility: "public", created: p.Created, rewritten: s.rewrites("")}
 	if p.ID != "" {
 		st.id = standin.Number(p.ID)
 	}

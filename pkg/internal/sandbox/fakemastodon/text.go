@@ -21,10 +21,7 @@ const (
 var entity = standin.Pattern(standin.LinkPattern + `|\B#[\pN_]*\pL[\pL\pM\pN_]*|\B@\w+(?:@[\w-]+(?:\.[\w-]+)+)?`)
 
 func (s *Server) maxCharacters() int {
-	if s.Switches.Software == Mastodon {
-		return cmp.Or(s.Switches.MaxCharacters, 500)
-	}
-	return cmp.Or(s.Switches.MaxCharacters, 5000)
+	return cmp.Or(s.Switches.MaxCharacters, [...]int{Mastodon: 500, GoToSocial: 5000, Pleroma: 5000, Snac: 100_000}[s.Switches.Software])
 }
 
 func (s *Server) length(text string) int {
@@ -59,18 +56,22 @@ func hashtags(text string) (tags []string) {
 	return tags
 }
 
-func (s *Server) render(text string) string {
+func (s *Server) render(st *status) string {
+	text, show := st.text, html.EscapeString
 	if text == "" {
 		return ""
+	}
+	if st.rewritten {
+		show = func(text string) string { return html.EscapeString(rewrite(text)) }
 	}
 	var out strings.Builder
 	done := 0
 	for _, at := range entity().FindAllStringIndex(text, -1) {
-		out.WriteString(html.EscapeString(text[done:at[0]]))
+		out.WriteString(show(text[done:at[0]]))
 		out.WriteString(s.anchor(text[at[0]:at[1]]))
 		done = at[1]
 	}
-	out.WriteString(html.EscapeString(text[done:]))
+	out.WriteString(show(text[done:]))
 	return "<p>" + strings.ReplaceAll(strings.ReplaceAll(out.String(), "\n\n", "</p><p>"), "\n", "<br />") + "</p>"
 }
 

@@ -19,6 +19,8 @@ type Behaviour struct {
 	Describe func(*Request) Call
 	// Fail words an error status as the service would. wait goes with a 429.
 	Fail func(status int, wait time.Duration) Answer
+	// CatchUp, if set, does what the service would have done unasked by now.
+	CatchUp func()
 	// Secret spells a user's nth credential.
 	Secret func(user, n int) string
 }
@@ -85,6 +87,9 @@ func (c *Core[S, A]) Enter() (leave func()) {
 		c.behaviour.Serve(next.request)
 	}
 	c.Now = now
+	if c.behaviour.CatchUp != nil {
+		c.behaviour.CatchUp()
+	}
 	return c.mu.Unlock
 }
 
