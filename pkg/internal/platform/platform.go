@@ -20,7 +20,8 @@ type Client interface {
 
 	// List returns the account's posts, or an error if any page failed. An
 	// article platform lists everything, drafts included, without the bodies.
-	// A social platform goes back at least to since.
+	// A social platform goes back at least to since, or else returns what it
+	// could read with an error whose cause is a CutShort.
 	List(ctx context.Context, since time.Time) ([]Existing, error)
 
 	// Prepare returns a handle by which p can be published and found again.

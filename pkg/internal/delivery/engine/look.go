@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -24,6 +25,9 @@ func (w *worker) list(ctx context.Context) error {
 	}
 	err := w.call(ctx, func() (err error) {
 		w.listing, err = w.account.Client.List(ctx, w.Clock.Now().Add(-lookBack))
+		if cut, ok := errors.AsType[platform.CutShort](err); ok {
+			w.cut, err = &cut, nil
+		}
 		return err
 	})
 	w.listed = err == nil
@@ -71,6 +75,9 @@ func (w *worker) look(ctx context.Context) error {
 		}
 		results = nil
 		for i, m := range match.All(clues, w.listing, w.remotes(tx.State)) {
+			if item, _ := tx.Item(jobs[i].ID.Item); m.Post == nil && m.Lookalike == "" && !w.listingCovers(item) {
+				m.Lookalike = w.cut.Error() + ", so this one may be there already"
+			}
 			if fate := w.applyMatch(tx, jobs[i], m); fate != "" {
 				results = append(results, Result{Job: jobs[i].ID, Fate: fate, URL: m.Post.URL})
 			}
@@ -86,6 +93,12 @@ func (w *worker) look(ctx context.Context) error {
 		w.report(r)
 	}
 	return nil
+}
+
+// listingCovers reports whether the listing would show a post about the item. Part
+// of one does only if the author has dated the item within it, in any time zone.
+func (w *worker) listingCovers(item ledger.Item) bool {
+	return w.cut == nil || !item.Date.Equal(item.Seen) && w.cut.Covers(item.Date.Add(-24*time.Hour))
 }
 
 func (w *worker) applyMatch(tx *ledger.Tx, job ledger.Job, m match.Match) Fate {

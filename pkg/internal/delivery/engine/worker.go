@@ -33,6 +33,8 @@ type worker struct {
 
 	listing []platform.Existing
 	listed  bool
+	// cut is set if the listing is only a part.
+	cut *platform.CutShort
 	// strikes counts the writes that went unanswered and were not found.
 	strikes int
 	// linksUntil is when the run stops waiting for the site to deploy.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/url"
 	"path"
+	"strconv"
 	"strings"
 	"time"
 
@@ -132,35 +133,41 @@ func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding
 	}
 }
 
-// maxPages bounds a listing at 2,000 posts.
-const maxPages = 20
+const pageSize = 100
 
-// List reads the account's repository, where reposts are a collection apart.
+func (c *client) List(ctx context.Context, since time.Time) ([]platform.Existing, error) {
+	return platform.Listed(c.list(ctx, since))
+}
+
+// list reads the account's repository, where reposts are a collection apart.
 // Keys and dates need not agree, so it stops only after a page that is all old.
-func (c *client) List(ctx context.Context, since time.Time) (posts []platform.Existing, err error) {
-	query := url.Values{"repo": {c.session.DID}, "collection": {collection}, "limit": {"100"}}
-	for range maxPages {
+func (c *client) list(ctx context.Context, since time.Time) (l platform.Listing, err error) {
+	query := url.Values{"repo": {c.session.DID}, "collection": {collection}, "limit": {strconv.Itoa(pageSize)}}
+	for range platform.MostListed / pageSize {
 		var page struct {
 			Cursor  string
 			Records []listed
 		}
 		if err := c.do(ctx, c.query("repo.listRecords", query), &page); err != nil {
-			return nil, err
+			return l, err
 		}
 		if page.Records == nil {
-			return nil, platform.Harmless.Failure("Bluesky answered without a list of posts")
+			return l, platform.Harmless.Failure("Bluesky answered without a list of posts")
 		}
-		recent := false
+		var newest time.Time
 		for _, s := range page.Records {
 			e := c.existing(s)
-			posts, recent = append(posts, e), recent || !e.Published.Before(since)
+			if l.Posts = append(l.Posts, e); e.Published.After(newest) {
+				newest = e.Published
+			}
 		}
-		if !recent || page.Cursor == "" {
+		l.Reaches, l.Complete = newest, page.Cursor == "" || len(page.Records) == 0 || newest.Before(since)
+		if l.Complete || page.Cursor == query.Get("cursor") {
 			break
 		}
 		query.Set("cursor", page.Cursor)
 	}
-	return posts, nil
+	return l, nil
 }
 
 type listed struct {

@@ -12,8 +12,7 @@ import (
 )
 
 const (
-	// maxPages bounds a listing at 2,000 posts.
-	maxPages = 20
+	pageSize = 100
 	// launch is the earliest since that Threads accepts, in Unix seconds.
 	launch = 1688540400
 	// timeLayout is not RFC 3339: its zone has no colon.
@@ -37,11 +36,7 @@ func (t thread) existing() platform.Existing {
 }
 
 func (c *client) List(ctx context.Context, since time.Time) ([]platform.Existing, error) {
-	l, err := c.list(ctx, since)
-	if err != nil {
-		return nil, err
-	}
-	return l.Posts, nil
+	return platform.Listed(c.list(ctx, since))
 }
 
 type page struct {
@@ -59,9 +54,9 @@ func (c *client) list(ctx context.Context, since time.Time) (platform.Listing, e
 	query := url.Values{
 		"fields": {"id,text,timestamp,permalink,link_attachment_url,media_type"},
 		"since":  {strconv.FormatInt(max(since.Unix(), launch), 10)},
-		"limit":  {"100"},
+		"limit":  {strconv.Itoa(pageSize)},
 	}
-	for range maxPages {
+	for range platform.MostListed / pageSize {
 		var p page
 		if err := c.get(ctx, c.userPath()+"/threads", query, &p); err != nil {
 			return l, err
