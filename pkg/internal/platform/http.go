@@ -46,7 +46,7 @@ func (h *HTTP) Do(ctx context.Context, r Request) (*Response, error) {
 		return nil, Errorf(Down, "the request's address is not valid")
 	}
 	// With GetBody set, net/http resends a POST that has an Idempotency-Key.
-	req.GetBody = nil
+	req.GetBody, req.Close = nil, r.Close
 	maps.Copy(req.Header, r.Header)
 
 	resp, err := h.Transport.RoundTrip(req)
@@ -140,6 +140,8 @@ type Request struct {
 	Header      http.Header
 	Body        []byte
 	Effect      Effect
+	// Close keeps the connection from being used for another request.
+	Close bool
 }
 
 // Get returns a read of address. The query may be nil.

@@ -1,5 +1,5 @@
 // Package mastodon announces on Mastodon and on servers that share its API,
-// such as GoToSocial, Pleroma and Akkoma.
+// such as GoToSocial, Pleroma, Akkoma and snac.
 //
 // A post's handle is an idempotency key. Servers forget the key, race on it or
 // ignore it, so it is a second defence: the first is a listing before any resend.
@@ -106,6 +106,9 @@ func (c *client) Identify(ctx context.Context) (platform.Identity, error) {
 }
 
 func (c *client) send(ctx context.Context, r platform.Request) (*platform.Response, error) {
+	// snac hangs up after each answer without saying so. A post sent down such a
+	// connection would be lost, and its outcome unknown.
+	r.Close = c.instance.Version == "" || c.instance.isSnac()
 	return c.HTTP.Do(ctx, r.WithBearer(c.Secret).With("Accept", "application/json"))
 }
 
@@ -134,6 +137,8 @@ func (c *client) classify(resp *platform.Response, effect platform.Effect, scope
 			WithFix("Set the Mastodon url to the address at which you sign in.")
 	case status/100 != 4, status == http.StatusRequestTimeout:
 		return effect.Failure("%s answered %d: %s", c.host, status, described).WithWait(resp.RetryAfter(now))
+	case (status == http.StatusUnauthorized || status == http.StatusUnprocessableEntity) && len(resp.Body) == 0:
+		return c.BadSecret("%s refused the token with an empty %d", c.host, status)
 	case reason == "":
 		// A firewall's 403 says nothing about the token.
 	case status == http.StatusForbidden && strings.Contains(strings.ToLower(reason), "scope"):
@@ -169,6 +174,8 @@ type instance struct {
 }
 
 func (i instance) limit() int { return cmp.Or(i.Configuration.Statuses.MaxCharacters, i.MaxTootChars) }
+
+func (i instance) isSnac() bool { return strings.Contains(i.Version, "snac") }
 
 // learnLimits keeps the stock limits if the server will not tell its own. A
 // passing fault is an error, or a long post would be refused for no reason.

@@ -23,11 +23,13 @@ var (
 )
 
 var servers = map[string]fakemastodon.Switches{
-	"Mastodon":     {},
-	"Mastodon 4.5": {Keys: fakemastodon.KeysRacy},
-	"Mastodon 4.6": {Keys: fakemastodon.KeysBroken},
-	"GoToSocial":   {Software: fakemastodon.GoToSocial, Keys: fakemastodon.KeysIgnored, ShortPages: 1},
-	"Pleroma":      {Software: fakemastodon.Pleroma, Keys: fakemastodon.KeysReplayed},
+	"Mastodon":               {},
+	"Mastodon 4.5":           {Keys: fakemastodon.KeysRacy},
+	"Mastodon 4.6":           {Keys: fakemastodon.KeysBroken},
+	"GoToSocial":             {Software: fakemastodon.GoToSocial, Keys: fakemastodon.KeysIgnored, ShortPages: 1},
+	"snac":                   {Software: fakemastodon.Snac},
+	"a server that rewrites": {Keys: fakemastodon.KeysIgnored, Rewrites: fakemastodon.RewritesAlways, NoSource: true},
+	"Pleroma":                {Software: fakemastodon.Pleroma, Keys: fakemastodon.KeysReplayed},
 }
 
 // onEach runs a test for each kind of server. start gives a fresh one.
@@ -125,7 +127,7 @@ func TestSettingsAreChecked(t *testing.T) {
 }
 
 func TestVisibilityAndLanguage(t *testing.T) {
-	for language, want := range map[string]string{"pt_BR": `,"language":"pt"}`, "English": "}", "": "}"} {
+	for language, want := range map[string]string{"pt_BR": `,"language":"pt"`, "English": "", "": ""} {
 		w := newWorld(t)
 		w.server.Account.Secret += "\n"
 		w.server.Account.Fields["visibility"] = "Unlisted"
@@ -133,7 +135,7 @@ func TestVisibilityAndLanguage(t *testing.T) {
 			t.Fatal(err)
 		}
 		_, err := w.send(post.Post{Body: "Chá", Language: language})
-		if got := string(w.Requests(sandbox.Mastodon, sandbox.Publishes)[0].Body); err != nil || got != `{"status":"Chá","visibility":"unlisted"`+want {
+		if got := string(w.Requests(sandbox.Mastodon, sandbox.Publishes)[0].Body); err != nil || got != `{"status":"Chá","visibility":"unlisted"`+want+`,"content_type":"text/plain"}` {
 			t.Errorf("%q: sent %s, %v", language, got, err)
 		}
 	}
@@ -217,7 +219,7 @@ func TestAbsenceTakesACompleteListing(t *testing.T) {
 	old := epoch.Add(-2 * time.Hour)
 	seed(200, old)
 	w.Platform(sandbox.Mastodon).Seed(sandbox.Post{Body: tea.Body, Public: true, Created: old, Published: old})
-	seed(90, epoch)
+	seed(90, epoch.Add(3*time.Hour))
 	before := w.wire.Requests
 	if got, err := w.find(tea); err != nil || got.Verdict != platform.Absent || w.wire.Requests-before != 3 {
 		t.Errorf("got %+v, %v, from %d pages", got, err, w.wire.Requests-before)
@@ -270,6 +272,9 @@ func TestErrorsOfAPost(t *testing.T) {
 		{refuse(403, "This action is outside the authorized scopes"), "lacks the scope write:statuses", platform.Error{Class: platform.Dead}},
 		{refuse(403, "Your login is currently disabled"), "disabled", platform.Error{Class: platform.Dead}},
 		{refuse(422, "This method requires an authenticated user"), "authenticated", platform.Error{Class: platform.Dead}},
+		{platformtest.Answer(422, ""), "THE_SECRET", platform.Error{Class: platform.Dead}},
+		{platformtest.Answer(401, ""), "THE_SECRET", platform.Error{Class: platform.Dead}},
+		{platformtest.Answer(403, ""), "403", platform.Error{Class: platform.Down}},
 		{refuse(422, "Gültigkeitsprüfung ist fehlgeschlagen"), "fehlgeschlagen", platform.Error{Class: platform.Invalid}},
 		{refuse(400, "Bad Request: text too long"), "too long", platform.Error{Class: platform.Invalid}},
 		{refuse(422, "Too long", "Idempotent-Replayed", "true"), "new idempotency key", platform.Error{Class: platform.Down, Spent: true}},
@@ -291,13 +296,14 @@ func TestErrorsOfAPost(t *testing.T) {
 }
 
 // FuzzSentIsFound holds for any text that the server takes: were the answer
-// lost, the post would be recognised in the HTML that comes back.
+// lost, the post would be recognised however it is shown, and never be thought absent.
 func FuzzSentIsFound(f *testing.F) {
-	for _, text := range append(platformtest.Texts(500), "a\x00b", "Thanks/@ann@b.social") {
+	for _, text := range append(platformtest.Texts(500), "a\x00b", "Thanks/@ann@b.social", ":shrug:", "(c) :-D", "un**believ**able", "> a--b") {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		w := newWorld(t)
+		w.Mastodon.Set(func(s *fakemastodon.Switches) { s.Rewrites = fakemastodon.RewritesAlways })
 		p, err := compose.Post(post.Teaser{Verbatim: true, Text: text}, "", w.Measure())
 		if err != nil {
 			return
@@ -306,6 +312,10 @@ func FuzzSentIsFound(f *testing.F) {
 			platformtest.WantError(t, err, platform.Invalid)
 		} else if got, err := w.find(p); err != nil || got.Verdict != platform.Found {
 			t.Errorf("%q: got %+v, %v", p.Body, got, err)
+		}
+		w.Mastodon.Set(func(s *fakemastodon.Switches) { s.NoSource = true })
+		if got, err := w.find(p); len(w.Posts(sandbox.Mastodon)) > 0 && (err != nil || got.Verdict == platform.Absent) {
+			t.Errorf("%q, with no source: got %+v, %v", p.Body, got, err)
 		}
 	})
 }

@@ -1,0 +1,93 @@
+package mastodon
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/content/richtext"
+	"github.com/org/omni-publish/pkg/internal/platform"
+)
+
+// skew is how far from an attempt its post may be dated, by a server whose clock is wrong.
+const skew = time.Hour
+
+func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding, error) {
+	l, err := c.list(ctx, a.Began.Add(-skew))
+	if remote, ok := l.Match(a); ok {
+		return found(remote), nil
+	}
+	if err != nil {
+		return platform.Finding{}, err
+	}
+	var saved handle
+	_ = json.Unmarshal(a.Handle, &saved) // There may be none.
+	finding, err := c.findRewritten(ctx, l.Candidates(a), a)
+	switch {
+	case err != nil || finding.Verdict != platform.Absent:
+		return finding, err
+	case !l.Complete:
+		return platform.Finding{Evidence: fmt.Sprintf("The post is not among the account's latest %d statuses, which do not reach back to the attempt.", len(l.Posts))}, nil
+	case saved.Unlistable || c.hidesOurPosts():
+		return platform.Finding{Evidence: c.host + " lists no private or direct status, so the post cannot be looked for."}, nil
+	case !a.Settled:
+		return platform.Finding{Evidence: "The post is not among the account's statuses, but the server may still be working on it."}, nil
+	}
+	return platform.Finding{Verdict: platform.Absent, Handle: a.Handle, Evidence: "The post is not among the account's statuses."}, nil
+}
+
+func found(r platform.Remote) platform.Finding {
+	return platform.Finding{Verdict: platform.Found, Remote: r, Evidence: "The post is among the account's statuses."}
+}
+
+// hidesOurPosts is true of snac, which lists only what anyone may see, even to its author.
+func (c *client) hidesOurPosts() bool {
+	return c.instance.isSnac() && (c.visibility == "private" || c.visibility == "direct")
+}
+
+// findRewritten looks for a post that is shown otherwise than it was sent. Its
+// Absent means only that no candidate is ours, or near enough to be.
+func (c *client) findRewritten(ctx context.Context, candidates []platform.Existing, a platform.Attempt) (platform.Finding, error) {
+	finding, sent := platform.Finding{Verdict: platform.Absent}, wordingOf(a.Post.Body)
+	for _, e := range candidates {
+		near := sent.mayBeShownAs(wordingOf(e.Post.Body))
+		// Each source costs a request, so the unlikely ones are read only for a proof of absence.
+		if !near && (!a.Settled || e.Published.After(a.Began.Add(c.Settle+skew))) {
+			continue
+		}
+		source, err := c.source(ctx, e.ID)
+		switch {
+		case err != nil:
+			return platform.Finding{}, err
+		case source == "":
+		case richtext.SameText(source, a.Post.Body):
+			return found(e.Remote), nil
+		default:
+			near = sent.mayBeEditedTo(wordingOf(source))
+		}
+		if near {
+			finding = platform.Finding{Evidence: "The status " + cmp.Or(e.URL, e.ID) + " resembles the post, and may be it after a rewrite or an edit."}
+		}
+	}
+	return finding, nil
+}
+
+// source returns a status's text as it was sent, or nothing if the server has none.
+func (c *client) source(ctx context.Context, id string) (string, error) {
+	resp, err := c.send(ctx, platform.Get(c.URL+"/api/v1/statuses/"+url.PathEscape(id)+"/source", nil))
+	if err != nil {
+		return "", err
+	}
+	var source struct{ Text string }
+	switch status := resp.Status; {
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusNotImplemented:
+		return "", nil
+	case status != http.StatusOK || !resp.Decode(&source):
+		return "", c.classify(resp, platform.Harmless, "read:statuses")
+	}
+	return source.Text, nil
+}

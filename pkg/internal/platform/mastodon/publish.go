@@ -1,0 +1,71 @@
+package mastodon
+
+import (
+	"context"
+	"encoding/hex"
+	"encoding/json"
+	"io"
+	"net/http"
+
+	"golang.org/x/text/language"
+
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/platform"
+)
+
+type handle struct {
+	Key string `json:"key"`
+	// Unlistable outlasts a change of the setting: see hidesOurPosts.
+	Unlistable bool `json:"unlistable,omitzero"`
+}
+
+// Prepare makes a random key, since Pleroma shares keys between accounts.
+func (c *client) Prepare(context.Context, post.Post, string) (platform.Handle, error) {
+	key := make([]byte, 16)
+	if _, err := io.ReadFull(c.Rand, key); err != nil {
+		return nil, platform.Errorf(platform.Down, "cannot make an idempotency key: %v", err)
+	}
+	return platform.JSON(handle{hex.EncodeToString(key), c.hidesOurPosts()}), nil
+}
+
+func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (platform.Remote, error) {
+	var saved handle
+	if json.Unmarshal(h, &saved) != nil || saved.Key == "" {
+		return platform.Remote{}, platform.Errorf(platform.Down, "the saved idempotency key cannot be read")
+	}
+	body := struct {
+		Status     string `json:"status"`
+		Visibility string `json:"visibility,omitempty"`
+		Language   string `json:"language,omitempty"`
+		// Without this, some servers apply the account's default, which may be Markdown.
+		ContentType string `json:"content_type"`
+	}{p.Body, c.visibility, baseLanguage(p.Language), "text/plain"}
+	resp, err := c.send(ctx, platform.Post(c.URL+"/api/v1/statuses", platform.Once).WithJSON(body).With("Idempotency-Key", saved.Key))
+	if err != nil {
+		return platform.Remote{}, err
+	}
+
+	var created status
+	switch {
+	case resp.OK() && resp.Decode(&created) && created.ID != "":
+		return created.remote(), nil
+	case resp.Status == http.StatusNotFound && resp.Reason() == "Record not found":
+		// The key names a post that its author has since deleted. It was
+		// published, and must not come back.
+		return platform.Remote{}, nil
+	case !resp.OK() && resp.Header.Get("Idempotent-Replayed") == "true":
+		// Pleroma would give this answer for hours, whatever was sent with the key.
+		err := platform.Errorf(platform.Down, "%s repeated its earlier answer %d, so the post needs a new idempotency key", c.host, resp.Status)
+		return platform.Remote{}, err.WithSpentHandle()
+	}
+	return platform.Remote{}, c.classify(resp, platform.Once, "write:statuses")
+}
+
+// baseLanguage turns en_US into en, and anything that is no language into nothing.
+func baseLanguage(name string) string {
+	tag, err := language.Raw.Parse(name)
+	if base, confidence := tag.Base(); err == nil && confidence == language.Exact {
+		return base.String()
+	}
+	return ""
+}
