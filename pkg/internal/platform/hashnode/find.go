@@ -94,14 +94,14 @@ func (s search) posts(ctx context.Context) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Post != nil && !slices.ContainsFunc(posts, func(e entry) bool { return e.ID == p.Post.ID }) {
+	if p.Post != nil && !slices.ContainsFunc(posts, p.Post.is) {
 		posts = append(posts, *p.Post)
 	}
 	return posts, nil
 }
 
 func (s search) findDraft(ctx context.Context) (platform.Finding, error) {
-	drafts, err := s.listAll(ctx, "drafts", draftKeys, s.pageSize)
+	drafts, err := s.drafts(ctx, selection{fields: draftKeys})
 	if err != nil {
 		return platform.Finding{}, err
 	}
@@ -118,21 +118,27 @@ func (s search) findDraft(ctx context.Context) (platform.Finding, error) {
 
 // checkDraft completes the proof of absence: publishing a draft deletes it.
 func (s search) checkDraft(ctx context.Context) (platform.Finding, error) {
-	var data result
-	err := s.call(ctx, operation{
-		Query:     `query Draft($id: ObjectId!) { draft(id: $id) { id } }`,
-		Variables: map[string]string{"id": s.draft.ID},
-		mayMiss:   true,
-	}, &data)
-	if err != nil {
-		return platform.Finding{}, err
-	}
-	if data.Draft == nil {
-		return platform.Finding{Evidence: fmt.Sprintf(
-			"Draft %s is gone and no post matches: it was deleted, or was published and then changed or removed.", s.draft.ID)}, nil
+	if obstacle, err := s.obstacle(ctx, s.draft); err != nil || obstacle != "" {
+		return platform.Finding{Evidence: obstacle}, err
 	}
 	evidence := fmt.Sprintf("Draft %s still exists, and two full listings show no such post.", s.draft.ID)
 	return platform.Finding{Verdict: platform.Absent, Handle: s.Handle, Evidence: evidence}, nil
+}
+
+// obstacle says why a draft is not ours to publish, if it is not. Only the lists can
+// tell: a deleted draft is merely made inactive, and no field of it shows that.
+func (c *client) obstacle(ctx context.Context, d draft) (string, error) {
+	live, err := c.drafts(ctx, selection{fields: draftKeys})
+	switch i := slices.IndexFunc(live, entry{ID: d.ID}.is); {
+	case err != nil:
+		return "", err
+	case i < 0:
+		return fmt.Sprintf("Draft %s is gone and no post matches: it was deleted, or was published and then changed or removed.", d.ID), nil
+	case !live[i].ScheduledDate.IsZero():
+		return fmt.Sprintf("Draft %s is scheduled for %s UTC on Hashnode, and is recorded once it is out. To have it published now, cancel the schedule there.",
+			d.ID, live[i].ScheduledDate.UTC().Format(time.DateTime)), nil
+	}
+	return "", nil
 }
 
 // matching returns the entries that match and belong to no other job.

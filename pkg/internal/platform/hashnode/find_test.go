@@ -80,11 +80,27 @@ func TestFindWithoutAHandle(t *testing.T) {
 	w.wantFinding(w.settled(nil), platform.Inconclusive)
 }
 
-func TestAVanishedDraftProvesNothing(t *testing.T) {
-	w := newWorld(t)
-	h := w.draft(tea)
-	w.Hashnode.Delete(w.only().ID)
-	w.wantFinding(w.settled(h), platform.Inconclusive)
+func TestADraftThatItsAuthorHasDealtWithIsLeftAlone(t *testing.T) {
+	for name, change := range map[string]func(w *world){
+		"deleted":   func(w *world) { w.Hashnode.Delete(w.only().ID) },
+		"scheduled": func(w *world) { w.Hashnode.Schedule(w.only().ID, epoch.Add(time.Hour)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.Hashnode.Set(func(s *fakehashnode.Switches) { s.DeletedDraftsAnswer = true })
+			h := w.draft(tea)
+			change(w)
+			w.wantFinding(w.settled(h), platform.Inconclusive)
+
+			_, err := w.restart()
+			w.must(err)
+			_, err = w.Publish(t.Context(), h, tea)
+			platformtest.WantError(t, err, platform.Unknown, "no longer")
+			if writes := w.Requests(sandbox.Hashnode, sandbox.Writes); len(writes) != 1 {
+				t.Errorf("made %d writes, want only the draft's", len(writes))
+			}
+		})
+	}
 }
 
 func TestAbsenceTakesTwoPassesAfterSettling(t *testing.T) {
@@ -145,7 +161,7 @@ func TestADelistedPostIsFoundByItsSlug(t *testing.T) {
 }
 
 func TestAFailureInAnyReadSpoilsTheProof(t *testing.T) {
-	const reads = 5 // Two passes of list and slug, then the draft.
+	const reads = 6 // Two passes of list and slug, then the two lists of drafts.
 	for n := 1; n <= reads; n++ {
 		w := newWorld(t)
 		a := w.settled(w.draft(tea))

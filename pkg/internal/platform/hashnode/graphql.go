@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -14,6 +15,9 @@ import (
 
 // maxRequest is Hashnode's limit on a request's encoded body.
 const maxRequest = 100_000
+
+// errGeneral is the cause of a query's error whose own code Hashnode has hidden.
+var errGeneral = errors.New("a general error")
 
 // An operation is one GraphQL request.
 type operation struct {
@@ -36,13 +40,12 @@ type result struct {
 		Publications connection
 	}
 	Publication *publication
-	Draft       *entry
 }
 
 type publication struct {
-	ID, URL                   string
-	Post                      *entry
-	Posts, Drafts, SeriesList *connection
+	ID, URL                                    string
+	Post                                       *entry
+	Posts, Drafts, ScheduledDrafts, SeriesList *connection
 }
 
 // A payload is the answer to a mutation, likewise.
@@ -138,6 +141,11 @@ func (c *client) byCode(op operation, resp *platform.Response, e apiError) *plat
 			WithFix("Its API may have changed; look for a newer version of omni-publish.")
 	case resp.Status == http.StatusUnauthorized, resp.Status == http.StatusRequestEntityTooLarge:
 		return c.byStatus(op, resp, message)
+	case code == "INTERNAL_SERVER_ERROR" && op.mutates():
+		return op.effect.Failure("%s", message).
+			WithFix("Hashnode also answers so to an article that it cannot take. If this lasts, try that one in Hashnode's editor, or skip it.")
+	case code == "INTERNAL_SERVER_ERROR":
+		return op.effect.Failure("%s", message).WithCause(errGeneral)
 	default:
 		return op.effect.Failure("%s", message)
 	}

@@ -73,6 +73,8 @@ type client struct {
 	series map[string]string
 	// listings counts the listings that have been read.
 	listings int
+	// choked names the lists whose extra fields have had a general error.
+	choked map[string]bool
 	// lastSaved is the draft as this run last wrote it.
 	lastSaved draft
 }
@@ -90,6 +92,7 @@ func newClient(a platform.Account, env platform.Env) (platform.Client, error) {
 		publication: strings.TrimSpace(a.Fields["publication"]),
 		tags:        map[string]tag{},
 		series:      map[string]string{},
+		choked:      map[string]bool{},
 	}
 	c.Secret = strings.TrimPrefix(c.Secret, "Bearer ")
 	if !platform.FitsHeader(c.Secret) {

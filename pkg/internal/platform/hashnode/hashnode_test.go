@@ -22,7 +22,7 @@ func TestConformance(t *testing.T) {
 	for name, switches := range map[string]func(*fakehashnode.Switches){
 		"as documented": func(*fakehashnode.Switches) {},
 		"at its worst": func(s *fakehashnode.Switches) {
-			s.KeepDrafts, s.AlterMarkdown, s.ErrorStatuses, s.MaxPage = true, true, true, 1
+			s.KeepDrafts, s.AlterMarkdown, s.ErrorStatuses, s.DeletedDraftsAnswer, s.MaxPage = true, true, true, true, 1
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

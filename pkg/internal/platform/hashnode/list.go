@@ -3,6 +3,7 @@ package hashnode
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ const pageSize = 50
 type entry struct {
 	ID, CUID, Slug, URL, CanonicalURL string
 	Title, Subtitle, Name             string
-	PublishedAt                       time.Time
+	PublishedAt, ScheduledDate        time.Time
 	Tags                              []tag
 	Content                           struct{ Markdown string }
 	CoverImage                        struct{ URL string }
@@ -31,8 +32,9 @@ type entry struct {
 // Selections of an entry. Every object's id is selected, as Hashnode advises
 // for the sake of its cache.
 const (
-	draftKeys    = "id slug title canonicalUrl"
-	postKeys     = draftKeys + " url publishedAt"
+	names        = "id slug title canonicalUrl"
+	draftKeys    = names + " scheduledDate"
+	postKeys     = names + " url publishedAt"
 	bodyField    = " content { markdown }"
 	detailFields = " subtitle coverImage { url } tags { id slug } series { id name }"
 	seoField     = " seo { description }"
@@ -78,7 +80,7 @@ func (c *client) Export(ctx context.Context) ([]platform.Existing, error) {
 // everything reads the drafts first, so that one which is published meanwhile is
 // seen twice rather than never.
 func (c *client) everything(ctx context.Context, ofDraft, ofPost selection) ([]platform.Existing, error) {
-	drafts, err := c.entries(ctx, "drafts", ofDraft)
+	drafts, err := c.drafts(ctx, ofDraft)
 	if err != nil {
 		return nil, err
 	}
@@ -98,10 +100,30 @@ func (c *client) everything(ctx context.Context, ofDraft, ofPost selection) ([]p
 	return all, nil
 }
 
-// entries lists posts or drafts, without the extras if the API refuses them.
+// drafts lists the live drafts. Scheduled ones have a list of their own, which is
+// read last, as the one that a draft moves on to.
+func (c *client) drafts(ctx context.Context, s selection) ([]entry, error) {
+	open, err := c.entries(ctx, "drafts", s)
+	if err != nil {
+		return nil, err
+	}
+	scheduled, err := c.entries(ctx, "scheduledDrafts", s)
+	open = slices.DeleteFunc(open, func(e entry) bool { return slices.ContainsFunc(scheduled, e.is) })
+	return append(open, scheduled...), err
+}
+
+func (e entry) is(other entry) bool { return e.ID == other.ID }
+
+// entries lists posts or drafts, without the extras if the API refuses them. A
+// refusal may be hidden behind the general error, so a second of those counts as one.
 func (c *client) entries(ctx context.Context, list string, s selection) ([]entry, error) {
 	all, err := c.listAll(ctx, list, s.fields+s.extras, pageSize)
-	if s.extras != "" && platform.HasClass(err, platform.Down) && !platform.Transient(err) {
+	if s.extras == "" {
+		return all, err
+	}
+	general := errors.Is(err, errGeneral)
+	refused := general && c.choked[list] || platform.HasClass(err, platform.Down) && !platform.Transient(err)
+	if c.choked[list] = general; refused {
 		return c.listAll(ctx, list, s.fields, pageSize)
 	}
 	return all, err
@@ -141,7 +163,7 @@ func (c *client) listAll(ctx context.Context, list, fields string, size int) ([]
 		if err != nil {
 			return nil, "", err
 		}
-		got := cmp.Or(p.Posts, p.Drafts, p.SeriesList, &connection{})
+		got := cmp.Or(p.Posts, p.Drafts, p.ScheduledDrafts, p.SeriesList, &connection{})
 		switch page, more := got.nodes(), got.PageInfo.HasNextPage; {
 		case slices.ContainsFunc(page, func(e entry) bool { return e.ID == "" }):
 			return nil, "", platform.Harmless.Failure("Hashnode's list of %s has a gap", list)

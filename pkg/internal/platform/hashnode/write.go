@@ -118,6 +118,13 @@ func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (p
 	if err != nil {
 		return platform.Remote{}, err
 	}
+	if d.ID != c.lastSaved.ID { // Its author has had time to publish, schedule or delete it.
+		if obstacle, err := c.obstacle(ctx, d); err != nil {
+			return platform.Remote{}, err
+		} else if obstacle != "" {
+			return platform.Remote{}, platform.Errorf(platform.Unknown, "the draft is no longer among the open ones on Hashnode, and may be published without us")
+		}
+	}
 	var updated platform.Handle
 	// A run that died may have saved other text without recording it.
 	if d != c.lastSaved || d.Holds != c.draftInputOf(p).fingerprint() {

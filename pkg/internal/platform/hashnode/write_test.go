@@ -49,6 +49,7 @@ func TestAnEditWhoseAnswerWasLostIsNotPublishedByMistake(t *testing.T) {
 	w.wire.Fault = platformtest.AfterEffect(platformtest.Reset)
 	_, err := w.Redraft(t.Context(), h, post.Post{Title: "Tea", Body: "Regretted."})
 	w.wire.Fault = nil
+	w.clock.Advance(staleness)
 	_, err = w.Publish(t.Context(), platformtest.WantError(t, err, platform.Unknown).Handle, tea)
 	if err != nil || w.only().Body != tea.Body {
 		t.Errorf("Publish gave %v, and the post is %+v", err, w.only())
