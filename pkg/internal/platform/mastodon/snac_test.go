@@ -1,0 +1,166 @@
+package mastodon
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/clock"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/platform/platformtest"
+)
+
+// A snac is a new account on the real server. Texts sent to it have no @user@host,
+// which it would look up on the internet.
+type snac struct {
+	*testing.T
+	platformtest.Server
+	user string
+}
+
+// direct reaches the server without the client's help, and shares no connection with it.
+var direct = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+
+func needSnac(t *testing.T) {
+	if os.Getenv("TEST_SNAC_URL") == "" {
+		t.Skip("snac is not running; .ci/snac/run starts it")
+	}
+}
+
+func startSnac(t *testing.T) *snac {
+	needSnac(t)
+	s, address := &snac{T: t, user: "u" + strings.ToLower(rand.Text()[:12])}, os.Getenv("TEST_SNAC_URL")
+	out, err := exec.CommandContext(t.Context(), os.Getenv("TEST_SNAC"), "adduser", os.Getenv("TEST_SNAC_DATA"), s.user).Output()
+	password := regexp.MustCompile(`User password is (\S+)`).FindSubmatch(out)
+	if err != nil || password == nil {
+		t.Fatalf("adduser: %s, %v", out, err)
+	}
+	resp, err := direct.PostForm(address+"/oauth/x-snac-get-token", url.Values{"login": {s.user}, "passwd": {string(password[1])}, "redir": {""}, "cid": {""}, "state": {""}})
+	s.must(err)
+	defer resp.Body.Close()
+	token, err := io.ReadAll(resp.Body)
+	s.must(err)
+	s.Server = platformtest.Server{
+		Account:   platform.Account{SecretName: "MASTODON_TOKEN", Secret: strings.TrimSpace(string(token)), Fields: map[string]string{"url": address}},
+		Transport: http.DefaultTransport, Clock: clock.Real{}, Settle: time.Millisecond, Public: s.stored,
+	}
+	return s
+}
+
+func (s *snac) must(err error) {
+	s.Helper()
+	if err != nil {
+		s.Fatal(err)
+	}
+}
+
+// stored reads the account's posts from the server's own files. An id is the time
+// at which a file was made, and its name; only the API says what time that is.
+func (s *snac) stored() (posts []platformtest.Public) {
+	files, err := filepath.Glob(filepath.Join(os.Getenv("TEST_SNAC_DATA"), "user", s.user, "private", "*.json"))
+	s.must(err)
+	for _, file := range files {
+		var note struct{ SourceContent string }
+		data, err := os.ReadFile(file)
+		s.must(err)
+		s.must(json.Unmarshal(data, &note))
+
+		var shown struct{ ID string }
+		request := platform.Get(s.Account.Fields["url"]+"/api/v1/statuses/0000000000"+strings.TrimSuffix(filepath.Base(file), ".json"), nil)
+		resp, err := s.Env(direct.Transport).HTTP.Do(s.Context(), request.WithBearer(s.Account.Secret))
+		s.must(err)
+		s.must(json.Unmarshal(resp.Body, &shown))
+		posts = append(posts, platformtest.Public{ID: shown.ID, Text: note.SourceContent})
+	}
+	return posts
+}
+
+func (s *snac) client() *client {
+	c, err := Profile.New(s.Account, s.Env(s.Transport))
+	s.must(err)
+	_, err = c.Identify(s.Context())
+	s.must(err)
+	return c.(*client)
+}
+
+// send posts a text, and returns the attempt as it would be had the answer been lost.
+func (s *snac) send(c *client, text string) (platform.Attempt, platform.Remote) {
+	a := platform.Attempt{Began: time.Now(), Post: post.Post{Body: text}, Settled: true}
+	var err error
+	a.Handle, err = c.Prepare(s.Context(), a.Post, "")
+	s.must(err)
+	r, err := c.Publish(s.Context(), a.Handle, a.Post)
+	s.must(err)
+	return a, r
+}
+
+func (s *snac) wantVerdict(c *client, a platform.Attempt, want platform.Verdict) {
+	s.Helper()
+	if got, err := c.Find(s.Context(), a); err != nil || got.Verdict != want {
+		s.Errorf("%q: got %+v, %v; want verdict %d", a.Post.Body, got, err, want)
+	}
+}
+
+func TestSnacConformance(t *testing.T) {
+	needSnac(t)
+	platformtest.Run(t, Profile, func(t *testing.T) platformtest.Server { return startSnac(t).Server })
+}
+
+func TestSnacRewrites(t *testing.T) {
+	s := startSnac(t)
+	c := s.client()
+	for _, text := range []string{
+		"We <3 tea :-)", ":shrug:", "> quoted\n- listed\n# headed", "`code` and **bold** and ~~gone~~ X-D", "un*believ*able",
+		"[a label](https://a.test/x) #tea", "a <b>tag</b> & <script>another</script>", "Look https://a.test/picture.png",
+	} {
+		a, r := s.send(c, text)
+		s.wantVerdict(c, a, platform.Found)
+
+		// Other servers list only the HTML, and some of them have no source.
+		var listed status
+		_, err := c.get(t.Context(), "/api/v1/statuses/"+r.ID, "", &listed)
+		s.must(err)
+		listed.Text = ""
+		if got, err := c.findRewritten(t.Context(), []platform.Existing{listed.existing()}, a); err != nil || got.Remote != r {
+			t.Errorf("%q, by its source: got %+v, %v", text, got, err)
+		}
+		if shown := listed.existing().Post.Body; !wordingOf(text).mayBeShownAs(wordingOf(shown)) {
+			t.Errorf("%q is shown as %q, which would not be doubted", text, shown)
+		}
+	}
+}
+
+func TestSnacListsOnlyItsLatest(t *testing.T) {
+	s := startSnac(t)
+	c := s.client()
+	buried, _ := s.send(c, "Buried")
+	for i := range 256 {
+		s.send(c, fmt.Sprint("Chatter ", i))
+	}
+	s.wantVerdict(c, buried, platform.Inconclusive)
+	if all, err := c.List(t.Context(), buried.Began.Add(-time.Hour)); len(all) != 256 || !errors.As(err, new(platform.CutShort)) {
+		t.Errorf("List gave %d posts and %v, want 256 and a CutShort", len(all), err)
+	}
+}
+
+func TestSnacListsNoPrivateStatus(t *testing.T) {
+	for visibility, want := range map[string]platform.Verdict{"unlisted": platform.Found, "private": platform.Inconclusive, "direct": platform.Inconclusive} {
+		s := startSnac(t)
+		s.Account.Fields["visibility"] = visibility
+		c := s.client()
+		a, _ := s.send(c, "Between us")
+		s.wantVerdict(c, a, want)
+	}
+}
