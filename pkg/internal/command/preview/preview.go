@@ -101,7 +101,7 @@ func shownAccounts(c *config.Config) []config.Account {
 // article renders e for each account.
 func (f *forecast) article(e *site.Entry) Article {
 	a := Article{Entry: e}
-	own := slices.Concat(e.Problems, e.CheckAccounts(f.names))
+	own := slices.Concat(e.Problems, f.plan.NameProblems(e))
 	teaser, problems := render.Teaser(f.Site, e, f.Config.Render)
 	problems = slices.Concat(own, problems)
 	for _, account := range f.accounts {
@@ -206,18 +206,13 @@ func (c Copy) Fields() []Field {
 type forecast struct {
 	Input
 	accounts []config.Account
-	// names are the accounts that an article may name.
-	names []string
-	plan  plan.Plan
+	plan     plan.Plan
 }
 
 func newForecast(in Input, accounts []config.Account) *forecast {
 	tx := cmp.Or(in.Ledger, ledger.NewState()).Edit()
-	f := &forecast{Input: in, accounts: accounts, names: in.Config.AccountNames()}
+	f := &forecast{Input: in, accounts: accounts}
 	f.plan = plan.Plan{Tx: tx, Config: in.Config, Now: in.Now, View: asTip(in.Site, tx.State)}
-	for _, account := range tx.Accounts() {
-		f.names = append(f.names, account.Name)
-	}
 	hasRun := len(tx.Accounts()) > 0
 	for _, account := range accounts {
 		record, known := tx.Account(account.Name)

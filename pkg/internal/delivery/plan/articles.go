@@ -92,14 +92,7 @@ func keep(old, date time.Time) time.Time {
 
 // problems returns what is wrong with the file, whichever account it is for.
 func (p *Plan) problems(e *site.Entry) []post.Problem {
-	if e.Options.Accounts == nil && len(e.Options.For) == 0 {
-		return e.Problems
-	}
-	known := p.Config.AccountNames()
-	for _, account := range p.Tx.Accounts() {
-		known = append(known, account.Name)
-	}
-	return append(e.CheckAccounts(known), e.Problems...)
+	return append(p.NameProblems(e), e.Problems...)
 }
 
 // ignores reports a file that goes nowhere, so that its errors do not matter.

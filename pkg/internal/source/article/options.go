@@ -17,7 +17,9 @@ const optionsKey = "omni_publish"
 // Options are the omni_publish map.
 type Options struct {
 	// Accounts names the accounts or platforms to send to. nil means all.
-	Accounts         []string
+	Accounts []string
+	// Except names accounts to leave out. Here a platform's name means its default account alone.
+	Except           []string
 	Backfill, Update bool
 	Announce         Announcement
 	AIDisclosure     string
@@ -41,7 +43,7 @@ type Override struct {
 }
 
 // Override returns the account's fields over its platform's. It is Off if
-// either is, or if Accounts names neither.
+// either is, if Accounts names neither, or if Except names the account.
 func (o Options) Override(account, platform string) Override {
 	own, shared := o.For[account], o.For[platform]
 	if own.Tags == nil {
@@ -49,7 +51,7 @@ func (o Options) Override(account, platform string) Override {
 	}
 	listed := o.Accounts == nil || slices.Contains(o.Accounts, account) || slices.Contains(o.Accounts, platform)
 	return Override{
-		Off:         own.Off || shared.Off || !listed,
+		Off:         own.Off || shared.Off || !listed || slices.Contains(o.Except, account),
 		Title:       cmp.Or(own.Title, shared.Title),
 		Subtitle:    cmp.Or(own.Subtitle, shared.Subtitle),
 		Description: cmp.Or(own.Description, shared.Description),
@@ -67,7 +69,7 @@ func (o Options) Override(account, platform string) Override {
 func (m *Meta) CheckNames(known []string) []post.Problem {
 	known = distinct(known)
 	var problems []post.Problem
-	for _, name := range distinct(m.Options.Accounts, slices.Sorted(maps.Keys(m.Options.For))) {
+	for _, name := range distinct(m.Options.Accounts, m.Options.Except, slices.Sorted(maps.Keys(m.Options.For))) {
 		if !slices.Contains(known, name) && len(problems) < mostProblems {
 			problems = append(problems, *errorAt(m.Lines.Options, "%s: %v", optionsKey, suggest.Unknown("account or platform", name, known)))
 		}
@@ -135,7 +137,7 @@ func (r *reader) readOptionsValue(n *tree.Node) {
 }
 
 var (
-	optionNames   = []string{"accounts", "backfill", "update", "announce", "ai_disclosure", "footer"}
+	optionNames   = []string{"accounts", "except", "backfill", "update", "announce", "ai_disclosure", "footer"}
 	overrideNames = []string{"title", "subtitle", "description", "cover", "canonical", "series", "slug", "text", "tags"}
 	// AIDisclosures are the values of ai_disclosure.
 	AIDisclosures = []string{"not_disclosed", "no_ai", "some_ai", "fully_autonomous"}
@@ -145,7 +147,9 @@ func (r *reader) readOption(n *tree.Node) {
 	o := &r.Options
 	switch tree.Fold(n.Key) {
 	case "accounts":
-		r.readAccounts(n)
+		o.Accounts = r.names(n)
+	case "except":
+		o.Except = append(o.Except, r.names(n)...)
 	case "backfill":
 		o.Backfill = r.flag(n)
 	case "update":
@@ -170,14 +174,15 @@ func (r *reader) readOption(n *tree.Node) {
 	}
 }
 
-func (r *reader) readAccounts(n *tree.Node) {
+func (r *reader) names(n *tree.Node) []string {
 	if n.Kind != tree.List && n.String() == "" || slices.ContainsFunc(n.Children, func(item *tree.Node) bool { return item.String() == "" }) {
-		r.fail(n, "accounts must be a list of names, such as [%s]", strings.Join(r.Platforms.OneOfEach(), ", "))
+		r.fail(n, "%s must be a list of names, such as [%s]", tree.Fold(n.Key), strings.Join(r.Platforms.OneOfEach(), ", "))
 	}
-	r.Options.Accounts = []string{}
+	names := []string{}
 	for _, name := range words(n, true) {
-		r.Options.Accounts = append(r.Options.Accounts, r.accountName(name))
+		names = append(names, r.accountName(name))
 	}
+	return names
 }
 
 // switchOrText returns an option's text, which is "" if it is true or false.
@@ -198,10 +203,12 @@ func (r *reader) optionText(n *tree.Node) string {
 func (r *reader) readOverride(n *tree.Node) {
 	name := r.accountName(n.Key)
 	_, isSwitch := n.Bool()
+	// except is no switch, so "expert: false" is about an account.
+	closest := suggest.Closest(name, optionNames)
 	switch isMap := n.Kind == tree.Map; {
 	case !isMap && slices.Contains(overrideNames, tree.Fold(name)):
 		r.fail(n, "%s is set for one account at a time; put it under a name, as in \"%s: {%[1]s: …}\"", n.Key, r.Platforms.First().Name)
-	case !isMap && (suggest.Closest(name, optionNames) != "" || !isSwitch && !r.isPlatform(name)):
+	case !isMap && (closest != "" && closest != "except" || !isSwitch && !r.isPlatform(name)):
 		r.unknown(n, "option", n.Key, optionNames)
 	case !isMap && !isSwitch:
 		r.fail(n, "%s is %s; write false to leave that platform out, or a map such as {title: …}", n.Key, describe(n))
