@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/app"
@@ -50,7 +52,7 @@ func (in *invocation) close() {
 
 // load opens the folder and reads the settings. After a mistake in those, Config
 // is still fit for reporting it.
-func (in *invocation) load() (err error) {
+func (in *invocation) load() error {
 	if in.Files == nil {
 		root, err := os.OpenRoot(in.dir)
 		if err != nil {
@@ -58,7 +60,11 @@ func (in *invocation) load() (err error) {
 		}
 		in.root, in.Files, in.closers = root, root.FS(), append(in.closers, root)
 	}
-	in.Config, err = config.Load(config.Sources{Platforms: in.platforms, Given: in.given, Getenv: in.Runner.Getenv, Files: in.Files})
+	return in.loadFrom(in.Files)
+}
+
+func (in *invocation) loadFrom(files fs.FS) (err error) {
+	in.Config, err = config.Load(config.Sources{Platforms: in.platforms, Given: in.given, Getenv: in.Runner.Getenv, Files: files})
 	for _, secret := range in.Config.Secrets {
 		in.Runner.Scrubber.Add(secret)
 	}
@@ -73,6 +79,12 @@ func (in *invocation) connect(ctx context.Context, c command) error {
 		return mistake
 	}
 	err := in.wire()
+	if first := in.Config; err == nil {
+		mistake = in.CompleteSettings(ctx, in.loadFrom, mistake)
+		if in.Config.RequestTimeout != first.RequestTimeout || !slices.Equal(in.Config.RetryDelays, first.RetryDelays) {
+			err = in.wire()
+		}
+	}
 	if mistake != nil && err == nil && in.action && c.records && c.name != run.Triage {
 		in.Fail(ctx, c.name, mistake)
 		return errors.Join(errReported, mistake)

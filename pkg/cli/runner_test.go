@@ -39,6 +39,7 @@ func cmdAction(ts *testscript.TestScript, neg bool, args []string) {
 	ref, workflow := flags.String("ref", "refs/heads/main", ""), flags.String("workflow", "publish.yml", "")
 	rerun, parallel, exit := flags.Int("rerun", 0, ""), flags.Int("parallel", 1, ""), flags.Int("exit", 1, "")
 	noPost, realTime := flags.Bool("no-post", false, ""), flags.Bool("real-time", false, "")
+	sparse := flags.String("sparse", "", "")
 	ts.Check(flags.Parse(args))
 
 	commit := s.repo.Tip("refs/heads/main")
@@ -60,7 +61,7 @@ func cmdAction(ts *testscript.TestScript, neg bool, args []string) {
 	}
 	jobs := make([]*job, *parallel)
 	for i := range jobs {
-		jobs[i] = s.newJob(ts, commit, env)
+		jobs[i] = s.newJob(ts, commit, *sparse, env)
 	}
 	s.git.ResetStats()
 	var wg sync.WaitGroup
@@ -98,12 +99,20 @@ func (s *scene) environment(ts *testscript.TestScript, inputs []string) []string
 	return env
 }
 
-func (s *scene) newJob(ts *testscript.TestScript, commit string, env []string) *job {
+func (s *scene) newJob(ts *testscript.TestScript, commit, sparse string, env []string) *job {
 	dir, err := os.MkdirTemp(ts.Getenv("TMPDIR"), "job")
 	ts.Check(err)
 	workspace := filepath.Join(dir, "workspace")
 	ts.Check(os.Mkdir(workspace, 0o755))
-	for _, args := range [][]string{{"init", "--quiet"}, {"fetch", "--quiet", "--depth=1", "file://" + s.repo.Dir, commit}, {"checkout", "--quiet", "FETCH_HEAD"}} {
+	steps := [][]string{{"init", "--quiet"}, {"fetch", "--quiet", "--depth=1", "file://" + s.repo.Dir, commit}, {"checkout", "--quiet", "FETCH_HEAD"}}
+	if sparse != "" {
+		mode := "--cone"
+		if strings.HasPrefix(sparse, "/") {
+			mode = "--no-cone"
+		}
+		steps = append(steps, append([]string{"sparse-checkout", "set", mode}, strings.Split(sparse, ",")...))
+	}
+	for _, args := range steps {
 		_, err := gittest.Git(workspace, args...)
 		ts.Check(err)
 	}

@@ -51,6 +51,10 @@ type App struct {
 	Clock     clock.Clock
 	Rand      io.Reader
 	Transport http.RoundTripper
+
+	// partial and settingsBlob are what CompleteSettings found.
+	partial      bool
+	settingsBlob string
 }
 
 // Publish does everything that is due.
@@ -156,11 +160,17 @@ func (a *App) open(r *run.Run) (_ *publish.Planner, s *site.Site, _ error) {
 	if err := errors.Join(ledgerErr, siteErr); err != nil {
 		return nil, s, err
 	}
+	var here checkout.Checkout
+	if branch == nil {
+		here.Site = a.siteToWriteBack(r, s)
+	} else if here, siteErr = a.fillIn(r, s, branch); siteErr != nil {
+		return nil, nil, siteErr
+	}
 	content := &publish.Content{
-		Checkout: checkout.Checkout{Files: a.Files, Commit: a.Job.Commit, Site: s}, Config: a.Config, HTTP: a.HTTP(), Scrubber: a.Runner.Scrubber,
+		Checkout: here, Config: a.Config, HTTP: a.HTTP(), Scrubber: a.Runner.Scrubber,
 		RawURL: func(branch string) (string, error) { return a.RawURL(r.Working, branch) },
 	}
-	return &publish.Planner{Run: r, Engine: a.newEngine(r, content), Content: content, Branch: branch}, s, nil
+	return &publish.Planner{Run: r, Engine: a.newEngine(r, content), Content: content, Branch: branch}, here.Site, nil
 }
 
 // openLedger fetches the ledger's files and the branch, if there is one, meanwhile. The branch

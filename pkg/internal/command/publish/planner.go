@@ -45,6 +45,10 @@ func (pl *Planner) Plan(steps func(*plan.Plan)) (planned bool, err error) {
 		}
 		pl.Content.plan = p
 		run.Enrol(r, pl.Engine, tx)
+		if unread = pl.gather(p, steps); unread != nil {
+			p = nil
+			return
+		}
 		steps(p)
 	})
 	if err != nil || p == nil {
@@ -69,6 +73,15 @@ func (b *Branch) ReadAhead(ctx context.Context) {
 	b.err = engine.Guard(func() (err error) { b.tip, err = b.Store.Read(ctx, b.Name); return err })
 }
 
+// Tip returns what has been read ahead, or nil if that failed.
+func (b *Branch) Tip() *store.Tree { return b.tip }
+
+// OffBranch reports a run on another branch than the one that publishes.
+func OffBranch(r *run.Run, tip *store.Tree) bool {
+	// A schedule always runs on the default branch, whichever it checks out.
+	return r.Job.Ref != "" && r.Job.Ref != tip.Ref && r.Job.EventName != "schedule" && !r.Config.DryRun
+}
+
 func (b *Branch) compare(ctx context.Context, here checkout.Checkout, paths []string) (view *checkout.View, err error) {
 	if b.tip == nil && b.err == nil {
 		b.ReadAhead(ctx)
@@ -88,17 +101,15 @@ const catchUp = " Commit and push your changes, or pull."
 // speaksForBranch reports whether the run has the branch's settings, and says so if not.
 func speaksForBranch(r *run.Run, view *checkout.View) bool {
 	branch := checkout.ShortName(view.Tip.Ref)
-	// A schedule always runs on the default branch, whichever it checks out.
-	if ref := r.Job.Ref; ref != "" && ref != view.Tip.Ref && r.Job.EventName != "schedule" && !r.Config.DryRun {
+	if OffBranch(r, view.Tip) {
 		r.Passive = true
-		r.Noticef("Nothing is sent from %s: only %s publishes. The branch setting changes that.", checkout.ShortName(ref), branch)
+		r.Noticef("Nothing is sent from %s: only %s publishes. The branch setting changes that.", checkout.ShortName(r.Job.Ref), branch)
 		return false
 	}
-	settings := append([]string{r.Config.File}, view.Site.ConfigFiles()...)
-	if file := view.Outdated(append(settings, r.Job.Workflow)); file != "" {
+	if file := view.OutdatedSettings(r.Config.File, r.Job.Workflow); file != "" {
 		fix := catchUp
 		if r.Runner.Actions {
-			fix = " If this is a re-run, start a new run; otherwise check that the job has a checkout step."
+			fix = " If this is a re-run, start a new run; otherwise check that the job has a checkout step that includes that file."
 		}
 		r.Noticef("Nothing is sent from this checkout, because %s is not as on %s.%s", file, branch, fix)
 		return false
@@ -119,13 +130,10 @@ func logFindings(log *run.Log, p *plan.Plan) {
 		log.Report.Results = append(log.Report.Results, engine.Result{Job: job.ID, Fate: engine.Rejected, Reason: job.Standing().Reason})
 	}
 	if outdated := slices.Compact(p.Outdated); len(outdated) > 0 {
-		var more, fix string
-		if len(outdated) > 1 {
-			more = fmt.Sprintf(" (and %d more)", len(outdated)-1)
-		}
+		var fix string
 		if !log.Runner.Actions {
 			fix = catchUp
 		}
-		log.Noticef("%s%s is left alone: this checkout differs from %s as it is now.%s", outdated[0], more, checkout.ShortName(p.View.Tip.Ref), fix)
+		log.Noticef("%s is left alone: this checkout differs from %s as it is now.%s", checkout.Some(outdated), checkout.ShortName(p.View.Tip.Ref), fix)
 	}
 }

@@ -36,6 +36,7 @@ func Publish(r *run.Run, planner *Planner) error {
 	}
 	sendAndReplan(r, planner, plan.Scope{Mode: plan.SendAll}, steps)
 	nameMissingSecrets(r)
+	nameOutsiders(r, planner.Content.plan.View)
 	explainIdleness(r, planner.Content.plan)
 	return nil
 }

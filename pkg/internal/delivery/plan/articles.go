@@ -23,6 +23,9 @@ func (p *Plan) Articles() {
 
 	outlets, audience := p.accounts(ledger.Articles), p.accounts(ledger.Announcements)
 	for _, f := range files {
+		if p.View.Outside(f.Path) {
+			continue
+		}
 		item, _ := p.Tx.Item(f.id)
 		wanted := false
 		for _, account := range outlets {
@@ -78,7 +81,7 @@ func (p *Plan) observe(f file) bool {
 	case !isOut(item, p.Now):
 		item.Date = ledger.Stamp(p.Now)
 	}
-	p.Tx.PutItem(item)
+	p.Tx.PutItem(p.asCheckedOut(item))
 	return changed
 }
 

@@ -98,6 +98,8 @@ func (s *Server) locked(change func()) {
 	change()
 }
 
+var wantLine = regexp.MustCompile(`want ([0-9a-f]{40})`)
+
 var repoPath = regexp.MustCompile(`^/([\w.-]+/[\w.-]+?)(?:\.git)?/(info/refs|git-upload-pack|git-receive-pack)$`)
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
@@ -113,6 +115,11 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	repo, endpoint := match[1], match[2]
 	req := Request{Push: endpoint == "git-receive-pack"}
+	if !req.Push {
+		for _, want := range wantLine.FindAllSubmatch(body, -1) {
+			req.Wants = append(req.Wants, string(want[1]))
+		}
+	}
 	_, token, _ := r.BasicAuth()
 
 	s.mu.Lock()
@@ -181,6 +188,8 @@ type Request struct {
 	// Push is set for the request that carries the commits, for Refs.
 	Push bool
 	Refs []string
+	// Wants are the ids of the objects that a fetch asks for.
+	Wants []string
 }
 
 // Hook has choose decide the fate of each request; nil lets them all pass. It

@@ -24,6 +24,10 @@ type Checkout struct {
 	// Commit is the one that they came from, if that is known.
 	Commit string
 	Site   *site.Site
+	// Fill is Files, if the checkout lacks some of the tip's; otherwise nil.
+	Fill *Fill
+	// SettingsBlob is the id of the config file, if that was read from the branch.
+	SettingsBlob string
 }
 
 // A View is a checkout beside the tip of the branch.
@@ -85,16 +89,31 @@ func (v *View) Digest(path string) string {
 	return v.digests[path]
 }
 
-// Current reports whether the article, less our key, is as at the tip.
-func (v *View) Current(e *site.Entry) bool { return v.Digest(e.Path) == e.Digest }
+// Outside reports a file that was read from the tip, since the checkout lacks it.
+// Such an article is among the site's, but is not this run's to send.
+func (v *View) Outside(path string) bool { return v.Fill.Lacks(path) }
+
+// Current reports whether the article, less our key, is as at the tip. One that an
+// older checkout lacks is not: it is left to the run for the commit that has it.
+func (v *View) Current(e *site.Entry) bool {
+	return v.Digest(e.Path) == e.Digest && (v.atTip() || !v.Outside(e.Path))
+}
 
 func (v *View) atTip() bool { return v.Commit == v.Tip.Commit }
 
-// Outdated returns the first of the files that has changed on the branch since
-// this checkout was made, or "".
-func (v *View) Outdated(paths []string) string {
+// OutdatedSettings returns a file that the run's settings come from and that is
+// otherwise on the branch, or "".
+func (v *View) OutdatedSettings(config, workflow string) string {
+	paths := append(v.Site.ConfigFiles(), workflow)
+	switch {
+	case v.SettingsBlob == "" && !v.Outside(config):
+		paths = slices.Insert(paths, 0, config)
+	case v.SettingsBlob != v.Tip.Files[config]:
+		return config
+	}
 	for _, path := range paths {
-		if path != "" && !v.atTip() && !v.same(path) {
+		// The inputs are those of the run's own commit, which the tip's workflow says nothing about.
+		if path != "" && !v.atTip() && (!v.same(path) || path == workflow && v.Outside(path)) {
 			return path
 		}
 	}
@@ -103,8 +122,11 @@ func (v *View) Outdated(paths []string) string {
 
 // same allows for git having changed the line ends on checkout.
 func (v *View) same(path string) bool {
-	data, err := fs.ReadFile(v.Files, path)
 	id := v.Tip.Files[path]
+	if v.Outside(path) {
+		return v.Fill.absent[path] == id
+	}
+	data, err := fs.ReadFile(v.Files, path)
 	if err != nil {
 		return id == ""
 	}
@@ -125,7 +147,7 @@ func (v *View) HasImage(image post.Image) bool {
 	return store.BlobID(pointer) == v.Tip.Files[image.Path]
 }
 
-// Complete reports whether the checkout has every article that the tip may have.
+// Complete reports whether the site has every article that the tip may have.
 func (v *View) Complete() bool {
 	if v.atTip() {
 		return true
@@ -135,7 +157,7 @@ func (v *View) Complete() bool {
 			if !v.Current(e) {
 				return false
 			}
-		} else if _, err := fs.Stat(v.Files, path); err != nil && listing.IsMarkdown(path) {
+		} else if listing.IsMarkdown(path) && !v.same(path) {
 			return false
 		}
 	}

@@ -66,6 +66,12 @@ func (l *Listing) IsFile(name string) bool {
 	return listed && mode.IsRegular()
 }
 
+// Has reports whether name was listed, whatever it is.
+func (l *Listing) Has(name string) bool {
+	_, listed := l.types[name]
+	return listed
+}
+
 // IsDir reports whether name is a folder.
 func (l *Listing) IsDir(name string) bool { return l.types[name].IsDir() }
 

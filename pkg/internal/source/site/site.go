@@ -151,6 +151,9 @@ func (s *Site) Body(e *Entry) (text string, firstLine int, err error) {
 // Files returns the repository.
 func (s *Site) Files() fs.FS { return s.files.FS }
 
+// Lists reports a path that Open came across. It does not look everywhere.
+func (s *Site) Lists(path string) bool { return s.files.Has(path) }
+
 // ByPath returns the article at path, or nil.
 func (s *Site) ByPath(path string) *Entry {
 	i, found := slices.BinarySearchFunc(s.Entries, path, func(e *Entry, path string) int {
