@@ -30,7 +30,15 @@ type Post struct {
 	Language     string   `json:"language,omitempty"`
 	// Images are the repository's files that Body and Cover show.
 	Images []Image `json:"images,omitempty"`
+	// Uses are what else it is made from: included files, and the pages that it links to.
+	Uses []string `json:"-"`
+	// Unchanged is set for an update.
+	Unchanged Unchanged `json:"-"`
 }
+
+// Unchanged marks the fields that are as they were last sent. A platform that does
+// not show one is not sent it again, since the author may have set it there.
+type Unchanged struct{ Series, AIDisclosure bool }
 
 // An Image is a file in the repository that a post shows.
 type Image struct {
