@@ -58,6 +58,8 @@ inputs:
     description: Publish the backlog from this date (2026-01-31) on, or all of it.
   drafts:
     description: Whether a draft is left alone, or kept as a draft on each platform. One of skip, upload. By default, skip.
+  remote-edits:
+    description: Whether an update that would undo an edit made on the platform is held, or sent. One of hold, overwrite. By default, hold.
   footer:
     description: "End each article with where it first appeared: true, or your own text with {url} and {site}."
   ai-disclosure:

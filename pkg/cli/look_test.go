@@ -36,6 +36,9 @@ func cmdPosts(ts *testscript.TestScript, s *scene, args []string) {
 			ts.Setenv("ID", p.ID)
 			ts.Setenv("URL", p.URL)
 		}
+		if p.Series != "" {
+			fmt.Fprintf(ts.Stdout(), "series: %s, disclosure: %s\n", p.Series, p.AIDisclosure)
+		}
 		fmt.Fprintf(ts.Stdout(), "%s by %s, %d edits: %s\ncanonical: %s\ncover: %s\ntags: %s\n%s\n\n", state, p.Owner, p.Edits, p.Title, p.Canonical, p.Cover, strings.Join(p.Tags, " "), p.Body)
 	}
 	expect(ts, "public posts", public, args[1])

@@ -106,7 +106,7 @@ func number(ts *testscript.TestScript, text string) int {
 // cmdSeed adds a post that someone else made, and sets $ID and $URL.
 func cmdSeed(ts *testscript.TestScript, s *scene, args []string) {
 	v := pairs(args[1:])
-	seed := sandbox.Post{Title: v["title"], Body: v["body"], Canonical: v["canonical"], Tags: strings.Fields(v["tags"]), Public: v["draft"] == ""}
+	seed := sandbox.Post{Title: v["title"], Body: v["body"] + proseOf(ts, v), Canonical: v["canonical"], Tags: strings.Fields(v["tags"]), Public: v["draft"] == ""}
 	if v["age"] != "" {
 		seed.Created = s.Now().Add(-duration(ts, v["age"]))
 	}
@@ -141,6 +141,10 @@ func cmdSet(ts *testscript.TestScript, s *scene, args []string) {
 	switch args[0] {
 	case "no-rate-limits":
 		w.DevTo.Set(func(sw *fakedevto.Switches) { sw.NoRateLimits = on })
+	case "devto-alias":
+		w.DevTo.Set(func(sw *fakedevto.Switches) { sw.TagAliases = map[string]string{args[1]: args[2]} })
+	case "devto-moved":
+		w.DevTo.Move(args[1])
 	case "hashnode-no-pro":
 		w.Hashnode.SetUser("", func(a *fakehashnode.Account) { a.NoPro = on })
 	case "mastodon-ignores-keys":

@@ -28,6 +28,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/forge/workflow"
 	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/notify/report"
+	"github.com/org/omni-publish/pkg/internal/notify/watchdog"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/secret"
 	"github.com/org/omni-publish/pkg/internal/source/checkout"
@@ -170,7 +171,11 @@ func (a *App) open(r *run.Run) (_ *publish.Planner, s *site.Site, _ error) {
 		Checkout: here, Config: a.Config, HTTP: a.HTTP(), Scrubber: a.Runner.Scrubber,
 		RawURL: func(branch string) (string, error) { return a.RawURL(r.Working, branch) },
 	}
-	return &publish.Planner{Run: r, Engine: a.newEngine(r, content), Content: content, Branch: branch}, here.Site, nil
+	planner := &publish.Planner{Run: r, Engine: a.newEngine(r, content), Content: content, Branch: branch}
+	if r.Sends() && r.Ledger.State().Began().IsZero() && a.Forge != nil && len(a.Config.Accounts) > 0 {
+		planner.EarlierLedger = watchdog.EarlierLedger(r.Working, a.Forge, a.Config.StateRef, r.Started)
+	}
+	return planner, here.Site, nil
 }
 
 // openLedger fetches the ledger's files and the branch, if there is one, meanwhile. The branch
@@ -197,7 +202,7 @@ func (a *App) newEngine(r *run.Run, content engine.Content) *engine.Engine {
 	c := a.Config
 	e := &engine.Engine{
 		Ledger: r.Ledger, Content: content, Clock: a.Clock, Rand: a.Rand, Scrubber: a.Runner.Scrubber, Key: c.StateKey, Logf: a.Runner.Logf,
-		RetryDelays: c.RetryDelays, ClaimLife: c.RequestTimeout, Location: c.Location, Deadline: r.Deadline(), Recording: r.Recording,
+		Overwrite: c.Overwrite, RetryDelays: c.RetryDelays, ClaimLife: c.RequestTimeout, Location: c.Location, Deadline: r.Deadline(), Recording: r.Recording,
 	}
 	for _, account := range c.Accounts {
 		e.Names = append(e.Names, account.Name)

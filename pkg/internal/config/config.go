@@ -38,6 +38,8 @@ type Config struct {
 	DailyLimit     int
 	QueueThreshold int
 	UploadDrafts   bool
+	// Overwrite lets an update undo an edit that was made on the platform.
+	Overwrite bool
 
 	MaxDelay, TimeBudget, RequestTimeout time.Duration
 	RetryDelays                          []time.Duration
@@ -69,7 +71,8 @@ type Since struct {
 	Date time.Time
 }
 
-// Covers reports whether a backlog article of that date is to be published.
+// Covers reports whether a backlog article of that date is to be published. No
+// date covers one that has none.
 func (s Since) Covers(date time.Time) bool {
 	// The author's own day counts, whatever their offset.
 	return s.All || !s.Date.IsZero() && date.Format(time.DateOnly) >= s.Date.Format(time.DateOnly)

@@ -120,7 +120,7 @@ func EnvName(name string) string { return strings.ToUpper(strings.ReplaceAll(nam
 // generalSettings are those that belong to no account.
 func (c *Config) generalSettings() Settings {
 	told := c.Platforms.Where(func(p *platform.Profile) bool { return p.TakesArticles() && p.Articles.AIDisclosure }).Titles()
-	isUpload := func(v string) bool { return v == "upload" }
+	is := func(choice string) func(string) bool { return func(v string) bool { return v == choice } }
 	return Settings{
 		{Name: "telegram-bot-token", Secret: true, Env: []string{"TELEGRAM_BOT_TOKEN"}, set: text(&c.Telegram.Token), Help: "A Telegram bot's token, from @BotFather, for alerts and drafts."},
 		{Name: "telegram-chat-id", Env: []string{"TELEGRAM_CHAT_ID", "TELEGRAM_DRAFTS_CHAT_ID"}, set: text(&c.Telegram.ChatID), Help: "The chat that the bot writes to."},
@@ -131,7 +131,8 @@ func (c *Config) generalSettings() Settings {
 		{Name: "site-url", set: c.ofSite(text(&c.Site.SiteURL)), Help: "The site's address, or none. Detected where the generator's configuration is data."},
 		{Name: "permalink", set: c.ofSite(text(&c.Site.Permalink)), Help: "The pattern of an article's address, such as /blog/:year/:slug/."},
 		{Name: "since", set: parsed(&c.Since, parseSince), Help: "Publish the backlog from this date (2026-01-31) on, or all of it."},
-		{Name: "drafts", Default: "skip", Choices: []string{"skip", "upload"}, set: as(&c.UploadDrafts, isUpload), Help: "Whether a draft is left alone, or kept as a draft on each platform."},
+		{Name: "drafts", Default: "skip", Choices: []string{"skip", "upload"}, set: as(&c.UploadDrafts, is("upload")), Help: "Whether a draft is left alone, or kept as a draft on each platform."},
+		{Name: "remote-edits", Default: "hold", Choices: []string{"hold", "overwrite"}, set: as(&c.Overwrite, is("overwrite")), Help: "Whether an update that would undo an edit made on the platform is held, or sent."},
 		{Name: "footer", set: as(&c.Render.Footer, footer), Help: "End each article with where it first appeared: true, or your own text with {url} and {site}."},
 		{Name: "ai-disclosure", Choices: article.AIDisclosures, set: text(&c.Render.AIDisclosure), Help: "What " + phrase.List(told, "or") + " is told about AI use, for articles that do not say."},
 

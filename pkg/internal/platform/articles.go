@@ -137,7 +137,6 @@ type Export struct {
 	SaysPublished  bool
 	// SendsSlug reports that an edit sends the slug, so that another would move the post.
 	SendsSlug bool
-	// Omits names, in prose, the fields that the platform does not give back, and
-	// OmittedKeys the front matter that holds them.
-	Omits, OmittedKeys string
+	// Omits names, in prose, the fields that the platform does not give back.
+	Omits string
 }

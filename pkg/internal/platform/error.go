@@ -7,7 +7,7 @@ import (
 )
 
 // A Class says whose fault an error is, and so what happens next. Every class
-// but Unknown promises that the request made nothing public.
+// but Unknown promises that the request made nothing public, unless the error MaySave.
 type Class int
 
 const (
@@ -38,6 +38,9 @@ type Error struct {
 	// Repeatable marks a Down or Unknown error that may pass, on a request that
 	// cannot make a second post.
 	Repeatable bool
+	// MaySave marks an Invalid error from a platform that is known to save a post
+	// before it refuses it, so that only a look can tell what became of the request.
+	MaySave bool
 	// Handle, if set, replaces the job's handle. Spent reports that the job's
 	// handle is provably dead.
 	Handle Handle

@@ -42,6 +42,15 @@ type Updater interface {
 	Update(ctx context.Context, r Remote, p post.Post) (Remote, error)
 }
 
+// A Reader shows an article as it stands, so that an edit made on the platform is
+// not overwritten. Both methods give the same fields, rewritten in the same way.
+type Reader interface {
+	// Read returns nil if the platform does not show the post.
+	Read(ctx context.Context, r Remote) (*post.Post, error)
+	// Saved returns the post as the answer to the latest write showed it, once; or nil.
+	Saved() *post.Post
+}
+
 // An Exporter can list an account's articles whole, with their bodies.
 type Exporter interface {
 	Export(ctx context.Context) ([]Existing, error)
@@ -50,6 +59,8 @@ type Exporter interface {
 // A Drafter can change the draft behind a handle without publishing it.
 type Drafter interface {
 	Redraft(ctx context.Context, h Handle, p post.Post) (Handle, error)
+	// DraftID returns the id under which List gives the handle's draft.
+	DraftID(h Handle) string
 }
 
 // A Stager has harmless, repeatable work to do before a post is sent, such as
@@ -126,6 +137,9 @@ type Existing struct {
 	Published time.Time
 	// Draft is set if the post is not public, and would publish it.
 	Draft Handle
+	// Attempt is the id that Prepare was given, if the post is a draft that bears it.
+	// Such a draft has its body.
+	Attempt string
 }
 
 // An Attempt is what the ledger knows about a send whose outcome is unknown.

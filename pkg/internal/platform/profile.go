@@ -31,6 +31,8 @@ type Profile struct {
 	Export *Export
 	// Settle is how long after a claim's end a request may still take effect.
 	Settle time.Duration
+	// ReadLag is for how long after a write a Reader may still show the text before it.
+	ReadLag time.Duration
 	// LocalHandle reports that Prepare makes no request, so that the handle can
 	// be saved with the claim.
 	LocalHandle bool

@@ -72,6 +72,8 @@ type Platform interface {
 	Replace(name string) string
 	// Seed adds a post that was there all along, and returns it completed.
 	Seed(Post) Post
+	// Edit changes an article as its author would on the platform, and reports whether it was there.
+	Edit(id string, change func(*Post)) bool
 	// Delete removes a post as its author would, and reports whether it was there.
 	Delete(id string) bool
 	// Posts lists every user's posts and drafts in the order of their making.

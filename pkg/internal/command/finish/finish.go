@@ -39,7 +39,7 @@ func Run(r *run.Run, s *site.Site, web *platform.HTTP, writer writeback.Writer) 
 }
 
 func keeperOf(r *run.Run) watchdog.Keeper {
-	watch := watchdog.Watch{Now: r.Clock.Now(), Location: r.Config.Location, Threshold: r.Config.QueueThreshold}
+	watch := watchdog.Watch{Now: r.Clock.Now(), Location: r.Config.Location, Threshold: r.Config.QueueThreshold, Ref: r.Config.StateRef}
 	return watchdog.Keeper{Watch: watch, Ledger: r.Ledger, Own: r.Problems}
 }
 
@@ -54,6 +54,7 @@ func updateIssue(r *run.Run, repository *forge.Client) {
 	if repository == nil || r.Config.GitHubToken == "" || r.Ledger == nil && len(keeper.Own) == 0 {
 		return
 	}
+	keeper.Witness(r.Recording)
 	var err error
 	r.Report.IssueURL, err = keeper.Update(r.Recording)
 	switch status := forge.Status(err); {

@@ -237,6 +237,13 @@ func asTip(s *site.Site, state *ledger.State) *checkout.View {
 			files[item.Source] = item.Digest
 		}
 	}
+	for _, account := range state.Accounts() {
+		for path, blob := range state.Baseline(account.Name) {
+			if _, err := fs.Stat(s.Files(), path); err == nil {
+				files[path] = blob
+			}
+		}
+	}
 	for _, e := range s.Entries {
 		files[e.Path] = e.Blob
 	}

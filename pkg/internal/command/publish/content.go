@@ -12,6 +12,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/compose"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/render"
+	"github.com/org/omni-publish/pkg/internal/content/sketch"
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/match"
@@ -77,16 +78,25 @@ func (c *Content) Clues(item ledger.Item, a engine.Account) match.Clues {
 	case a.Platform.Announces() && (teaser.Verbatim || teaser.Link == ""):
 		return match.Clues{Text: teaser.Text}
 	case a.Platform.Announces():
-		return match.Clues{Link: teaser.Link}
+		clues := match.Clues{Link: teaser.Link}
+		if e := c.Checkout.Site.ByPath(item.Source); e != nil {
+			clues.Copies = slices.Sorted(maps.Values(e.PublishedURLs))
+		}
+		return clues
 	case item.Kind == ledger.Release:
 		return match.Clues{Canonical: teaser.Link, Title: item.Title}
 	}
 	e := c.Checkout.Site.ByPath(item.Source)
 	own := e.Options.Override(a.Name, a.Platform.Name)
 	clues := match.Clues{Recorded: e.PublishedURLs[a.Name], Canonical: cmp.Or(own.Canonical, e.Canonical, e.URL), Title: cmp.Or(own.Title, e.Title)}
+	clues.Words = sketch.Parse(item.Sketch)
 	for _, hint := range e.Hints {
 		if hint.Platform == "" || hint.Platform == a.Platform.Name {
 			clues.IDs, clues.URLs, clues.Slugs = append(clues.IDs, hint.ID), append(clues.URLs, hint.URL), append(clues.Slugs, hint.Slug)
+		}
+		// Of ids, only the key that bears the platform's name cannot mean something else.
+		if hint.Platform == a.Platform.Name && (hint.URL != "" || hint.Key == a.Platform.IDKey()) {
+			clues.Claims = append(clues.Claims, cmp.Or(hint.URL, hint.ID))
 		}
 	}
 	// The account may have had another name when its URL was written.

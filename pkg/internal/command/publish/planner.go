@@ -23,6 +23,8 @@ type Planner struct {
 	Content *Content
 	// Branch is nil for a command that has no use for files.
 	Branch *Branch
+	// EarlierLedger is the evidence that there has been one, if the run found none.
+	EarlierLedger string
 }
 
 // Plan runs the steps in one swap, and reports whether the run may go on. Each
@@ -44,6 +46,9 @@ func (pl *Planner) Plan(steps func(*plan.Plan)) (planned bool, err error) {
 			}
 		}
 		pl.Content.plan = p
+		if p.AfterLoss = pl.EarlierLedger != "" && tx.Began().IsZero(); p.AfterLoss {
+			tx.EditMeta(func(m *ledger.Meta) { m.NoteLoss(p.Now, pl.EarlierLedger) })
+		}
 		run.Enrol(r, pl.Engine, tx)
 		if unread = pl.gather(p, steps); unread != nil {
 			p = nil
@@ -128,6 +133,9 @@ func logFindings(log *run.Log, p *plan.Plan) {
 	}
 	for _, job := range p.Rejected {
 		log.Report.Results = append(log.Report.Results, engine.Result{Job: job.ID, Fate: engine.Rejected, Reason: job.Standing().Reason})
+	}
+	if len(p.OldNotes) > 0 {
+		log.Noticef("%s is backlog: its text was on the branch at the first run. To publish it, add omni_publish: {backfill: true}, or today's date.", checkout.Some(p.OldNotes))
 	}
 	if outdated := slices.Compact(p.Outdated); len(outdated) > 0 {
 		var fix string

@@ -25,16 +25,7 @@ var ourKey = regexp.MustCompile(`(?m)^(\[extra\]\r?\n)?published_urls(:\r?\n(  \
 // TestRealBlogs takes other people's blogs, which are not in the repository,
 // through both article platforms.
 func TestRealBlogs(t *testing.T) {
-	for blog, given := range map[string]map[string]string{
-		"jekyll":     {"articles": "docs/_posts/*"},
-		"zola":       {"articles": "content/**/*.md"},
-		"hugo":       {},
-		"eleventy":   {"generator": "eleventy", "site-url": "https://www.11ty.dev"},
-		"docusaurus": {"generator": "docusaurus", "site-url": "https://babeljs.io"},
-		"obsidian":   {"generator": "obsidian", "site-url": "https://jzhao.xyz"},
-		"next-mdx":   {"generator": "next", "site-url": "https://example.com", "permalink": "/blog/:path"},
-		"astro":      {"generator": "astro", "site-url": "https://example.com", "permalink": "/posts/:slug/"},
-	} {
+	for blog, given := range testfiles.RealBlogSettings() {
 		t.Run(blog, func(t *testing.T) {
 			t.Parallel()
 			maps.Copy(given, map[string]string{"since": "all", "daily-limit": "0", "only": "devto,hashnode"})

@@ -117,9 +117,6 @@ func TestAnEditToAnImportedFileChangesOnlyWhatWasEdited(t *testing.T) {
 
 			got := f.world.Posts(service)[0]
 			want.Body, want.Edits, got.Body = strings.Replace(body, "One line", "A line", 1), 1, strings.TrimSpace(got.Body)
-			if service == sandbox.DevTo {
-				want.Series = "" // As import warns.
-			}
 			if diff := cmp.Diff(want, got); diff != "" || len(f.world.Posts(service)) != 1 {
 				t.Errorf("%s\n%s", diff, f.read("posts/tea.md"))
 			}

@@ -14,6 +14,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/match"
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/notify/watchdog"
 	"github.com/org/omni-publish/pkg/internal/notify/why"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/wording/gfm"
@@ -163,7 +164,10 @@ func (ch change) apply(c Command) (string, error) {
 
 func (ch change) applyToAccount(c Command) (string, error) {
 	account, known := ch.tx.Account(c.Target)
-	switch {
+	switch loss := ch.tx.Meta().Loss; {
+	case c.Verb == Resume && c.Target == watchdog.LedgerTarget && !loss.At.IsZero() && !loss.Known:
+		ch.tx.EditMeta(func(m *ledger.Meta) { m.Loss.Known = true })
+		return "the new ledger goes on, and the loss is no longer reported", nil
 	case !known:
 		var names []string
 		for _, a := range ch.tx.Accounts() {
@@ -185,9 +189,12 @@ func (ch change) applyToAccount(c Command) (string, error) {
 func (ch change) published(job ledger.Job, url string) (string, error) {
 	item, _ := ch.tx.Item(job.ID.Item)
 	for other := range ch.tx.JobsOn(job.ID.Account) {
-		if other.ID == job.ID || match.Address(other.Post().Remote.URL) != match.Address(url) {
+		switch {
+		case other.ID == job.ID || match.Address(other.Post().Remote.URL) != match.Address(url):
 			continue
-		} else if slices.Contains(item.Resembles, other.ID.Item) {
+		case job.Turn().Held.Code == ledger.Copy:
+			return "", fmt.Errorf("that is the post of %s, whose file is still there; delete whichever of the two files is the copy, and the other has the post", other.ID)
+		case slices.Contains(item.Resembles, other.ID.Item):
 			return fmt.Sprintf("%s is %s under a new name, and keeps its posts on every account", ch.tx.Merge(item, other.ID.Item).Label(), other.ID), nil
 		}
 		return "", fmt.Errorf("that post already belongs to %s", other.ID)

@@ -88,6 +88,7 @@ func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []pos
 		}
 		d.addFooter(r, *cmp.Or(e.Options.Footer, &o.Footer))
 		d.checkSize(body)
+		d.Uses = slices.Compact(slices.Sorted(slices.Values(r.uses)))
 	})
 }
 

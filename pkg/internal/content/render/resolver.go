@@ -41,6 +41,7 @@ type resolver struct {
 	platform *platform.Profile // that gets the images
 	options  Options
 	files    map[string]imageFile
+	uses     []string
 
 	rawURL        func() string
 	front, config func() *tree.Node
@@ -126,6 +127,7 @@ func (r *resolver) Variable(name string) (string, bool) {
 const maxListing = 1 << 20
 
 func (r *resolver) File(ref string) (string, *post.Problem) {
+	r.uses = append(r.uses, usesFile+ref)
 	asset, ok := r.site.Asset(r.entry, ref)
 	if !ok {
 		return "", post.Warningf("the file %q is not in the repository, so it is left out; commit it, or correct the path", ref)
@@ -181,7 +183,10 @@ func syntaxOf(p *platform.Profile) normalize.Syntax {
 
 func (r *resolver) URL() string { return cmp.Or(r.entry.URL, r.entry.Canonical) }
 
-func (r *resolver) Page(ref string) (string, bool) { return r.site.Resolve(r.entry, ref) }
+func (r *resolver) Page(ref string) (string, bool) {
+	r.uses = append(r.uses, usesPage+ref)
+	return r.site.Resolve(r.entry, ref)
+}
 
 func (r *resolver) Link(ref string) (string, *post.Problem) {
 	if normalize.IsMedia(ref) {

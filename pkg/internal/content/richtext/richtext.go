@@ -120,13 +120,14 @@ func WithoutHosts(text string) string {
 // SameText reports whether two texts differ only in what a platform may change
 // when it shows one: spacing, a mention's host, and the marks of hashtags and
 // Markdown.
-func SameText(a, b string) bool { return essence(a) == essence(b) }
+func SameText(a, b string) bool { return Essence(a) == Essence(b) }
 
 // anyHost is wider than a mention's, since servers differ on what is a mention,
 // and a post that is not recognised would be sent again.
 var anyHost = regexp.MustCompile(`\b@[\w-]+(?:\.[\w-]+)*`)
 
-func essence(text string) string {
+// Essence returns what SameText compares.
+func Essence(text string) string {
 	return strings.ToLower(plain.Without(anyHost.ReplaceAllString(text, ""), func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || strings.ContainsRune("#＃*_~`", r)
 	}))

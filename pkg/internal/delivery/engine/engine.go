@@ -41,6 +41,8 @@ type Engine struct {
 
 	RetryDelays []time.Duration
 	ClaimLife   time.Duration
+	// Overwrite lets an update undo an edit that was made on the platform.
+	Overwrite bool
 	// Location is where a day, for the daily limit, begins.
 	Location *time.Location
 	// Deadline is when the last request may start.

@@ -170,6 +170,8 @@ func (c *client) Redraft(_ context.Context, h platform.Handle, _ post.Post) (pla
 	return h, c.write("redraft", h, ledger.SaveDraft)
 }
 
+func (c *client) DraftID(h platform.Handle) string { return string(h) }
+
 func (c *client) Publish(_ context.Context, h platform.Handle, _ post.Post) (platform.Remote, error) {
 	if err := c.write("publish", h, ledger.Create); err != nil {
 		return platform.Remote{}, err

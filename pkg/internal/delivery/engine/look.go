@@ -1,37 +1,43 @@
 package engine
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/delivery/imprint"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/match"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
-	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
-// lookBack reaches past the age of the oldest article that can be announced.
-const lookBack = 61 * 24 * time.Hour
+// A quarry is a job whose post is looked for.
+type quarry struct {
+	ledger.Job
+	clues match.Clues
+	// whole reports that only a whole listing can tell.
+	whole bool
+}
 
-// list fetches the account's posts, once a run.
-func (w *worker) list(ctx context.Context) error {
-	if w.listed {
-		return nil
-	}
-	if err := w.connect(ctx); err != nil {
-		return err
-	}
-	err := w.call(ctx, func() (err error) {
-		w.listing, err = w.account.Client.List(ctx, w.Clock.Now().Add(-lookBack))
-		if cut, ok := errors.AsType[platform.CutShort](err); ok {
-			w.cut, err = &cut, nil
+func (w *worker) quarries(s *ledger.State, jobs []ledger.Job) []quarry {
+	quarries := make([]quarry, len(jobs))
+	for i, job := range jobs {
+		item, _ := s.Item(job.ID.Item)
+		q := quarry{Job: job, clues: w.Content.Clues(item, w.account)}
+		q.clues.MayBeOld = plan.MayBeOld(s, item, job)
+		switch {
+		case item.Kind == ledger.Line && !item.Date.IsZero():
+			q.clues.After = item.Date.Add(-plan.MinRecurrence) // Last month's may say the same.
+		case q.clues.Names() || q.clues.MayBeOld:
+			q.whole = true
+		default:
+			q.clues.After, q.clues.Copies = w.Clock.Now().Add(-lookBack), nil
 		}
-		return err
-	})
-	w.listed = err == nil
-	return err
+		quarries[i] = q
+	}
+	return quarries
 }
 
 // unlooked returns the jobs whose posts may exist without our knowing, and
@@ -58,36 +64,38 @@ func (w *worker) unlooked(s *ledger.State) (jobs []ledger.Job, urgent bool) {
 // look checks the account for posts that are about to be created, and for the
 // backlog. No job is created in a run that has not looked for it.
 func (w *worker) look(ctx context.Context) error {
-	if _, urgent := w.unlooked(w.Ledger.State()); !urgent {
+	before := w.Ledger.State()
+	jobs, urgent := w.unlooked(before)
+	if !urgent {
 		return nil
 	}
-	if err := w.list(ctx); err != nil {
+	quarries := w.quarries(before, jobs)
+	if err := w.list(ctx, slices.ContainsFunc(quarries, func(q quarry) bool { return q.whole })); err != nil {
 		return err
 	}
-	var jobs []ledger.Job
+	// No post is taken for an article's without a look at its words.
+	if !w.whole && w.account.Platform.TakesArticles() && slices.ContainsFunc(w.match(before, quarries), func(m match.Match) bool { return m.Post != nil }) {
+		if err := w.list(ctx, true); err != nil {
+			return err
+		}
+	}
 	var results []Result
 	err := w.record(w.account.Name+": look for existing posts", func(tx *ledger.Tx) {
-		jobs, _ = w.unlooked(tx.State)
-		clues := make([]match.Clues, len(jobs))
-		for i, job := range jobs {
-			item, _ := tx.Item(job.ID.Item)
-			clues[i] = w.Content.Clues(item, w.account)
-		}
+		jobs, _ := w.unlooked(tx.State)
+		// One that was queued a moment ago may need the next look.
+		quarries = slices.DeleteFunc(w.quarries(tx.State, jobs), func(q quarry) bool { return q.whole && !w.whole })
 		results = nil
-		for i, m := range match.All(clues, w.listing, w.remotes(tx.State)) {
-			if item, _ := tx.Item(jobs[i].ID.Item); m.Post == nil && m.Lookalike == "" && !w.listingCovers(item) {
-				m.Lookalike = w.cut.Error() + ", so this one may be there already"
-			}
-			if fate := w.applyMatch(tx, jobs[i], m); fate != "" {
-				results = append(results, Result{Job: jobs[i].ID, Fate: fate, URL: m.Post.URL})
+		for i, m := range w.match(tx.State, quarries) {
+			if fate := w.applyMatch(tx, quarries[i], w.weigh(tx.State, quarries[i], m), len(quarries) > 1); fate != "" {
+				results = append(results, Result{Job: quarries[i].ID, Fate: fate, URL: m.Post.URL})
 			}
 		}
 	})
 	if err != nil {
 		return err
 	}
-	for _, job := range jobs {
-		w.progress(job.ID).looked = true
+	for _, q := range quarries {
+		w.progress(q.ID).looked = true
 	}
 	for _, r := range results {
 		w.report(r)
@@ -95,14 +103,41 @@ func (w *worker) look(ctx context.Context) error {
 	return nil
 }
 
-// listingCovers reports whether the listing would show a post about the item. Part
-// of one does only if the author has dated the item within it, in any time zone.
-func (w *worker) listingCovers(item ledger.Item) bool {
-	return w.cut == nil || !item.Date.Equal(item.Seen) && w.cut.Covers(item.Date.Add(-24*time.Hour))
+func (w *worker) match(s *ledger.State, quarries []quarry) []match.Match {
+	clues := make([]match.Clues, len(quarries))
+	for i, q := range quarries {
+		clues[i] = q.clues
+	}
+	return match.All(clues, w.posts, w.taken(s))
 }
 
-func (w *worker) applyMatch(tx *ledger.Tx, job ledger.Job, m match.Match) Fate {
-	now := w.Clock.Now()
+// weigh turns into doubt what a match does not prove.
+func (w *worker) weigh(s *ledger.State, q quarry, m match.Match) match.Match {
+	switch {
+	case m.Post == nil && m.Lookalike == "" && !w.covers(s, q):
+		return match.Match{Lookalike: w.cut.Error() + ", so this one may be there already"}
+	case m.Post != nil && q.clues.Text != "" && s.Meta().Loss.At.IsZero() && !m.Post.Published.IsZero() && w.Clock.Now().Sub(m.Post.Published) > lookBack:
+		return match.Match{Lookalike: "the account said the same on " + m.Post.Published.Format(time.DateOnly) + ", at " + m.Post.URL}
+	}
+	return m
+}
+
+// covers reports whether the listing would show the quarry's post, if it had one.
+func (w *worker) covers(s *ledger.State, q quarry) bool {
+	item, _ := s.Item(q.ID.Item)
+	undated, meta := item.Date.IsZero() || item.Date.Equal(item.Seen), s.Meta()
+	switch {
+	case w.cut == nil:
+		return true
+	case undated && q.whole:
+		// It may be of any age, unless it is known that no ledger came before this one.
+		return meta.Witnessed != "" && meta.Loss.At.IsZero() && w.cut.Covers(w.Clock.Now().Add(-lookBack))
+	}
+	return w.cut.Covers(cmp.Or(item.Date, item.Seen).Add(-24 * time.Hour)) // In any time zone.
+}
+
+func (w *worker) applyMatch(tx *ledger.Tx, q quarry, m match.Match, several bool) Fate {
+	now, job := w.Clock.Now(), q.Job
 	public, prepared := m.Post != nil && m.Post.Draft == nil, job.Post().Handle != nil
 	switch {
 	case public && prepared && job.Turn().Unanswered > 0:
@@ -111,43 +146,36 @@ func (w *worker) applyMatch(tx *ledger.Tx, job ledger.Job, m match.Match) Fate {
 		return Published
 	case public:
 		tx.Adopt(now, job.ID, ledger.Remote(m.Post.Remote), m.Named || prepared)
+		if m.Named && len(job.Post().Imprints) == 0 {
+			job, _ = tx.Job(job.ID)
+			job.SetImprint(w.adoptedText(tx.State, q, m.Post.Post))
+			tx.PutJob(job)
+		}
 		return Adopted
 	case job.Standing().Search:
 		job.Searched()
 	case m.Post != nil && !prepared:
-		job.SetHandle(m.Post.Draft) // The file names this draft as its own.
+		job.SetHandle(m.Post.Draft) // The file names this draft, or an earlier attempt left it.
 		job.Unhold(ledger.Lookalike)
 	case m.Lookalike != "" && !prepared && !job.Cleared():
 		job.Hold(now, ledger.Lookalike, w.Scrubber.Brief(m.Lookalike))
 	default:
 		job.Unhold(ledger.Lookalike)
+		if q.whole && several { // One alone is about to go, so a note would only cost a push.
+			job.LookedBack()
+		}
 	}
 	tx.PutJob(job)
 	return ""
 }
 
-// remotes returns the account's posts that have a job.
-func (w *worker) remotes(s *ledger.State) []platform.Remote {
-	var remotes []platform.Remote
-	for job := range s.JobsOn(w.account.Name) {
-		if job.Exists() {
-			remotes = append(remotes, platform.Remote(job.Post().Remote))
+// adoptedText returns the imprint from which on an adopted post counts as edited. That is the post
+// as it is, unless it was ours under a ledger that was lost: then what the file lacks is an edit already.
+func (w *worker) adoptedText(s *ledger.State, q quarry, live post.Post) string {
+	if item, _ := s.Item(q.ID.Item); q.clues.Recorded != "" && q.clues.Words.Telling() && !s.Meta().Loss.At.IsZero() {
+		if ours, err := w.Content.Post(item, w.account, w.measure()); err == nil && !imprint.Matches(live, imprint.Sent(ours)) {
+			return imprint.Sent(ours)
 		}
 	}
-	return remotes
-}
-
-// locate completes a record that triage gave only an address.
-func (w *worker) locate(ctx context.Context, remote platform.Remote) (platform.Remote, error) {
-	if remote.ID != "" {
-		return remote, nil
-	}
-	if err := w.list(ctx); err != nil {
-		return remote, err
-	}
-	i := slices.IndexFunc(w.listing, func(p platform.Existing) bool { return match.Address(p.URL) == match.Address(remote.URL) })
-	if i < 0 {
-		return remote, platform.Errorf(platform.Invalid, "the account has no post at %s to update", remote.URL)
-	}
-	return w.listing[i].Remote, nil
+	return imprint.Shown(live)
 }

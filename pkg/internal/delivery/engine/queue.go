@@ -25,7 +25,7 @@ func (w *worker) sendDue(ctx context.Context) error {
 			return err
 		}
 		queue := slices.DeleteFunc(w.queue(w.Ledger.State()), func(d plan.Decision) bool {
-			return d.Job.Held() || w.progress(d.Job.ID).done
+			return d.AwaitsPerson() || w.progress(d.Job.ID).done
 		})
 		if len(queue) == 0 {
 			return nil
@@ -44,12 +44,12 @@ func (w *worker) sendUntilDone(ctx context.Context, id ledger.JobID) error {
 	for p := w.progress(id); !p.done; {
 		d := w.decide(w.Ledger.State(), id)
 		switch {
-		case d.Action == plan.Leave || d.Job.Held():
+		case d.Action == plan.Leave || d.AwaitsPerson():
 			return nil
 		case d.Action == plan.Wait:
 			w.putOff(id, d.Reason)
 			return nil
-		case d.Action != plan.Update && !p.looked:
+		case !d.Job.Exists() && !p.looked:
 			return nil // It was queued a moment ago, and the next look covers it.
 		}
 		p.sends++

@@ -121,7 +121,9 @@ func (w *worker) resolve(looked ledger.Job, finding platform.Finding) error {
 		if news {
 			item, _ := w.Ledger.State().Item(id.Item)
 			w.noteSent(item)
-			w.report(Result{Job: id, Fate: Published, URL: finding.Remote.URL})
+			if !w.reported(id, Published) {
+				w.report(Result{Job: id, Fate: Published, URL: finding.Remote.URL})
+			}
 		}
 		return err
 	}

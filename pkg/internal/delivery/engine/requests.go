@@ -1,11 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
-	"errors"
 
+	"github.com/org/omni-publish/pkg/internal/delivery/imprint"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
-	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
@@ -14,10 +14,11 @@ func (s *send) deliver(ctx context.Context) error {
 	if err := s.stage(ctx); err != nil {
 		return err
 	}
-	switch s.Action {
-	case plan.Update:
+	s.saved() // It is another job's.
+	switch s.Job.Operation() {
+	case ledger.Update:
 		return s.update(ctx)
-	case plan.SaveDraft:
+	case ledger.SaveDraft:
 		return s.saveDraft(ctx)
 	default:
 		return s.create(ctx)
@@ -81,13 +82,19 @@ func (s *send) create(ctx context.Context) error {
 	if err != nil {
 		s.report(Result{Job: s.Job.ID, Fate: Rejected, URL: remote.URL, Reason: refusal(err.Error())})
 	}
+	saved := s.saved()
 	return s.record("published "+s.Job.ID.String(), func(tx *ledger.Tx) {
-		if tx.Publish(s.Clock.Now(), s.Job.ID, s.fingerprint, ledger.Remote(remote)) && err != nil {
-			// It is public, but broken.
-			job, _ := tx.Job(s.Job.ID)
-			job.Reject(s.Clock.Now(), s.fingerprint, s.Scrubber.Brief(err.Error()))
-			tx.PutJob(job)
+		if !tx.Publish(s.Clock.Now(), s.Job.ID, s.fingerprint, ledger.Remote(remote)) {
+			return
 		}
+		job, _ := tx.Job(s.Job.ID)
+		if saved != "" && job.Post().Fingerprint == s.fingerprint {
+			job.SetImprint(saved)
+		}
+		if err != nil { // It is public, but broken.
+			job.Reject(s.Clock.Now(), s.fingerprint, s.Scrubber.Brief(err.Error()))
+		}
+		tx.PutJob(job)
 	})
 }
 
@@ -100,16 +107,30 @@ func (s *send) update(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if may, err := s.mayOverwrite(ctx, target); !may || err != nil {
+		return err
+	}
+	s.post.Unchanged = imprint.Unchanged(s.Job.Post().Imprints, s.post)
 	var remote platform.Remote
 	err = s.write(ctx, func(ctx context.Context) (err error) {
 		remote, err = updater.Update(ctx, target, s.post)
 		return err
 	})
+	if fault, _ := asFault(err); fault != nil && fault.MaySave && !s.doubt {
+		// If this look fails, the refusal stands: the next update allows for either text.
+		if live, _ := s.read(ctx, target); s.tookEdit(live) {
+			s.notes, remote, err = append(s.notes, savedAnyway(err)), target, nil
+		}
+	}
 	if err != nil {
 		return err
 	}
+	saved := cmp.Or(s.saved(), imprint.Sent(s.post))
 	s.report(Result{Job: s.Job.ID, Fate: Updated, URL: remote.URL, Notes: s.notes})
-	return s.amend("updated", func(job *ledger.Job) { job.Updated(s.Clock.Now(), ledger.Remote(remote)) })
+	return s.amend("updated", func(job *ledger.Job) {
+		job.Updated(s.Clock.Now(), ledger.Remote(remote))
+		job.SetImprint(saved)
+	})
 }
 
 func (s *send) saveDraft(ctx context.Context) error {
@@ -134,63 +155,4 @@ func (s *send) saveDraft(ctx context.Context) error {
 	}
 	s.report(Result{Job: s.Job.ID, Fate: Drafted, Notes: s.notes})
 	return s.amend("drafted", func(job *ledger.Job) { job.Drafted(s.Clock.Now()) })
-}
-
-func refusal(why string) ledger.Reason { return ledger.Reason{Code: ledger.Refused, Detail: why} }
-
-// fail records what an error proves, and no more than that.
-func (s *send) fail(ctx context.Context, err error) error {
-	if errors.Is(err, errOvertaken) {
-		return nil
-	}
-	if errors.As(err, new(RecordError)) {
-		return err
-	}
-	fault, blamed := asFault(err)
-	if s.doubt {
-		return s.investigate(ctx, err)
-	}
-	now, why := s.Clock.Now(), s.Scrubber.Brief(err.Error())
-	if blamed && fault.Class == platform.Invalid {
-		if fault.Fix != "" {
-			why = s.Scrubber.Brief(fault.Message + ". " + fault.Fix)
-		}
-		s.progress(s.Job.ID).done = true
-		s.report(Result{Job: s.Job.ID, Fate: Rejected, Reason: refusal(why)})
-		return s.amend("rejected", func(job *ledger.Job) { job.Refuse(now, s.fingerprint, why) })
-	}
-	spent := blamed && fault.Spent
-	if s.claim.ID != "" || spent {
-		if err := s.amend("released", func(job *ledger.Job) { job.Release(now, why) }); err != nil {
-			return err
-		}
-	}
-	if spent && fault.Class == platform.Down && s.progress(s.Job.ID).sends == 1 {
-		return nil // Start over with a new handle.
-	}
-	return err
-}
-
-// investigate follows up a write that went unanswered, and decides whether the
-// account can go on.
-func (s *send) investigate(ctx context.Context, cause error) error {
-	id := s.Job.ID
-	s.Logf("%s: the outcome is unknown: %s", id, s.Scrubber.Brief(cause.Error()))
-	err := s.amend("unanswered", func(job *ledger.Job) { job.NoAnswer(s.Clock.Now(), s.Scrubber.Brief(cause.Error())) })
-	fault, blamed := asFault(cause)
-	if err != nil {
-		return err
-	} else if !blamed || fault.Class == platform.Dead || fault.Class == platform.RateLimited {
-		return cause
-	}
-	verdict, err := s.reconcile(ctx, id, true)
-	if job, _ := s.Ledger.State().Job(id); job.State() == ledger.Unknown {
-		s.noteSent(s.Item)
-	} else if !job.Waiting() || verdict == platform.Drafted {
-		return err
-	}
-	if s.strikes++; err == nil && (fault.Repeatable || s.strikes > maxStrikes) {
-		return cause
-	}
-	return err
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/delivery/imprint"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -24,6 +25,8 @@ type send struct {
 	cache       *cache
 
 	handle platform.Handle
+	// replaces is the imprint of the text that an update replaces, if the ledger lacks it.
+	replaces string
 	// claim is what the ledger has confirmed as ours; zero before the first.
 	claim ledger.Claim
 	// doubt reports that a request went unanswered. From then on no error
@@ -108,6 +111,10 @@ func (s *send) take() error {
 		next.Settles = next.Deadline.Add(s.account.Settle)
 		job.Take(now, next, s.Item)
 		job.SetHandle(s.handle)
+		if s.account.Platform.TakesArticles() {
+			job.AddImprint(s.replaces)
+			job.AddImprint(imprint.Sent(s.post))
+		}
 		tx.PutJob(job)
 		s.cache.save(tx)
 	})

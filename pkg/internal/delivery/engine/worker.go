@@ -31,10 +31,7 @@ type worker struct {
 	lockedOut bool
 	renewals  int
 
-	listing []platform.Existing
-	listed  bool
-	// cut is set if the listing is only a part.
-	cut *platform.CutShort
+	listing
 	// strikes counts the writes that went unanswered and were not found.
 	strikes int
 	// linksUntil is when the run stops waiting for the site to deploy.
@@ -144,7 +141,7 @@ func (w *worker) followArticles(ctx context.Context) error {
 	for {
 		last, seen := w.publishing.Load() == 0, w.Ledger.State()
 		if !w.listed && w.expectsAnnouncement(seen) {
-			if err := w.list(ctx); err != nil {
+			if err := w.list(ctx, false); err != nil {
 				return err
 			}
 		}
@@ -187,6 +184,10 @@ func (w *worker) report(r Result) {
 	case w.outcome.Results[i].Fate == Deferred || w.outcome.Results[i].Fate == Drafted:
 		w.outcome.Results[i] = r
 	}
+}
+
+func (w *worker) reported(id ledger.JobID, fate Fate) bool {
+	return slices.ContainsFunc(w.outcome.Results, func(r Result) bool { return r.Job == id && r.Fate == fate })
 }
 
 // conclude records how the account's run ended, and leaves no open claim

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -17,6 +18,9 @@ func (j *Job) Take(now time.Time, c Claim, item Item) {
 	if c.Operation == Create {
 		j.takeSlot(now, item)
 	}
+	if c.Sought.Body == "" { // An announcement is never read back.
+		j.post.Written = c.Deadline
+	}
 }
 
 func (j *Job) takeSlot(now time.Time, item Item) {
@@ -27,6 +31,24 @@ func (j *Job) takeSlot(now time.Time, item Item) {
 
 // SetHandle records the client's name for the post. Nil means that the old one is provably dead.
 func (j *Job) SetHandle(handle []byte) { j.post.Handle = handle }
+
+// maxImprints bounds a record whose every write goes unanswered.
+const maxImprints = 6
+
+// AddImprint notes one more text that the post may have. The first, which is the last
+// that it was known to have, is always kept. "" is none.
+func (j *Job) AddImprint(imprint string) {
+	switch all := j.post.Imprints; {
+	case imprint == "" || slices.Contains(all, imprint):
+	case len(all) == 0:
+		j.post.Imprints = []string{imprint}
+	default:
+		j.post.Imprints = slices.Concat(all[:1], appendLatest(all[1:], imprint, maxImprints-1))
+	}
+}
+
+// SetImprint records the one text that the post has.
+func (j *Job) SetImprint(imprint string) { j.post.Imprints, j.post.Theirs = []string{imprint}, "" }
 
 // NoAnswer records that the claim's request went unanswered. The claim stays open.
 func (j *Job) NoAnswer(now time.Time, why string) {

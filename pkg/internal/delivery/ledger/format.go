@@ -29,6 +29,7 @@ var jsonOptions = json.JoinOptions(
 // what a claim pushes does not grow with the ledger.
 const (
 	headFile   = "ledger.json"
+	notesFile  = "notes.json"
 	pageSize   = 16
 	folderSize = 32
 )
@@ -140,7 +141,7 @@ func damaged(format string, args ...any) error {
 
 func isLedgerFile(name string) bool {
 	folder, _, _ := strings.Cut(name, "/")
-	return strings.HasSuffix(name, ".json") && slices.Contains([]string{headFile, "items", "cache", "baselines"}, folder)
+	return strings.HasSuffix(name, ".json") && slices.Contains([]string{headFile, notesFile, "items", "cache", "baselines"}, folder)
 }
 
 // formatOf looks at the version alone, since a newer head may differ in any

@@ -90,7 +90,7 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 		if job.State() != Unknown || job.Claim().Operation != Create || !job.Held() || !job.HasHandle([]byte(`{"container":"18"}`)) {
 			t.Errorf("the held job is %+v", job)
 		}
-		if _, cached := s.Cached("hashnode:1 tag go"); !cached || !s.InBaseline("devto", "docs/guide.md") {
+		if _, cached := s.Cached("hashnode:1 tag go"); !cached || s.Baseline("devto")["docs/guide.md"] == "" {
 			t.Error("the cache or the baseline is missing")
 		}
 	}

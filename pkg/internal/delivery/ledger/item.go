@@ -30,6 +30,8 @@ type Item struct {
 	// Digest identifies the file less our key, and BodyHash its body alone.
 	Digest   string `json:"digest,omitempty"`
 	BodyHash string `json:"body_hash,omitempty"`
+	// Sketch stands for an article's words. Format 1 had none.
+	Sketch string `json:"sketch,omitempty"`
 	// Seen is when it was first seen. Date is the author's date or else, for
 	// an article, when it was first seen out of draft; a line is due then.
 	Seen time.Time `json:"seen"`
@@ -38,8 +40,10 @@ type Item struct {
 	BacklogOn []string `json:"backlog_on,omitempty"`
 	// Gone reports that its file or line has left the branch.
 	Gone bool `json:"gone,omitzero"`
-	// Resembles names the vanished items that it may be a renamed copy of.
+	// Resembles names the items that it may be a copy of. Distinct reports that a
+	// person has said that it is none.
 	Resembles []string `json:"resembles,omitempty"`
+	Distinct  bool     `json:"distinct,omitzero"`
 	// Unreadable says why the file cannot be read.
 	Unreadable string `json:"unreadable,omitempty"`
 	// Written identifies what was last written back to its file.

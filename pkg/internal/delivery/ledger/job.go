@@ -62,6 +62,10 @@ type Want struct {
 	Draft bool `json:"draft,omitzero"`
 	// Images maps each file that it shows to the hash that the file first went out with.
 	Images map[string]string `json:"images,omitempty"`
+	// Uses are the other files and pages that it is made from. UsesKnown reports that
+	// they have been worked out, which format 1 did not do.
+	Uses      []string `json:"uses,omitempty"`
+	UsesKnown bool     `json:"uses_known,omitzero"`
 
 	Extra Extra `json:",embed"`
 }
@@ -77,6 +81,12 @@ type Post struct {
 	Public time.Time `json:"public,omitzero"`
 	// EditAfter is until when an earlier request may still overwrite an edit.
 	EditAfter time.Time `json:"edit_after,omitzero"`
+	// Imprints stand for the texts of ours that an article's post may have: one, unless
+	// a write went unanswered. Theirs is the other text that a hold keeps from being replaced.
+	Imprints []string `json:"imprints,omitempty"`
+	Theirs   string   `json:"theirs,omitempty"`
+	// Written is when the last request to change it had left, at the latest.
+	Written time.Time `json:"written,omitzero"`
 	// Adoption is set for a post that someone else made.
 	Adoption Adoption `json:"adoption,omitzero"`
 
@@ -162,6 +172,8 @@ type Turn struct {
 	Slot time.Time `json:"slot,omitzero"`
 	// Unanswered counts its sends that got no answer.
 	Unanswered int `json:"unanswered,omitzero"`
+	// LookedBack reports that the account's whole past has been searched for its post.
+	LookedBack bool `json:"looked_back,omitzero"`
 	// Blocked is what it waits for, and Held the evidence that a person has to judge.
 	Blocked Reason `json:"blocked,omitzero"`
 	Held    Reason `json:"held,omitzero"`

@@ -23,8 +23,29 @@ type Meta struct {
 	Alerts map[string]Alert `json:"alerts,omitempty"`
 	// Obeyed are the latest triage commands that were carried out.
 	Obeyed []string `json:"obeyed,omitempty"`
+	// Witnessed is the ref for which the forge has been asked about an earlier ledger, and told of this one.
+	Witnessed string `json:"witnessed,omitempty"`
+	Loss      Loss   `json:"loss,omitzero"`
 
 	Extra Extra `json:",embed"`
+}
+
+// A Loss says that this ledger took the place of one that vanished. The zero Loss is none.
+type Loss struct {
+	// At is when that was noticed.
+	At       time.Time `json:"at"`
+	Evidence string    `json:"evidence"`
+	// Known reports that a person has said that they know.
+	Known bool `json:"known,omitzero"`
+
+	Extra Extra `json:",embed"`
+}
+
+// NoteLoss records a loss, unless one has been.
+func (m *Meta) NoteLoss(now time.Time, evidence string) {
+	if m.Loss.At.IsZero() {
+		m.Loss = Loss{At: Stamp(now), Evidence: evidence}
+	}
 }
 
 // An Alert is a message about one problem. Until Lease, one run is sending it.

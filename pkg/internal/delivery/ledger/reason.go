@@ -44,6 +44,10 @@ const (
 	PageDown   Code = "page_down" // Detail is the page's address.
 	Unanswered Code = "unanswered"
 	Lookalike  Code = "lookalike"
+	// Copy holds a file whose text is that of another which is still an article.
+	Copy Code = "copy"
+	// EditedThere holds an update that would undo an edit made on the platform.
+	EditedThere Code = "edited_there"
 )
 
 // set makes r the other reason. The same reason keeps what a later release has added to it.

@@ -24,7 +24,7 @@ type State struct {
 	accounts []Account // by name
 	items    []record  // in the order they were added, which decides their page
 	position map[string]int
-	// lists holds the small files of strings: baselines and cache shards.
+	// lists holds the small files of strings: baselines, their sketches and cache shards.
 	lists map[string]map[string]string
 }
 
@@ -41,6 +41,19 @@ func NewState() *State {
 
 // Meta returns what belongs to no item or account.
 func (s *State) Meta() Meta { return s.meta }
+
+// Began returns the time of the ledger's earliest record; zero if it has none.
+func (s *State) Began() (began time.Time) {
+	if len(s.items) > 0 {
+		began = s.items[0].Seen
+	}
+	for _, a := range s.accounts {
+		if !a.Since.IsZero() && (began.IsZero() || a.Since.Before(began)) {
+			began = a.Since
+		}
+	}
+	return began
+}
 
 // Accounts returns the accounts in order of name.
 func (s *State) Accounts() []Account { return s.accounts }
@@ -184,12 +197,12 @@ func (s *State) Cached(key string) (string, bool) {
 	return value, ok
 }
 
-// InBaseline reports whether the file was on the branch, but not among the
-// articles, at the account's first run.
-func (s *State) InBaseline(account, path string) bool {
-	_, ok := s.lists[baselineFile(account)][path]
-	return ok
-}
+// Baseline returns the Markdown files that were on the branch, but not among the
+// articles, at the account's first run: their blob ids, by path.
+func (s *State) Baseline(account string) map[string]string { return s.lists[baselineFile(account)] }
+
+// Notes returns the sketches of the baselines' files, by path.
+func (s *State) Notes() map[string]string { return s.lists[notesFile] }
 
 // A Tx is a State being edited, with a note of the files that have changed.
 type Tx struct {
@@ -276,7 +289,10 @@ func (tx *Tx) touch(item string) { tx.dirty[pageFile(tx.position[item]/pageSize)
 // Cache puts a fact by for later runs.
 func (tx *Tx) Cache(key, value string) { tx.addToList(cacheFile(key), map[string]string{key: value}) }
 
-// PutBaseline notes the files, by path and blob id, that InBaseline reports.
+// PutNotes adds to Notes.
+func (tx *Tx) PutNotes(sketches map[string]string) { tx.addToList(notesFile, sketches) }
+
+// PutBaseline adds to the account's Baseline.
 func (tx *Tx) PutBaseline(account string, files map[string]string) {
 	tx.addToList(baselineFile(account), files)
 }

@@ -1,6 +1,9 @@
 package ledger
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // These are the changes that planning and people make to a job. Those of a send
 // are in claim.go.
@@ -37,6 +40,9 @@ func (j *Job) Enqueue(now time.Time) {
 // Aim makes w the post that the job wants, and puts the job in line unless the
 // platform has that post already, or has refused it.
 func (j *Job) Aim(now time.Time, w Want) {
+	if w.Fingerprint != j.want.Fingerprint {
+		j.Unhold(EditedThere) // The new text may have that edit too.
+	}
 	w.Extra, j.turn.Blocked = j.want.Extra, Reason{}
 	j.want = w
 	switch {
@@ -82,6 +88,9 @@ func (j *Job) SkipBacklog(why Reason, clues string) {
 // Searched records that the account does not have the backlog's article.
 func (j *Job) Searched() { j.standing.Search = false }
 
+// LookedBack records that the account has never had the post.
+func (j *Job) LookedBack() { j.turn.LookedBack = true }
+
 // Dismiss sets the job aside until a person retries it.
 func (j *Job) Dismiss(why Reason) {
 	j.ruling = dismissed
@@ -97,6 +106,9 @@ func (j *Job) DropEdit() {
 
 // Retry puts the job in line at a person's word, whatever stood in its way. It must not be in doubt.
 func (j *Job) Retry(now time.Time) {
+	if j.turn.Held.Code == EditedThere {
+		j.AddImprint(j.post.Theirs) // A later edit there is held again.
+	}
 	j.ruling, j.turn.Held, j.turn.Unanswered = cleared, Reason{}, min(j.turn.Unanswered, 1)
 	j.Enqueue(now)
 }
@@ -118,6 +130,17 @@ func (j *Job) Hold(now time.Time, code Code, evidence string) {
 		j.Note(now, "held: "+evidence)
 	}
 	j.turn.Held.set(Reason{Code: code, Detail: evidence})
+}
+
+// HoldEdit holds an update, because the post has the text with that imprint.
+func (j *Job) HoldEdit(now time.Time, theirs, evidence string) {
+	j.post.Theirs = theirs
+	j.Hold(now, EditedThere, evidence)
+}
+
+// SetUses records what a post that format 1 made is made from. It queues nothing.
+func (j *Job) SetUses(uses []string, revision string) {
+	j.want.Uses, j.want.UsesKnown, j.want.Revision = uses, true, revision
 }
 
 // Unhold takes the flag away, if that is what it was for.
@@ -143,7 +166,7 @@ func (j *Job) Reject(now time.Time, basis, why string) bool {
 // disown lets go of what the job did on a remote account that its name no longer stands for.
 func (j *Job) disown() {
 	if j.Exists() {
-		j.claim, j.post.Adoption = Claim{}, Adoption{Digest: Unsure}
+		j.claim, j.post.Adoption, j.post.Imprints = Claim{}, Adoption{Digest: Unsure}, nil
 		j.Skip(Reason{})
 	} else if !j.InDoubt() {
 		j.post.Handle = nil
@@ -165,14 +188,26 @@ func (tx *Tx) Merge(double Item, id string) Item {
 
 // Distinguish records that an item which was held as a lookalike is a post of its own.
 func (tx *Tx) Distinguish(id string) {
+	if item, _ := tx.Item(id); len(item.Resembles) > 0 {
+		item.Distinct = true
+		tx.PutItem(item)
+		tx.SetResembles(id, nil)
+	}
+}
+
+// SetResembles replaces the items that one may be a copy of. With none left, its holds end.
+func (tx *Tx) SetResembles(id string, others []string) {
 	item, _ := tx.Item(id)
-	if len(item.Resembles) == 0 {
+	if slices.Equal(item.Resembles, others) {
 		return
 	}
-	item.Resembles = nil
-	tx.PutItem(item)
+	item.Resembles = slices.Concat(others) // Nil if empty, as it will be read back.
+	if tx.PutItem(item); len(others) > 0 {
+		return
+	}
 	for job := range tx.JobsOf(id) {
 		job.Unhold(Lookalike)
+		job.Unhold(Copy)
 		tx.PutJob(job)
 	}
 }

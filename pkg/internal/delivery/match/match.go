@@ -4,11 +4,12 @@ package match
 
 import (
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
-	"unicode"
+	"time"
 
+	"github.com/org/omni-publish/pkg/internal/content/richtext"
+	"github.com/org/omni-publish/pkg/internal/content/sketch"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
@@ -18,9 +19,23 @@ type Clues struct {
 	Recorded string
 	// IDs, URLs and Slugs are what other tools wrote in the file.
 	IDs, URLs, Slugs []string
+	// Claims are those of IDs and URLs that can only be meant for this platform.
+	Claims           []string
 	Canonical, Title string
-	// An announcement has a Link, or else only a Text.
+	// Words are the article's. A post that the file names has to resemble them.
+	Words *sketch.Sketch
+	// An announcement has a Link, or else only a Text. One from before After is another.
 	Link, Text string
+	After      time.Time
+	// MayBeOld reports that it could have gone out under a ledger that was lost, and
+	// Copies are the other links that it may then have had.
+	MayBeOld bool
+	Copies   []string
+}
+
+// Names reports whether the file names a post, so that matching needs the posts' bodies.
+func (c Clues) Names() bool {
+	return c.Recorded != "" || slices.ContainsFunc(slices.Concat(c.IDs, c.URLs, c.Slugs), func(s string) bool { return s != "" })
 }
 
 // A Match is the verdict on one job. With neither Post nor Lookalike, nothing on
@@ -51,89 +66,113 @@ func All(clues []Clues, posts []platform.Existing, taken []platform.Remote) []Ma
 	return matches
 }
 
-// A key is one way to look a post up.
-type key struct{ by, value string }
-
-type index struct {
-	posts map[key][]*platform.Existing
-	taken map[key]bool
-}
-
-func newIndex(posts []platform.Existing, taken []platform.Remote) index {
-	x := index{map[key][]*platform.Existing{}, map[key]bool{}}
-	for _, r := range taken {
-		x.taken[key{"id", r.ID}], x.taken[key{"url", Address(r.URL)}] = r.ID != "", r.URL != ""
-	}
-	for i := range posts {
-		p := &posts[i]
-		if x.taken[key{"id", p.ID}] || x.taken[key{"url", Address(p.URL)}] {
-			continue
-		}
-		keys := []key{
-			{"id", p.ID}, {"url", Address(p.URL)}, {"slug", p.Post.Slug},
-			{"canonical", Address(p.Post.CanonicalURL)}, {"title", Words(p.Post.Title)}, {"text", oneLine(p.Post.Body)},
-		}
-		for _, alias := range p.Aliases {
-			keys = append(keys, key{"id", alias})
-		}
-		for _, link := range p.Links {
-			keys = append(keys, key{"link", Address(link)})
-		}
-		for _, k := range keys {
-			if k.value != "" {
-				x.posts[k] = append(x.posts[k], p)
-			}
-		}
-	}
-	return x
-}
-
-func (x index) find(by string, values ...string) []*platform.Existing {
-	var found []*platform.Existing
-	for _, value := range values {
-		found = union(found, x.posts[key{by, value}])
-	}
-	return found
-}
-
 // match goes from the strongest evidence to the weakest.
 func (x index) match(c Clues) Match {
 	if c.Link != "" || c.Text != "" {
-		return pick(union(x.find("link", Address(c.Link)), x.find("text", oneLine(c.Text))), false, "say the same")
+		return x.announcement(c)
 	}
-	if recorded := Address(c.Recorded); recorded != "" && !x.taken[key{"url", recorded}] {
-		if found := x.find("url", recorded); len(found) > 0 {
-			return pick(found, true, "have its address")
-		}
-		if found := x.find("canonical", Address(c.Canonical)); len(found) > 0 {
-			return pick(found, false, "have its canonical URL")
-		}
-		return Match{Lookalike: "the file says that it is published at " + c.Recorded + ", but the account lists no such post: it may have been deleted or moved"}
+	named, missing := x.named(c)
+	own, doubtful := verify(named, c)
+	canonical := x.findAt("canonical", c.Canonical)
+	similar := union(x.find("title", Words(c.Title)), x.find("slug", c.Slugs...))
+	switch {
+	case len(own) > 0:
+		return pick(own, true, "are named in the file")
+	case len(doubtful) > 0:
+		return Match{Lookalike: "the file names " + describe(doubtful...) + ", whose text is not like its own"}
+	case slices.ContainsFunc(canonical, func(p *platform.Existing) bool {
+		return Words(p.Post.Title) != Words(c.Title) && sketch.Unrelated(sketch.Of(p.Post.Body), c.Words)
+	}):
+		return Match{Lookalike: describe(canonical...) + " has its canonical URL, but another title and text; if the file was made from that one's, correct its canonical URL"}
+	case slices.ContainsFunc(canonical, isPublic):
+		return pick(canonical, false, "have its canonical URL")
+	case missing != "":
+		return Match{Lookalike: "the file says that it is published at " + missing + ", but the account lists no such post: it may have been deleted or moved, or be someone else's"}
 	}
-
-	titled := x.find("title", Words(c.Title))
-	named := x.find("id", c.IDs...)
-	for _, u := range c.URLs {
-		named = union(named, x.find("url", Address(u)))
+	// A post that the file names and is plainly not was its template.
+	similar = slices.DeleteFunc(slices.Clone(similar), func(p *platform.Existing) bool { return slices.Contains(named, p) })
+	if ours := x.leftover(c, canonical, similar); ours != nil && !slices.ContainsFunc(similar, isPublic) {
+		return Match{Post: ours}
 	}
-	// A slug is also a generator's own key, so it names a post only with the title.
-	slugged := x.find("slug", c.Slugs...)
-	for _, p := range slugged {
-		if slices.Contains(titled, p) {
-			named = union(named, []*platform.Existing{p})
-		}
-	}
-	if len(named) > 0 {
-		return pick(named, true, "are named in the file")
-	}
-	if found := x.find("canonical", Address(c.Canonical)); len(found) > 0 {
-		return pick(found, false, "have its canonical URL")
-	}
-	if similar := union(titled, slugged); len(similar) > 0 {
+	if len(canonical) == 0 && len(similar) > 0 {
 		return Match{Lookalike: "the account already has " + describe(similar...) + " with the same title or slug, and nothing else links the two"}
+	}
+	if twins := x.twins(c); len(canonical) == 0 && len(twins) > 0 {
+		return Match{Lookalike: "the account already has " + describe(twins...) + " with much the same text, and nothing else links the two"}
+	}
+	return pick(canonical, false, "have its canonical URL")
+}
+
+func (x index) announcement(c Clues) Match {
+	recent := func(posts []*platform.Existing) []*platform.Existing {
+		return slices.DeleteFunc(posts, func(p *platform.Existing) bool { return !p.Published.IsZero() && p.Published.Before(c.After) })
+	}
+	same := recent(union(x.findAt("link", append(c.Copies, c.Link)...), x.find("text", richtext.Essence(c.Text))))
+	if len(same) > 0 || c.Text == "" || !c.MayBeOld {
+		return pick(same, false, "say the same")
+	}
+	// A server may have rewritten it, or the author.
+	var near []*platform.Existing
+	wording := richtext.WordingOf(c.Text)
+	for i, shown := range x.wordings() {
+		if p := x.bodied[i]; !x.isTaken(p) && wording.MayBeEditedTo(shown) {
+			near = append(near, p)
+		}
+	}
+	if near = recent(near); len(near) > 0 {
+		return Match{Lookalike: "the account already has " + describe(near...) + " in much the same words"}
 	}
 	return Match{}
 }
+
+// twins returns the posts whose body is like the article's. Planning holds the copy
+// of an article that has a job, unless the file names a post, which by now has proved untrue.
+func (x index) twins(c Clues) (twins []*platform.Existing) {
+	for i, likeness := range x.bodies().Related(c.Words) {
+		p := x.bodied[i]
+		copied := isPublic(p) && c.Names() && (likeness >= sketch.Twin || Words(p.Post.Title) == Words(c.Title))
+		if copied || likeness >= sketch.Same && !x.isTaken(p) {
+			twins = append(twins, p)
+		}
+	}
+	return twins
+}
+
+// named returns the posts that the file names, or else a name that the account lacks.
+func (x index) named(c Clues) (named []*platform.Existing, missing string) {
+	if c.Recorded != "" && !x.taken[key{"url", Address(c.Recorded)}] {
+		if named = x.findAt("url", c.Recorded); len(named) == 0 {
+			missing = c.Recorded
+		}
+		return named, missing
+	}
+	named = union(x.find("id", c.IDs...), x.findAt("url", c.URLs...))
+	// A slug is also a generator's own key, so it names a post only with the title.
+	for _, p := range x.find("slug", c.Slugs...) {
+		if slices.Contains(x.find("title", Words(c.Title)), p) {
+			named = union(named, []*platform.Existing{p})
+		}
+	}
+	for _, claim := range c.Claims {
+		if len(named) == 0 && !x.taken[key{"id", claim}] && !x.taken[key{"url", Address(claim)}] {
+			missing = claim
+		}
+	}
+	return named, missing
+}
+
+// leftover returns a draft that an earlier attempt at this article made, or nil.
+func (x index) leftover(c Clues, canonical, similar []*platform.Existing) *platform.Existing {
+	for _, p := range x.marked {
+		words := sketch.Of(p.Post.Body)
+		if slices.Contains(canonical, p) || slices.Contains(similar, p) && !sketch.Unrelated(words, c.Words) || sketch.Likeness(words, c.Words) >= sketch.Twin {
+			return p
+		}
+	}
+	return nil
+}
+
+func isPublic(p *platform.Existing) bool { return p.Draft == nil }
 
 // pick chooses among equally good matches, of which a public one beats drafts.
 func pick(found []*platform.Existing, named bool, how string) Match {
@@ -172,29 +211,3 @@ func union(a, b []*platform.Existing) []*platform.Existing {
 	}
 	return a
 }
-
-// Address reduces a URL to what decides which page it is: no scheme, "www.",
-// final slash, fragment or tracking parameters.
-func Address(raw string) string {
-	u, err := url.Parse(strings.TrimSpace(raw))
-	if err != nil || u.Host == "" {
-		return raw
-	}
-	query := u.Query()
-	for name := range query {
-		if strings.HasPrefix(name, "utm_") {
-			query.Del(name)
-		}
-	}
-	return strings.TrimPrefix(strings.ToLower(u.Host), "www.") + strings.TrimSuffix(u.Path, "/") + "?" + query.Encode()
-}
-
-// Words is a title as it survives a platform's rewriting of symbols and spaces.
-func Words(title string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(title), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '+' && r != '#'
-	}), " ")
-}
-
-// oneLine is an announcement's text as it survives a trip through HTML.
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -3,6 +3,7 @@ package plan
 import (
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
@@ -93,6 +94,28 @@ func (p *Plan) setAnnouncement(item ledger.Item, announcement ledger.Announcemen
 			p.Tx.PutJob(job)
 		}
 	}
+}
+
+const (
+	// firstWeek lets every schedule that shares a ledger have its first run.
+	firstWeek = 8 * 24 * time.Hour
+	// yearAfterLoss is for what was withdrawn when a ledger was lost, and comes back.
+	yearAfterLoss = 365 * 24 * time.Hour
+)
+
+// MayBeOld reports that the job's post could have gone out at any time before
+// the ledger began, under another that was lost.
+func MayBeOld(s *ledger.State, item ledger.Item, job ledger.Job) bool {
+	account, _ := s.Account(job.ID.Account)
+	switch {
+	case job.Turn().LookedBack, !job.Waiting(), item.Kind == ledger.Release:
+		return false
+	case !s.Meta().Loss.At.IsZero() && job.Turn().Since.Sub(s.Meta().Loss.At) < yearAfterLoss:
+		return true
+	case item.Kind == ledger.Article:
+		return !item.Seen.After(account.Since)
+	}
+	return item.Seen.Sub(s.Began()) < firstWeek
 }
 
 // expire drops the announcements whose time has passed while they waited.

@@ -14,12 +14,14 @@ import (
 // Articles plans every article's posts and announcements.
 func (p *Plan) Articles() {
 	p.sendable = map[ledger.JobID]*site.Entry{}
+	p.noticeLoss()
 	files := p.identify()
 	fresh := map[string]bool{}
 	for _, f := range files {
 		fresh[f.id] = p.observe(f)
 	}
 	p.firstRuns()
+	p.sketchNotes()
 
 	outlets, audience := p.accounts(ledger.Articles), p.accounts(ledger.Announcements)
 	for _, f := range files {
@@ -63,7 +65,7 @@ func (p *Plan) settings() string {
 }
 
 // observe updates the item from its file, and reports whether the file has changed.
-func (p *Plan) observe(f file) bool {
+func (p *Plan) observe(f *file) bool {
 	item, _ := p.Tx.Item(f.id)
 	changed := item.Digest != f.Digest
 	item.Source, item.Digest, item.Gone, item.Unreadable = f.Path, f.Digest, false, ""
@@ -71,6 +73,9 @@ func (p *Plan) observe(f file) bool {
 		item.Unreadable = problem.Message
 	}
 	if f.Title != "" || item.Unreadable == "" {
+		if item.Sketch == "" || item.BodyHash != f.BodyHash {
+			item.Sketch = p.wordsOf(f).String()
+		}
 		item.Title, item.BodyHash = f.Title, f.BodyHash
 	}
 	switch {
@@ -146,8 +151,11 @@ func (p *Plan) withdrawMissing() {
 		case p.View.Site.ByPath(item.Source) == nil && complete():
 			item.Unreadable = ""
 			p.Tx.PutItem(item)
-			for _, account := range p.accounts(ledger.Articles) {
-				if job, ok := p.job(account.Name, item); ok && slices.Contains(p.Accounts, account.Name) {
+			for job := range p.Tx.JobsOf(item.ID) {
+				// An announcement can go from any workflow, for as long as the file is as it was.
+				account, _ := p.Tx.Account(job.ID.Account)
+				stranded := account.Role == ledger.Articles || job.Waiting() && p.View.Digest(item.Source) != item.Digest
+				if stranded && slices.Contains(p.Accounts, account.Name) {
 					p.withhold(job, ledger.Reason{Code: ledger.Unlisted})
 				}
 			}

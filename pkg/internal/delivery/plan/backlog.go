@@ -11,7 +11,7 @@ import (
 // backlog says why the article is the account's backlog, if it is.
 func (p *Plan) backlog(e *site.Entry, item ledger.Item, account string) (ledger.Reason, bool) {
 	switch {
-	case e.Options.Backfill || p.Config.Since.Covers(item.Date):
+	case e.Options.Backfill || p.Config.Since.Covers(e.Date):
 	case slices.Contains(item.BacklogOn, account):
 		return ledger.Reason{Code: ledger.Backlog}, true
 	case TooOld(item.Date, item.Seen):
@@ -66,6 +66,27 @@ func (p *Plan) backlogKeepers() []string {
 	return names
 }
 
+// noticeLoss records that there must have been a ledger before this one, if this has yet to see
+// an article and the files have URLs as we write them.
+func (p *Plan) noticeLoss() {
+	if p.Tx.Meta().Site != "" {
+		return
+	}
+	for item := range p.Tx.Items() {
+		if item.Kind == ledger.Article {
+			return
+		}
+	}
+	accounts := p.accounts(ledger.Articles)
+	for _, e := range p.View.Site.Entries {
+		// A file that import or another tool has written has the post's id too.
+		if len(e.Hints) == 0 && slices.ContainsFunc(accounts, func(a ledger.Account) bool { return e.PublishedURLs[a.Name] != "" }) {
+			p.Tx.EditMeta(func(m *ledger.Meta) { m.NoteLoss(p.Now, e.Path+" has published_urls from an earlier run") })
+			return
+		}
+	}
+}
+
 // firstRuns gives each account at its first run its backlog: all that is out now.
 // The branch's other Markdown files are noted too, so that a wider glob does not
 // make them look new.
@@ -91,7 +112,7 @@ func (p *Plan) markBacklog(name string) {
 		}
 	}
 	sole := ""
-	if entries := p.View.Site.Entries; len(entries) == 1 {
+	if entries := p.View.Site.Entries; len(entries) == 1 && !p.AfterLoss {
 		sole = entries[0].Path
 	}
 	delete(unlisted, sole)

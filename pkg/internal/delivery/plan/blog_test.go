@@ -28,7 +28,7 @@ var platforms = platform.List{
 
 // A blog is a branch, its checkout and its ledger, with the accounts journal and feed.
 type blog struct {
-	*testing.T
+	testing.TB
 	files    fstest.MapFS
 	settings map[string]string
 	now      time.Time
@@ -39,8 +39,8 @@ type blog struct {
 }
 
 // newBlog returns one whose accounts have had their first run, or are about to.
-func newBlog(t *testing.T, hasRun bool) *blog {
-	b := &blog{T: t, files: fstest.MapFS{}, now: monday, state: ledger.NewState(), settings: map[string]string{"articles": "*.md"}}
+func newBlog(t testing.TB, hasRun bool) *blog {
+	b := &blog{TB: t, files: fstest.MapFS{}, now: monday, state: ledger.NewState(), settings: map[string]string{"articles": "*.md"}}
 	b.edit(func(tx *ledger.Tx) {
 		for _, p := range platforms {
 			tx.PutAccount(ledger.Account{Name: p.Name, Platform: p.Name, Role: plan.RoleOf(p)})

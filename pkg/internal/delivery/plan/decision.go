@@ -59,6 +59,12 @@ type Decision struct {
 	Reason ledger.Reason
 }
 
+// AwaitsPerson reports a hold that no attempt to send the job can end. An update that is
+// held for an edit on the platform is tried, since that begins with another look.
+func (d Decision) AwaitsPerson() bool {
+	return d.Job.Held() && d.Job.Turn().Held.Code != ledger.EditedThere
+}
+
 func (d Decision) with(action Action, code ledger.Code, detail string) Decision {
 	d.Action, d.Reason = action, ledger.Reason{Code: code, Detail: detail}
 	return d

@@ -1,175 +1,151 @@
 package plan
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/org/omni-publish/pkg/internal/content/sketch"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
-	"github.com/org/omni-publish/pkg/internal/delivery/match"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
-// A file is an article that is as at the tip, and the id of its item.
+// A file is an article that is as at the tip.
 type file struct {
 	*site.Entry
+	// id is that of its item, or "" until it has one.
 	id string
+	// unknown reports a path that the ledger did not have; changed, a text that it did not.
+	unknown, changed bool
+	words            *sketch.Sketch
 }
 
-// identify gives every current article its item: the one recorded at its path,
-// else one whose own file has vanished, else a new one.
-func (p *Plan) identify() []file {
-	byPath := map[string]string{}
-	var vanished []ledger.Item
+// A record is an article as the ledger had it before this pass.
+type record struct {
+	ledger.Item
+	words *sketch.Sketch
+	place place
+	// posted reports that it is, or may be, on a platform.
+	posted bool
+}
+
+// A place is where a record's file is now.
+type place int
+
+const (
+	present place = iota
+	// justGone has left the branch since the last pass, and longGone before it.
+	justGone
+	longGone
+	// unlisted is on the branch, and no longer among the articles.
+	unlisted
+)
+
+// identify gives every current article its item. A file at a recorded path is that
+// item. Any other is the item that it resembles, if that has no file any more; held,
+// if it has; and otherwise new.
+func (p *Plan) identify() []*file {
+	files := p.vacate(p.byPath())
+	open := p.open(files)
+	if len(open) == 0 {
+		return files
+	}
+	records := p.records()
+	// A checkout that is behind may lack the renamed file, and have a copy that resembles it.
+	if slices.ContainsFunc(records, func(r *record) bool { return r.place == justGone }) && !p.View.Complete() {
+		return p.leaveOut(files, open)
+	}
+	c := p.compare(open, records)
+	c.moveByWords()
+	c.moveByTraits()
+	c.addNew()
+	c.flagLookalikes(files)
+	return files
+}
+
+// leaveOut leaves some of the files to a checkout of the tip, and returns the rest.
+func (p *Plan) leaveOut(files, some []*file) []*file {
+	for _, f := range some {
+		p.Outdated = append(p.Outdated, f.Path)
+	}
+	return slices.DeleteFunc(files, func(f *file) bool { return slices.Contains(some, f) })
+}
+
+// byPath returns the current articles.
+func (p *Plan) byPath() (files []*file) {
+	ids := map[string]string{}
 	for item := range p.Tx.Items() {
-		if item.Kind != ledger.Article || item.Source == "" {
-			continue
-		}
-		byPath[item.Source] = item.ID
-		if !p.View.OnBranch(item.Source) {
-			vanished = append(vanished, item)
+		if item.Kind == ledger.Article {
+			ids[item.Source] = item.ID
 		}
 	}
-	var files []file
-	var unknown []*site.Entry
 	for _, e := range p.View.Site.Entries {
 		if !p.View.Current(e) {
 			p.Outdated = append(p.Outdated, e.Path)
-		} else if id, ok := byPath[e.Path]; ok {
-			files = append(files, file{e, id})
-		} else {
-			unknown = append(unknown, e)
+			continue
 		}
-	}
-	// A checkout that is behind may lack the renamed file, and have a copy that resembles it.
-	if len(unknown) > 0 && slices.ContainsFunc(vanished, func(item ledger.Item) bool { return !item.Gone }) && !p.View.Complete() {
-		for _, e := range unknown {
-			p.Outdated = append(p.Outdated, e.Path)
-		}
-		return files
-	}
-	return append(files, p.recognise(unknown, vanished)...)
-}
-
-// A trait is one way to tell that a file is a vanished item under a new name.
-type trait struct {
-	ofEntry func(*site.Entry) []string
-	ofItem  func(ledger.Item) []string
-}
-
-// traits go from the strongest to the weakest.
-func (p *Plan) traits() []trait {
-	return []trait{
-		{recordedURLs, func(item ledger.Item) (urls []string) {
-			for _, url := range p.Tx.URLs(item.ID) {
-				urls = append(urls, match.Address(url))
-			}
-			return urls
-		}},
-		{func(e *site.Entry) []string { return []string{e.BodyHash} }, func(i ledger.Item) []string { return []string{i.BodyHash} }},
-		{func(e *site.Entry) []string { return []string{e.Title} }, func(i ledger.Item) []string { return []string{i.Title} }},
-	}
-}
-
-func recordedURLs(e *site.Entry) (urls []string) {
-	for _, url := range e.PublishedURLs {
-		urls = append(urls, match.Address(url))
-	}
-	return urls
-}
-
-func (p *Plan) recognise(unknown []*site.Entry, vanished []ledger.Item) (files []file) {
-	lookalikes := map[*site.Entry][]string{}
-	for _, t := range p.traits() {
-		if len(unknown) == 0 || len(vanished) == 0 {
-			break
-		}
-		matches, suitors := t.match(unknown, vanished)
-		renamed := map[string]bool{}
-		unknown = slices.DeleteFunc(unknown, func(e *site.Entry) bool {
-			ids := matches[e]
-			if len(ids) == 1 && suitors[ids[0]] == 1 {
-				files, renamed[ids[0]] = append(files, file{e, ids[0]}), true
-				return true
-			}
-			lookalikes[e] = append(lookalikes[e], ids...) // A weaker trait may yet settle it.
-			return false
-		})
-		vanished = slices.DeleteFunc(vanished, func(item ledger.Item) bool { return renamed[item.ID] })
-	}
-	for _, e := range unknown {
-		files = append(files, file{e, p.add(e, lookalikes[e], vanished).ID})
+		item, known := p.Tx.Item(ids[e.Path])
+		files = append(files, &file{Entry: e, id: item.ID, unknown: !known, changed: item.Digest != e.Digest})
 	}
 	return files
 }
 
-// match returns the items that each entry resembles, and how many resemble each item.
-func (t trait) match(entries []*site.Entry, items []ledger.Item) (map[*site.Entry][]string, map[string]int) {
-	index := map[string][]string{}
-	for _, item := range items {
-		for _, value := range t.ofItem(item) {
-			index[value] = append(index[value], item.ID)
+// open returns the files whose identity is open, with the first claim to a text foremost.
+func (p *Plan) open(files []*file) (open []*file) {
+	for _, f := range files {
+		if item, _ := p.Tx.Item(f.id); f.unknown || (f.changed || len(item.Resembles) > 0) && p.provisional(item) {
+			open = append(open, f)
 		}
 	}
-	delete(index, "")
-	matches, suitors := map[*site.Entry][]string{}, map[string]int{}
-	for _, e := range entries {
-		var ids []string
-		for _, value := range t.ofEntry(e) {
-			ids = append(ids, index[value]...)
-		}
-		slices.Sort(ids)
-		matches[e] = slices.Compact(ids)
-		for _, id := range matches[e] {
-			suitors[id]++
-		}
-	}
-	return matches, suitors
+	// Of "post.md" and "post copy.md", the first is the original.
+	slices.SortStableFunc(open, func(a, b *file) int {
+		return cmp.Or(cmp.Compare(score(a.unknown, 1), score(b.unknown, 1)), a.Date.Compare(b.Date), len(a.Path)-len(b.Path))
+	})
+	return open
 }
 
-// maxLookalikes bounds the evidence when many files are replaced at once.
-const maxLookalikes = 5
-
-// suspect adds to lookalikes the posts that something in old's place may be: old's
-// own, and those that old was itself held for.
-func suspect(s *ledger.State, lookalikes []string, old ledger.Item) []string {
-	ids := old.Resembles
-	if posted(s, old) {
-		ids = append([]string{old.ID}, ids...)
-	}
-	for _, id := range ids {
-		if len(lookalikes) < maxLookalikes && !slices.Contains(lookalikes, id) {
-			lookalikes = append(lookalikes, id)
-		}
-	}
-	return lookalikes
+// provisional reports an item that could yet turn out to be another: nothing is
+// public of it, and neither a person nor the backlog has settled what it is.
+func (p *Plan) provisional(item ledger.Item) bool {
+	return !posted(p.Tx.State, item) && !item.Distinct && (len(item.BacklogOn) == 0 || len(item.Resembles) > 0)
 }
 
-// add makes the item of a new file. It is a lookalike if it resembles a vanished
-// post, or if one has just vanished that a rewrite would have left no trace of.
-func (p *Plan) add(e *site.Entry, resembles []string, vanished []ledger.Item) ledger.Item {
-	item := ledger.Item{ID: newID(fileName(e.Path)), Kind: ledger.Article, Source: e.Path, Seen: ledger.Stamp(p.Now)}
-	var inherited []string
-	for _, old := range vanished {
-		similar := slices.Contains(resembles, old.ID)
-		if similar {
-			inherited = append(inherited, old.BacklogOn...)
+func (p *Plan) records() (records []*record) {
+	complete := sync.OnceValue(p.View.Complete)
+	for item := range p.Tx.Items() {
+		if item.Kind != ledger.Article || item.Source == "" {
+			continue
 		}
-		if similar || !old.Gone && !p.traceable(old) {
-			item.Resembles = suspect(p.Tx.State, item.Resembles, old)
+		r := &record{Item: item, words: sketch.Parse(item.Sketch), posted: posted(p.Tx.State, item)}
+		switch onBranch := p.View.OnBranch(item.Source); {
+		case !onBranch && item.Gone:
+			r.place = longGone
+		case !onBranch:
+			r.place = justGone
+		case p.View.Site.ByPath(item.Source) == nil && complete():
+			r.place = unlisted
 		}
+		if r.words == nil && r.place != longGone && r.place != justGone {
+			r.words, _ = p.sketchFile(item.Source)
+		}
+		records = append(records, r)
 	}
-	for _, name := range p.backlogKeepers() {
-		if slices.Contains(inherited, name) || p.Tx.InBaseline(name, e.Path) && !e.Draft && !e.Date.After(p.Now) {
-			item.BacklogOn = append(item.BacklogOn, name)
-		}
-	}
-	return p.Tx.AddItem(item)
+	return records
 }
 
-// traceable reports whether the item's file carried its URLs.
-func (p *Plan) traceable(item ledger.Item) bool {
-	return item.Written != "" && len(p.Tx.URLs(item.ID)) > 0
+// wordsOf returns the file's sketch, or nil if it cannot be read.
+func (p *Plan) wordsOf(f *file) *sketch.Sketch {
+	if item, _ := p.Tx.Item(f.id); f.words == nil && item.BodyHash == f.BodyHash {
+		f.words = sketch.Parse(item.Sketch)
+	}
+	if f.words == nil {
+		if body, _, err := p.View.Site.Body(f.Entry); err == nil {
+			f.words = sketch.Of(body)
+		}
+	}
+	return f.words
 }
 
 // fileName returns the name of the file, or of its bundle.

@@ -9,7 +9,6 @@ package plan
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -33,7 +32,9 @@ type Plan struct {
 	Now    time.Time
 	// Accounts names those that this run has settings for.
 	Accounts []string
-	Render   func(*site.Entry, render.Target) (post.Post, []post.Problem)
+	// AfterLoss reports that the ledger is known to have been lost just now.
+	AfterLoss bool
+	Render    func(*site.Entry, render.Target) (post.Post, []post.Problem)
 
 	// Findings are the problems that this pass is the first to see. One account's
 	// may repeat another's.
@@ -42,6 +43,8 @@ type Plan struct {
 	Rejected []ledger.Job
 	// Outdated are the articles that are left to a checkout of the tip.
 	Outdated []string
+	// OldNotes are the new articles that are backlog because they were notes elsewhere on the branch.
+	OldNotes []string
 
 	// sendable maps each article job that this run may send to the file that it has for it.
 	sendable map[ledger.JobID]*site.Entry
@@ -131,33 +134,6 @@ func posted(s *ledger.State, item ledger.Item) bool {
 		}
 	}
 	return false
-}
-
-// holdLookalike flags the waiting jobs of an item that may be another in disguise.
-func (p *Plan) holdLookalike(item ledger.Item) {
-	if len(item.Resembles) == 0 {
-		return
-	}
-	var others []string
-	for _, id := range item.Resembles {
-		other, _ := p.Tx.Item(id)
-		others = append(others, p.describe(other))
-	}
-	for job := range p.Tx.JobsOf(item.ID) {
-		if job.Waiting() {
-			job.Hold(p.Now, ledger.Lookalike, "it appeared in place of "+strings.Join(others, " and ")+", and may be the same post")
-			p.Tx.PutJob(job)
-		}
-	}
-}
-
-func (p *Plan) describe(item ledger.Item) string {
-	for job := range p.Tx.JobsOf(item.ID) {
-		if job.Post().Remote.URL != "" {
-			return fmt.Sprintf("%s (%s)", item.Label(), job.Post().Remote.URL)
-		}
-	}
-	return item.Label()
 }
 
 func (p *Plan) find(path string, problems ...post.Problem) {

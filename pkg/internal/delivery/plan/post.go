@@ -2,9 +2,7 @@ package plan
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/render"
@@ -72,7 +70,7 @@ func (p *Plan) leaveForOwner(job ledger.Job, draft bool) {
 func (p *Plan) want(e *site.Entry, job ledger.Job, draft bool, target render.Target) {
 	old := job.Want()
 	settled := job.State() == ledger.Published || job.Standing().Reason.Code == ledger.DraftSaved && draft
-	if settled && job.UpToDate() && !job.Blocked() && old.Revision == p.revision(e, old.Images) {
+	if settled && job.UpToDate() && !job.Blocked() && old.Revision == p.revision(e, old.Images, old.Uses) && (old.UsesKnown || p.complete(e, job, target)) {
 		return
 	}
 	var made post.Post
@@ -82,13 +80,14 @@ func (p *Plan) want(e *site.Entry, job ledger.Job, draft bool, target render.Tar
 		made, more = p.Render(e, target)
 		problems = slices.Concat(problems, more)
 	}
-	if slices.ContainsFunc(made.Images, func(i post.Image) bool { return !p.View.HasImage(i) }) {
+	if slices.ContainsFunc(made.Images, func(i post.Image) bool { return !p.View.HasImage(i) }) || !p.hasUses(e, made.Uses) {
 		p.Outdated = append(p.Outdated, e.Path)
 		return
 	}
 	if p.admit(e, &job, problems) {
 		images := firstImages(job, made)
-		job.Aim(p.Now, ledger.Want{Fingerprint: made.Fingerprint(), Revision: p.revision(e, images), Draft: draft, Images: images})
+		job.Aim(p.Now, ledger.Want{Fingerprint: made.Fingerprint(), Revision: p.revision(e, images, made.Uses), Draft: draft, Images: images, Uses: made.Uses, UsesKnown: true})
+		noteText(&job, made)
 		if job.Want().Fingerprint != old.Fingerprint {
 			p.find(e.Path, problems...)
 		}
@@ -133,20 +132,6 @@ func firstImages(job ledger.Job, made post.Post) map[string]string {
 		}
 	}
 	return images
-}
-
-// revision identifies what a post is made from. No commit id is in it, so a
-// commit that touches other files changes nothing.
-func (p *Plan) revision(e *site.Entry, images map[string]string) string {
-	o := p.Config.Render
-	parts := []string{e.Digest, e.Path, e.URL, e.Canonical, e.Title, e.Description, e.Cover, e.Series, strings.Join(e.Tags, ","), o.Footer, o.AIDisclosure}
-	for _, name := range slices.Sorted(maps.Keys(o.Components)) {
-		parts = append(parts, name, o.Components[name])
-	}
-	for _, path := range slices.Sorted(maps.Keys(images)) {
-		parts = append(parts, p.View.Tip.Files[path])
-	}
-	return hash(parts...)
 }
 
 func (p *Plan) target(account ledger.Account) render.Target {

@@ -36,3 +36,17 @@ func RealBlog(t testing.TB, name string) string {
 	}
 	return dir
 }
+
+// RealBlogSettings returns the inputs that each of the real blogs needs, by its name.
+func RealBlogSettings() map[string]map[string]string {
+	return map[string]map[string]string{
+		"jekyll":     {"articles": "docs/_posts/*"},
+		"zola":       {"articles": "content/**/*.md"},
+		"hugo":       {},
+		"eleventy":   {"generator": "eleventy", "site-url": "https://www.11ty.dev"},
+		"docusaurus": {"generator": "docusaurus", "site-url": "https://babeljs.io"},
+		"obsidian":   {"generator": "obsidian", "site-url": "https://jzhao.xyz"},
+		"next-mdx":   {"generator": "next", "site-url": "https://example.com", "permalink": "/blog/:path"},
+		"astro":      {"generator": "astro", "site-url": "https://example.com", "permalink": "/posts/:slug/"},
+	}
+}

@@ -189,6 +189,13 @@ func (m *Memory) Push(ref string, files map[string][]byte) *Tree {
 	return m.commit(Change{Old: m.tree(ref), Parent: &Tree{}, Files: files})
 }
 
+// Delete removes a ref.
+func (m *Memory) Delete(ref string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	delete(m.refs, ref)
+}
+
 func (m *Memory) commit(c Change) *Tree {
 	m.commits++
 	tree := c.Result(fmt.Sprintf("%040x", m.commits))

@@ -45,6 +45,8 @@ const (
 	Rejected  Sort = "rejected"
 	Lost      Sort = "lost"
 	WriteBack Sort = "unsaved"
+	// LostLedger is for the ledger; Lost is for a queue run.
+	LostLedger Sort = "ledger"
 )
 
 // A Problem is one entry of the issue. All of its text is plain.
@@ -78,11 +80,13 @@ type Watch struct {
 	Now       time.Time
 	Location  *time.Location
 	Threshold int
+	// Ref is where the ledger is kept.
+	Ref string
 }
 
 // Problems returns what is wrong in the ledger, the most urgent first.
 func (w Watch) Problems(s *ledger.State) []Problem {
-	var problems []Problem
+	problems := w.loss(s)
 	for _, account := range s.Accounts() {
 		if !account.Retired {
 			problems = slices.Concat(problems, w.health(account), w.queue(s, account))
@@ -206,15 +210,7 @@ func jobs(s *ledger.State) []Problem {
 		for job := range s.JobsOf(item.ID) {
 			id := job.ID.String()
 			if job.Held() {
-				outlook := "Nothing is sent until it is settled."
-				if job.InDoubt() {
-					outlook = "Each run looks again, and may settle it without you."
-				}
-				held = append(held, Problem{
-					Sort: Held, Subject: id, Title: fmt.Sprintf("%s (%s) is held", id, item.Label()), Evidence: why.Text(job.Turn().Held), Alert: true,
-					Fix:      outlook + " Look at the account, then say whether the post is there, should be sent, or should be left:",
-					Commands: []string{"published " + id + " URL", "retry " + id, "skip " + id},
-				})
+				held = append(held, hold(item, job))
 			} else if job.State() == ledger.Rejected {
 				explained = true
 				fix := "It is sent again once you edit it. Or send it as it is, or leave it:"
@@ -234,6 +230,29 @@ func jobs(s *ledger.State) []Problem {
 		}
 	}
 	return append(held, rejected...)
+}
+
+// hold returns the entry for a held job, with the ways to settle its kind of hold.
+func hold(item ledger.Item, job ledger.Job) Problem {
+	id, reason := job.ID.String(), job.Turn().Held
+	p := Problem{
+		Sort: Held, Subject: id, Title: fmt.Sprintf("%s (%s) is held", id, item.Label()), Evidence: why.Text(reason), Alert: true,
+		Commands: []string{"retry " + id, "skip " + id},
+	}
+	switch reason.Code {
+	case ledger.EditedThere:
+		p.Fix = "To keep the platform's edit, make the same change in the file: the update goes by itself once those parts agree. " +
+			"When the file has all that you want, retry sends it as it is; remote-edits: overwrite never asks. To leave the post as it is and drop this update, skip:"
+	case ledger.Copy:
+		p.Fix = "If it is a stray copy, delete the file. If you are writing a new article from it, it goes once it is rewritten. Otherwise say that it should be sent, or left:"
+	default:
+		if p.Fix = "Nothing is sent until it is settled."; job.InDoubt() {
+			p.Fix = "Each run looks again, and may settle it without you."
+		}
+		p.Fix += " Look at the account, then say whether the post is there, should be sent, or should be left:"
+		p.Commands = slices.Insert(p.Commands, 0, "published "+id+" URL")
+	}
+	return p
 }
 
 // inBacklog reports that an article would go nowhere even if it could be read.

@@ -61,7 +61,9 @@ func (c *client) classify(resp *platform.Response, effect platform.Effect) *plat
 	case writing && status == http.StatusUnprocessableEntity && mentionsAny(why, titleJustUsed, bodyTaken, canonicalTaken):
 		return &platform.Error{Class: platform.Unknown, Message: message}
 	case writing && (status == http.StatusUnprocessableEntity || status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge):
-		return platform.RefusedArticle(message)
+		err := platform.RefusedArticle(message)
+		err.MaySave = status == http.StatusUnprocessableEntity // Forem also gives it for a failure after saving.
+		return err
 	case effect == platform.Idempotent && status == http.StatusNotFound && why != "":
 		return platform.Errorf(platform.Invalid, "the article was deleted on %s, or belongs to another account (404: %s)", c.site.Host, why).
 			WithSpentHandle().WithFix("Edit the file to have a new draft made.")

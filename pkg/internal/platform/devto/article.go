@@ -1,7 +1,6 @@
 package devto
 
 import (
-	"cmp"
 	"encoding/json"
 	"html"
 	"net/url"
@@ -14,16 +13,16 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
-// fields is the body of a write. Null clears a field.
+// fields is the body of a write. Null clears a field, and one that is left out stays as it is.
 type fields struct {
 	Title          string   `json:"title"`
 	Body           string   `json:"body_markdown"`
 	Description    string   `json:"description"`
 	Tags           []string `json:"tags"`
-	Series         *string  `json:"series"`
+	Series         **string `json:"series,omitempty"`
 	Cover          *string  `json:"main_image"`
 	CanonicalURL   *string  `json:"canonical_url"`
-	AIDisclosure   string   `json:"ai_disclosure_level"`
+	AIDisclosure   string   `json:"ai_disclosure_level,omitempty"`
 	OrganizationID int64    `json:"organization_id,omitempty"`
 	// Published is left out of a PUT unless it is true, so that no write can
 	// take down what the author has published by hand.
@@ -36,22 +35,49 @@ func fieldsOf(p post.Post) fields {
 		Body:         p.Body,
 		Description:  p.Description,
 		Tags:         append([]string{}, p.Tags...),
-		Series:       platform.OrNull(p.Series),
 		Cover:        platform.OrNull(p.Cover),
 		CanonicalURL: platform.OrNull(p.CanonicalURL),
-		AIDisclosure: cmp.Or(p.AIDisclosure, "not_disclosed"),
+	}
+	if !p.Unchanged.Series {
+		f.Series = new(platform.OrNull(p.Series))
+	}
+	if !p.Unchanged.AIDisclosure {
+		f.AIDisclosure = p.AIDisclosure
 	}
 	// Forem would read an opening rule as front matter, which beats every field.
 	if strings.HasPrefix(strings.TrimSpace(f.Body), "---") {
-		f.Body = "<!-- -->\n\n" + f.Body
+		f.Body = ruleGuard + f.Body
 	}
 	return f
 }
 
-// saved is the answer to a write.
+const ruleGuard = "<!-- -->\n\n"
+
+// shown is what every answer about an article has.
+type shown struct {
+	ID                            int64
+	Title, Description, Slug, URL string
+	Body                          string `json:"body_markdown"`
+	CanonicalURL                  string `json:"canonical_url"`
+	Cover                         string `json:"cover_image"`
+}
+
+func (a shown) post(tags []string) *post.Post {
+	body := strings.TrimPrefix(frontMatter.ReplaceAllString(a.Body, ""), ruleGuard)
+	if strings.Contains(body, "<!-- omni-publish") { // A whole account's bodies pass here.
+		body = anyMarker.ReplaceAllString(body, "")
+	}
+	p := &post.Post{Title: a.Title, Description: a.Description, Body: body, Tags: tags, Cover: originalImage(a.Cover)}
+	if a.CanonicalURL != a.URL { // An unset one reads back as the article's own.
+		p.CanonicalURL = a.CanonicalURL
+	}
+	return p
+}
+
+// saved is the answer to a write, or to a read by id.
 type saved struct {
-	ID           int64     `json:"id"`
-	URL          string    `json:"url"`
+	shown
+	Tags         []string  `json:"tags"`
 	HTML         string    `json:"body_html"`
 	PublishedAt  string    `json:"published_timestamp"`
 	Organization *struct{} `json:"organization"`
@@ -73,12 +99,8 @@ func (s saved) liquidError(markdown string) string {
 
 // listed is an entry in the account's own list.
 type listed struct {
-	ID                            int64
-	Title, Description, Slug, URL string
-	Body                          string   `json:"body_markdown"`
-	CanonicalURL                  string   `json:"canonical_url"`
-	Cover                         string   `json:"cover_image"`
-	Tags                          []string `json:"tag_list"`
+	shown
+	Tags []string `json:"tag_list"`
 	// Published is also true of a scheduled article.
 	Published   bool
 	PublishedAt time.Time `json:"published_at"`
@@ -86,23 +108,25 @@ type listed struct {
 
 var (
 	frontMatter = regexp.MustCompile(`(?s)\A\s*---[ \t]*\r?\n.*?\n---[ \t]*(?:\r?\n|\z)(?:\r?\n)*`)
-	anyMarker   = regexp.MustCompile(`\n*<!-- omni-publish attempt \S* -->`)
+	anyMarker   = regexp.MustCompile(`\n*<!-- omni-publish attempt (\S*) -->`)
 )
 
 // marker lets Find recognise the draft that an attempt made, whatever its title.
 func marker(attempt string) string { return "<!-- omni-publish attempt " + attempt + " -->" }
 
-func (a listed) existing() platform.Existing {
-	e := platform.Existing{Post: post.Post{
-		Title:       a.Title,
-		Description: a.Description,
-		Body:        anyMarker.ReplaceAllString(frontMatter.ReplaceAllString(a.Body, ""), ""),
-		Tags:        a.Tags,
-		Cover:       originalImage(a.Cover),
-	}}
-	if a.CanonicalURL != a.URL { // An unset one reads back as the article's own.
-		e.Post.CanonicalURL = a.CanonicalURL
+// attempt returns the id in a draft's marker, or "".
+func (a listed) attempt() string {
+	if a.Published {
+		return ""
 	}
+	if m := anyMarker.FindStringSubmatch(a.Body); m != nil {
+		return m[1]
+	}
+	return ""
+}
+
+func (a listed) existing() platform.Existing {
+	e := platform.Existing{Post: *a.post(a.Tags), Attempt: a.attempt()}
 	if a.Published {
 		e.Remote, e.Post.Slug, e.Published = remote(a.ID, a.URL), a.Slug, a.PublishedAt
 	} else {
@@ -138,6 +162,11 @@ type draft struct {
 }
 
 func (d draft) handle() platform.Handle { return platform.JSON(d) }
+
+func (c *client) DraftID(h platform.Handle) string {
+	d, _ := draftOf(h) // No article has the id 0.
+	return strconv.FormatInt(d.ID, 10)
+}
 
 func draftOf(h platform.Handle) (d draft, err error) {
 	if json.Unmarshal(h, &d) != nil || d.ID <= 0 {

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
@@ -46,8 +47,7 @@ var Profile = &platform.Profile{
 		Recognize: recognizeFile,
 	},
 	Export: &platform.Export{
-		IDKey: "id", SaysPublished: true,
-		Omits: "series or AI disclosure", OmittedKeys: "series, or omni_publish.ai_disclosure",
+		IDKey: "id", SaysPublished: true, Omits: "series or AI disclosure",
 	},
 	// Two minutes for a request that the server is still working on, and half
 	// a minute of clock skew.
@@ -74,11 +74,14 @@ type client struct {
 	// Forem's rate limits. One write a second also keeps within its 30 updates in 30 seconds.
 	readBurst, reads, writes, creates *limit
 	// titles holds when each title was given to a new article.
-	titles map[string]time.Time
+	titles    map[string]time.Time
+	recent    recent
+	lastSaved *post.Post
 }
 
 var _ interface {
 	platform.Updater
+	platform.Reader
 	platform.Exporter
 	platform.Drafter
 	platform.Pacer

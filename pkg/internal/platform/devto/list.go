@@ -56,11 +56,11 @@ func (l listing) first(matches func(listed) bool) *listed {
 }
 
 // list reads as far as a page with an article that is wanted. Only such articles
-// keep their bodies: a large account's would take more memory than all else.
+// and our own drafts keep their bodies: a large account's would take more memory than all else.
 func (c *client) list(ctx context.Context, wanted func(listed) bool) (listing, error) {
 	return c.readPages(ctx, func(page listing) bool {
 		for i := range page {
-			if !wanted(page[i]) {
+			if !wanted(page[i]) && page[i].attempt() == "" {
 				page[i].Body = ""
 			}
 		}

@@ -38,7 +38,7 @@ func TestExportGivesWhatTheAuthorWrote(t *testing.T) {
 	got, err := w.Export(t.Context())
 	w.must(err)
 	want := []platform.Existing{
-		{Remote: platform.Remote{ID: "1002"}, Post: drafted, Draft: platform.Handle(`{"id":1002}`)},
+		{Remote: platform.Remote{ID: "1002"}, Post: drafted, Draft: platform.Handle(`{"id":1002}`), Attempt: "a1"},
 		{Remote: platform.Remote{ID: scheduled.ID, URL: scheduled.URL}, Published: tomorrow, Post: post.Post{
 			Title: "Soon", Description: "Text.", Body: "Text.", Tags: []string{"go"}, Cover: scheduled.Cover, Slug: path.Base(scheduled.URL),
 		}},

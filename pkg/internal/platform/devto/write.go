@@ -1,6 +1,7 @@
 package devto
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -17,7 +18,7 @@ func (c *client) Prepare(ctx context.Context, p post.Post, attempt string) (plat
 	}
 	f := c.draftFields(p)
 	f.Body += "\n\n" + marker(attempt)
-	f.Published = new(false)
+	f.Published, f.AIDisclosure = new(false), cmp.Or(f.AIDisclosure, "not_disclosed") // A new article must have one.
 	s, err := c.write(ctx, platform.Post("/articles", platform.Once), f, c.writes, c.creates)
 	if err != nil {
 		return nil, err
@@ -184,11 +185,13 @@ func (c *client) draftFields(p post.Post) fields {
 }
 
 func (c *client) put(ctx context.Context, id int64, f fields) (saved, error) {
+	delete(c.recent.posts, id)
 	return c.write(ctx, platform.Request{Method: http.MethodPut, URL: fmt.Sprint("/articles/", id), Effect: platform.Idempotent}, f, c.writes)
 }
 
 func (c *client) write(ctx context.Context, r platform.Request, f fields, limits ...*limit) (saved, error) {
 	var s saved
+	c.lastSaved = nil
 	status, err := c.call(ctx, r.WithJSON(map[string]fields{"article": f}), &s, limits...)
 	if err != nil {
 		return saved{}, err
@@ -196,5 +199,6 @@ func (c *client) write(ctx context.Context, r platform.Request, f fields, limits
 	if s.ID == 0 {
 		return saved{}, r.Effect.Failure("%s answered %d without the article's id", c.site.Host, status)
 	}
+	c.lastSaved = s.post(s.Tags)
 	return s, nil
 }

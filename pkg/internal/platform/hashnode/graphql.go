@@ -40,6 +40,7 @@ type result struct {
 		Publications connection
 	}
 	Publication *publication
+	Post        *entry
 }
 
 type publication struct {
@@ -50,7 +51,7 @@ type publication struct {
 
 // A payload is the answer to a mutation, likewise.
 type payload struct {
-	Post         platform.Remote
+	Post         entry
 	Draft        draft
 	PresignedPut struct{ URL, CDNURL, Key string }
 	OK           bool

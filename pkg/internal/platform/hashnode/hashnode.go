@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
@@ -45,8 +46,9 @@ var Profile = &platform.Profile{
 	},
 	Export: &platform.Export{HomeKey: "domain", SendsSlug: true},
 	// Two minutes cover a request that the server is still working on.
-	Settle: 2*time.Minute + skew,
-	New:    newClient,
+	Settle:  2*time.Minute + skew,
+	ReadLag: staleness,
+	New:     newClient,
 }
 
 // backupName matches the names that Hashnode gives the files of a backup.
@@ -77,10 +79,13 @@ type client struct {
 	choked map[string]bool
 	// lastSaved is the draft as this run last wrote it.
 	lastSaved draft
+	// lastPost is the post as the latest write left it.
+	lastPost *post.Post
 }
 
 var _ interface {
 	platform.Updater
+	platform.Reader
 	platform.Exporter
 	platform.Drafter
 	platform.Stager

@@ -85,6 +85,11 @@ type draft struct {
 
 func (d draft) handle() platform.Handle { return platform.JSON(d) }
 
+func (c *client) DraftID(h platform.Handle) string {
+	d, _ := draftOf(h) // No draft has an empty id.
+	return d.ID
+}
+
 func draftOf(h platform.Handle) (d draft, err error) {
 	if json.Unmarshal(h, &d) != nil || d.ID == "" {
 		return draft{}, platform.Errorf(platform.Invalid, "the ledger's record of the Hashnode draft holds no id")
@@ -134,17 +139,17 @@ func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (p
 		d = c.lastSaved
 	}
 	op := operation{effect: platform.Once, gone: draftGone}
-	made, err := c.write(ctx, op, "publishDraft", map[string]string{"draftId": d.ID}, "post { id slug url }")
+	made, err := c.write(ctx, op, "publishDraft", map[string]string{"draftId": d.ID}, "post { "+wholePost+" }")
 	if err != nil {
 		return platform.Remote{}, platform.AsError(err).WithHandle(updated)
 	}
-	return made.Post, nil
+	return platform.Remote{ID: made.Post.ID, URL: made.Post.URL}, nil
 }
 
 func (c *client) Update(ctx context.Context, r platform.Remote, p post.Post) (platform.Remote, error) {
 	in := postInput{ID: r.ID, content: c.contentOf(p), Cover: platform.OrNull(p.Cover), Description: platform.OrNull(p.Description)}
 	op := operation{effect: platform.Idempotent, gone: postGone}
-	made, err := c.write(ctx, op, "updatePost", in, "post { id slug url }")
+	made, err := c.write(ctx, op, "updatePost", in, "post { "+wholePost+" }")
 	if err != nil {
 		return platform.Remote{}, err
 	}
@@ -172,6 +177,9 @@ func (c *client) saveDraft(ctx context.Context, op operation, name string, in dr
 // success, whatever errors come with it.
 func (c *client) write(ctx context.Context, op operation, name string, input any, selection string) (payload, error) {
 	made, err := c.mutate(ctx, op, name, input, selection)
+	if c.lastPost = nil; made.Post.ID != "" && err == nil {
+		c.lastPost = new(made.Post.existing().Post)
+	}
 	if made.Post.ID != "" || made.Draft.ID != "" {
 		return made, nil
 	}

@@ -52,9 +52,9 @@ func (c *client) hidesOurPosts() bool {
 // findRewritten looks for a post that is shown otherwise than it was sent. Its
 // Absent means only that no candidate is ours, or near enough to be.
 func (c *client) findRewritten(ctx context.Context, candidates []platform.Existing, a platform.Attempt) (platform.Finding, error) {
-	finding, sent := platform.Finding{Verdict: platform.Absent}, wordingOf(a.Post.Body)
+	finding, sent := platform.Finding{Verdict: platform.Absent}, richtext.WordingOf(a.Post.Body)
 	for _, e := range candidates {
-		near := sent.mayBeShownAs(wordingOf(e.Post.Body))
+		near := sent.MayBeShownAs(richtext.WordingOf(e.Post.Body))
 		// Each source costs a request, so the unlikely ones are read only for a proof of absence.
 		if !near && (!a.Settled || e.Published.After(a.Began.Add(c.Settle+skew))) {
 			continue
@@ -67,7 +67,7 @@ func (c *client) findRewritten(ctx context.Context, candidates []platform.Existi
 		case richtext.SameText(source, a.Post.Body):
 			return found(e.Remote), nil
 		default:
-			near = sent.mayBeEditedTo(wordingOf(source))
+			near = sent.MayBeEditedTo(richtext.WordingOf(source))
 		}
 		if near {
 			finding = platform.Finding{Evidence: "The status " + cmp.Or(e.URL, e.ID) + " resembles the post, and may be it after a rewrite or an edit."}

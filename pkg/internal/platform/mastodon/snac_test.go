@@ -18,6 +18,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/platformtest"
 )
@@ -136,7 +137,7 @@ func TestSnacRewrites(t *testing.T) {
 		if got, err := c.findRewritten(t.Context(), []platform.Existing{listed.existing()}, a); err != nil || got.Remote != r {
 			t.Errorf("%q, by its source: got %+v, %v", text, got, err)
 		}
-		if shown := listed.existing().Post.Body; !wordingOf(text).mayBeShownAs(wordingOf(shown)) {
+		if shown := listed.existing().Post.Body; !richtext.WordingOf(text).MayBeShownAs(richtext.WordingOf(shown)) {
 			t.Errorf("%q is shown as %q, which would not be doubted", text, shown)
 		}
 	}

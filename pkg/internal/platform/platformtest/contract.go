@@ -3,6 +3,7 @@ package platformtest
 import (
 	"encoding/json"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -188,6 +189,14 @@ func update(f *fixture) {
 			f.Errorf("the post moved from %v to %v", r, got)
 		}
 		f.wantOnly(p, got)
+	}
+	if reader, ok := c.(platform.Reader); ok {
+		saved := reader.Saved()
+		read, err := f.nextRun().(platform.Reader).Read(f.Context(), r)
+		f.must(err)
+		if saved == nil || !reflect.DeepEqual(read, saved) || strings.TrimSpace(read.Body) != strings.TrimSpace(p.Body) {
+			f.Errorf("the answer to the update shows %+v, and a read %+v; both should have %q", saved, read, p.Body)
+		}
 	}
 }
 

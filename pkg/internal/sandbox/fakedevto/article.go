@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/sandbox/standin"
@@ -60,7 +61,7 @@ func (s *Server) name(a *article) {
 func (s *Server) view(a *article) standin.Post {
 	return standin.Post{
 		Owner: a.owner.Name, ID: a.key(), URL: s.Base + a.path(),
-		Title: a.title, Body: a.body, Canonical: a.canonical, Cover: a.cover, Series: a.series, Tags: slices.Clone(a.tags),
+		Title: a.title, Body: a.body, Canonical: a.canonical, Cover: a.cover, Series: a.series, AIDisclosure: a.disclosure, Tags: slices.Clone(a.tags),
 		Public: a.live(s.Now), Created: a.created, Published: a.wentPublic, Edits: a.edits,
 	}
 }
@@ -77,6 +78,12 @@ func (s *Server) seed(p standin.Post) *article {
 	s.name(a)
 	a.wentPublic, s.lastID = p.Published, max(s.lastID, a.id)
 	return s.Add(a)
+}
+
+// edit saves a form, in which a browser ends lines with CRLF.
+func (s *Server) edit(a *article, p standin.Post) {
+	a.title, a.tags, a.canonical, a.cover, a.series, a.disclosure = cleanTitle(p.Title), s.cleanTags(p.Tags), p.Canonical, p.Cover, p.Series, p.AIDisclosure
+	a.body, a.edited = strings.ReplaceAll(strings.ReplaceAll(p.Body, "\r\n", "\n"), "\n", "\r\n"), s.Now
 }
 
 // Move sends an article to another subforem, as moderation does: it leaves its

@@ -59,7 +59,7 @@ type Server struct {
 func New(c clock.Clock, url string) *Server {
 	s := &Server{lastID: 1000, cdn: map[string]cached{}}
 	s.Switches = Switches{PublicCache: 24 * time.Hour, MaxPerPage: 1000}
-	s.Storage = standin.Storage[article]{ID: (*article).key, View: s.view, Seed: s.seed}
+	s.Storage = standin.Storage[article]{ID: (*article).key, View: s.view, Seed: s.seed, Edit: s.edit}
 	s.Init(c, url, standin.Behaviour{
 		Serve: s.serve, Describe: s.describe, Fail: fail,
 		Secret: standin.Secrets("devto%dsandbox%dkey"),

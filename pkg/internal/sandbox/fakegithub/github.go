@@ -61,11 +61,13 @@ type Server struct {
 	standin.Core[Switches, Account]
 	issues   []*Issue
 	comments []Comment
+	// labels holds each label's description.
+	labels map[string]string
 }
 
 // New returns a public repository with no issues.
 func New(c clock.Clock, url string) *Server {
-	s := &Server{}
+	s := &Server{labels: map[string]string{}}
 	s.Switches = Switches{Repo: Repo, DefaultBranch: "main"}
 	s.Init(c, url, standin.Behaviour{
 		Serve: s.serve, Describe: describe, Fail: fail,
@@ -93,6 +95,8 @@ var routes = standin.Routes[func(*Server, call) standin.Answer]{
 	{Pattern: "PATCH /repos/*/*/issues/*", Handle: onIssue((*Server).editIssue)},
 	{Pattern: "GET /repos/*/*/issues/*/comments", Handle: onIssue((*Server).listComments)},
 	{Pattern: "POST /repos/*/*/issues/*/comments", Handle: onIssue((*Server).createComment)},
+	{Pattern: "POST /repos/*/*/labels", Handle: (*Server).createLabel},
+	{Pattern: "GET /repos/*/*/labels/*", Handle: (*Server).getLabel},
 	{Pattern: "GET /repos/*/*/pulls", Handle: (*Server).listPulls},
 	{Pattern: "POST /repos/*/*/pulls", Handle: (*Server).createPull},
 	{Pattern: "GET /repos/*/*/pulls/*", Handle: onPull((*Server).getIssue)},

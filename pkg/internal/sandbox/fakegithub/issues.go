@@ -155,6 +155,9 @@ func (s *Server) apply(c call, in input, i *Issue) {
 	in.Body.Apply(&i.Body)
 	if s.role(c.user) >= Write { // Anyone else's labels are dropped without a word.
 		in.Labels.Apply(&i.Labels)
+		for _, name := range i.Labels {
+			s.labels[name] += "" // A label that is new is made.
+		}
 	}
 }
 

@@ -125,7 +125,8 @@ func login(name string) userJSON {
 }
 
 type labelJSON struct {
-	Name string `json:"name"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
 }
 
 type refJSON struct {
@@ -178,7 +179,7 @@ func (s *Server) issueJSON(i *Issue) issueJSON {
 			login(i.Author), s.association(i.Author), standin.Nullable(i.Body), toSecond(i.Created), toSecond(i.Updated),
 		},
 		Number: i.Number, Title: i.Title, State: i.State(), StateReason: standin.Nullable(i.StateReason),
-		Labels: standin.Map(i.Labels, func(name string) labelJSON { return labelJSON{name} }), Comments: len(s.commentsOn(i.Number)),
+		Labels: standin.Map(i.Labels, func(name string) labelJSON { return labelJSON{name, s.labels[name]} }), Comments: len(s.commentsOn(i.Number)),
 	}
 	if i.isPull() {
 		out.URL = fmt.Sprintf("%s/pull/%d", s.home(), i.Number)

@@ -83,7 +83,7 @@ type Server struct {
 func New(c clock.Clock, url string) *Server {
 	s := &Server{tags: map[string]*tag{}}
 	s.Switches = Switches{Staleness: 25 * time.Second, MaxPage: 100}
-	s.Storage = standin.Storage[document]{ID: (*document).key, View: view, Seed: s.seed, Hidden: (*document).removed, Delete: s.remove}
+	s.Storage = standin.Storage[document]{ID: (*document).key, View: view, Seed: s.seed, Edit: s.edit, Hidden: (*document).removed, Delete: s.remove}
 	s.Init(c, url, standin.Behaviour{
 		Serve: s.serve, Describe: describe, Fail: fail, CatchUp: s.catchUp,
 		Secret: standin.Secrets("5a4db0c5-%04d-4000-8000-%012d"),

@@ -26,9 +26,9 @@ var schema = sync.OnceValue(func() *ast.Schema {
 
 const maxDepth = 10
 
-// valid holds the operations that have passed, by query and name. It is shared
+// validated holds the verdict on each operation, by query and name. It is shared
 // by every world, since a simulation sends the same few queries a million times.
-var valid sync.Map
+var validated sync.Map
 
 var queryName = standin.Pattern(`^query [A-Za-z_]\w*\(`)
 
@@ -39,9 +39,19 @@ func parse(query, name string) (*ast.OperationDefinition, *failure) {
 	if name == "" {
 		query = queryName().ReplaceAllLiteralString(query, "query Query(")
 	}
-	if op, ok := valid.Load([2]string{query, name}); ok {
-		return op.(*ast.OperationDefinition), nil
+	type verdict struct {
+		op      *ast.OperationDefinition
+		refusal *failure
 	}
+	known, ok := validated.Load([2]string{query, name})
+	if !ok {
+		op, refusal := validate(query, name)
+		known, _ = validated.LoadOrStore([2]string{query, name}, verdict{op, refusal})
+	}
+	return known.(verdict).op, known.(verdict).refusal
+}
+
+func validate(query, name string) (*ast.OperationDefinition, *failure) {
 	doc, err := parser.ParseQuery(&ast.Source{Input: query})
 	if err != nil {
 		return nil, failf(parseFailed, "Syntax Error: %v", err)
@@ -56,7 +66,6 @@ func parse(query, name string) (*ast.OperationDefinition, *failure) {
 	case depth(op.SelectionSet) > maxDepth:
 		return nil, failf(validationFailed, "The query exceeds the maximum depth of %d.", maxDepth)
 	}
-	valid.Store([2]string{query, name}, op)
 	return op, nil
 }
 

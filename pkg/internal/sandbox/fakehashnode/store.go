@@ -126,6 +126,15 @@ func (s *Server) remove(d *document) {
 	s.save(d, r)
 }
 
+func (s *Server) edit(d *document, p standin.Post) {
+	r := d.latest()
+	r.title, r.body, r.canonical, r.cover, r.tags = p.Title, p.Body, p.Canonical, p.Cover, p.Tags
+	for _, tag := range p.Tags {
+		s.ensureTag(tag, "", time.Time{})
+	}
+	s.save(d, r)
+}
+
 func view(d *document) standin.Post {
 	r := d.latest()
 	p := standin.Post{

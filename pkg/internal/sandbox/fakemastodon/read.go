@@ -31,6 +31,17 @@ type statusJSON struct {
 	Account    accountJSON `json:"account"`
 	Reblog     *statusJSON `json:"reblog"`
 	Text       string      `json:"text,omitempty"`
+	Mentions   []mention   `json:"mentions"`
+}
+
+type mention struct {
+	URL  string `json:"url"`
+	Acct string `json:"acct"`
+}
+
+func (s *Server) mentions(text string) []mention {
+	names := standin.Filter(entity().FindAllString(text, -1), func(e string) bool { return e[0] == '@' })
+	return standin.Map(names, func(name string) mention { return mention{s.Base + "/" + name, name[1:]} })
 }
 
 func accountID(u *user) string { return fmt.Sprintf("1090000000%08d", u.ID) }
@@ -49,7 +60,7 @@ func (s *Server) statusJSON(st *status) *statusJSON {
 	}
 	return &statusJSON{
 		st.key(), s.url(st), st.created.UTC().Format("2006-01-02T15:04:05.000Z"), s.render(st),
-		st.visibility, standin.Nullable(st.language), st.spoiler, st.spoiler != "", s.accountJSON(st.owner), s.statusJSON(st.boostOf), text,
+		st.visibility, standin.Nullable(st.language), st.spoiler, st.spoiler != "", s.accountJSON(st.owner), s.statusJSON(st.boostOf), text, s.mentions(st.text),
 	}
 }
 

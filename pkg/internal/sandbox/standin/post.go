@@ -16,6 +16,7 @@ type Post struct {
 	// announcement's link card.
 	Canonical     string
 	Cover, Series string
+	AIDisclosure  string
 	Tags          []string
 	Public        bool
 	// Published is when the post went public, whatever date it shows.
@@ -41,6 +42,8 @@ type Storage[R any] struct {
 	Seed func(Post) *R
 	// Hidden, if set, picks the records that are no posts, or are posts no longer.
 	Hidden func(*R) bool
+	// Edit, if set, gives a record the post's content, as the service's own editor would.
+	Edit func(*R, Post)
 	// Delete, if set, is what becomes of a deleted post's record. Otherwise it is dropped.
 	Delete func(*R)
 }
@@ -80,6 +83,19 @@ func (h *Host[S, A, R]) Seed(p Post) Post {
 		p.Published = cmp.Or(p.Published, p.Created)
 	}
 	return h.Storage.View(h.Storage.Seed(p))
+}
+
+// Edit changes an article as its author would on the platform, and reports whether it was there.
+func (h *Host[S, A, R]) Edit(id string, change func(*Post)) bool {
+	defer h.Enter()()
+	r := h.Record(id)
+	if !h.isPost(r) || h.Storage.Edit == nil {
+		return false
+	}
+	p := h.Storage.View(r)
+	change(&p)
+	h.Storage.Edit(r, p)
+	return true
 }
 
 // Delete removes a post as its author would, and reports whether it was there.

@@ -101,15 +101,18 @@ func (f *Fill) Gather(batched func(name string) bool, read func()) error {
 	defer f.batch(nil)
 	for {
 		read()
-		f.mu.Lock()
-		wanted := slices.Sorted(maps.Keys(f.wanted))
-		clear(f.wanted)
-		err := f.load(wanted)
-		f.mu.Unlock()
-		if err != nil || len(wanted) == 0 {
+		if fetched, err := f.loadWanted(); err != nil || !fetched {
 			return err
 		}
 	}
+}
+
+func (f *Fill) loadWanted() (fetched bool, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	wanted := slices.Sorted(maps.Keys(f.wanted))
+	clear(f.wanted)
+	return len(wanted) > 0, f.load(wanted)
 }
 
 func (f *Fill) batch(batched func(string) bool) {

@@ -133,6 +133,15 @@ func (v *View) same(path string) bool {
 	return store.BlobID(data) == id || store.BlobID(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))) == id
 }
 
+// Has reports whether a post that includes the file, or links to it, would be the same
+// at the tip. An article with no address of its own is reached by our key.
+func (v *View) Has(path string) bool {
+	if e := v.Site.ByPath(path); e != nil && e.URL+e.Canonical != "" && v.Digest(path) == e.Digest {
+		return true
+	}
+	return path == "" || v.atTip() || v.same(path)
+}
+
 // HasImage reports whether the image is as at the tip, which may hold it or
 // Git LFS's pointer to it.
 func (v *View) HasImage(image post.Image) bool {

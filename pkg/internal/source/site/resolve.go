@@ -18,7 +18,7 @@ import (
 // wiki link, Hugo's ref, Jekyll's post_url). ref has no #fragment. ok is false
 // for a draft, and for a page that is unknown or has no known address.
 func (s *Site) Resolve(from *Entry, ref string) (address string, ok bool) {
-	target := s.page(from, s.findPage(from, ref))
+	target := s.page(from, s.FindPage(from, ref))
 	if target == nil {
 		return "", false
 	}
@@ -36,7 +36,7 @@ func (s *Site) Resolve(from *Entry, ref string) (address string, ok bool) {
 // IsUnrouted reports whether ref names a page of the site that is no article,
 // and whose address only the site's code knows.
 func (s *Site) IsUnrouted(from *Entry, ref string) bool {
-	file := s.findPage(from, ref)
+	file := s.FindPage(from, ref)
 	// A vault's other notes are not known to be on the site at all.
 	if s.ByPath(file) != nil || from.SiteURL == "" || from.Generator == generator.Obsidian {
 		return false
@@ -53,7 +53,8 @@ func (s *Site) isAnnouncement(address string) bool {
 	})
 }
 
-func (s *Site) findPage(from *Entry, ref string) string {
+// FindPage returns the file that a reference to a page means, or "".
+func (s *Site) FindPage(from *Entry, ref string) string {
 	if file := from.referrer().FindPage(ref); file != "" {
 		return file
 	}

@@ -138,7 +138,7 @@ func (s *Site) readAll(candidates []candidate) []*Entry {
 // Body returns the article's text, with LF line ends, and the line of the file
 // on which it begins.
 func (s *Site) Body(e *Entry) (text string, firstLine int, err error) {
-	file, err := s.files.Read(e.Path, new(bytes.Buffer))
+	file, err := s.Read(e.Path)
 	if err != nil {
 		return "", 0, err
 	}
@@ -147,6 +147,9 @@ func (s *Site) Body(e *Entry) (text string, firstLine int, err error) {
 	}
 	return article.Body(file)
 }
+
+// Read returns any file of the repository, cut off just past the size of the largest article.
+func (s *Site) Read(path string) ([]byte, error) { return s.files.Read(path, new(bytes.Buffer)) }
 
 // Files returns the repository.
 func (s *Site) Files() fs.FS { return s.files.FS }

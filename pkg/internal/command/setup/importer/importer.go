@@ -180,13 +180,12 @@ func (im Import) review(folder folder, written []string) error {
 	if slices.ContainsFunc(written, func(name string) bool { return s.ByPath(name) == nil }) {
 		fmt.Fprintf(im.Out, "The settings do not take them for articles yet: add %q to articles in %s.\n", folder.glob(), im.Config.File)
 	}
-	fmt.Fprint(im.Out, "After that the file decides: an edit clears each field that it lacks.")
+	fmt.Fprintln(im.Out, "After that the file decides: an edit clears each field that it lacks.")
 	for _, p := range im.Config.Platforms {
 		if p.Exports() && p.Export.Omits != "" {
-			fmt.Fprintf(im.Out, " %s does not list an article's\n%s, so add %s, before you edit one that has them.", p.Title, p.Export.Omits, p.Export.OmittedKeys)
+			fmt.Fprintf(im.Out, "%s does not list an article's %s, so the files lack those, and an edit leaves them alone.\n", p.Title, p.Export.Omits)
 		}
 	}
-	fmt.Fprintln(im.Out)
 	if slices.ContainsFunc(written, func(name string) bool { e := s.ByPath(name); return e != nil && e.SiteURL != "" }) {
 		fmt.Fprintln(im.Out, "Your site will build these files too, and they hold the platform's own Markdown: check its build before you push.")
 	}

@@ -1,18 +1,17 @@
-package mastodon
+package richtext
 
 import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/org/omni-publish/pkg/internal/content/richtext"
 )
 
-// A wording is what of a text outlasts a server's rewriting: letters and digits.
-type wording struct{ words, links []string }
+// A Wording is what of a text outlasts a server's rewriting: letters and digits.
+type Wording struct{ words, links []string }
 
-func wordingOf(text string) (w wording) {
-	w.words = words(richtext.Replace(text, richtext.Link, func(link string) string {
+// WordingOf returns the text's.
+func WordingOf(text string) (w Wording) {
+	w.words = words(Replace(text, Link, func(link string) string {
 		w.links = append(w.links, strings.Join(words(link), ""))
 		return " "
 	}))
@@ -26,19 +25,19 @@ func words(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(emphasis.Replace(text)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-// mayBeShownAs allows for any number of lost words: ":shrug:" is shown as one sign.
-func (w wording) mayBeShownAs(shown wording) bool {
+// MayBeShownAs allows for any number of lost words: ":shrug:" is shown as one sign.
+func (w Wording) MayBeShownAs(shown Wording) bool {
 	return w.shares(shown, min(len(w.words), len(shown.words)))
 }
 
-// mayBeEditedTo compares two texts as they were typed.
-func (w wording) mayBeEditedTo(other wording) bool {
+// MayBeEditedTo compares two texts as they were typed.
+func (w Wording) MayBeEditedTo(other Wording) bool {
 	return w.shares(other, max(len(w.words), len(other.words)))
 }
 
 // shares reports whether two thirds of so many words are in both, unless the two
 // point to different pages. Markup inside one of our links may have cut it short.
-func (w wording) shares(other wording, of int) bool {
+func (w Wording) shares(other Wording, of int) bool {
 	ours := func(link string) bool {
 		return slices.ContainsFunc(w.links, func(own string) bool { return strings.HasPrefix(own, link) })
 	}

@@ -1,0 +1,47 @@
+package match
+
+import (
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/content/sketch"
+	"github.com/org/omni-publish/pkg/internal/platform"
+)
+
+// A Kinship says whether a post that a file names is that file's.
+type Kinship int
+
+// The answers.
+const (
+	Own Kinship = iota
+	Doubtful
+	// Foreign means that the file has the name from the one that it was made from.
+	Foreign
+)
+
+// Resemblance compares a post with the file that names it. Where both have only
+// a few words, the file is believed unless the post has another canonical URL.
+func Resemblance(p post.Post, title, canonical string, words *sketch.Sketch) Kinship {
+	theirs := sketch.Of(p.Body)
+	likeness, sameTitle := sketch.Likeness(theirs, words), Words(p.Title) == Words(title)
+	vouched := sameTitle || canonical != "" && Address(p.CanonicalURL) == Address(canonical)
+	switch judged := theirs.Telling() && words.Telling(); {
+	case likeness >= sketch.Same, vouched && (likeness >= sketch.Related || theirs.Short()), sameTitle && !judged,
+		theirs.Short() && !words.Telling() && (p.CanonicalURL == "" || canonical == ""):
+		return Own
+	case vouched, likeness >= sketch.Related, !judged:
+		return Doubtful
+	}
+	return Foreign
+}
+
+// verify sorts out the posts that a file names, and drops the foreign ones.
+func verify(named []*platform.Existing, c Clues) (own, doubtful []*platform.Existing) {
+	for _, p := range named {
+		switch Resemblance(p.Post, c.Title, c.Canonical, c.Words) {
+		case Own:
+			own = append(own, p)
+		case Doubtful:
+			doubtful = append(doubtful, p)
+		}
+	}
+	return own, doubtful
+}

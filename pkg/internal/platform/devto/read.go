@@ -1,0 +1,54 @@
+package devto
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/platform"
+)
+
+// recent is the page of the account's list that was last read. It serves a run of
+// updates for a short while, since reads are scarcer than writes.
+type recent struct {
+	at    time.Time
+	posts map[int64]*post.Post
+}
+
+const recentFor = 10 * time.Second
+
+// Read goes by the account's list, which is never cached. An article that moderators
+// have moved out of that can be read by its id.
+func (c *client) Read(ctx context.Context, r platform.Remote) (*post.Post, error) {
+	id, _ := strconv.ParseInt(r.ID, 10, 64) // Update refuses any other.
+	if c.recent.posts[id] == nil || c.Clock.Now().Sub(c.recent.at) > recentFor {
+		_, err := c.readPages(ctx, func(page listing) bool {
+			c.recent = recent{c.Clock.Now(), map[int64]*post.Post{}}
+			for i, a := range page {
+				c.recent.posts[a.ID], page[i].Body = a.post(a.Tags), ""
+			}
+			return c.recent.posts[id] == nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	if p := c.recent.posts[id]; p != nil || id == 0 {
+		return p, nil
+	}
+	var moved saved
+	if status, err := c.get(ctx, "/articles/"+r.ID, &moved); status == http.StatusNotFound {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return moved.post(moved.Tags), nil
+}
+
+func (c *client) Saved() *post.Post {
+	p := c.lastSaved
+	c.lastSaved = nil
+	return p
+}
