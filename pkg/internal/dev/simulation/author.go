@@ -3,8 +3,8 @@ package simulation
 import (
 	"bytes"
 	"fmt"
-	"regexp"
-	"strconv"
+	"path"
+	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/app"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
@@ -12,84 +12,6 @@ import (
 )
 
 const queueFile = "queue.jsonl"
-
-// A work is one thing that the author means to be posted once on each account.
-// Its name, such as opus3, is in all that is made from it, and each text of an
-// article has a number, such as take7. The judge goes by those alone.
-type work struct {
-	name string
-	kind ledger.Kind
-
-	path, title string
-	// takes are its texts, in the order in which the author pushed them.
-	takes          []int
-	draft, spoiled bool
-	// shelved is the file, while it is off the branch.
-	shelved []byte
-	// released reports that the branch has at some time offered it for posting.
-	released bool
-	// byHand reports that the author had posted it already.
-	byHand bool
-	// rooted works keep their path and title, and kin are never removed: past
-	// that, no program could tell a renamed article from a new one.
-	rooted, kin bool
-	// waived are the accounts that a person has said or made go without it.
-	waived map[string]bool
-}
-
-var (
-	namePattern = regexp.MustCompile(`opus(\d+)`)
-	takePattern = regexp.MustCompile(`take(\d+)`)
-	// ourKeys are what the program may write in a file.
-	ourKeys = regexp.MustCompile(`(?m)^published_urls:.*\n(?:  .*\n)*|, ?"posted_at": ?"[^"]*"`)
-)
-
-func numberIn(pattern *regexp.Regexp, text string) (n int) {
-	if m := pattern.FindStringSubmatch(text); m != nil {
-		n, _ = strconv.Atoi(m[1])
-	}
-	return n
-}
-
-// workIn returns the work that a text names; nil if none.
-func (s *stage) workIn(text string) *work {
-	if n := numberIn(namePattern, text); n > 0 {
-		return s.works[n-1]
-	}
-	return nil
-}
-
-func (s *stage) newWork(kind ledger.Kind) *work {
-	w := &work{name: fmt.Sprint("opus", len(s.works)+1), kind: kind, waived: map[string]bool{}, released: kind != ledger.Article}
-	s.works = append(s.works, w)
-	return w
-}
-
-func (s *stage) newArticle() *work {
-	w := s.newWork(ledger.Article)
-	w.path, w.title, w.takes = s.newPath(), "On "+w.name, []int{s.next()}
-	return w
-}
-
-func (s *stage) newPath() string { return fmt.Sprintf("posts/file%d.md", s.next()) }
-
-func (w *work) take() int { return w.takes[len(w.takes)-1] }
-
-// offered reports whether the branch now asks for the work to be posted.
-func (w *work) offered() bool { return !w.draft && !w.spoiled && w.shelved == nil }
-
-// text is the article's file. It keeps the URLs that were written into old.
-func (w *work) text(old []byte) []byte {
-	w.released = w.released || w.offered()
-	keys := ""
-	if w.draft {
-		keys += "draft: true\n"
-	}
-	if w.spoiled {
-		keys += "date: some day\n"
-	}
-	return fmt.Appendf(nil, "---\ntitle: %s\n%s%s---\n\nThis is %s in take%d.\n", w.title, keys, ourKeys.Find(old), w.name, w.take())
-}
 
 // push commits a change on top of whatever the branch has, as after a pull.
 func (s *stage) push(what string, change func(files map[string][]byte)) {
@@ -107,7 +29,9 @@ func (s *stage) save(verb string, w *work, from string) {
 	s.push(fmt.Sprintf("%s %s: %s, %q, take%d", verb, w.name, w.path, w.title, w.take()), func(files map[string][]byte) {
 		old := files[from]
 		delete(files, from)
-		files[w.path] = w.text(old)
+		if files[w.path] = w.text(old); w.picture {
+			files[w.picturePath()] = fmt.Append(nil, "GIF89a ", w.take()/2)
+		}
 	})
 }
 
@@ -127,9 +51,9 @@ func (s *stage) writeDraft() {
 func (s *stage) writePosted() {
 	a, w := pick(s, s.accounts...), s.write()
 	w.byHand, w.rooted = true, true
-	link := s.world.URL(sandbox.Site) + "/" + w.path[len("posts/"):len(w.path)-len(".md")] + "/"
+	link := s.world.URL(sandbox.Site) + "/" + strings.TrimSuffix(path.Base(w.path), ".md") + "/"
 	post := s.world.Platform(a.service).Seed(sandbox.Post{Title: w.title, Body: w.title + " " + link, Canonical: link, Public: true})
-	s.sightings = append(s.sightings, &sighting{Post: post, account: a.Name, work: w, byHand: true})
+	s.sightings = append(s.sightings, &sighting{Post: post, account: a.Name, work: w, byHand: true, announcement: a.Announces()})
 	s.say("author", "had posted it by hand: %s", post.URL)
 }
 
@@ -145,7 +69,14 @@ func (s *stage) revert(w *work) {
 
 func (s *stage) retitle(w *work) {
 	w.takes = append(w.takes, s.next())
-	w.title = fmt.Sprintf("Thought %d on %s", w.take(), w.name)
+	w.title, w.disguised = fmt.Sprintf("Thought %d on %s", w.take(), w.name), true
+	s.save("retitles", w, w.path)
+}
+
+// rewrite keeps nothing of the text, so only its path says what it is.
+func (s *stage) rewrite(w *work) {
+	w.takes = append(w.takes, s.next())
+	w.rewrites, w.rooted = append(w.rewrites, w.take()), true
 	s.save("rewrites", w, w.path)
 }
 
@@ -156,6 +87,7 @@ func (s *stage) spoil(w *work) {
 
 func (s *stage) toggleDraft(w *work) {
 	if w.draft = !w.draft; w.draft {
+		w.released = w.released || w.wasNote // If it is first seen as a draft, it is meant to go.
 		s.save("withdraws", w, w.path)
 	} else {
 		s.save("releases", w, w.path)
@@ -164,20 +96,23 @@ func (s *stage) toggleDraft(w *work) {
 
 func (s *stage) rename(w *work) {
 	from := w.path
-	w.path = s.newPath()
+	w.path, w.disguised = s.newPath(), true
 	s.save("renames", w, from)
 }
 
 // copy starts a new article from the file of another, URLs and all.
 func (s *stage) copy(from *work) {
 	w := s.newArticle()
-	w.kin, from.kin = true, true
+	w.toml, w.picture = from.toml, false
+	if w.short() && from.short() {
+		w.kin, from.kin = true, true
+	}
 	s.push(fmt.Sprintf("copies %s to make %s: %s", from.name, w.name, w.path), func(files map[string][]byte) { files[w.path] = w.text(files[from.path]) })
 }
 
 func (s *stage) remove(w *work) {
 	s.push("removes "+w.name, func(files map[string][]byte) {
-		w.shelved, w.rooted = files[w.path], true
+		w.shelved, w.rooted = files[w.path], w.rooted || w.short()
 		delete(files, w.path)
 	})
 }
@@ -195,6 +130,7 @@ func (s *stage) addLine() {
 }
 
 func (s *stage) fixTypo(w *work) {
+	w.disguised = true
 	s.push("fixes a typo in "+w.name, func(files map[string][]byte) {
 		files[queueFile] = bytes.Replace(files[queueFile], []byte(w.name+", from thw"), []byte(w.name+", from the"), 1)
 	})

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"slices"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/sandbox"
@@ -17,6 +18,20 @@ func Play(seed uint64, o Options) Verdict {
 	s := newStage(seed, o)
 	s.furnish()
 	s.habits, s.ventures = s.favour(changes), s.favour(acts)
+	if s.chance(4) {
+		s.configure()
+		s.habits = append(s.habits, (*stage).repoint)
+	}
+	if slices.Max(s.lengths) > 0 && s.chance(8) {
+		s.leaveBacklog()
+	}
+	interludes := []move{nil, nil}
+	if s.chance(4) {
+		interludes = append(interludes, (*stage).editByHand, (*stage).editByHand)
+	}
+	if s.chance(10) {
+		interludes = append(interludes, (*stage).loseLedger)
+	}
 	if s.inputs["drafts"] != "" && !s.chance(3) {
 		s.writeDraft()
 		s.habits = append(s.habits, onArticle((*stage).toggleDraft, nil))
@@ -35,8 +50,12 @@ func Play(seed uint64, o Options) Verdict {
 		if scene == 0 {
 			tasks[0] = func() { s.start(s.publishJob()) }
 		}
-		if s.clock.Parallel(tasks...); len(s.verdict) > 0 {
+		s.clock.Parallel(tasks...)
+		if s.judgeHolds(s.origin.state()); len(s.verdict) > 0 {
 			return s.verdict
+		}
+		if interlude := pick(s, interludes...); interlude != nil {
+			interlude(s)
 		}
 		untilMidnight := day - s.clock.Now().Sub(s.clock.Now().Truncate(day))
 		s.clock.Advance(pick(s, 0, s.upTo(3*time.Minute), s.upTo(20*time.Minute), s.upTo(3*time.Hour), untilMidnight-s.upTo(time.Minute), day, 8*day))
@@ -61,7 +80,8 @@ func (s *stage) furnish() {
 	if s.chance(3) {
 		s.inputs["time-budget"] = pick(s, "1m", "4m")
 	}
-	s.origin.protected = s.chance(6)
+	s.origin.protected, s.sparse, s.illustrated = s.chance(6), s.chance(6), s.chance(6)
+	s.lengths = pick(s, []int{0}, []int{80}, []int{80}, []int{80, 160}, []int{0, 80})
 	s.world.Hashnode.Set(func(w *fakehashnode.Switches) { w.KeepDrafts = s.chance(2) })
 	s.world.Mastodon.Set(func(w *fakemastodon.Switches) {
 		w.Keys = pick(s, fakemastodon.KeysIgnored, fakemastodon.KeysIgnored, fakemastodon.KeysHonoured, fakemastodon.KeysRacy, fakemastodon.KeysBroken, fakemastodon.KeysReplayed)
@@ -90,6 +110,9 @@ func (s *stage) start(j job) {
 	m := machine{fate: s.weather(), skew: pick(s, 0, -maxSkew, maxSkew, s.upTo(2*maxSkew)-maxSkew), vanishes: s.chance(3)}
 	if s.chance(10) {
 		m.cancel = s.upTo(pick(s, 5*time.Second, time.Minute))
+	}
+	if s.sparse && !j.checkout.partial && s.chance(2) {
+		j.checkout, j.title = s.thin(j.checkout), j.title+", sparse"
 	}
 	s.clock.Advance(s.upTo(pick(s, 0, time.Second, 30*time.Second))) // The checkout ages in the queue.
 	s.run(j, m)

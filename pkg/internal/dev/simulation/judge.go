@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/standin"
 )
@@ -25,6 +26,7 @@ const (
 	Overwritten Offence = "newer text overwritten"
 	Silent      Offence = "missing from the watchdog"
 	Stuck       Offence = "never done"
+	Needless    Offence = "held for no reason"
 	Panic       Offence = "a panic"
 )
 
@@ -52,6 +54,11 @@ type sighting struct {
 	progress int
 	// byHand reports that the author made it, and named that triage has handed it over.
 	byHand, named bool
+	// announcement reports that it is on an account that takes no articles.
+	announcement bool
+	// fix is the paragraph that the author last added on the platform, if any.
+	fix     string
+	deleted bool
 }
 
 func (s *stage) sighting(account string, w *work) *sighting {
@@ -69,12 +76,13 @@ func (s *stage) watch(service sandbox.Service) {
 	if !slices.ContainsFunc(s.accounts, func(a account) bool { return a.service == service }) {
 		return
 	}
+	profile, _ := all.Profiles.Named(string(service))
 	for _, post := range s.world.Posts(service) {
 		i := slices.IndexFunc(s.sightings, func(p *sighting) bool { return p.account == string(service) && p.ID == post.ID })
 		switch {
-		case !post.Public:
+		case !post.Public, slices.ContainsFunc(s.superseded, func(p *sighting) bool { return p.account == string(service) && p.ID == post.ID }):
 		case i < 0:
-			s.judgeNew(&sighting{Post: post, account: string(service), work: s.workIn(post.Body)})
+			s.judgeNew(&sighting{Post: post, account: string(service), work: s.workIn(post.Body), announcement: profile.Announces()})
 		case post.Body != s.sightings[i].Body:
 			s.judgeEdit(s.sightings[i], post)
 		}
@@ -83,11 +91,14 @@ func (s *stage) watch(service sandbox.Service) {
 
 func (s *stage) judgeNew(p *sighting) {
 	s.say(p.account, "NOW HAS %s: %q", p.URL, p.Body)
-	if first := s.sighting(p.account, p.work); first != nil {
+	if first := s.sighting(p.account, p.work); first != nil && first.beyondRecall() {
+		s.superseded = append(s.superseded, first)
+		s.sightings = slices.DeleteFunc(s.sightings, func(o *sighting) bool { return o == first })
+	} else if first != nil {
 		s.breach(Duplicate, "%s is at %s and at %s", p.work.name, first.URL, p.URL)
 	}
 	if !p.work.released {
-		s.breach(Surprise, "%s has never been out of draft, and is at %s", p.work.name, p.URL)
+		s.breach(Surprise, "%s has never been offered, and is at %s", p.work.name, p.URL)
 	}
 	p.advance(p.Body)
 	s.sightings = append(s.sightings, p)
@@ -114,6 +125,8 @@ func (s *stage) judgeEdit(p *sighting, now sandbox.Post) {
 	switch {
 	case p.byHand && !p.named:
 		s.breach(Overwritten, "%s was the author's own, and now says %q", p.URL, now.Body)
+	case p.fix != "" && !strings.Contains(now.Body, p.fix) && !p.work.retried[p.account]:
+		s.breach(Overwritten, "%s has lost the author's %q", p.URL, p.fix)
 	case s.workIn(now.Body) != p.work || !p.advance(now.Body):
 		s.breach(Overwritten, "%s said %q, and now says %q", p.URL, p.Body, now.Body)
 	}
@@ -135,6 +148,39 @@ func (s *stage) judgeWriteBack(before, after *commit) {
 			s.breach(Overwritten, "commit %d changes the author's text in %s", after.number, path)
 		}
 	}
+}
+
+// judgeHolds checks that no article is held as a copy of one whose words it plainly
+// lacks, or of a post that is not there; and no update for an edit that nobody made.
+func (s *stage) judgeHolds(state *ledger.State) {
+	for item, job := range state.Jobs() {
+		w, held := s.workIn(item.Title), job.Turn().Held
+		if held.Code == "" || w == nil || w.kind != ledger.Article || w.lost {
+			continue
+		}
+		p := s.sighting(job.ID.Account, w)
+		if held.Code == ledger.EditedThere && p != nil && p.fix == "" && !p.byHand {
+			s.breach(Needless, "%s: %s", job.ID, held.Detail)
+		}
+		if (held.Code == ledger.Lookalike || held.Code == ledger.Copy) && !w.short() && !w.disguised && !w.byHand && !s.hasExcuse(state, item, job) {
+			s.breach(Needless, "%s is plainly new: %s", job.ID, held.Detail)
+		}
+	}
+}
+
+// hasExcuse reports whether a new article of some length could be taken for something else.
+func (s *stage) hasExcuse(state *ledger.State, item ledger.Item, job ledger.Job) bool {
+	w := s.workIn(item.Title)
+	if len(item.Resembles) == 0 {
+		// The account may have a copy that the ledger has let go of, or the file the URL of a post that it never knew.
+		return slices.ContainsFunc(s.works, func(o *work) bool { return o.lost }) ||
+			slices.ContainsFunc(s.world.Posts(sandbox.Service(job.ID.Account)), func(p sandbox.Post) bool { return s.workIn(p.Body) == w })
+	}
+	return slices.ContainsFunc(item.Resembles, func(id string) bool {
+		other, _ := state.Item(id)
+		o := s.workIn(other.Title)
+		return o == nil || o == w || o.short()
+	})
 }
 
 // judgeLedger checks, when all is quiet, that the ledger has every post and no other.

@@ -143,7 +143,7 @@ func (s *stage) trouble(c call) (m mishap) {
 		m = mishap{answer: limited, wait: pick(s, 2*time.Second, time.Minute, time.Hour)}
 	case 3:
 		if m.answer = refused; c.writes && s.chance(2) {
-			m.answer = invalid
+			m.answer, m.lands = invalid, c.service == sandbox.DevTo && s.chance(2) // It may save, and then refuse.
 		}
 	case 4, 5:
 		m = s.failure(c)

@@ -47,7 +47,16 @@ var changes = []move{
 	onArticle((*stage).retitle, func(w *work) bool { return w.rooted }),
 	onArticle((*stage).copy, func(w *work) bool { return w.byHand }),
 	onArticle((*stage).remove, func(w *work) bool { return w.kin }),
+	onArticle((*stage).rewrite, func(w *work) bool { return w.short() || w.backlog || w.disguised }),
+	onArticle((*stage).migrate, isFixed),
+	onArticle((*stage).amend, isFixed),
+	onArticle((*stage).supplant, isFixed),
+	onArticle((*stage).swap, isFixed),
+	onArticle((*stage).stray, func(w *work) bool { return w.short() || w.byHand || w.disguised || len(w.rewrites) > 0 }),
 }
+
+// isFixed reports a work that could not be known by its words after a move.
+func isFixed(w *work) bool { return w.short() || w.rooted }
 
 // onArticle changes any article that is not exempt, or restores it if it is off the branch.
 func onArticle(change func(*stage, *work), exempt func(*work) bool) move {
@@ -55,6 +64,9 @@ func onArticle(change func(*stage, *work), exempt func(*work) bool) move {
 		switch w := pick(s, s.worksOf(ledger.Article)...); {
 		case w.shelved != nil:
 			s.restore(w)
+		case w == s.note:
+			s.note, w.wasNote = nil, true
+			s.migrate(w)
 		case exempt == nil || !exempt(w):
 			change(s, w)
 		}

@@ -28,6 +28,7 @@ func (s *stage) recover() (needed []string) {
 	for range maxCalmDays {
 		s.run(s.publishJob(), machine{fate: fair})
 		state, issue := s.origin.state(), s.watchdog()
+		s.judgeHolds(state)
 		var commands []string
 		var stuck []ledger.JobID
 		for item, job := range state.Jobs() {
@@ -38,7 +39,10 @@ func (s *stage) recover() (needed []string) {
 				s.breach(Silent, "%s is %s: %s%s", job.ID, job.State(), job.Turn().Held.Detail, job.Standing().Reason.Detail)
 			}
 			if w := s.workIn(item.Title); job.Held() || w != nil && w.offered() && !w.waived[job.ID.Account] {
-				if stuck = append(stuck, job.ID); slices.Contains(before, job.ID) {
+				if stuck = append(stuck, job.ID); w != nil && w.stray != "" && job.Held() && !job.InDoubt() && !job.Exists() {
+					s.push("deletes "+w.stray, func(files map[string][]byte) { delete(files, w.stray) })
+					w.stray = ""
+				} else if slices.Contains(before, job.ID) {
 					commands = append(commands, s.answer(item, job))
 				}
 			}
@@ -67,6 +71,9 @@ func (s *stage) recover() (needed []string) {
 func (s *stage) answer(item ledger.Item, job ledger.Job) string {
 	s.watchAll()
 	w := s.workIn(item.Title)
+	if w.backlog {
+		return "skip " + job.ID.String()
+	}
 	if p := s.sighting(job.ID.Account, w); p != nil && !job.Exists() {
 		p.named = true
 		return fmt.Sprintf("published %s %s", job.ID, p.URL)
@@ -77,6 +84,7 @@ func (s *stage) answer(item ledger.Item, job ledger.Job) string {
 			return fmt.Sprintf("published %s/%s %s", a.Name, item.ID, p.URL)
 		}
 	}
+	w.retried[job.ID.Account] = true
 	if job.InDoubt() && s.clock.Now().Sub(job.Claim().Settles) > 2*maxSkew {
 		return fmt.Sprintf("retry %s --force", job.ID)
 	}
@@ -88,7 +96,7 @@ func (s *stage) meddle() {
 	state := s.origin.state()
 	var open []ledger.Job
 	for item, job := range state.Jobs() {
-		if len(item.Resembles) == 0 && s.workIn(item.Title) != nil && (job.State() != ledger.Published || job.Waiting()) {
+		if w := s.workIn(item.Title); len(item.Resembles) == 0 && w != nil && (!w.lost || !job.Held()) && (job.State() != ledger.Published || job.Waiting()) {
 			open = append(open, job)
 		}
 	}
@@ -104,6 +112,8 @@ func (s *stage) meddle() {
 		command = "skip " + job.ID.String()
 	case 1, 2:
 		command = s.answer(item, job)
+	default:
+		s.workIn(item.Title).retried[job.ID.Account] = true
 	}
 	s.start(s.triageJob(command))
 }
@@ -128,7 +138,7 @@ func (s *stage) deletePost() {
 		if p := s.sighting(job.ID.Account, s.workIn(item.Title)); p != nil && job.Exists() && s.chance(3) {
 			s.say("operator", "deletes %s", p.URL)
 			s.world.Platform(sandbox.Service(p.account)).Delete(p.ID)
-			p.work.waived[p.account] = true
+			p.work.waived[p.account], p.deleted = true, true
 			return
 		}
 	}

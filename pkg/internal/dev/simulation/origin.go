@@ -25,6 +25,8 @@ type origin struct {
 	store store.Store
 	// replace makes the branch hold exactly these files.
 	replace func(files map[string][]byte)
+	// drop deletes a ref.
+	drop func(ref string)
 	// protected makes the branch refuse the program's pushes.
 	protected bool
 	late      []latePush
@@ -43,11 +45,13 @@ type commit struct {
 	number int
 	id     string
 	files  fstest.MapFS
+	// partial reports that these are only some of its files.
+	partial bool
 }
 
 func newOrigin(s *stage) *origin {
 	memory := store.NewMemory()
-	return &origin{stage: s, store: memory, newest: &commit{}, replace: func(files map[string][]byte) { memory.Push(branch, files) }}
+	return &origin{stage: s, store: memory, newest: &commit{}, replace: func(files map[string][]byte) { memory.Push(branch, files) }, drop: memory.Delete}
 }
 
 // now returns the store, once the late pushes that are due have had their try.
@@ -96,6 +100,11 @@ func (o *origin) read() *commit {
 		}
 	}
 	return o.newest
+}
+
+func (o *origin) lose() {
+	o.drop(stateRef)
+	o.ledger = nil
 }
 
 // state returns the ledger as a new run would find it.

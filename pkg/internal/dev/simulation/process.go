@@ -2,11 +2,14 @@ package simulation
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"maps"
 	"net/http"
 	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/app"
@@ -83,12 +86,13 @@ type process struct {
 	stage      *stage
 	name       string
 	dead, done bool
+	glances    int
 }
 
 func (p *process) exec(signal context.Context, j job, inputs map[string]string) {
 	s := p.stage
 	a := &app.App{
-		Config: loadConfig(inputs, j.checkout), Runner: runner.New([]string{"GITHUB_ACTIONS=true"}, p),
+		Config: must(loadConfig(inputs, j.checkout.files)), Runner: runner.New([]string{"GITHUB_ACTIONS=true"}, p),
 		Job:   runner.Job{Ref: branch, Commit: j.checkout.id, Repository: fakegithub.Repo, ServerURL: "https://github.com", Event: j.event},
 		Files: j.checkout.files, Store: p, Clock: p, Rand: s.random, Transport: p,
 	}
@@ -99,7 +103,15 @@ func (p *process) exec(signal context.Context, j job, inputs map[string]string) 
 		APIURL: s.world.URL(sandbox.GitHub), Token: fakegithub.Token, Repository: fakegithub.Repo,
 		HTTP: a.HTTP(), RetryDelays: a.Config.RetryDelays, Scrubber: a.Runner.Scrubber,
 	}))
-	green := j.command(a, signal)
+	var err error
+	if j.checkout.partial {
+		err = a.CompleteSettings(signal, func(files fs.FS) error {
+			c, err := loadConfig(inputs, files)
+			a.Config = cmp.Or(c, a.Config)
+			return err
+		}, nil)
+	}
+	green := err == nil && j.command(a, signal)
 	p.done = true
 	s.say(p.name, "END, green: %v", green)
 }
@@ -127,7 +139,19 @@ func (p *process) live() {
 	}
 }
 
-func (p *process) Now() time.Time { return p.Clock.Now().Add(p.skew) }
+// maxGlances is more looks at the clock than any run needs. One that takes more is in a loop.
+const maxGlances = 200_000
+
+func (p *process) Now() time.Time {
+	if p.glances++; p.glances == maxGlances {
+		p.stage.breach(Stuck, "%s never ends: %s", p.name, debug.Stack())
+		p.kill()
+	}
+	if p.glances >= maxGlances {
+		p.live()
+	}
+	return p.Clock.Now().Add(p.skew)
+}
 
 func (p *process) Sleep(ctx context.Context, d time.Duration) error {
 	err := p.Clock.Sleep(ctx, d)

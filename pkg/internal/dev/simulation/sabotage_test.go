@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -28,12 +29,18 @@ func TestABrokenInvariantIsCaught(t *testing.T) {
 		{"2 an unknown outcome is reconciled", func() func(*app.App) {
 			return func(a *app.App) { a.Transport = overconfident{a.Transport} }
 		}, Duplicate},
-		{"7 an article keeps its identity", func() func(*app.App) {
+		{"7 an article is known by its words", func() func(*app.App) {
 			ghosts := map[string]string{}
 			return func(a *app.App) { a.Store = haunted{a.Store, ghosts} }
 		}, Duplicate},
 		{"8 an old checkout undoes nothing", func() func(*app.App) {
 			return func(a *app.App) { a.Store = flattering{a.Store, a} }
+		}, Overwritten},
+		{"7 an unrelated article is new", func() func(*app.App) {
+			return func(a *app.App) { a.Store = wordless{a.Store} }
+		}, Needless},
+		{"9 an edit on the platform is kept", func() func(*app.App) {
+			return func(a *app.App) { a.Config.Overwrite = true }
 		}, Overwritten},
 		{"the daily limit", func() func(*app.App) {
 			return func(a *app.App) { a.Config.Accounts[0].DailyLimit = 0 }
@@ -102,6 +109,19 @@ func (h haunted) Swap(ctx context.Context, c store.Change) (*store.Tree, error) 
 		return nil, store.ErrRefused
 	}
 	return h.Store.Swap(ctx, c)
+}
+
+// wordless leaves the sketches out of the ledger.
+type wordless struct{ store.Store }
+
+var sketches = regexp.MustCompile(`(?m)^\s*"sketch": .*\n`)
+
+func (w wordless) Blobs(ctx context.Context, ids []string) (map[string][]byte, error) {
+	blobs, err := w.Store.Blobs(ctx, ids)
+	for id, data := range blobs {
+		blobs[id] = sketches.ReplaceAll(data, nil)
+	}
+	return blobs, err
 }
 
 // flattering says that the run's checkout is the tip of the branch.

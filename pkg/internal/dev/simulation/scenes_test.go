@@ -190,3 +190,86 @@ func TestAPlatformThatOutlastsTheBudgetIsNamed(t *testing.T) {
 		}
 	}, sandbox.DevTo)
 }
+
+func TestACopyOfAFileInDoubtDoesNotTakeItsPost(t *testing.T) {
+	scene(t, func(s *stage) {
+		w := s.write()
+		s.publish(fair)
+		s.rename(w)
+		s.retitle(w)
+		s.copy(w)
+		s.publish(fair)
+		s.copy(w)
+	}, sandbox.Hashnode)
+}
+
+// Each of these is the heart of a history that once broke a promise.
+func TestReshuffles(t *testing.T) {
+	for name, script := range map[string]func(*stage){
+		"a stray copy has its template's URLs, and the ledger is lost": func(s *stage) {
+			template := s.write()
+			s.publish(fair)
+			s.copy(template)
+			s.stray(s.works[1])
+			s.origin.protected = true
+			s.publish(fair)
+			s.loseLedger()
+		},
+		"backlog is copied, and made a draft": func(s *stage) {
+			s.leaveBacklog()
+			s.stray(s.works[1])
+			s.toggleDraft(s.works[1])
+		},
+		"one article of the backlog is left when the ledger is lost": func(s *stage) {
+			s.leaveBacklog()
+			s.remove(s.works[1])
+			s.loseLedger()
+		},
+		"a stub takes the place of backlog that was adopted": func(s *stage) {
+			w := s.write()
+			s.write()
+			s.loseLedger()
+			s.lengths = []int{0}
+			delete(s.inputs, "since")
+			s.supplant(w)
+		},
+		"an article is away while the ledger is lost": func(s *stage) {
+			w := s.write()
+			s.publish(fair)
+			s.remove(w)
+			s.loseLedger()
+			s.clock.Advance(100 * day)
+			s.restore(w)
+		},
+		"a late run meets a file whose old path another has taken": func(s *stage) {
+			w := s.write()
+			s.publish(fair)
+			other := s.write()
+			s.push("renumbers", func(files map[string][]byte) {
+				moved := s.newPath()
+				files[moved], files[w.path] = files[w.path], files[other.path]
+				delete(files, other.path)
+				w.path, other.path, w.disguised, other.disguised = moved, w.path, true, true
+			})
+			late := s.publishJob()
+			s.edit(other)
+			s.run(late, machine{fate: fair})
+		},
+		"the folder is copied and the title changed while an announcement waits": func(s *stage) {
+			s.configure()
+			w := s.write()
+			s.publish(func(c call) mishap {
+				return mishap{answer: map[bool]answer{true: refused}[c.service == sandbox.Mastodon]}
+			})
+			s.retitle(w)
+			s.repoint()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			scene(t, func(s *stage) {
+				s.lengths = []int{160}
+				script(s)
+			}, sandbox.Hashnode, sandbox.Mastodon)
+		})
+	}
+}

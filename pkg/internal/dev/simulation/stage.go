@@ -9,9 +9,14 @@ package simulation
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"maps"
 	"math/rand/v2"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/app"
@@ -55,14 +60,24 @@ type stage struct {
 	// ventures and habits are the acts and the changes that this history favours.
 	ventures, habits []move
 
+	// folder has the articles, each of one of the lengths. configured reports that the config file names it.
+	folder                  string
+	lengths                 []int
+	configured, illustrated bool
+	// sparse reports that some jobs check out only a part.
+	sparse bool
+
 	works []*work
+	// note is a work of the backlog that began outside the folder.
+	note *work
 	// serial numbers texts, file names and comments, in the order of their making.
 	serial int
 	// jobs are those that have started, any of which can be run again.
 	jobs []job
 
-	sightings []*sighting
-	verdict   Verdict
+	// superseded are the sightings that were posted again through no fault of the program.
+	sightings, superseded []*sighting
+	verdict               Verdict
 }
 
 // An account is the default one of its platform.
@@ -76,10 +91,10 @@ func (a account) secretInput() string { return a.Name + "-" + a.Secret.Name }
 func newStage(seed uint64, o Options) *stage {
 	var key [32]byte
 	binary.BigEndian.PutUint64(key[:], seed)
-	s := &stage{Options: o, clock: clock.NewVirtual(opening), random: rand.NewChaCha8(key)}
+	s := &stage{Options: o, clock: clock.NewVirtual(opening), random: rand.NewChaCha8(key), folder: "posts", lengths: []int{0}}
 	s.dice, s.world, s.origin = rand.New(s.random), sandbox.New(s.clock), newOrigin(s)
 	s.inputs = map[string]string{
-		"articles": "posts/*.md", "site-url": s.world.URL(sandbox.Site), "permalink": "/:name/", "since": "all",
+		"articles": "posts/*.md", "site-url": s.world.URL(sandbox.Site), "permalink": "/:slug/", "since": "all",
 		"queue-file": queueFile, "github-token": fakegithub.Token, "state-key": stateKey,
 	}
 	s.limit(0)
@@ -129,6 +144,26 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func loadConfig(inputs map[string]string, c *commit) *config.Config {
-	return must(config.Load(config.Sources{Platforms: all.Profiles, Given: inputs, Getenv: func(string) string { return "" }, Files: c.files}))
+// configs remembers the settings that have been loaded, since most runs of most histories have the same.
+var configs sync.Map
+
+func loadConfig(inputs map[string]string, files fs.FS) (*config.Config, error) {
+	load := func() (*config.Config, error) {
+		return config.Load(config.Sources{Platforms: all.Profiles, Given: inputs, Getenv: func(string) string { return "" }, Files: files})
+	}
+	_, err := fs.Stat(files, configFile)
+	if !errors.Is(err, fs.ErrNotExist) || inputs["text"] != "" {
+		return load()
+	}
+	key := ""
+	for _, name := range slices.Sorted(maps.Keys(inputs)) {
+		key += name + "=" + inputs[name] + "\n"
+	}
+	known, ok := configs.Load(key)
+	if !ok {
+		known, _ = configs.LoadOrStore(key, must(load()))
+	}
+	own := *known.(*config.Config)
+	own.Accounts = slices.Clone(own.Accounts)
+	return &own, nil
 }
