@@ -60,6 +60,7 @@ func checkJobs(t *testing.T, s *stage) {
 		case job.State() == ledger.Published:
 			published++
 		case strings.Contains(job.Standing().Reason.Detail, "too long for Hashnode"): // A few are over its 100 KB.
+		case job.Turn().Held.Code == ledger.Copy: // A few are last year's announcement again. Package plan tests how few.
 		case job.State() != ledger.Skipped:
 			t.Errorf("%s is %s: %s%s%s", job.ID, job.State(), job.Standing().Reason.Detail, job.Turn().Held.Detail, job.Turn().Blocked.Detail)
 		}

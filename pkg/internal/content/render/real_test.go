@@ -3,7 +3,6 @@ package render_test
 import (
 	"os"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -40,8 +39,7 @@ func TestRealBlogs(t *testing.T) {
 			if err != nil || len(s.Entries) == 0 {
 				t.Fatalf("no articles: %v", err)
 			}
-			for i := 0; i < len(s.Entries); i += stride() {
-				e := s.Entries[i]
+			for _, e := range s.Entries {
 				source, _, _ := s.Body(e)
 				code := read(source).blocks
 				for _, to := range targets {
@@ -51,15 +49,6 @@ func TestRealBlogs(t *testing.T) {
 			}
 		})
 	}
-}
-
-// stride takes a sample under the race detector, which makes conversion many
-// times slower and has no goroutine to watch in it.
-func stride() int {
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		return 25
-	}
-	return 1
 }
 
 func checkRealPost(t *testing.T, name string, code []string, p post.Post, problems []post.Problem) {

@@ -11,6 +11,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/match"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
+	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
 // A quarry is a job whose post is looked for.
@@ -74,7 +75,7 @@ func (w *worker) look(ctx context.Context) error {
 		return err
 	}
 	// No post is taken for an article's without a look at its words.
-	if !w.whole && w.account.Platform.TakesArticles() && slices.ContainsFunc(w.match(before, quarries), func(m match.Match) bool { return m.Post != nil }) {
+	if _, exports := w.account.Client.(platform.Exporter); exports && !w.whole && slices.ContainsFunc(w.match(before, quarries), func(m match.Match) bool { return m.Post != nil }) {
 		if err := w.list(ctx, true); err != nil {
 			return err
 		}

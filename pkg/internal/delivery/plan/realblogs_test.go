@@ -26,7 +26,7 @@ func TestRealBlogsAreSeldomHeld(t *testing.T) {
 		for _, job := range b.state.Jobs() {
 			switch why := job.Turn().Held; {
 			case job.ID.Account != "journal":
-			case why.Code == ledger.Lookalike:
+			case job.Held():
 				articles, held = articles+1, held+1
 				t.Logf("%s: %s: %s", name, job.ID.Item, why.Detail)
 			case job.Exists():

@@ -33,7 +33,7 @@ func TestASecondVersion(t *testing.T) {
 			b.write("b", c.front, c.body)
 			b.plan()
 			job, _ := b.state.Job(ledger.ParseJobID("journal/b"))
-			if held := job.Turn().Held.Code == ledger.Lookalike; held != c.held {
+			if held := job.Held(); held != c.held {
 				t.Errorf("held is %v: %s", held, b.decisions())
 			}
 		})
