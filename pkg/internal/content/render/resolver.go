@@ -30,8 +30,11 @@ var dialects = map[generator.Name]normalize.Dialect{
 	generator.Next:       {JSX: true, NestedHTML: true},
 	generator.Obsidian:   {Obsidian: true, LineBreaks: true},
 	// Whatever a repository without a generator holds, it is not meant as text.
-	generator.Plain: {Templates: tags.Syntax{Hugo: true, Liquid: true}, PlatformTags: true},
-	generator.Other: {Templates: tags.Syntax{Hugo: true, Liquid: true}, NestedHTML: true},
+	generator.Plain:  {Templates: tags.Syntax{Hugo: true, Liquid: true}, PlatformTags: true},
+	generator.Other:  {Templates: tags.Syntax{Hugo: true, Liquid: true}, NestedHTML: true},
+	generator.Hexo:   {Templates: tags.Syntax{Hugo: true, Liquid: true}, NestedHTML: true},
+	generator.MkDocs: {Templates: tags.Syntax{Hugo: true, Liquid: true}, NestedHTML: true},
+	generator.Quarto: {Templates: tags.Syntax{Hugo: true, Liquid: true}, NestedHTML: true},
 }
 
 // A resolver is the normalize.Site of one article.

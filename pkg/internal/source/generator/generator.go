@@ -31,6 +31,9 @@ const (
 	Gatsby     Name = "gatsby"
 	Next       Name = "next"
 	Obsidian   Name = "obsidian"
+	Hexo       Name = "hexo"
+	MkDocs     Name = "mkdocs"
+	Quarto     Name = "quarto"
 	Other      Name = "other"
 )
 
@@ -109,14 +112,21 @@ var (
 		Generator: Jekyll, markers: []string{"_config.yml", "_config.yaml", "_config.toml"}, configure: newJekyll,
 		top: set("_posts", "_drafts"),
 	}}
-	otherGenerator = conventions{
-		Generator: Other,
-		markers:   append(scripts("nuxt.config", "svelte.config", "gridsome.config"), ".vitepress", ".vuepress", "mkdocs.yml", "pelicanconf.py", "_quarto.yml", "bridgetown.config.yml"),
-		packages:  []string{"hexo", "nuxt", "@sveltejs/kit", "gridsome", "metalsmith"},
-		content:   []string{"source", "content", "src/content", "src/routes", "src"},
-		static:    []string{"static", "public"},
-	}
-	noGenerator = conventions{Generator: Plain, aliases: []string{None}, content: []string{"content"}}
+	// lastGenerators give way to a platform's layout in the same folder.
+	lastGenerators = []conventions{{
+		Generator: Hexo, packages: []string{"hexo"}, content: usualContent, static: usualStatic,
+	}, {
+		Generator: MkDocs, markers: []string{"mkdocs.yml"}, content: usualContent, static: usualStatic,
+	}, {
+		Generator: Quarto, markers: []string{"_quarto.yml"}, content: usualContent, static: usualStatic,
+	}, {
+		Generator: Other, content: usualContent, static: usualStatic,
+		markers:  append(scripts("nuxt.config", "svelte.config", "gridsome.config"), ".vitepress", ".vuepress", "pelicanconf.py", "bridgetown.config.yml"),
+		packages: []string{"nuxt", "@sveltejs/kit", "gridsome", "metalsmith"},
+	}}
+	usualContent = []string{"source", "content", "src/content", "src/routes", "src"}
+	usualStatic  = []string{"static", "public"}
+	noGenerator  = conventions{Generator: Plain, aliases: []string{None}, content: []string{"content"}}
 )
 
 // generators returns the values of the generator setting, in the order of detection.
@@ -133,7 +143,7 @@ func generators(platforms platform.List) []conventions {
 			named = append(named, c)
 		}
 	}
-	return slices.Concat(siteGenerators, append(detected, otherGenerator), append(named, noGenerator))
+	return slices.Concat(siteGenerators, detected, lastGenerators, append(named, noGenerator))
 }
 
 func hasLayout(p *platform.Profile) bool { return p.Layout != nil }
