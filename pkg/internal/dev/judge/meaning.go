@@ -235,10 +235,11 @@ func (d *draft) read(reader goldmark.Markdown, title string) *reading {
 	root := reader.Parser().Parse(text.NewReader(source))
 	for _, n := range nodes(root) {
 		if n.Type() == ast.TypeBlock && n.Pos() >= 0 && n.Pos() < len(lines) && n.Kind() != east.KindFootnoteList {
+			line := strconv.Itoa(lines[n.Pos()])
 			if n.IsRaw() { // It is written with no attributes.
 				n = precede(n, gapIf(hasTitle(n, source)))
 			}
-			n.SetAttributeString(lineAttribute, []byte(strconv.Itoa(lines[n.Pos()])))
+			n.SetAttributeString(lineAttribute, []byte(line))
 		}
 	}
 	first := root.FirstChild()
@@ -256,7 +257,6 @@ func (d *draft) read(reader goldmark.Markdown, title string) *reading {
 // precede puts a paragraph of words before a block.
 func precede(block ast.Node, words string) ast.Node {
 	p := ast.NewParagraph()
-	p.SetPos(block.Pos())
 	p.AppendChild(p, ast.NewString([]byte(words)))
 	block.Parent().InsertBefore(block.Parent(), block, p)
 	return p
