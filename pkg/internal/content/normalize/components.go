@@ -2,6 +2,7 @@ package normalize
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -158,8 +159,23 @@ func (n *normalizer) unmapped(t tags.Tag) {
 	default:
 		n.Remove(t.Span)
 	}
-	n.Warn(t.Start, "%s is the site's own, so %s; say what it is with `components: {%s: KIND}`, where KIND is one of %s",
-		n.Excerpt(t.Span), outcome, t.Name, strings.Join(ComponentKinds, ", "))
+	n.needsBuild(t.Span, fmt.Sprintf("is the site's own, so %s; say what it is with `components: {%s: KIND}` (%s)",
+		outcome, t.Name, strings.Join(ComponentKinds, ", ")))
+}
+
+// needsBuild warns of what only the site's build can show, in words that follow
+// it and end with advice. The rendered page has it, if there is one.
+func (n *normalizer) needsBuild(s span, words string) {
+	if n.Dialect.Generated && n.Site.URL() != "" {
+		words += ", or set `body: site`"
+	}
+	n.Warn(s.Start, "%s %s", n.Excerpt(s), words)
+}
+
+// omitUnbuilt is omit for what only the site's build can show.
+func (n *normalizer) omitUnbuilt(t tags.Tag, words string) {
+	n.needsBuild(t.Span, words)
+	n.Remove(n.Whole(t))
 }
 
 // isPhrase reports text that is short enough to be a link's.
@@ -229,7 +245,8 @@ func withCaption(text string, t tags.Tag) string {
 func (n *normalizer) imageComponent(t tags.Tag) {
 	src := source(t)
 	if src == "" {
-		n.omitTags(t, "names no file that can be found without building the site, so it is left out; give it a src in quotes")
+		n.needsBuild(t.Span, "names no file, so it is left out; give it a src in quotes")
+		n.unwrap(t)
 		return
 	}
 	alt := t.Args.Get("alt", "title")

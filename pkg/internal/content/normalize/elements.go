@@ -90,7 +90,7 @@ func (n *normalizer) expression(t tags.Tag) {
 	case !n.Dialect.MDX || n.Preformatted.Has(t.Start) || attributeList.MatchString(t.Text):
 	case isDirective(n.Source[n.LineStart(t.Start):t.Start]):
 	default:
-		n.Warn(t.Start, "%s is JavaScript, which only the site can run, so it is left out; write its result into the article", n.Excerpt(t.Span))
+		n.needsBuild(t.Span, "is JavaScript, which only the site can run, so it is left out; write out its result")
 		n.Put(t.Span, plain.Unknown)
 	}
 }

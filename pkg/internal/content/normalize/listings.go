@@ -21,7 +21,7 @@ func (n *normalizer) code(t tags.Tag) {
 	if code, file := n.listed(t); code != "" {
 		n.listing(t, codeLanguage(t), title, code)
 	} else if file == "" {
-		n.omit(t, "holds no code and names no file, so it is left out; write the code into the article")
+		n.omitUnbuilt(t, "holds no code and names no file, so it is left out; write out the code")
 	} else if code, ok := n.file(t.Start, file); ok {
 		n.listing(t, cmp.Or(t.Args.Get("lang", "language"), strings.TrimPrefix(path.Ext(file), ".")), cmp.Or(title, path.Base(file)), code)
 	} else {

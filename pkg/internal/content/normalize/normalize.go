@@ -10,22 +10,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/tags"
 )
 
-// A Dialect is the kind of Markdown that a source is written in.
-type Dialect struct {
-	Templates tags.Syntax
-	// PlatformTags means that no generator runs the Liquid, so that a tag such as
-	// {% embed %} is that of a Syntax. With NoVariables, {{ this }} is only text.
-	PlatformTags, NoVariables bool
-	// JSX allows components, imports and exports. MDX adds {expressions}.
-	JSX, MDX bool
-	// NestedHTML means that indentation inside an HTML element is never code.
-	NestedHTML bool
-	// Obsidian adds %%comments%%, ==highlights== and links to missing notes.
-	Obsidian bool
-	// LineBreaks and NoFormulas are as in plain.Traits.
-	LineBreaks, NoFormulas bool
-}
-
 // A Site answers for everything outside the body.
 type Site interface {
 	// URL is the article's own address, or "".

@@ -72,6 +72,7 @@ func (r *resolver) input(keeps func(*platform.Profile) bool) (normalize.Input, e
 	if dialect.Templates.Liquid && strings.Contains(body, "{") && r.optsOutOfLiquid() {
 		dialect.Templates = tags.Syntax{}
 	}
+	dialect.Generated = true
 	return normalize.Input{
 		Body: body, FirstLine: firstLine, Titles: []string{r.entry.Title},
 		Dialect: dialect, Components: r.options.Components, Site: r,
