@@ -175,6 +175,8 @@ type instance struct {
 
 func (i instance) limit() int { return cmp.Or(i.Configuration.Statuses.MaxCharacters, i.MaxTootChars) }
 
+func (i instance) software() string { return i.Version + " " + i.SourceURL }
+
 func (i instance) isSnac() bool { return strings.Contains(i.Version, "snac") }
 
 // learnLimits keeps the stock limits if the server will not tell its own. A
@@ -207,7 +209,7 @@ func (c *client) Measure() post.Measure {
 	i := c.instance
 	m := post.Measure{Limit: cmp.Or(i.limit(), 500), MaxHashtags: 4}
 	perURL := cmp.Or(i.Configuration.Statuses.PerURL, 23)
-	switch software := i.Version + " " + i.SourceURL; {
+	switch software := i.software(); {
 	case goToSocial.MatchString(software):
 		m.Count = utf8.RuneCountInString
 	case pleroma.MatchString(software):

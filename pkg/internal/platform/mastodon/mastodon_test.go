@@ -127,7 +127,7 @@ func TestSettingsAreChecked(t *testing.T) {
 }
 
 func TestVisibilityAndLanguage(t *testing.T) {
-	for language, want := range map[string]string{"pt_BR": `,"language":"pt"`, "English": "", "": ""} {
+	for language, want := range map[string]string{"pt_BR": `,"language":"pt"`, "zh-TW": `,"language":"zh-TW"`, "English": "", "": ""} {
 		w := newWorld(t)
 		w.server.Account.Secret += "\n"
 		w.server.Account.Fields["visibility"] = "Unlisted"
@@ -138,6 +138,20 @@ func TestVisibilityAndLanguage(t *testing.T) {
 		if got := string(w.Requests(sandbox.Mastodon, sandbox.Publishes)[0].Body); err != nil || got != `{"status":"Chá","visibility":"unlisted"`+want+`,"content_type":"text/plain"}` {
 			t.Errorf("%q: sent %s, %v", language, got, err)
 		}
+	}
+}
+
+func TestOnlyRegionsThatTheServerKnowsAreKept(t *testing.T) {
+	for name, want := range map[string]string{
+		"zh_tw": "zh-TW", "zh-cn": "zh-CN", "zh-Hant": "zh-TW", "zh-Hans": "zh-CN", "zh-Hant-HK": "zh-HK", "zh-yue": "zh-YUE", "yue": "zh-YUE",
+		"zh": "zh", "zh-US": "zh", "en-HK": "en", "sr-Latn": "sr", "ckb": "ckb",
+	} {
+		if got := new(client).language(name); got != want {
+			t.Errorf("%s became %q, want %q", name, got, want)
+		}
+	}
+	if got := (&client{instance: instance{Version: "2.7.2 (compatible; Akkoma 3.13.2)"}}).language("zh-TW"); got != "zh" {
+		t.Errorf("Akkoma gets %q", got)
 	}
 }
 

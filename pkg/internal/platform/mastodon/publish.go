@@ -1,6 +1,7 @@
 package mastodon
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"encoding/json"
@@ -39,7 +40,7 @@ func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (p
 		Language   string `json:"language,omitempty"`
 		// Without this, some servers apply the account's default, which may be Markdown.
 		ContentType string `json:"content_type"`
-	}{p.Body, c.visibility, baseLanguage(p.Language), "text/plain"}
+	}{p.Body, c.visibility, c.language(p.Language), "text/plain"}
 	resp, err := c.send(ctx, platform.Post(c.URL+"/api/v1/statuses", platform.Once).WithJSON(body).With("Idempotency-Key", saved.Key))
 	if err != nil {
 		return platform.Remote{}, err
@@ -61,11 +62,24 @@ func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (p
 	return platform.Remote{}, c.classify(resp, platform.Once, "write:statuses")
 }
 
-// baseLanguage turns en_US into en, and anything that is no language into nothing.
-func baseLanguage(name string) string {
+// language turns en_US into en, and anything that is no language into nothing.
+// Only Chinese keeps its region, and not for Akkoma, which would refuse the post.
+func (c *client) language(name string) string {
 	tag, err := language.Raw.Parse(name)
-	if base, confidence := tag.Base(); err == nil && confidence == language.Exact {
-		return base.String()
+	base, confidence := tag.Base()
+	if err != nil || confidence != language.Exact {
+		return ""
 	}
-	return ""
+	region, _ := tag.Region() // A script implies one.
+	switch code := base.String(); {
+	case pleroma.MatchString(c.instance.software()):
+	case code == "yue":
+		return "zh-YUE"
+	case code == "zh" && tag.String() != code:
+		return cmp.Or(chinese[region.String()], code)
+	}
+	return base.String()
 }
+
+// chinese gives a region the nearest code that Mastodon knows.
+var chinese = map[string]string{"CN": "zh-CN", "SG": "zh-CN", "TW": "zh-TW", "HK": "zh-HK", "MO": "zh-HK"}

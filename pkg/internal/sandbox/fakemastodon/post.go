@@ -98,7 +98,7 @@ func (s *Server) create(r *standin.Request, u *user) (*status, standin.Answer) {
 	if left, wait := s.Take(standin.Limit{Most: 300, Per: 3 * time.Hour}, u.Name, 1); left < 0 {
 		return nil, s.fail(http.StatusTooManyRequests, wait)
 	}
-	if len(st.language) != 2 {
+	if len(st.language) != 2 && !slices.Contains([]string{"zh-CN", "zh-HK", "zh-TW", "zh-YUE"}, st.language) {
 		st.language = "en"
 	}
 	if u.Account.Silenced && st.visibility == "public" {
