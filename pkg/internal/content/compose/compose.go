@@ -245,12 +245,12 @@ var mentionInLink = regexp.MustCompile(`[^\w/=]@+`)
 // mention in it.
 func wholeLink(link string) string {
 	link = mentionInLink.ReplaceAllStringFunc(link, func(s string) string { return strings.ReplaceAll(s, "@", "%40") })
-	for {
+	for end := 0; ; {
 		spans := richtext.Scan(link)
-		if len(spans) == 0 || spans[0].Kind != richtext.Link || spans[0].Start > 0 || spans[0].End == len(link) {
+		if len(spans) == 0 || spans[0].Kind != richtext.Link || spans[0].Start > 0 || spans[0].End == len(link) || spans[0].End <= end {
 			return link
 		}
-		end := spans[0].End
+		end = spans[0].End
 		_, size := utf8.DecodeRuneInString(link[end:])
 		escaped := link[:end]
 		for _, b := range []byte(link[end : end+size]) {
@@ -288,8 +288,12 @@ func hashtags(tags []string, text string, limit int) []string {
 // camelCase joins the words of tag in the way that screen readers can say.
 func camelCase(tag string) string {
 	words := strings.FieldsFunc(tag, func(r rune) bool {
-		return r != '_' && (!unicode.In(r, unicode.L, unicode.M, unicode.N) || unicode.Is(unicode.Variation_Selector, r))
+		return !strings.ContainsRune("_"+richtext.Joiners, r) && (!unicode.In(r, unicode.L, unicode.M, unicode.N) || unicode.Is(unicode.Variation_Selector, r))
 	})
+	for i, word := range words {
+		words[i] = strings.Trim(word, richtext.Joiners)
+	}
+	words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
 	if len(words) > 1 {
 		for i, word := range words {
 			first, size := utf8.DecodeRuneInString(word)

@@ -64,6 +64,8 @@ func TestPostWording(t *testing.T) {
 		{name: "words against the link", template: "{title}{url}をご覧ください ({url}).", teaser: post.Teaser{Title: "Go"}, want: "Go " + link + " をご覧ください (" + link + ")."},
 		{name: "a query after the link", template: "{url}?ref=a&b=1{hashtags}", teaser: post.Teaser{Tags: []string{"go"}}, want: link + "?ref=a&b=1 #go"},
 		{name: "hashtags", template: "#Go {url} {hashtags}", teaser: post.Teaser{Tags: []string{"go", "2026", "c++", "#CPP", "web dev", "🎉", "C#", "more"}}, want: "#Go " + link + " #cpp #WebDev #CSharp"},
+		{name: "joiners in hashtags", template: "{url} {hashtags}", teaser: post.Teaser{Tags: []string{"چای\u200Cخانه", "col·lecció", "\u200Ctea · time・"}}, want: link + " #چای\u200Cخانه #col·lecció #TeaTime"},
+		{name: "a link that no escape can mend", teaser: post.Teaser{Title: "T", Link: "https://a.dev:80x"}, want: "T\n\nhttps://a.dev:80%78"},
 		{name: "an awkward link", teaser: post.Teaser{Title: "T", Link: "https://a.dev/a b,@c?"}, want: "T\n\nhttps://a.dev/a%20b,%40c%3F"},
 	} {
 		c.teaser.Link = cmp.Or(c.teaser.Link, link)

@@ -30,10 +30,24 @@ type Span struct {
 	Text       string
 }
 
-// A link ends at a space or at punctuation that addresses never hold unescaped.
-var token = regexp.MustCompile(`(?i:https?)://[\pL\pN\[][^\s\pZ\pC<>"“”«»…、。，！？（）「」]*` +
-	`|@\w[\w.-]*(?:@\w[\w.-]*)?` +
-	`|[#＃][\pL\pN_][\pL\pM\pN_]*`)
+// Joiners are part of a word's spelling, and so may stand inside a hashtag: the
+// Persian non-joiner, and the middle dots of Catalan and Japanese.
+const Joiners = "\u200C·・"
+
+const (
+	label  = `[\pL\pN][\pL\pM\pN_%-]*`
+	origin = `(?i:https?)://(?:[\w.:%~+-]+@)?(?:` + label + `(?:\.` + label + `)*|\[[\da-fA-F:.]+\])(?::\d+)?`
+	// A path ends at a space or at punctuation that addresses never hold unescaped.
+	path = `[/?#][^\s\pZ\pC<>"“”«»…、。，！？（）「」]*`
+)
+
+var (
+	token = regexp.MustCompile(origin + `(?:` + path + `)?` +
+		`|@\w[\w.-]*(?:@\w[\w.-]*)?` +
+		`|[#＃][\pL\pN_](?:[` + Joiners + `]*[\pL\pM\pN_])*`)
+	// No top-level domain mixes scripts, so what runs on from one is the sentence.
+	runOn = regexp.MustCompile(`^([^/]+//[^/?#]+\.[a-zA-Z]{2,})[^\x00-\x7F\p{Latin}\pM][^./?#]*$`)
+)
 
 // Scan returns the spans of text, in order. They do not overlap.
 func Scan(text string) []Span {
@@ -64,6 +78,7 @@ func IsWordByte(r rune) bool {
 // trimLink takes the sentence's punctuation off the end of a link. A bracket
 // that the link itself opened stays.
 func trimLink(link string) string {
+	link = runOn.ReplaceAllString(link, "$1")
 	spare := map[byte]int{
 		')': strings.Count(link, ")") - strings.Count(link, "("),
 		']': strings.Count(link, "]") - strings.Count(link, "["),
@@ -118,17 +133,17 @@ func WithoutHosts(text string) string {
 }
 
 // SameText reports whether two texts differ only in what a platform may change
-// when it shows one: spacing, a mention's host, and the marks of hashtags and
-// Markdown.
+// when it shows one: spacing, a mention's host, a link's scheme, and the marks of
+// hashtags and Markdown.
 func SameText(a, b string) bool { return Essence(a) == Essence(b) }
 
-// anyHost is wider than a mention's, since servers differ on what is a mention,
-// and a post that is not recognised would be sent again.
-var anyHost = regexp.MustCompile(`\b@[\w-]+(?:\.[\w-]+)*`)
+// unshown takes a host more widely than Scan, since servers differ on what is a
+// mention, and a post that is not recognised would be sent again.
+var unshown = regexp.MustCompile(`(?i:https?)://|\b@[\w-]+(?:\.[\w-]+)*`)
 
 // Essence returns what SameText compares.
 func Essence(text string) string {
-	return strings.ToLower(plain.Without(anyHost.ReplaceAllString(text, ""), func(r rune) bool {
+	return strings.ToLower(plain.Without(unshown.ReplaceAllString(text, ""), func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || strings.ContainsRune("#＃*_~`", r)
 	}))
 }

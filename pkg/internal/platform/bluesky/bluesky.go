@@ -60,8 +60,16 @@ type client struct {
 	thumbnails map[cover]*thumbnail
 }
 
+const (
+	webApp    = "bsky.app"
+	serverFix = "Set the account's url (bluesky-url) to the server that hosts it, its PDS, or remove that setting if Bluesky hosts it."
+)
+
 func newClient(account platform.Account, env platform.Env) (platform.Client, error) {
 	const fix = "Check the handle, then create an app password in Bluesky under Settings > Privacy and security > App passwords and save it as"
+	if server, err := url.Parse(account.Fields["url"]); err == nil && strings.HasSuffix("."+strings.ToLower(server.Hostname()), "."+webApp) {
+		return nil, platform.Errorf(platform.Dead, "%s is Bluesky's app, and not a server at which to sign in", server.Host).WithFix(serverFix)
+	}
 	return &client{
 		Base: platform.NewBase(account, env, fix),
 		// The app wraps a handle in invisible direction marks, which get copied with it.
@@ -71,7 +79,7 @@ func newClient(account platform.Account, env platform.Env) (platform.Client, err
 	}, nil
 }
 
-const signIn = "server.createSession"
+const createSession = "server.createSession"
 
 // A session is what a sign-in or a refresh leaves behind.
 type session struct {
@@ -173,13 +181,32 @@ func (c *client) Renew(ctx context.Context) (platform.Session, error) {
 		err = c.obtain(ctx, refresh.WithBearer(c.session.Refresh), c.session.PDS)
 	}
 	if !refreshable || platform.HasClass(err, platform.Expired) {
-		credentials := map[string]string{"identifier": c.identifier, "password": c.Secret}
-		err = c.obtain(ctx, platform.Post(c.URL+xrpc+signIn, platform.Harmless).WithJSON(credentials), "")
+		err = c.signIn(ctx)
 	}
 	if err != nil {
 		return platform.Session{}, err
 	}
 	return platform.Session{Secret: platform.JSON(c.session)}, nil
+}
+
+// signIn blames the address if what answers there knows nothing of signing in.
+func (c *client) signIn(ctx context.Context) error {
+	credentials := map[string]string{"identifier": c.identifier, "password": c.Secret}
+	err := c.obtain(ctx, platform.Post(c.URL+xrpc+createSession, platform.Harmless).WithJSON(credentials), "")
+	if r, ok := errors.AsType[*refusal](err); ok && platform.HasClass(err, platform.Down) && r.fromNoPDS() {
+		return platform.AsError(err).WithFix(serverFix)
+	}
+	return err
+}
+
+// refusedSignIn names the address too, unless the handle is one of that server's:
+// a server answers an account that it does not host as it does a wrong password.
+func (c *client) refusedSignIn(reason string) *platform.Error {
+	err := c.BadSecret("Bluesky refused to sign in %s: %s", c.identifier, reason)
+	if server, _ := url.Parse(c.URL); !strings.HasSuffix(strings.ToLower(c.identifier), "."+server.Hostname()) { // The settings have checked it.
+		return err.WithFix("If the account is not hosted at %s, set its url (bluesky-url) to its own PDS. %s", server.Host, err.Fix)
+	}
+	return err
 }
 
 // obtain makes a call that yields tokens. pds is kept unless the answer names another.
@@ -222,6 +249,11 @@ func (r *refusal) Error() string {
 	return r.Message + " (" + r.Name + ")"
 }
 
+// fromNoPDS reports an answer that is neither an outage nor a firewall's refusal.
+func (r *refusal) fromNoPDS() bool {
+	return r.status == http.StatusNotImplemented || r.status < http.StatusInternalServerError && r.status != http.StatusForbidden && r.status != http.StatusRequestTimeout
+}
+
 // refused reports whether err is an answer with one of the given error names.
 func refused(err error, names ...string) bool {
 	r, ok := errors.AsType[*refusal](err)
@@ -239,7 +271,7 @@ func (c *client) do(ctx context.Context, request platform.Request, out any) erro
 		return c.classify(request, resp, r).WithCause(r)
 	}
 	if !resp.Decode(out) {
-		return request.Effect.Failure("Bluesky answered 200 with %s", resp.Describe())
+		return request.Effect.Failure("Bluesky answered 200 with %s", resp.Describe()).WithCause(&refusal{status: resp.Status})
 	}
 	return nil
 }
@@ -255,8 +287,8 @@ func (c *client) classify(request platform.Request, resp *platform.Response, r *
 		return request.Effect.Failure("Bluesky answered %d: %s", r.status, reason)
 	case is("AccountTakedown", "AccountDeactivated", "RepoTakendown", "RepoDeactivated"):
 		return c.inactive(reason)
-	case strings.HasSuffix(request.URL, xrpc+signIn) && is("AuthenticationRequired", "AuthFactorTokenRequired", "InvalidRequest"):
-		return c.BadSecret("Bluesky refused to sign in %s: %s", c.identifier, reason)
+	case strings.HasSuffix(request.URL, xrpc+createSession) && is("AuthenticationRequired", "AuthFactorTokenRequired", "InvalidRequest"):
+		return c.refusedSignIn(reason)
 	case request.Header.Get("Authorization") != "" && is("ExpiredToken", "InvalidToken", "AuthenticationRequired"):
 		return platform.Errorf(platform.Expired, "the Bluesky session has ended: %s", reason)
 	case request.Effect != platform.Harmless && (r.status == http.StatusRequestEntityTooLarge || r.status == http.StatusBadRequest && r.Name != ""):

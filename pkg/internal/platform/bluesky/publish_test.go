@@ -12,6 +12,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/compose"
 	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/platformtest"
 )
@@ -69,7 +70,7 @@ func TestFacetsAndCard(t *testing.T) {
 			what := f.Features[0]
 			got = append(got, r.Text[f.Index.Start:f.Index.End]+" "+what.URI+what.DID+what.Tag)
 		}
-		if want := []string{me + " " + c.session.DID, "a.dev/long/long/long/long/long/long/long… " + longURL, "#日本語 日本語"}; !slices.Equal(got, want) {
+		if want := []string{me + " " + c.session.DID, "a.dev/long/long/lo... " + longURL, "#日本語 日本語"}; !slices.Equal(got, want) {
 			s.Errorf("the facets are %q, want %q", got, want)
 		}
 		if card := r.Embed.External; card.URI != longURL || card.Title != "é "+me || !slices.Equal(r.Langs, []string{"en-US"}) {
@@ -79,6 +80,30 @@ func TestFacetsAndCard(t *testing.T) {
 			s.Errorf("List = %+v, %v", all, err)
 		}
 	})
+}
+
+func TestALinkIsShortenedToFitAndStillRecognised(t *testing.T) {
+	long := "https://a.dev/" + strings.Repeat("x", 86)
+	for _, c := range []struct {
+		words       int
+		link, shown string
+	}{{240, long, "a.dev/xxxxxxxxxxxx..."}, {290, "https://a.dev/tea", "a.dev/tea"}, {199, long, long}} {
+		onBoth(t, func(s *server) {
+			client, words := s.signedIn(), strings.Repeat("é", c.words)+" "
+			p, err := compose.Post(post.Teaser{Verbatim: true, Text: words + c.link}, "", Profile.Announcements.Measure)
+			s.must(err)
+			_, err = s.send(client, p)
+			s.must(err)
+			if r := s.only(); r.Text != words+c.shown || r.Facets[0].Features[0].URI != c.link || r.Text[r.Facets[0].Index.Start:r.Facets[0].Index.End] != c.shown {
+				s.Errorf("the record is %+v", r)
+			}
+			all, err := client.List(s.Context(), time.Time{})
+			s.must(err)
+			if !richtext.SameText(all[0].Post.Body, p.Body) || !slices.Equal(all[0].Links, []string{c.link}) {
+				s.Errorf("it is listed as %+v", all[0])
+			}
+		})
+	}
 }
 
 func TestServerAgreesOnLength(t *testing.T) {

@@ -2,9 +2,12 @@ package bluesky
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
 	"golang.org/x/text/language"
@@ -20,10 +23,9 @@ const (
 	maxBytes     = 3000
 	maxTag       = 64
 
-	// A link longer than longLink would crowd out the title, so it may be shown
-	// as its first shownLink characters. Its facet keeps the whole address.
-	longLink  = 200
-	shownLink = 40
+	// The app shows a link's host and, of a path longer than longPath, shownPath characters.
+	longPath  = 15
+	shownPath = 13
 )
 
 // A record is a post in an account's repository.
@@ -84,13 +86,13 @@ func newRecord(p post.Post, dids map[string]string, thumb json.RawMessage, now t
 }
 
 // annotate returns the text to show for body, and its facets. A mention that
-// dids does not know stays plain text.
+// dids does not know stays plain text. Links are abbreviated if nothing else fits.
 func annotate(body string, dids map[string]string) (string, []facet) {
 	tooLong := uniseg.GraphemeClusterCount(body) > maxGraphemes
 	var text strings.Builder
 	var facets []facet
 	copied := 0
-	for _, span := range richtext.Scan(body) {
+	for _, span := range spans(body) {
 		what, ok := featureOf(span, dids)
 		if !ok {
 			continue
@@ -108,6 +110,27 @@ func annotate(body string, dids map[string]string) (string, []facet) {
 	return text.String() + body[copied:], facets
 }
 
+// hashtag runs to the next space, as in the app: #node.js is not #node.
+var hashtag = regexp.MustCompile(`(?:^|[\s\pZ])([#＃][^\s\pZ\x{200B}\x{FE0F}\x{20E3}][^\s\pZ\x{200B}]*)`)
+
+// spans returns body's links and mentions, and the hashtags between them.
+func spans(body string) []richtext.Span {
+	others := slices.DeleteFunc(richtext.Scan(body), func(s richtext.Span) bool { return s.Kind == richtext.Hashtag })
+	all := slices.Clone(others)
+	for _, match := range hashtag.FindAllStringSubmatchIndex(body, -1) {
+		start, end := match[2], match[3]
+		if i := slices.IndexFunc(others, func(s richtext.Span) bool { return s.End > start }); i >= 0 {
+			end = min(end, others[i].Start)
+		}
+		tag := strings.TrimRightFunc(body[start:end], func(r rune) bool { return unicode.In(r, unicode.P, unicode.Cf) })
+		if strings.ContainsFunc(tag, func(r rune) bool { return !unicode.In(r, unicode.P, unicode.Nd) }) {
+			all = append(all, richtext.Span{Kind: richtext.Hashtag, Start: start, End: start + len(tag), Text: tag})
+		}
+	}
+	slices.SortFunc(all, func(a, b richtext.Span) int { return a.Start - b.Start })
+	return all
+}
+
 func featureOf(span richtext.Span, dids map[string]string) (f feature, ok bool) {
 	const prefix = "app.bsky.richtext.facet#"
 	switch span.Kind {
@@ -116,17 +139,21 @@ func featureOf(span richtext.Span, dids map[string]string) (f feature, ok bool) 
 	case richtext.Mention:
 		return feature{Type: prefix + "mention", DID: dids[span.Text]}, dids[span.Text] != ""
 	default:
-		tag := strings.TrimLeft(span.Text, "#＃")
-		return feature{Type: prefix + "tag", Tag: tag}, len([]rune(tag)) <= maxTag
+		_, mark := utf8.DecodeRuneInString(span.Text)
+		tag := span.Text[mark:]
+		return feature{Type: prefix + "tag", Tag: tag}, uniseg.GraphemeClusterCount(tag) <= maxTag && len(tag) <= 10*maxTag
 	}
 }
 
+// abbreviate returns the text for a link. Its facet keeps the whole address.
 func abbreviate(link string) string {
-	if len([]rune(link)) <= longLink {
-		return link
-	}
 	_, address, _ := strings.Cut(link, "://")
-	return string([]rune(address)[:shownLink]) + "…"
+	if host := strings.IndexAny(address, "/?#"); host >= 0 {
+		if path := []rune(address[host:]); len(path) > longPath {
+			return address[:host] + string(path[:shownPath]) + "..."
+		}
+	}
+	return address
 }
 
 func count(text string) int {

@@ -10,6 +10,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform/platformtest"
 )
 
@@ -19,6 +20,27 @@ func TestLanguage(t *testing.T) {
 	for name, want := range map[string][]string{"en_US": {"en-US"}, "zh-hant": {"zh-Hant"}, "de": {"de"}, "English": nil, "": nil} {
 		if got := newRecord(post.Post{Language: name}, nil, nil, time.Time{}).Langs; !slices.Equal(got, want) {
 			t.Errorf("%q became %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestFacetsEndWhereTheAppEndsThem(t *testing.T) {
+	for body, want := range map[string][]string{
+		"https://a.test's new look":         {"https://a.test"},
+		"#چای\u200Cخانه #ශ්\u200Dරී":        {"چای\u200Cخانه", "ශ්\u200Dරී"},
+		"#node.js, #web-dev! #🎉 #c++":       {"node.js", "web-dev", "🎉", "c++"},
+		"#1. #... a#b #\uFE0F\u20E3":        nil,
+		"#see:https://a.test/#top":          {"see", "https://a.test/#top"},
+		"#" + strings.Repeat("e\u0301", 64): {strings.Repeat("e\u0301", 64)},
+		"#" + strings.Repeat("e", 65):       nil,
+	} {
+		var got []string
+		_, facets := annotate(body, nil)
+		for _, f := range facets {
+			got = append(got, f.Features[0].URI+f.Features[0].Tag)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q has the facets %q, want %q", body, got, want)
 		}
 	}
 }
@@ -50,7 +72,7 @@ func FuzzFacets(f *testing.F) {
 		if got, want := count(body), uniseg.GraphemeClusterCount(text); got != want {
 			t.Errorf("counted %d, but %q has %d graphemes", got, text, want)
 		}
-		if back, _ := (record{Text: text, Facets: facets}).read(); back != body {
+		if back, _ := (record{Text: text, Facets: facets}).read(); !richtext.SameText(back, body) {
 			t.Errorf("%q was read back as %q", body, back)
 		}
 		end := 0

@@ -3,6 +3,7 @@ package bluesky
 import (
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -87,6 +88,40 @@ func TestRevokedPasswordIsDead(t *testing.T) {
 		platformtest.WantError(s.T, err, platform.Dead, "Invalid identifier or password", s.Account.SecretName)
 		s.wantCalls("refreshSession", "createSession")
 	})
+}
+
+func TestAdviceNamesTheAddressWhereItMayBeWrong(t *testing.T) {
+	wrongPassword := refuse(http.StatusUnauthorized, "AuthenticationRequired")
+	for _, c := range []struct {
+		handle string
+		answer platformtest.Fault
+		class  platform.Class
+		named  bool
+	}{
+		{"me.example.test", wrongPassword, platform.Dead, true},
+		{"did:plc:me", wrongPassword, platform.Dead, true},
+		{"Me.PDS.test", wrongPassword, platform.Dead, false},
+		{"me.example.test", platformtest.Answer(http.StatusOK, platformtest.Page), platform.Down, true},
+		{"me.example.test", platformtest.Answer(http.StatusNotFound, platformtest.Page), platform.Down, true},
+		{"me.example.test", platformtest.Answer(http.StatusMethodNotAllowed, ""), platform.Down, true},
+		{"me.example.test", platformtest.Answer(http.StatusFound, "", "Location", "/"), platform.Down, true},
+		{"me.example.test", refuse(http.StatusNotImplemented, "MethodNotImplemented"), platform.Down, true},
+		{"me.example.test", platformtest.Answer(http.StatusBadGateway, platformtest.Page), platform.Down, false},
+		{"me.example.test", platformtest.Answer(http.StatusForbidden, platformtest.Page), platform.Down, false},
+	} {
+		s := startStandIn(t)
+		s.Account.Fields["url"], s.Account.Fields["handle"] = "https://pds.test", c.handle
+		s.faults = map[string]platformtest.Fault{"createSession": c.answer}
+		_, err := s.newClient().Renew(t.Context())
+		if e := platformtest.WantError(t, err, c.class); strings.Contains(e.Fix, "bluesky-url") != c.named {
+			t.Errorf("%s, %v: the advice is %q", c.handle, err, e.Fix)
+		}
+	}
+	// Making a client sends nothing.
+	for _, app := range []string{"https://bsky.app", "https://bsky.app/profile/me.test", "https://public.api.bsky.app"} {
+		_, err := Profile.New(platform.Account{Fields: map[string]string{"url": app}}, platform.Env{})
+		platformtest.WantError(t, err, platform.Dead, "bluesky-url")
+	}
 }
 
 func TestDeactivatedAccountIsDead(t *testing.T) {
