@@ -54,7 +54,7 @@ type Article struct {
 	Skipped string
 	// Copies has one for each account that it is addressed to.
 	Copies []Copy
-	// Drafts are for the channels that a person posts to.
+	// Drafts are those that would be shown for the channels that a person posts to.
 	Drafts []manual.Draft
 	// Problems are the entry's and every copy's, each once, in order of line.
 	Problems []post.Problem
@@ -69,9 +69,10 @@ func Build(in Input) Preview {
 	articles := make([]Article, len(in.Site.Entries))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
+	items := f.recorded()
 	for i, e := range in.Site.Entries {
 		workers.Go(func() error {
-			articles[i] = f.article(e)
+			articles[i] = f.article(e, items[e.Path].FirstURL)
 			return nil
 		})
 	}
@@ -98,19 +99,30 @@ func shownAccounts(c *config.Config) []config.Account {
 	return accounts
 }
 
-// article renders e for each account.
-func (f *forecast) article(e *site.Entry) Article {
+// recorded returns the ledger's articles, by path.
+func (f *forecast) recorded() map[string]ledger.Item {
+	items := map[string]ledger.Item{}
+	for item := range f.plan.Tx.Items() {
+		if item.Kind == ledger.Article {
+			items[item.Source] = item
+		}
+	}
+	return items
+}
+
+// article renders e for each account. firstURL is that of its first published copy, if any.
+func (f *forecast) article(e *site.Entry, firstURL string) Article {
 	a := Article{Entry: e}
 	own := slices.Concat(e.Problems, f.plan.NameProblems(e))
-	teaser, problems := render.Teaser(f.Site, e, f.Config.Render)
-	problems = slices.Concat(own, problems)
+	item, problems := f.announced(e)
+	item.FirstURL, problems = firstURL, slices.Concat(own, problems)
 	for _, account := range f.accounts {
 		if !plan.Addressed(e, account.Name, account.Platform.Name) {
 			continue
 		}
 		c := Copy{Account: account.Name, Platform: account.Platform}
 		if account.Platform.Announces() {
-			c.Post, c.problems = announcement(e, teaser, account)
+			c.announce(e, item, account)
 		} else {
 			c.Post, c.problems = render.Article(f.Site, e, render.Target{Account: account.Name, Platform: account.Platform}, f.Config.Render)
 		}
@@ -124,7 +136,7 @@ func (f *forecast) article(e *site.Entry) Article {
 	}
 	if !e.Options.Announce.Off {
 		for _, channel := range f.Config.Manual {
-			a.Drafts = append(a.Drafts, manual.For(channel, teaser))
+			a.Drafts = append(a.Drafts, manual.For(channel, post.Teaser(item.TeaserFor(""))))
 		}
 	}
 	known := map[post.Problem]bool{}
@@ -136,16 +148,6 @@ func (f *forecast) article(e *site.Entry) Article {
 	}
 	slices.SortStableFunc(a.Problems, func(a, b post.Problem) int { return cmp.Compare(a.Line, b.Line) })
 	return a
-}
-
-func announcement(e *site.Entry, teaser post.Teaser, account config.Account) (post.Post, []post.Problem) {
-	teaser.Text = cmp.Or(e.Options.Override(account.Name, account.Platform.Name).Text, teaser.Text)
-	p, err := compose.Post(teaser, account.Template, account.Platform.Announcements.Measure)
-	if err != nil && !e.Options.Announce.Off {
-		message := "it cannot be announced on " + account.Platform.Title + ": " + err.Error()
-		return p, []post.Problem{{Line: max(e.Lines.Options, 1), Severity: post.Error, Message: message}}
-	}
-	return p, nil
 }
 
 // Fails reports whether an error keeps the article from an account that it
@@ -173,6 +175,8 @@ type Copy struct {
 	Account  string
 	Platform *platform.Profile
 	Post     post.Post
+	// Cuts are what an announcement has lost to its platform's limit.
+	Cuts []compose.Cut
 	Verdict
 
 	problems []post.Problem
@@ -282,6 +286,11 @@ func (f *forecast) judgeArticle(a *Article, item ledger.Item, outlook plan.Outlo
 		a.Copies[i].Verdict = f.verdict(a.Copies[i], d)
 		published = published || outlook.Published(a.Entry, d.Job)
 	}
+	adopted := published && item.FirstURL == ""
+	stuck := a.Action() <= plan.Wait && !item.Announced && !slices.ContainsFunc(a.Copies, func(c Copy) bool { return c.Action == plan.Create })
+	if !item.Announcement.Manual || adopted || stuck {
+		a.Drafts = nil
+	}
 	used := slices.IndexFunc(decisions, func(d plan.Decision) bool { return d.Reason.Code != plan.AccountUnused })
 	switch reason, withheld := plan.Withheld(a.Entry, f.Now); {
 	case a.Action() != plan.Leave:
@@ -334,75 +343,3 @@ func (c Copy) obstacle() Verdict {
 
 // clauseEnd ends the cause with which a message opens.
 var clauseEnd = regexp.MustCompile(`[,:;] `)
-
-// tallies has the words for the number of articles with each action.
-var tallies = [...]string{
-	plan.Reject: "rejected", plan.Wait: "waiting", plan.Create: "to create", plan.Update: "to update",
-	plan.SaveDraft: "to save as a draft", plan.Announce: "to announce", plan.Leave: "left alone",
-}
-
-// A Verdict is a decision in words. A held copy is among those that wait.
-type Verdict struct {
-	Action plan.Action
-	Why    string
-}
-
-// An Outcome is a verdict and the accounts that share it.
-type Outcome struct {
-	Verdict
-	Accounts []string
-	// everyone reports that the article is left alone on all of several.
-	everyone bool
-}
-
-// Audience names the outcome's accounts.
-func (o Outcome) Audience() string {
-	if o.everyone {
-		return "all"
-	}
-	return strings.Join(o.Accounts, ", ")
-}
-
-// Outcomes returns the article's verdicts, the weightiest first. There is
-// always one.
-func (a Article) Outcomes() []Outcome {
-	var outcomes []Outcome
-	for _, c := range a.Copies {
-		i := slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Verdict == c.Verdict })
-		if i < 0 {
-			i, outcomes = len(outcomes), append(outcomes, Outcome{Verdict: c.Verdict})
-		}
-		outcomes[i].Accounts = append(outcomes[i].Accounts, c.Account)
-	}
-	if len(outcomes) == 0 {
-		return []Outcome{{Verdict: Verdict{plan.Leave, a.Skipped}, everyone: true}}
-	}
-	outcomes[0].everyone = len(outcomes) == 1 && len(a.Copies) > 1 && outcomes[0].Action == plan.Leave
-	slices.SortStableFunc(outcomes, func(a, b Outcome) int { return int(a.Action - b.Action) })
-	return outcomes
-}
-
-// Action returns the weightiest thing that would happen to the article.
-func (a Article) Action() plan.Action { return a.Outcomes()[0].Action }
-
-// Ranked returns the articles by Action, and then the newest first.
-func (p Preview) Ranked() []Article {
-	return slices.SortedStableFunc(slices.Values(p.Articles), func(a, b Article) int {
-		return cmp.Or(cmp.Compare(a.Action(), b.Action()), b.Date.Compare(a.Date))
-	})
-}
-
-// Tally counts the articles by Action: "3 articles: 1 to create, 2 left alone".
-func (p Preview) Tally() string {
-	var counts [len(tallies)]int
-	for _, a := range p.Articles {
-		counts[a.Action()]++
-	}
-	var parts []string
-	for action, n := range counts {
-		if n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, tallies[action]))
-		}
-	}
-	return strings.TrimSuffix(phrase.Count(len(p.Articles), "article")+": "+strings.Join(parts, ", "), ": ")
-}

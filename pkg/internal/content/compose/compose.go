@@ -7,31 +7,37 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/rivo/uniseg"
 
 	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 )
 
-// minDescription is the length below which a cut description says nothing.
-const minDescription = 20
+// An Announcement is a post, and what its author may want to know of its making.
+type Announcement struct {
+	post.Post
+	Cuts []Cut
+}
 
-// Post returns the announcement for t, within m's limits. An empty template
-// means DefaultTemplate.
+// Post returns the post of Announce.
 func Post(t post.Teaser, template string, m post.Measure) (post.Post, error) {
-	p := post.Post{
+	a, err := Announce(t, template, m)
+	return a.Post, err
+}
+
+// Announce returns the announcement for t, within m's limits. An empty template
+// means DefaultTemplate.
+func Announce(t post.Teaser, template string, m post.Measure) (Announcement, error) {
+	p := Announcement{Post: post.Post{
 		Title:       oneLine(t.Title),
 		Description: oneLine(t.Description),
 		Link:        t.Link,
 		Cover:       t.CoverURL,
 		Language:    t.Language,
-	}
+	}}
 	if t.CoverPath != "" {
 		p.Images = []post.Image{{Path: t.CoverPath}}
 	}
@@ -47,10 +53,10 @@ func Post(t post.Teaser, template string, m post.Measure) (post.Post, error) {
 			d.description = ""
 		}
 		d.hashtags = hashtags(t.Tags, d.String(), m.MaxHashtags)
-		p.Body = fit(d, m)
+		p.Body, p.Cuts = fit(d, m)
 	}
 	if err := measure(p.Body, m); err != nil {
-		return post.Post{}, err
+		return Announcement{}, err
 	}
 	return p, nil
 }
@@ -77,35 +83,6 @@ func measure(text string, m post.Measure) error {
 		return fmt.Errorf("the post is %d bytes long and the limit is %d; shorten it", len(text), m.MaxBytes)
 	}
 	return nil
-}
-
-// fit gives up the least important parts of d until it is within m. The result
-// is too long only if the link alone is.
-func fit(d draft, m post.Measure) string {
-	fits := func(d draft) bool { return measure(d.String(), m) == nil }
-	for !fits(d) && len(d.hashtags) > 0 {
-		d.hashtags = d.hashtags[:len(d.hashtags)-1]
-	}
-	if fits(d) {
-		return d.String()
-	}
-
-	short := d
-	description := Shorten(d.description, func(s string) bool { short.description = s; return fits(short) })
-	if uniseg.GraphemeClusterCount(description) < minDescription {
-		description = ""
-	}
-	short.description = description
-	short.title = Shorten(d.title, func(s string) bool { short.title = s; return fits(short) })
-	if fits(short) && (short.title != "" || d.title == "") {
-		return short.String()
-	}
-
-	// The author's own words are too long. The link moves to the end, out of the cut's way.
-	link := d.link
-	d.link = ""
-	words := Shorten(d.String(), func(s string) bool { return measure(withLink(s, link), m) == nil })
-	return withLink(words, link)
 }
 
 // DefaultTemplate is the wording of an account that has none of its own.
@@ -258,99 +235,4 @@ func wholeLink(link string) string {
 		}
 		link = escaped + link[end+size:]
 	}
-}
-
-// spelledOut holds the names that mean something else without their symbols.
-var spelledOut = strings.NewReplacer("++", "pp", "c#", "csharp", "C#", "CSharp", "f#", "fsharp", "F#", "FSharp", ".net", "dotnet", ".NET", "DotNet")
-
-// maxHashtag is the lowest limit that a platform is known to have.
-const maxHashtag = 64
-
-// hashtags turns tags into at most limit hashtags that text does not have yet.
-func hashtags(tags []string, text string, limit int) []string {
-	seen := map[string]bool{}
-	for _, span := range richtext.Scan(text) {
-		seen[strings.ToLower(span.Text)] = true
-	}
-	var out []string
-	for _, tag := range tags {
-		name := camelCase(spelledOut.Replace(tag))
-		key := "#" + strings.ToLower(name)
-		usable := strings.ContainsFunc(name, unicode.IsLetter) && utf8.RuneCountInString(name) <= maxHashtag
-		if usable && !seen[key] && len(out) < limit {
-			seen[key] = true
-			out = append(out, "#"+name)
-		}
-	}
-	return out
-}
-
-// camelCase joins the words of tag in the way that screen readers can say.
-func camelCase(tag string) string {
-	words := strings.FieldsFunc(tag, func(r rune) bool {
-		return !strings.ContainsRune("_"+richtext.Joiners, r) && (!unicode.In(r, unicode.L, unicode.M, unicode.N) || unicode.Is(unicode.Variation_Selector, r))
-	})
-	for i, word := range words {
-		words[i] = strings.Trim(word, richtext.Joiners)
-	}
-	words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
-	if len(words) > 1 {
-		for i, word := range words {
-			first, size := utf8.DecodeRuneInString(word)
-			words[i] = string(unicode.ToTitle(first)) + word[size:]
-		}
-	}
-	return strings.Join(words, "")
-}
-
-// longestWord is how far back, in graphemes, a cut moves to fall between
-// words. Scripts that have no spaces are cut where they stop fitting.
-const longestWord = 24
-
-// Shorten returns text if it fits, or else its longest beginning that fits
-// with an ellipsis, which may be nothing. It cuts between words where it can,
-// and never inside a character, a link, a mention or a hashtag.
-func Shorten(text string, fits func(string) bool) string {
-	if fits(text) {
-		return text
-	}
-	cuts := cutPoints(text)
-	upTo := func(i int) string {
-		if kept := strings.TrimRight(text[:cuts[i]], " \t\n,;:.…、。–—"); kept != "" {
-			return kept + "…"
-		}
-		return ""
-	}
-	last := len(cuts) - 1
-	best := last - sort.Search(last, func(dropped int) bool { return fits(upTo(last - dropped)) })
-	for i := best; i > max(best-longestWord, best/2); i-- {
-		if next, _ := utf8.DecodeRuneInString(text[cuts[i]:]); unicode.IsSpace(next) && fits(upTo(i)) {
-			return upTo(i)
-		}
-	}
-	return upTo(best)
-}
-
-// cutPoints returns the offsets at which text may be cut, starting with 0. The
-// end of a link is not one: some platforms would take the ellipsis for part of it.
-func cutPoints(text string) []int {
-	cuts := []int{0}
-	spans := richtext.Scan(text)
-	linkEnd := -1
-	for graphemes := uniseg.NewGraphemes(text); graphemes.Next(); {
-		_, at := graphemes.Positions()
-		for len(spans) > 0 && spans[0].End <= at {
-			if spans[0].Kind == richtext.Link {
-				linkEnd = spans[0].End
-			}
-			spans = spans[1:]
-		}
-		if linkEnd >= 0 && strings.ContainsFunc(graphemes.Str(), unicode.IsLetter) && at > linkEnd {
-			linkEnd = -1
-		}
-		if inSpan := len(spans) > 0 && spans[0].Start < at; !inSpan && linkEnd < 0 && at < len(text) {
-			cuts = append(cuts, at)
-		}
-	}
-	return cuts
 }

@@ -2,6 +2,7 @@ package compose_test
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -38,6 +39,26 @@ func TestPostGivesUpTheLeastImportantFirst(t *testing.T) {
 	}
 	if p, err := compose.Post(teaser, "", limit(14)); err == nil {
 		t.Errorf("a link that cannot fit gave %q", p.Body)
+	}
+}
+
+func TestAnnounceSaysWhatWasCut(t *testing.T) {
+	teaser := post.Teaser{Title: "Errors are values", Description: "Why returning them beats throwing them, mostly.", Link: link, Tags: []string{"go", "errors"}}
+	for _, c := range []struct {
+		template string
+		limit    int
+		want     string
+	}{
+		{"", 96, "[]"},
+		{"", 95, "[{hashtags #errors}]"},
+		{"", 80, "[{description , mostly.} {hashtags #go #errors}]"},
+		{"", 32, "[{title values} {description " + teaser.Description + "} {hashtags #go #errors}]"},
+		{"{title} {url}", 32, "[{title values}]"},
+		{"Read {url} because it is rather good", 35, "[{text is rather good}]"},
+	} {
+		if a, err := compose.Announce(teaser, c.template, limit(c.limit)); err != nil || fmt.Sprint(a.Cuts) != c.want {
+			t.Errorf("%q within %d: got %v, %v; want %s", c.template, c.limit, a.Cuts, err, c.want)
+		}
 	}
 }
 

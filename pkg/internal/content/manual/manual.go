@@ -26,6 +26,8 @@ type Draft struct {
 	Text string
 	// ShareURL opens the channel's form, filled in as far as the channel allows.
 	ShareURL string
+	// Cuts are what Text has lost to the channel's limit.
+	Cuts []compose.Cut
 }
 
 var (
@@ -41,22 +43,22 @@ func For(channel string, t post.Teaser) Draft {
 	d := Draft{Channel: channel}
 	switch channel {
 	case "x":
-		d.Text = text(t, "{title}\n\n{description}\n\n{hashtags}\n\n{url}", xMeasure)
+		d.Text, d.Cuts = text(t, "{title}\n\n{description}\n\n{hashtags}\n\n{url}", xMeasure)
 		d.ShareURL = address("https://x.com/intent/tweet", "text", d.Text)
 		// X puts the url parameter at the end, so only a final link can move there.
 		if words, ok := strings.CutSuffix(d.Text, "\n\n"+t.Link); ok {
 			d.ShareURL = address("https://x.com/intent/tweet", "text", words, "url", t.Link)
 		}
 	case "linkedin":
-		d.Text = text(t, compose.DefaultTemplate, linkedInMeasure)
+		d.Text, d.Cuts = text(t, compose.DefaultTemplate, linkedInMeasure)
 		d.ShareURL = address("https://www.linkedin.com/sharing/share-offsite/", "url", t.Link)
 	case "reddit":
-		title := headline(t, 300)
-		d.Text = strings.TrimSpace(title + "\n\n" + t.Link)
+		title, cuts := headline(t, 300)
+		d.Text, d.Cuts = strings.TrimSpace(title+"\n\n"+t.Link), cuts
 		d.ShareURL = address("https://reddit.com/submit", "url", t.Link, "title", title)
 	case "hackernews":
-		title := headline(t, 80)
-		d.Text = strings.TrimSpace(title + "\n\n" + t.Link)
+		title, cuts := headline(t, 80)
+		d.Text, d.Cuts = strings.TrimSpace(title+"\n\n"+t.Link), cuts
 		d.ShareURL = address("https://news.ycombinator.com/submitlink", "u", t.Link, "t", title)
 	case "medium":
 		d.Text = cmp.Or(t.Link, t.Text)
@@ -67,18 +69,19 @@ func For(channel string, t post.Teaser) Draft {
 
 // text composes the post. One that cannot be made to fit is handed over whole,
 // for the person to trim.
-func text(t post.Teaser, template string, m post.Measure) string {
-	p, err := compose.Post(t, template, m)
+func text(t post.Teaser, template string, m post.Measure) (string, []compose.Cut) {
+	p, err := compose.Announce(t, template, m)
 	if err != nil {
-		return cmp.Or(t.Text, t.Link)
+		return cmp.Or(t.Text, t.Link), nil
 	}
-	return p.Body
+	return p.Body, p.Cuts
 }
 
 // headline is the title of a link submission.
-func headline(t post.Teaser, limit int) string {
-	title := cmp.Or(t.Title, richtext.Replace(t.Text, richtext.Link, func(string) string { return "" }))
-	return compose.Shorten(plain.OneLine(title), func(s string) bool { return utf8.RuneCountInString(s) <= limit })
+func headline(t post.Teaser, limit int) (string, []compose.Cut) {
+	title := plain.OneLine(cmp.Or(t.Title, richtext.Replace(t.Text, richtext.Link, func(string) string { return "" })))
+	short := compose.Shorten(title, func(s string) bool { return utf8.RuneCountInString(s) <= limit })
+	return short, compose.CutOf("title", title, short)
 }
 
 // address adds the name and value pairs that have a value to base. Not every

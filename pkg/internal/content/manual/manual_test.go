@@ -1,6 +1,7 @@
 package manual
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 
@@ -14,14 +15,14 @@ const (
 
 func TestFor(t *testing.T) {
 	want := map[string]Draft{
-		"x":          {"x", "C++ & Go\n\nWhy.\n\n#go\n\n" + link, "https://x.com/intent/tweet?text=C%2B%2B%20%26%20Go%0A%0AWhy.%0A%0A%23go&url=" + escaped},
-		"linkedin":   {"linkedin", "C++ & Go\n\nWhy.\n\n" + link + "\n\n#go", "https://www.linkedin.com/sharing/share-offsite/?url=" + escaped},
-		"reddit":     {"reddit", "C++ & Go\n\n" + link, "https://reddit.com/submit?url=" + escaped + "&title=C%2B%2B%20%26%20Go"},
-		"hackernews": {"hackernews", "C++ & Go\n\n" + link, "https://news.ycombinator.com/submitlink?u=" + escaped + "&t=C%2B%2B%20%26%20Go"},
-		"medium":     {"medium", link, "https://medium.com/p/import"},
+		"x":          {"x", "C++ & Go\n\nWhy.\n\n#go\n\n" + link, "https://x.com/intent/tweet?text=C%2B%2B%20%26%20Go%0A%0AWhy.%0A%0A%23go&url=" + escaped, nil},
+		"linkedin":   {"linkedin", "C++ & Go\n\nWhy.\n\n" + link + "\n\n#go", "https://www.linkedin.com/sharing/share-offsite/?url=" + escaped, nil},
+		"reddit":     {"reddit", "C++ & Go\n\n" + link, "https://reddit.com/submit?url=" + escaped + "&title=C%2B%2B%20%26%20Go", nil},
+		"hackernews": {"hackernews", "C++ & Go\n\n" + link, "https://news.ycombinator.com/submitlink?u=" + escaped + "&t=C%2B%2B%20%26%20Go", nil},
+		"medium":     {"medium", link, "https://medium.com/p/import", nil},
 	}
 	for _, channel := range Channels {
-		if got := For(channel, post.Teaser{Title: "C++ & Go", Description: "Why.", Tags: []string{"go"}, Link: link}); got != want[channel] {
+		if got := For(channel, post.Teaser{Title: "C++ & Go", Description: "Why.", Tags: []string{"go"}, Link: link}); !reflect.DeepEqual(got, want[channel]) {
 			t.Errorf("got  %q\nwant %q", got, want[channel])
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/source/site"
@@ -16,20 +17,31 @@ func (p *Plan) announce(e *site.Entry, item ledger.Item, accounts []ledger.Accou
 	var announcement ledger.Announcement
 	whyNot, silent := p.silence(e, item)
 	if !silent {
-		announcement, whyNot = p.audience(e, item, accounts), ledger.Reason{Code: ledger.LeftOut}
+		whyNot = ledger.Reason{Code: ledger.LeftOut}
+		if audience, manual := p.audience(e, item, accounts), p.wantsDrafts(e, item); len(audience) > 0 || manual {
+			var problems []post.Problem
+			announcement, problems = Announcement(p.View.Site, e, audience, p.Config.Render)
+			announcement.Manual = manual
+			p.find(e.Path, problems...)
+		}
 	} else if whyNot.Code != ledger.AnnounceOff && whyNot.Code != ledger.TooOldToAnnounce {
 		announcement = postponed(item)
-	}
-	if announcement.Wanted() {
-		teaser, problems := render.Teaser(p.View.Site, e, p.Config.Render)
-		announcement.Teaser = ledger.Teaser(teaser)
-		p.find(e.Path, problems...)
 	}
 	item.DraftsDue = item.DraftsDue && announcement.Manual
 	p.setAnnouncement(item, announcement, whyNot)
 	if announcement.Wanted() && !wanted || item.FirstURL != "" {
 		p.Tx.Announce(p.Now, item.ID)
 	}
+}
+
+// Announcement returns all that it takes to announce e to the audience.
+func Announcement(s *site.Site, e *site.Entry, audience []ledger.Account, o render.Options) (ledger.Announcement, []post.Problem) {
+	teaser, problems := render.Teaser(s, e, o)
+	a := ledger.Announcement{Teaser: ledger.Teaser(teaser), Audience: map[string]string{}}
+	for _, account := range audience {
+		a.Audience[account.Name] = e.Options.Override(account.Name, account.Platform).Text
+	}
+	return a, problems
 }
 
 // postponed returns the announcement of an article that is withdrawn, and may return.
@@ -56,24 +68,21 @@ func (p *Plan) silence(e *site.Entry, item ledger.Item) (ledger.Reason, bool) {
 }
 
 // audience returns who has yet to hear of the article.
-func (p *Plan) audience(e *site.Entry, item ledger.Item, accounts []ledger.Account) (a ledger.Announcement) {
-	for _, account := range accounts {
+func (p *Plan) audience(e *site.Entry, item ledger.Item, accounts []ledger.Account) []ledger.Account {
+	return slices.DeleteFunc(slices.Clone(accounts), func(account ledger.Account) bool {
 		job, queued := p.job(account.Name, item)
 		over := job.Exists() || job.Dismissed() || item.Announced && !queued
-		if over || !Addressed(e, account.Name, account.Platform) || !queued && !p.isNew(e, item, account.Name) {
-			continue
-		}
-		if a.Audience == nil {
-			a.Audience = map[string]string{}
-		}
-		a.Audience[account.Name] = e.Options.Override(account.Name, account.Platform).Text
-	}
+		return over || !Addressed(e, account.Name, account.Platform) || !queued && !p.isNew(e, item, account.Name)
+	})
+}
+
+// wantsDrafts reports whether the article has yet to get its drafts for manual channels.
+func (p *Plan) wantsDrafts(e *site.Entry, item ledger.Item) bool {
 	if item.Announced {
-		a.Manual = item.DraftsDue
-	} else if item.DraftsDue || item.Announcement.Manual || len(p.Config.Manual) > 0 { // Another workflow may have the setting.
-		a.Manual = slices.ContainsFunc(p.backlogKeepers(), func(name string) bool { return p.isNew(e, item, name) })
+		return item.DraftsDue
 	}
-	return a
+	asked := item.DraftsDue || item.Announcement.Manual || len(p.Config.Manual) > 0 // Another workflow may have the setting.
+	return asked && slices.ContainsFunc(p.backlogKeepers(), func(name string) bool { return p.isNew(e, item, name) })
 }
 
 // setAnnouncement saves the item with the announcement, and brings the jobs that

@@ -3,6 +3,7 @@ package page_test
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -117,6 +118,27 @@ func (b *browser) open(dir string, width, height int, scheme string) {
 	b.load("Page.navigate", object{"url": "file://" + filepath.ToSlash(dir) + "/index.html"})
 }
 
+// follow clicks the link that holds words, and waits for its page.
+func (b *browser) follow(words string) {
+	b.t.Helper()
+	b.load("Runtime.evaluate", object{"expression": fmt.Sprintf(`[...document.links].find(a => a.textContent.includes(%q)).click()`, words)})
+}
+
+// read opens the article with that title, on a wide screen.
+func (b *browser) read(dir, title string) {
+	b.t.Helper()
+	b.open(dir, 1280, 860, "light")
+	b.follow(title)
+}
+
+func (b *browser) reload() { b.load("Page.reload", object{}) }
+
+func (b *browser) press(key string, code int) {
+	for _, event := range []string{"keyDown", "keyUp"} {
+		b.call("Input.dispatchKeyEvent", object{"type": event, "key": key, "windowsVirtualKeyCode": code}, nil)
+	}
+}
+
 // shown lists the elements that match a selector and can be seen.
 const shown = `var shown = s => [...document.querySelectorAll(s)].filter(e => e.checkVisibility());`
 
@@ -141,8 +163,8 @@ func (b *browser) expect(script, want string) {
 	}
 }
 
-func (b *browser) screenshot(file string) {
+func (b *browser) picture() []byte {
 	var picture struct{ Data []byte }
 	b.call("Page.captureScreenshot", object{}, &picture)
-	check(b.t, os.WriteFile(file, picture.Data, 0o644))
+	return picture.Data
 }

@@ -13,20 +13,17 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 
 	"github.com/org/omni-publish/pkg/internal/command/preview"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
-// Index is the file to open.
+// Index is the file to open. It lists the articles and their problems.
 const Index = "index.html"
-
-// perPage keeps a page light. Index lists every article, and holds the first.
-const perPage = 25
 
 // generator marks an Index as ours to replace.
 const generator = "omni-publish preview"
@@ -57,13 +54,10 @@ func Write(dir string, p preview.Preview, files fs.FS) error {
 		return err
 	}
 	w := &writer{folder: folder, files: files, images: map[string]string{}, readers: map[*platform.Articles]reader{}, style: styleFor(p.Platforms)}
-	articles := p.Ranked()
-	for first := 0; first < max(len(articles), 1); first += perPage {
-		main := el("main")
-		for _, a := range articles[first:min(first+perPage, len(articles))] {
-			main.add(w.article(a, anchor(a)))
-		}
-		w.writePage(pageName(first), sidebar(p, articles, first), main)
+	articles := ranked(p)
+	w.writePage(Index, generator, overview(p, articles)...)
+	for i, a := range articles {
+		w.writePage(pageName(a), name(a)+" · "+generator, w.articlePage(articles, i)...)
 	}
 	return w.err
 }
@@ -77,28 +71,26 @@ func removeEarlier(folder *os.Root) error {
 	case !bytes.Contains(index, []byte(`name="generator" content="`+generator+`"`)):
 		return fmt.Errorf("%s is not a preview, so it is left as it is; name an empty or new folder", filepath.Join(folder.Name(), Index))
 	}
-	for first := perPage; folder.Remove(pageName(first)) == nil; {
-		first += perPage
+	files, err := fs.ReadDir(folder.FS(), ".")
+	for _, file := range files {
+		if ourPage.MatchString(file.Name()) {
+			err = cmp.Or(err, folder.Remove(file.Name()))
+		}
 	}
-	return folder.RemoveAll(imageFolder)
+	return cmp.Or(err, folder.RemoveAll(imageFolder))
 }
 
-// pageName returns the file that holds the article of that rank.
-func pageName(rank int) string {
-	if rank < perPage {
-		return Index
-	}
-	return fmt.Sprintf("preview-%d.html", rank/perPage+1)
-}
+// ourPage also matches the numbered pages that earlier versions wrote.
+var ourPage = regexp.MustCompile(`^preview-(?:[\da-f]{12}|\d{1,3})\.html$`)
 
-// anchor is an article's id. It comes from the path, so that a reload after an
-// edit stays on the article.
-func anchor(a preview.Article) string {
+// pageName returns an article's file. It depends on the path alone, so that no
+// reload, link or anchor can lead to another article.
+func pageName(a preview.Article) string {
 	sum := sha256.Sum256([]byte(a.Path))
-	return fmt.Sprintf("a%x", sum[:5])
+	return fmt.Sprintf("preview-%x.html", sum[:6])
 }
 
-func (w *writer) writePage(name string, content ...node) {
+func (w *writer) writePage(name, title string, content ...node) {
 	sum := sha256.Sum256([]byte(w.style))
 	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; img-src 'self' https: data:; media-src https:; " +
 		"style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
@@ -110,7 +102,7 @@ func (w *writer) writePage(name string, content ...node) {
 		meta("viewport", "width=device-width, initial-scale=1"),
 		meta("referrer", "no-referrer"),
 		meta("robots", "noindex"),
-		say("title", generator),
+		say("title", title),
 		say("style", w.style))
 	page := bytes.NewBufferString("<!doctype html>\n")
 	w.err = cmp.Or(w.err, html.Render(page, el("html", head, el("body", content...)).set("lang", "en").Node))
@@ -119,29 +111,6 @@ func (w *writer) writePage(name string, content ...node) {
 
 func (w *writer) write(name string, data []byte) {
 	w.err = cmp.Or(w.err, w.folder.MkdirAll(filepath.Dir(name), 0o755), w.folder.WriteFile(name, data, 0o644))
-}
-
-// sidebar lists every article on the first page, and its own on any other.
-func sidebar(p preview.Preview, articles []preview.Article, first int) node {
-	header := el("header", el("p.brand", text("omni-publish "), say("span", "preview")), say("p.tally", p.Tally()))
-	end := len(articles)
-	if first > 0 {
-		end = min(first+perPage, end)
-		pager := el("p.pager", link(Index, "All articles"), link(pageName(first-perPage), "Previous"))
-		if end < len(articles) {
-			pager.add(link(pageName(end), "Next"))
-		}
-		header.add(pager)
-	}
-	list := el("ol")
-	for i, a := range articles[first:end] {
-		list.add(el("li", row(a).set("href", pageName(first+i)+"#"+anchor(a))))
-	}
-	notes := el("footer")
-	for _, note := range p.Notes() {
-		notes.add(say("p", note))
-	}
-	return el("nav", header, list, notes).set("aria-label", "Articles")
 }
 
 //go:embed style.css
@@ -161,72 +130,4 @@ func styleFor(platforms platform.List) string {
 		}
 	}
 	return strings.NewReplacer("/* Look.CoverRatio */\n", covers, "/* Look.Centered */\n", centered).Replace(commonStyle)
-}
-
-// Pages are built as trees, so text cannot become markup. html/template would
-// do as well, but its reflection makes the linker keep every exported method in
-// the program.
-
-// A node is an element or a piece of text.
-type node struct{ *html.Node }
-
-// el returns an element, named as in CSS: "p" or "p.note.small".
-func el(selector string, children ...node) node {
-	name, classes, _ := strings.Cut(selector, ".")
-	n := node{&html.Node{Type: html.ElementNode, Data: name, DataAtom: atom.Lookup([]byte(name))}}
-	if classes != "" {
-		n.set("class", strings.ReplaceAll(classes, ".", " "))
-	}
-	return n.add(children...)
-}
-
-func text(s string) node { return node{&html.Node{Type: html.TextNode, Data: s}} }
-
-// say returns an element that holds s, or nothing if s is empty.
-func say(selector, s string) node {
-	if s == "" {
-		return node{}
-	}
-	return el(selector, text(s))
-}
-
-// add appends children, less those that are nothing.
-func (n node) add(children ...node) node {
-	for _, child := range children {
-		if child.Node != nil {
-			n.AppendChild(child.Node)
-		}
-	}
-	return n
-}
-
-func (n node) get(name string) string {
-	for _, attribute := range n.Attr {
-		if attribute.Key == name {
-			return attribute.Val
-		}
-	}
-	return ""
-}
-
-func (n node) set(name, value string) node {
-	for i := range n.Attr {
-		if n.Attr[i].Key == name {
-			n.Attr[i].Val = value
-			return n
-		}
-	}
-	n.Attr = append(n.Attr, html.Attribute{Key: name, Val: value})
-	return n
-}
-
-// words returns the text inside n.
-func (n node) words() string {
-	var words strings.Builder
-	for inner := range n.Descendants() {
-		if inner.Type == html.TextNode {
-			words.WriteString(inner.Data)
-		}
-	}
-	return words.String()
 }

@@ -61,6 +61,18 @@ func index(t testing.TB, dir string) string {
 	return string(data)
 }
 
+// pages returns the text of the articles' pages.
+func pages(t testing.TB, dir string) (all string) {
+	t.Helper()
+	names, _ := filepath.Glob(filepath.Join(dir, "preview-*.html"))
+	for _, name := range names {
+		data, err := os.ReadFile(name)
+		check(t, err)
+		all += string(data)
+	}
+	return all
+}
+
 func blog(files ...string) fstest.MapFS {
 	blog := fstest.MapFS{"hugo.toml": {Data: []byte(`baseURL = "https://blog.example.com/"`)}}
 	for pair := range slices.Chunk(files, 2) {
@@ -119,7 +131,7 @@ $$</code><script>window.ran=1</script>$$
 	"static/evil.html", "<script>window.ran=1</script>")
 
 // checkInert fails if the page has anything that could run, load or send.
-func checkInert(t *testing.T, source string) {
+func checkInert(t *testing.T, source string, cards int) {
 	t.Helper()
 	doc, err := html.Parse(strings.NewReader(source))
 	check(t, err)
@@ -142,7 +154,7 @@ func checkInert(t *testing.T, source string) {
 	}
 	for name, want := range map[string]int{
 		"script": 0, "iframe": 0, "form": 0, "base": 0, "link": 0, "svg": 0, "object": 0, "embed": 0,
-		"style": 1, "nav": 1, "main": 1, "meta": 6, "cards in their place": 1,
+		"style": 1, "nav": 1, "main": 1, "meta": 6, "cards in their place": cards,
 	} {
 		if counts[name] != want {
 			t.Errorf("%d of %s, want %d", counts[name], name, want)
@@ -152,8 +164,9 @@ func checkInert(t *testing.T, source string) {
 
 func TestHostileTextStaysText(t *testing.T) {
 	dir := write(t, hostileBlog)
-	checkInert(t, index(t, dir))
-	if files, _ := os.ReadDir(dir); len(files) != 1 {
+	checkInert(t, index(t, dir), 0)
+	checkInert(t, pages(t, dir), 1)
+	if files, _ := os.ReadDir(dir); len(files) != 2 {
 		t.Errorf("a file that is no picture was copied: %v", files)
 	}
 }
@@ -171,7 +184,7 @@ func FuzzBody(f *testing.F) {
 	f.Add("%[https://example.com]\n\n\\\\(a\\\\) @[A](@a) ![](https://example.com/a.png align=\"left\") <table><article><aside>")
 	f.Fuzz(func(t *testing.T, body string) {
 		for _, platform := range []string{"devto", "hashnode"} {
-			checkInert(t, index(t, write(t, native(platform, body))))
+			checkInert(t, pages(t, write(t, native(platform, body))), 1)
 		}
 	})
 }
@@ -186,7 +199,7 @@ func TestPlatformSyntaxIsDrawn(t *testing.T) {
 		{"devto", "So {% katex inline %}`x_1*`{% endkatex %}.", `So <code class="math">x_1*</code>.`},
 		{"devto", "Write {% raw %}{% embed x %}{% endraw %}.", "<p>Write {% embed x %}.</p>"},
 		{"devto", "`{% embed x %}`\n\n```\n{% raw %}\n```", "<code>{% embed x %}</code></p>\n<pre><code>{% raw %}\n</code>"},
-		{"devto", "Hot[^1]\n\n[^1]: Very.", `-devto.fn:1"`},
+		{"devto", "Hot[^1]\n\n[^1]: Very.", `"devto.fn:1"`},
 		{"hashnode", "one\ntwo", "<p>one\ntwo</p>"},
 		{"hashnode", "%[https://example.com/v]", `<a class="embed" href="https://example.com/v"`},
 		{"hashnode", "%%[signup]", `<span class="embed">signup</span>`},
@@ -195,7 +208,7 @@ func TestPlatformSyntaxIsDrawn(t *testing.T) {
 		{"hashnode", "By @[Sam](@sam).", "By <b>@Sam</b>."},
 		{"hashnode", "So \\\\(x_1 * y_1\\\\).\n\n$$a_1*b_1*$$", "<code class=\"math\">x_1 * y_1</code>.</p>\n<p><code class=\"formula\">a_1*b_1*</code>"},
 	} {
-		_, drawn, _ := strings.Cut(index(t, write(t, native(c.platform, c.body))), `<div class="prose">`)
+		_, drawn, _ := strings.Cut(pages(t, write(t, native(c.platform, c.body))), `<div class="prose">`)
 		if drawn, _, _ = strings.Cut(drawn, `<details class="sent">`); !strings.Contains(drawn, c.want) {
 			t.Errorf("%s: %q\n got %s\nwant %s", c.platform, c.body, drawn, c.want)
 		}
@@ -205,20 +218,22 @@ func TestPlatformSyntaxIsDrawn(t *testing.T) {
 func TestWriteReplacesOnlyItsOwn(t *testing.T) {
 	names := func(dir string) string {
 		files, _ := fs.Glob(os.DirFS(dir), "*")
-		return strings.Join(files, " ")
+		return regexp.MustCompile(`[\da-f]{12}`).ReplaceAllString(strings.Join(files, " "), "ID")
 	}
-	big := manyArticles(60)
+	big := manyArticles(1)
 	for name, file := range withImages(t) {
 		big[name] = file
 	}
 	dir := write(t, big)
-	check(t, os.WriteFile(filepath.Join(dir, "notes.txt"), nil, 0o644))
-	if got := names(dir); got != "index.html notes.txt preview-2.html preview-3.html preview-images" {
+	if got := names(dir); got != "index.html preview-ID.html preview-ID.html preview-images" {
 		t.Errorf("at first: %s", got)
+	}
+	for _, name := range []string{"preview-2.html", "preview-notes.html"} {
+		check(t, os.WriteFile(filepath.Join(dir, name), nil, 0o644))
 	}
 	empty := blog()
 	check(t, page.Write(dir, build(t, empty), empty))
-	if got := names(dir); got != "index.html notes.txt" || !strings.Contains(index(t, dir), "No article was found") {
+	if got := names(dir); got != "index.html preview-notes.html" || !strings.Contains(index(t, dir), "No article was found") {
 		t.Errorf("after the articles went: %s", got)
 	}
 
@@ -234,7 +249,7 @@ func TestAnotherPlatformIsShownAsItDescribesItself(t *testing.T) {
 		takes platform.Articles
 		want  string
 	}{
-		{platform.Articles{}, `<h2 id="ID-new.set-up">Set-up</h2>`},
+		{platform.Articles{}, `<h2 id="new.set-up">Set-up</h2>`},
 		{platform.Articles{Look: platform.Look{CoverRatio: "16 / 9"}}, ".new .cover { aspect-ratio: 16 / 9; }"},
 		{platform.Articles{Look: platform.Look{Centered: true}}, ".new .tags { justify-content: center; }"},
 	} {
@@ -242,7 +257,7 @@ func TestAnotherPlatformIsShownAsItDescribesItself(t *testing.T) {
 		profile := &platform.Profile{Name: "new", Title: "New", Secret: platform.Field{Name: "key"}, Articles: &c.takes}
 		dir := t.TempDir()
 		check(t, page.Write(dir, buildFor(t, files, platform.List{profile}), files))
-		if got := regexp.MustCompile(`\ba[0-9a-f]{10}\b`).ReplaceAllString(index(t, dir), "ID"); !strings.Contains(got, c.want) {
+		if got := pages(t, dir); !strings.Contains(got, c.want) {
 			t.Errorf("the page lacks %s", c.want)
 		}
 	}

@@ -1,0 +1,33 @@
+package preview
+
+import (
+	"github.com/org/omni-publish/pkg/internal/config"
+	"github.com/org/omni-publish/pkg/internal/content/compose"
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
+	"github.com/org/omni-publish/pkg/internal/source/site"
+)
+
+// announced returns e's item as the ledger would hold it if every account were
+// to announce it, so that a preview is made from what a post is made from.
+func (f *forecast) announced(e *site.Entry) (ledger.Item, []post.Problem) {
+	var audience []ledger.Account
+	for _, account := range f.accounts {
+		if account.Platform.Announces() {
+			audience = append(audience, ledger.Account{Name: account.Name, Platform: account.Platform.Name})
+		}
+	}
+	announcement, problems := plan.Announcement(f.Site, e, audience, f.Config.Render)
+	return ledger.Item{Announcement: announcement}, problems
+}
+
+// announce makes c the item's announcement on the account.
+func (c *Copy) announce(e *site.Entry, item ledger.Item, account config.Account) {
+	made, err := compose.Announce(post.Teaser(item.TeaserFor(account.Name)), account.Template, account.Platform.Announcements.Measure)
+	c.Post, c.Cuts = made.Post, made.Cuts
+	if err != nil && !e.Options.Announce.Off {
+		message := "it cannot be announced on " + account.Platform.Title + ": " + err.Error()
+		c.problems = []post.Problem{{Line: max(e.Lines.Options, 1), Severity: post.Error, Message: message}}
+	}
+}

@@ -1,0 +1,53 @@
+package compose
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/org/omni-publish/pkg/internal/content/richtext"
+)
+
+// spelledOut holds the names that mean something else without their symbols.
+var spelledOut = strings.NewReplacer("++", "pp", "c#", "csharp", "C#", "CSharp", "f#", "fsharp", "F#", "FSharp", ".net", "dotnet", ".NET", "DotNet")
+
+// maxHashtag is the lowest limit that a platform is known to have.
+const maxHashtag = 64
+
+// hashtags turns tags into at most limit hashtags that text does not have yet.
+func hashtags(tags []string, text string, limit int) []string {
+	seen := map[string]bool{}
+	for _, span := range richtext.Scan(text) {
+		seen[strings.ToLower(span.Text)] = true
+	}
+	var out []string
+	for _, tag := range tags {
+		name := camelCase(spelledOut.Replace(tag))
+		key := "#" + strings.ToLower(name)
+		usable := strings.ContainsFunc(name, unicode.IsLetter) && utf8.RuneCountInString(name) <= maxHashtag
+		if usable && !seen[key] && len(out) < limit {
+			seen[key] = true
+			out = append(out, "#"+name)
+		}
+	}
+	return out
+}
+
+// camelCase joins the words of tag in the way that screen readers can say.
+func camelCase(tag string) string {
+	words := strings.FieldsFunc(tag, func(r rune) bool {
+		return !strings.ContainsRune("_"+richtext.Joiners, r) && (!unicode.In(r, unicode.L, unicode.M, unicode.N) || unicode.Is(unicode.Variation_Selector, r))
+	})
+	for i, word := range words {
+		words[i] = strings.Trim(word, richtext.Joiners)
+	}
+	words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
+	if len(words) > 1 {
+		for i, word := range words {
+			first, size := utf8.DecodeRuneInString(word)
+			words[i] = string(unicode.ToTitle(first)) + word[size:]
+		}
+	}
+	return strings.Join(words, "")
+}
