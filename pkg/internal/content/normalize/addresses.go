@@ -131,7 +131,7 @@ type outline struct {
 }
 
 var (
-	headingAttributes = regexp.MustCompile(`\s*\\?\{:? ?(?:#([^\s{}\\]+)|\.[\w-]+|[a-z]+=)[^{}]*\}$`)
+	headingAttributes = regexp.MustCompile(`\s*\\?\{:? ?(?:(?:\.[\w-]+ +)*#([^\s{}\\]+)[^{}]*|(?:\.[\w-]|[a-z][a-z-]*=)[^{}]*|-)\}$`)
 	htmlID            = regexp.MustCompile(`\s(?:id|name)=["']([^"'\s]+)["']`)
 )
 

@@ -15,7 +15,7 @@ import (
 var (
 	admonitionKinds = tags.Names(`note tip info warning caution danger important success error hint example question
 		abstract summary todo bug failure attention update`)
-	directiveLine = regexp.MustCompile(`(?m)(::+) ?([A-Za-z][\w-]*)?(?:\[(.*)\])?(?:\{(.*)\})?(?:[ \t]+(.*))?$`)
+	directiveLine = regexp.MustCompile(`(?m)(::+) *([A-Za-z][\w-]*)?(?:\[(.*)\])?(?: ?\{(.*)\})?(?:[ \t]+(.*?))??[ \t]*(?::::+)?$`)
 	textDirective = regexp.MustCompile(`:[a-z][a-z-]+\[([^\[\]\n]+)\](?:\{[^{}\n]*\})?`)
 )
 
@@ -31,7 +31,7 @@ func (n *normalizer) admonitions() {
 		colons, name := m.Groups[0], m.Groups[1]
 		args := tags.ParseArgs(m.Groups[3])
 		title := cmp.Or(m.Groups[2], strings.TrimSpace(m.Groups[4]), args.Get("title"))
-		t := tags.Tag{Span: m.Span, Kind: tags.Shortcode, Name: name, Args: append(args, tags.Arg{Name: "title", Value: title})}
+		t := tags.Tag{Span: m.Span, Kind: tags.Shortcode, Name: name, Text: m.Groups[3], Args: append(args, tags.Arg{Name: "title", Value: title})}
 		switch {
 		case !n.Alone(m.Span):
 		case colons == "::" && name != "" && m.Groups[2]+m.Groups[3] != "":
@@ -42,7 +42,9 @@ func (n *normalizer) admonitions() {
 		case len(open) > 0:
 			t, open = open[len(open)-1], open[:len(open)-1]
 			t.Closing = m.Span
-			if _, mapped := n.mapping(t.Name); mapped || t.Name == "details" || tabName[t.Name] {
+			if _, mapped := n.mapping(t.Name); n.Dialect.Pandoc {
+				n.div(t)
+			} else if mapped || t.Name == "details" || tabName[t.Name] {
 				n.component(t)
 			} else {
 				n.quote(t, admonitionLabel(t))
@@ -53,6 +55,37 @@ func (n *normalizer) admonitions() {
 		n.Warn(t.Start, "%s is never closed, so only its label is kept; end it with a line of :::", n.Excerpt(t.Span))
 		n.Block(t.Span, plain.Bold(admonitionLabel(t)))
 	}
+}
+
+var containerLine = regexp.MustCompile(`(?m)(?::::+|///+) *$`)
+
+// partTags puts a blank line above the line that closes a container, which would
+// otherwise be one more row of a table, or part of a list or a quote.
+func (n *normalizer) partTags() {
+	if len(n.Cells)+len(n.Lists)+len(n.Quotes) == 0 {
+		return
+	}
+	closings := markdown.SpansOf(n.matchesOfAny(containerLine, ":::", "///"))
+	for _, t := range n.allTags() {
+		if t.Paired() && n.Alone(t.Span) && isContainer(t) {
+			closings = append(closings, t.Closing)
+		}
+	}
+	for _, s := range closings {
+		lead, _ := markdown.Lead(n.Source, s.Start)
+		if n.Alone(s) && !n.IsLiteral(s.Start) && strings.Trim(lead, " \t>") == "" && (n.Cells.Has(s.Start) || columns(lead) < len(n.Prefix(s.Start))-1) {
+			n.Insert(n.LineStart(s.Start), strings.TrimRight(lead, " \t")+"\n")
+		}
+	}
+}
+
+// isContainer tells a shortcode or a component from HTML, and from a tag that
+// leaves nothing behind or holds no Markdown.
+func isContainer(t tags.Tag) bool {
+	if t.Kind == tags.Element {
+		return t.Name != strings.ToLower(t.Name)
+	}
+	return !conditions[t.Name] && !loops[t.Name] && !tags.IsVerbatim(t.Name)
 }
 
 // textDirectives keeps the text of ":name[text]".
@@ -81,39 +114,6 @@ func (n *normalizer) callouts() {
 			}
 			n.Edit(m.Span, label, markdown.Inline)
 		}
-	}
-}
-
-var admonitionHead = regexp.MustCompile(`^(?:!!!|\?\?\?\+?) ([A-Za-z][\w-]*)[^"]*(?:"(.*)")? *$`)
-
-// indentedAdmonitions converts "!!! tip", whose content is indented below it.
-func (n *normalizer) indentedAdmonitions() {
-	if !strings.Contains(n.Source, "!!! ") && !strings.Contains(n.Source, "???") {
-		return
-	}
-	lines := n.Lines()
-	for i := 0; i < len(lines); i++ {
-		head := lines[i]
-		m := admonitionHead.FindStringSubmatch(n.Slice(head))
-		if m == nil || n.IsLiteral(head.Start) {
-			continue
-		}
-		var cuts []span
-		for j := i + 1; j < len(lines); j++ {
-			if text := n.Slice(lines[j]); strings.HasPrefix(text, "    ") {
-				cuts, i = append(cuts, span{Start: lines[j].Start, End: lines[j].Start + len("    ")}), j
-			} else if strings.TrimSpace(text) != "" {
-				break
-			}
-		}
-		if len(cuts) == 0 {
-			continue
-		}
-		n.Block(head, plain.QuoteOpen+"\n\n"+plain.Bold(cmp.Or(m[2], capitalise(m[1]))))
-		for _, cut := range cuts {
-			n.Replace(cut, "")
-		}
-		n.Insert(lines[i].End, "\n\n"+plain.QuoteClose+"\n")
 	}
 }
 
@@ -152,6 +152,10 @@ func (n *normalizer) details(t tags.Tag, summary string) {
 		n.keepText(t)
 		return
 	}
-	n.Block(t.Span, "<details><summary>"+plain.EscapeHTML(plain.DetailsLabel(summary))+"</summary>")
+	n.Block(t.Span, detailsOpening(summary))
 	n.Block(t.Closing, "</details>")
+}
+
+func detailsOpening(summary string) string {
+	return "<details><summary>" + plain.EscapeHTML(plain.DetailsLabel(summary)) + "</summary>"
 }

@@ -108,7 +108,7 @@ func guessKind(t tags.Tag) Kind {
 		return Image
 	case (strings.Contains(name, "video") || name == "audio") && IsMedia(src):
 		return Video
-	case providerOf(t) != "" && embedAddress(t) != "":
+	case name == "video" && (watchPage.MatchString(src) || playerPage(src) != ""), providerOf(t) != "" && embedAddress(t) != "":
 		return Embed
 	case (name == "link" || name == "linkcard") && t.Args.Get("to", "href") != "":
 		return Link
@@ -345,4 +345,20 @@ func (n *normalizer) linkComponent(t tags.Tag) {
 		n.Replace(span{Start: t.Start, End: t.Closing.Start - len(strings.TrimLeft(inner, " \t\n"))}, "[")
 		n.Replace(span{Start: t.End + len(strings.TrimRight(inner, " \t\n")), End: t.Closing.End}, "]("+plain.Destination(url)+")")
 	}
+}
+
+// unframe removes the lines that open and close a container, which still part
+// its content from what is around it.
+func (n *normalizer) unframe(t tags.Tag) {
+	n.Block(t.Span, "")
+	n.Block(t.Closing, "")
+}
+
+// with returns t with these names and values as its only arguments.
+func with(t tags.Tag, pairs ...string) tags.Tag {
+	t.Text, t.Args = "", nil
+	for pair := range slices.Chunk(pairs, 2) {
+		t.Args = append(t.Args, tags.Arg{Name: pair[0], Value: pair[1]})
+	}
+	return t
 }

@@ -69,6 +69,8 @@ func (n *normalizer) comment(t tags.Tag) {
 	switch {
 	case foldWords.MatchString(t.Text):
 		n.Put(t.Span, plain.Fold)
+	case n.Dialect.Hexo && tabComment.MatchString(t.Text):
+		n.Block(t.Span, plain.Bold(tabComment.FindStringSubmatch(t.Text)[1]))
 	case n.endsHeading(t.Span) && commentID.MatchString(t.Text):
 		n.Replace(t.Span, commentID.ReplaceAllString(t.Text, "{#$1}"))
 	case n.Alone(t.Span) && (t.Text == "" || n.Code.Has(next) && !strings.ContainsAny(n.Source[next:next+1], "`~")):
@@ -177,6 +179,8 @@ func (n *normalizer) standard(t tags.Tag, rest []tags.Tag, computed bool) {
 		n.quote(t, "")
 	case computed:
 		n.Replace(t.Span, openingTag(name, t.Args))
+	case bareMarkdown(t):
+		n.setAttribute(t, "markdown", "1")
 	}
 }
 
@@ -306,12 +310,16 @@ func (n *normalizer) joinTagEnds() {
 	if len(n.Quotes) == 0 {
 		return
 	}
-	elements, _ := tags.Elements(n.Source, n.Dialect.JSX, n.Literal) // The elements pass reports its error.
-	for _, t := range slices.Concat(tags.Templates(n.Source, n.Dialect.Templates, n.Code), elements) {
+	for _, t := range n.allTags() {
 		text := n.Slice(t.Span)
 		head := strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(text, "}}"), ">"), " \t")
 		if strings.HasSuffix(head, "\n") && strings.Contains(text[len(head):], ">") && !n.Code.Has(t.Start) && !strings.Contains(n.Prefix(t.Start), ">") {
 			n.Replace(span{Start: t.Start + len(head) - 1, End: t.Start + strings.LastIndexByte(text, '>')}, " ")
 		}
 	}
+}
+
+func (n *normalizer) allTags() []tags.Tag {
+	elements, _ := tags.Elements(n.Source, n.Dialect.JSX, n.Literal) // The elements pass reports its error.
+	return slices.Concat(tags.Templates(n.Source, n.Dialect.Templates, n.Code), elements)
 }

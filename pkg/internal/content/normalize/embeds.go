@@ -58,7 +58,7 @@ var identifier = regexp.MustCompile(`^[\w@][\w@./-]*(?:[?&][\w=&-]*)?$`)
 func embedAddress(t tags.Tag) string {
 	id := cmp.Or(t.Args.Get("url", "src", "href", "id", "videoid", "video_id", "video", "tweetid", "gist", "repo", "slug", "hash"), t.Args.At(0))
 	if strings.HasPrefix(id, "http://") || strings.HasPrefix(id, "https://") {
-		return id
+		return cmp.Or(playerPage(id), id)
 	}
 	provider, user := providerOf(t), t.Args.Get("user", "username")
 	if t.Args.At(1) != "" && t.Kind == tags.Shortcode && strings.Contains(providers[provider], "{user}") {
@@ -153,6 +153,8 @@ func (n *normalizer) playedImages() {
 		end = l.End
 		switch url := l.Destination.URL; {
 		case n.Native || n.Preformatted.Has(l.Start):
+		case strings.HasSuffix(url, "#only-dark") || strings.HasSuffix(url, "#gh-dark-mode-only"): // the twin of a light one
+			n.Remove(l.Span)
 		case IsMedia(url):
 			n.video(tags.Tag{Span: l.Span, Args: tags.Args{{Name: "alt", Value: imageSize.ReplaceAllString(n.Slice(l.Label), "")}}}, url)
 		case watchPage.MatchString(url) && n.Alone(l.Span):

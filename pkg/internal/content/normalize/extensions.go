@@ -2,7 +2,6 @@ package normalize
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -29,7 +28,7 @@ const noContents = "the table of contents is made by the site, so it is left out
 
 // contentsMarkers removes what asks the site for a table of contents.
 func (n *normalizer) contentsMarkers() {
-	for _, m := range slices.Concat(n.LongMatches("toc}", kramdownTOC), n.Matches("toc", tocMarker), n.Matches("TOC", tocMarker)) {
+	for _, m := range append(n.LongMatches("toc}", kramdownTOC), n.matchesOfAny(tocMarker, "toc", "TOC")...) {
 		if n.Alone(m.Span) {
 			n.Warn(m.Start, noContents)
 			n.Remove(m.Span)

@@ -3,6 +3,9 @@
 package normalize
 
 import (
+	"regexp"
+	"slices"
+
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
 	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/post"
@@ -16,6 +19,8 @@ type Site interface {
 	URL() string
 	// Page returns the address of the page that a source reference names.
 	Page(ref string) (url string, ok bool)
+	// Title returns the title of that page, or "".
+	Title(ref string) string
 	// Link returns the absolute form of a relative link, or "". Either may come
 	// with a problem.
 	Link(ref string) (url string, problem *post.Problem)
@@ -47,6 +52,7 @@ type normalizer struct {
 	*rewrite.Editor
 	Input
 	variables map[string]string // set by the body itself
+	labels    map[string]string // what a cross reference calls each
 	included  int               // bytes added by files and variables
 }
 
@@ -56,19 +62,62 @@ func Document(in Input) plain.Document {
 		Titles: in.Titles, Native: in.Native,
 		LineBreaks: in.Dialect.LineBreaks, NoFormulas: in.Dialect.NoFormulas, LooseHTML: in.Dialect.JSX,
 	})
-	n := &normalizer{Editor: rewrite.NewEditor(doc), Input: in, variables: map[string]string{}}
+	n := &normalizer{Editor: rewrite.NewEditor(doc), Input: in, variables: map[string]string{}, labels: map[string]string{}}
 
-	// What a generator does before it reads Markdown, and what hides Markdown from a parser.
-	n.Run(n.joinTagEnds, n.templates, n.mdxBlocks, n.unindentElements, n.indentedAdmonitions, n.obsidianComments)
+	if in.Dialect.Generated {
+		n.expand()
+	} else {
+		n.Run(n.plainEscapes)
+	}
+	n.Run(n.formulas, n.obsidianComments)
 	n.RunTogether(n.elements, n.jsxFragments)
-	// What generators add to Markdown itself. Each comes before those that it can hold.
-	n.RunTogether(
-		n.admonitions, n.textDirectives, n.callouts, n.wikiLinks, n.playedImages, n.obsidianMarks, n.inlineNotes,
-		n.platformMarks, n.kramdownMarks, n.contentsMarkers, n.attributeLists, n.nestedFootnotes,
-	)
-	n.Run(n.contentsHeadings)
+	if in.Dialect.Generated {
+		n.extensions()
+	}
+	n.RunTogether(n.callouts, n.playedImages, n.platformMarks, n.nestedFootnotes)
 	n.RunTogether(n.addresses, n.spacedAddresses)
 	return n.Document
+}
+
+// expand does what a generator does before it reads Markdown, and undoes what
+// hides Markdown from a parser.
+func (n *normalizer) expand() {
+	n.includeFiles()
+	n.Run(n.captions, n.crossReferences, n.chunks, n.joinTagEnds, n.partTags, n.templates, n.mdxBlocks, n.unindentElements)
+	n.repeat(n.indentedBlocks)
+	n.Run(n.tightHeadings, n.definitionLists)
+	n.repeat(n.mdxIndentation)
+}
+
+// extensions converts what generators add to Markdown itself. Each comes before
+// those that it can hold.
+func (n *normalizer) extensions() {
+	n.RunTogether(
+		n.admonitions, n.slashBlocks, n.textDirectives, n.pluginSpans, n.wikiLinks, n.obsidianMarks, n.critic, n.marks, n.keys,
+		n.materialMarks, n.hiddenText, n.kramdownLines, n.pandocLines, n.contentsMarkers, n.attributeLists, n.citations, n.inlineNotes,
+	)
+	n.Run(n.contentsHeadings)
+}
+
+// repeat runs a pass that converts one level of nesting until none is left.
+func (n *normalizer) repeat(pass func()) {
+	for range markdown.MaxNesting + 1 {
+		before := n.Source
+		if n.Run(pass); n.Source == before {
+			return
+		}
+	}
+	n.Run(func() { n.Refuse(markdown.TooDeep(0)) })
+}
+
+// matchesOfAny is Matches for a pattern that has one of several hints.
+func (n *normalizer) matchesOfAny(pattern *regexp.Regexp, hints ...string) []rewrite.Match {
+	var found []rewrite.Match
+	for _, hint := range hints {
+		found = append(found, n.Matches(hint, pattern)...)
+	}
+	slices.SortFunc(found, func(a, b rewrite.Match) int { return a.Start - b.Start })
+	return slices.CompactFunc(found, func(a, b rewrite.Match) bool { return a.Span == b.Span })
 }
 
 // A Syntax is the markup that a platform has taught its authors, who then use it

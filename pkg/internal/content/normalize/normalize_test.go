@@ -34,10 +34,10 @@ func shown(doc plain.Document) string {
 
 func TestDialectsMeetInPlainMarkdown(t *testing.T) {
 	var (
-		hugo     = normalize.Dialect{Templates: tags.Syntax{Hugo: true}}
-		liquid   = normalize.Dialect{Templates: tags.Syntax{Liquid: true}}
-		mdx      = normalize.Dialect{JSX: true, MDX: true}
-		obsidian = normalize.Dialect{Obsidian: true}
+		hugo     = normalize.Dialect{Generated: true, Templates: tags.Syntax{Hugo: true}}
+		liquid   = normalize.Dialect{Generated: true, Templates: tags.Syntax{Liquid: true}}
+		mdx      = normalize.Dialect{Generated: true, JSX: true, MDX: true}
+		obsidian = normalize.Dialect{Generated: true, Obsidian: true}
 	)
 	type sources map[normalize.Dialect]string
 	for want, written := range map[string]sources{
@@ -74,7 +74,7 @@ func TestASyntaxIsTranslatedOrKept(t *testing.T) {
 	for kept, want := range map[bool]string{false: "«plain.Embed {https://v.example/1}»", true: "«plain.Verbatim {% clip 1 %}»"} {
 		doc := normalize.Document(normalize.Input{
 			Body:     "{% clip 1 %}",
-			Dialect:  normalize.Dialect{Templates: tags.Syntax{Liquid: true}, PlatformTags: true},
+			Dialect:  normalize.Dialect{Generated: true, Templates: tags.Syntax{Liquid: true}, PlatformTags: true},
 			Syntaxes: []normalize.Reading{{Syntax: syntax, Kept: kept}},
 		})
 		if got := shown(doc); got != want {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/content/plain"
@@ -12,12 +11,10 @@ import (
 )
 
 var (
-	queries    = tags.Names("dataview dataviewjs query base tasks")
-	wikiLink   = regexp.MustCompile(`(!?)\[\[((?:[^\[\]\n]|\[[^\[\]\n]*\])+)\]\]`)
-	imageSize  = regexp.MustCompile(`(?:^|\|) *\d+(?:x\d+)? *$`)
-	highlight  = regexp.MustCompile(`==([^\s=](?:[^=\n]*[^\s=])?)==`)
-	blockID    = regexp.MustCompile(`(?m)(?:^| )\^[A-Za-z\d-]+$`)
-	inlineNote = regexp.MustCompile(`\^\[((?:[^\[\]\n]|\[[^\[\]\n]*\]|\[\[[^\[\]\n]*\]\])+)\]`)
+	queries   = tags.Names("dataview dataviewjs query base tasks")
+	wikiLink  = regexp.MustCompile(`(!?)\[\[((?:[^\[\]\n]|\[[^\[\]\n]*\])+)\]\]`)
+	imageSize = regexp.MustCompile(`(?:^|\|) *\d+(?:x\d+)? *$`)
+	blockID   = regexp.MustCompile(`(?m)(?:^| )\^[A-Za-z\d-]+$`)
 )
 
 // obsidianComments removes %%comments%%, which are private. One that is never
@@ -40,12 +37,6 @@ func (n *normalizer) obsidianMarks() {
 	if !n.Dialect.Obsidian {
 		return
 	}
-	for _, m := range n.Matches("==", highlight) {
-		if n.Prose.Has(m.Start) && n.Prose.Has(m.End-1) || n.LinkText.Has(m.Start) && n.LinkText.Has(m.End-1) {
-			n.Replace(span{Start: m.Start, End: m.Start + len("==")}, "<mark>")
-			n.Replace(span{Start: m.End - len("=="), End: m.End}, "</mark>")
-		}
-	}
 	for _, l := range n.Links {
 		if size := imageSize.FindString(n.Slice(l.Label)); l.Image && strings.HasPrefix(size, "|") {
 			n.Replace(span{Start: l.Label.End - len(size), End: l.Label.End}, "")
@@ -58,18 +49,6 @@ func (n *normalizer) obsidianMarks() {
 	}
 	for _, m := range n.Matches("^", blockID) {
 		n.Remove(m.Span)
-	}
-}
-
-// inlineNotes makes a footnote of each "^[note]".
-func (n *normalizer) inlineNotes() {
-	if !n.Dialect.Obsidian {
-		return
-	}
-	for i, m := range n.Matches("^[", inlineNote) {
-		label := "[^inline-" + strconv.Itoa(i+1) + "]"
-		n.Replace(m.Span, label)
-		n.Insert(len(n.Source), "\n\n"+label+": "+m.Groups[0])
 	}
 }
 

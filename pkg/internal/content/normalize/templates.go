@@ -90,6 +90,7 @@ var quotedBraces = regexp.MustCompile(`^(?:"\{[^"]*"|'\{[^']*')$`)
 // templateInCode leaves code as it is, less the markers that only shield it.
 func (n *normalizer) templateInCode(t tags.Tag, consumesRaw bool) {
 	switch {
+	case n.Dialect.Hexo && !n.CodeSpans.Has(t.Start): // It takes code blocks out first.
 	case t.Name == "raw" && t.Paired() && consumesRaw:
 		n.raw(t)
 	case t.Kind == tags.Output && consumesRaw && quotedBraces.MatchString(t.Text):
@@ -122,13 +123,14 @@ const closesNothing = "closes nothing and is left out; remove it"
 func (n *normalizer) statement(t tags.Tag) {
 	switch {
 	case n.Dialect.PlatformTags && n.platformTag(t):
+	case n.Dialect.Hexo && n.hexoTag(t):
 	case t.Stray:
 		n.omit(t, closesNothing)
 	case (t.Name == "raw" || t.Name == "verbatim") && t.Paired():
 		n.raw(t)
 	case t.Name == "comment":
 		n.Remove(n.Whole(t))
-	case t.Name == "highlight" && t.Paired():
+	case t.Name == "highlight" && t.Paired() && len(t.Args) > 0: // With no language, it is the site's own.
 		n.code(t)
 	case t.Name == "link" || t.Name == "post_url":
 		ref, _ := tags.Unquote(t.Text)
@@ -163,6 +165,10 @@ func (n *normalizer) shortcode(t tags.Tag) {
 		n.omitUnbuilt(t, "is a template, which only the site can run, so it is left out; write out its result")
 	case name == "ref" || name == "relref":
 		n.pageAddress(t, cmp.Or(t.Args.Get("path"), t.Args.At(0)))
+	case n.Dialect.Pandoc && n.quartoShortcode(t):
+	case name == "katex" && !t.Paired() && len(t.Args) == 0: // Themes load KaTeX for it.
+		n.Dialect.Extensions |= Math
+		n.Remove(t.Span)
 	case name == "param":
 		n.Replace(t.Span, n.valueOf(t.Span, t.Args.At(0)))
 	case name == "baseurl" || name == "siteurl":
@@ -178,7 +184,9 @@ func (n *normalizer) shortcode(t tags.Tag) {
 func (n *normalizer) pageAddress(t tags.Tag, ref string) {
 	name, _, _ := strings.Cut(ref, "#")
 	url, ok := "", name == ""
-	if !ok {
+	if lang := t.Args.Get("lang"); !ok && lang != "" {
+		url, ok = n.Site.Page(name + "?lang=" + lang)
+	} else if !ok {
 		url, ok = n.Site.Page(name)
 	}
 	switch {
@@ -188,13 +196,15 @@ func (n *normalizer) pageAddress(t tags.Tag, ref string) {
 	case t.Name == "link" && path.Ext(name) != "" && !pageExtensions[path.Ext(name)]: // an attachment
 		n.Replace(t.Span, "/"+strings.TrimPrefix(ref, "/"))
 	default:
-		n.Warn(t.Start, "%q is not a published page, so the link to it is left out; publish that page, or link to its address", name)
+		n.Warn(t.Start, unpublished, name)
 		n.Replace(t.Span, plain.Unknown)
 	}
 }
+
+const unpublished = "%q is not a published page, so the link to it is left out; publish that page, or link to its address"
 
 // sitePrefix is the site's address before a page's tag, as in
 // "{{ site.baseurl }}{% link … %}". The page's address is whole without that.
 var sitePrefix = regexp.MustCompile(`(?:https?://[\w.-]+|\{\{-? *site\.[\w.]*url *-?\}\})+/?$|\(/$`)
 
-var pageExtensions = tags.Names(".md .markdown .mdx .html .htm")
+var pageExtensions = tags.Names(".md .markdown .mdx .qmd .rmd .html .htm")

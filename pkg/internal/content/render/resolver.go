@@ -13,29 +13,12 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/normalize"
 	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/post"
-	"github.com/org/omni-publish/pkg/internal/content/tags"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
 	"github.com/org/omni-publish/pkg/internal/source/generator"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
-
-var dialects = map[generator.Name]normalize.Dialect{
-	generator.Hugo:       {Templates: tags.Syntax{Hugo: true}},
-	generator.Zola:       {Templates: tags.Syntax{Zola: true}},
-	generator.Jekyll:     {Templates: tags.Syntax{Liquid: true}, NestedHTML: true},
-	generator.Eleventy:   {Templates: tags.Syntax{Liquid: true, Nunjucks: true}, NestedHTML: true},
-	generator.Docusaurus: {JSX: true, NestedHTML: true},
-	generator.Next:       {JSX: true, NestedHTML: true},
-	generator.Obsidian:   {Obsidian: true, LineBreaks: true},
-	// Whatever a repository without a generator holds, it is not meant as text.
-	generator.Plain:  {Templates: tags.Syntax{Hugo: true, Liquid: true}, PlatformTags: true},
-	generator.Other:  {Templates: tags.Syntax{Hugo: true, Liquid: true}, NestedHTML: true},
-	generator.Hexo:   {Templates: tags.Syntax{Hugo: true, Liquid: true}, NestedHTML: true},
-	generator.MkDocs: {Templates: tags.Syntax{Hugo: true, Liquid: true}, NestedHTML: true},
-	generator.Quarto: {Templates: tags.Syntax{Hugo: true, Liquid: true}, NestedHTML: true},
-}
 
 // A resolver is the normalize.Site of one article.
 type resolver struct {
@@ -48,6 +31,7 @@ type resolver struct {
 
 	rawURL        func() string
 	front, config func() *tree.Node
+	metadata      func() []*tree.Node
 }
 
 func newResolver(s *site.Site, e *site.Entry, p *platform.Profile, o Options) *resolver {
@@ -55,54 +39,63 @@ func newResolver(s *site.Site, e *site.Entry, p *platform.Profile, o Options) *r
 	if o.RawURL != nil {
 		r.rawURL = sync.OnceValue(o.RawURL)
 	}
-	r.front, r.config = sync.OnceValue(r.readFront), sync.OnceValue(r.readConfig)
+	r.front, r.config, r.metadata = sync.OnceValue(r.readFront), sync.OnceValue(r.readConfig), sync.OnceValue(r.readMetadata)
 	return r
 }
 
 // input returns the article, with the markup kept of the platforms that keeps picks.
 func (r *resolver) input(keeps func(*platform.Profile) bool) (normalize.Input, error) {
 	body, firstLine, err := r.site.Body(r.entry)
-	dialect, native := dialects[r.entry.Generator], r.entry.Native
-	if native != nil {
-		dialect = syntaxOf(native).Dialect
-	}
-	if strings.EqualFold(path.Ext(r.entry.Path), ".mdx") {
-		dialect, native = normalize.Dialect{JSX: true, MDX: true, NestedHTML: true}, nil
-	}
-	if dialect.Templates.Liquid && strings.Contains(body, "{") && r.optsOutOfLiquid() {
-		dialect.Templates = tags.Syntax{}
-	}
-	dialect.Generated = true
+	dialect, native := r.dialect(), r.entry.Native
 	return normalize.Input{
 		Body: body, FirstLine: firstLine, Titles: []string{r.entry.Title},
 		Dialect: dialect, Components: r.options.Components, Site: r,
-		Syntaxes: readings(r.entry.Platforms, keeps, r.entry.Native, r.platform), Native: native != nil && keeps(native),
+		Syntaxes: readings(r.entry.Platforms, keeps, r.entry.Native, r.platform), Native: native != nil && !dialect.MDX && keeps(native),
 	}, err
 }
 
-func (r *resolver) optsOutOfLiquid() bool {
-	engine := r.front().Get("templateEngineOverride")
-	return r.front().Get("render_with_liquid").False() || engine.False() || engine.String() == "md"
+// read returns nothing for a file that cannot be read. The site reports that, and
+// here it only leaves variables without a value.
+func (r *resolver) read(name string) []byte {
+	file, _ := fs.ReadFile(r.site.Files(), name)
+	return file
 }
 
-// readFront and readConfig return nil for what cannot be read. The site reports
-// that, and here it only leaves variables without a value.
 func (r *resolver) readFront() *tree.Node {
-	file, _ := fs.ReadFile(r.site.Files(), r.entry.Path)
-	return article.Parse(file, article.Context{}).Front
+	return article.Parse(r.read(r.entry.Path), article.Context{}).Front
 }
 
 func (r *resolver) readConfig() *tree.Node {
-	name := path.Join(r.entry.Root, "_config.yml")
-	if !slices.Contains(r.site.ConfigFiles(), name) {
-		return nil
+	for _, name := range []string{"_config.yml", "_quarto.yml", "mkdocs.yml"} {
+		if name = path.Join(r.entry.Root, name); slices.Contains(r.site.ConfigFiles(), name) {
+			config, _ := tree.Parse(tree.YAML, r.read(name))
+			return config
+		}
 	}
-	file, _ := fs.ReadFile(r.site.Files(), name)
-	config, _ := tree.Parse(tree.YAML, file)
-	return config
+	return nil
 }
 
-// Variable knows the site's address, Jekyll's configuration and the article's
+// data returns a YAML file that the article depends on, or nil.
+func (r *resolver) data(ref string) *tree.Node {
+	text, _ := r.File(ref)
+	data, _ := tree.Parse(tree.YAML, []byte(text))
+	return data
+}
+
+// readMetadata returns what a page's variables come from, the most specific first.
+// Quarto has defaults for them in each folder above it.
+func (r *resolver) readMetadata() []*tree.Node {
+	layers := []*tree.Node{r.front()}
+	if r.entry.Generator != generator.Quarto {
+		return layers
+	}
+	for dir, up := path.Dir(r.entry.Path), "./"; dir != path.Clean(r.entry.Root) && dir != "."; dir, up = path.Dir(dir), up+"../" {
+		layers = append(layers, r.data(up+"_metadata.yml"))
+	}
+	return append(layers, r.config())
+}
+
+// Variable knows the site's address, its configuration and the article's
 // front matter.
 func (r *resolver) Variable(name string) (string, bool) {
 	origin, base := splitOrigin(r.entry.SiteURL)
@@ -116,21 +109,50 @@ func (r *resolver) Variable(name string) (string, bool) {
 	case "page.url":
 		return strings.TrimPrefix(r.entry.URL, r.entry.SiteURL), r.entry.URL != ""
 	}
-	values := r.front
-	key, isSite := strings.CutPrefix(name, "site.")
-	if isSite {
-		values = r.config
-	} else if key = strings.TrimPrefix(name, "page."); key == name && r.entry.Generator == generator.Jekyll {
-		return "", false
+	var layers []*tree.Node
+	keys := strings.Split(name, ".")
+	switch g := r.entry.Generator; {
+	case keys[0] == "site", keys[0] == "config":
+		keys, layers = keys[1:], []*tree.Node{r.config()}
+	case keys[0] == "var" && g == generator.Quarto:
+		keys, layers = keys[1:], []*tree.Node{r.data("/_variables.yml")}
+	case keys[0] == "page":
+		keys, layers = keys[1:], r.metadata()
+	case g != generator.Jekyll:
+		layers = []*tree.Node{r.front(), r.config().Get("extra")}
 	}
-	value := values().Get(strings.Split(key, ".")...)
-	return value.String(), value.Is(tree.Scalar)
+	for _, layer := range layers {
+		if value := layer.Get(keys...); value.Is(tree.Scalar) {
+			return value.String(), true
+		}
+	}
+	return "", false
+}
+
+// snippet returns the reference for a file that MkDocs looks for from the site's
+// root, or from the folders that its configuration lists.
+func (r *resolver) snippet(ref string) string {
+	bases := []string{"."}
+	for _, extension := range r.config().Get("markdown_extensions").Items() {
+		for _, base := range extension.Get("pymdownx.snippets", "base_path").Items() {
+			bases = append(bases, base.String())
+		}
+	}
+	for _, base := range bases {
+		if _, ok := r.site.Asset(r.entry, path.Join("/", base, ref)); ok {
+			return path.Join("/", base, ref)
+		}
+	}
+	return ref
 }
 
 // maxListing is the size of the largest file that is shown as code.
 const maxListing = 1 << 20
 
 func (r *resolver) File(ref string) (string, *post.Problem) {
+	if r.entry.Generator == generator.MkDocs {
+		ref = r.snippet(ref)
+	}
 	r.uses = append(r.uses, usesFile+ref)
 	asset, ok := r.site.Asset(r.entry, ref)
 	if !ok {
@@ -192,6 +214,13 @@ func (r *resolver) Page(ref string) (string, bool) {
 	return r.site.Resolve(r.entry, ref)
 }
 
+func (r *resolver) Title(ref string) string {
+	if e := r.site.ByPath(r.site.FindPage(r.entry, ref)); e != nil {
+		return e.Title
+	}
+	return ""
+}
+
 func (r *resolver) Link(ref string) (string, *post.Problem) {
 	if normalize.IsMedia(ref) {
 		ref = r.entry.Media(ref)
@@ -201,7 +230,7 @@ func (r *resolver) Link(ref string) (string, *post.Problem) {
 	}
 	name, suffix := plain.CutQuery(ref)
 	extension := strings.ToLower(path.Ext(name))
-	isSource := slices.Contains([]string{".md", ".mdx", ".markdown"}, extension) || strings.HasPrefix(name, "@/")
+	isSource := slices.Contains([]string{".md", ".mdx", ".markdown", ".qmd", ".rmd"}, extension) || strings.HasPrefix(name, "@/")
 	if isSource || r.entry.Generator == generator.Obsidian || r.entry.SiteURL == "" {
 		if address, ok := r.Page(name); ok {
 			return address + suffix, nil
@@ -236,7 +265,7 @@ func (r *resolver) onSite(ref string) string {
 	}
 	// These generators put the base path before a link from the root.
 	_, base := splitOrigin(e.SiteURL)
-	if slices.Contains([]generator.Name{generator.Docusaurus, generator.Gatsby, generator.Next, generator.Obsidian}, e.Generator) && !strings.HasPrefix(ref+"/", base+"/") {
+	if slices.Contains([]generator.Name{generator.Docusaurus, generator.Gatsby, generator.Next, generator.Obsidian, generator.Quarto}, e.Generator) && !strings.HasPrefix(ref+"/", base+"/") {
 		ref = base + ref
 	}
 	return resolve(e.SiteURL, ref)
@@ -271,6 +300,7 @@ type webPage struct{ url, base string }
 
 func (p webPage) URL() string                  { return p.url }
 func (webPage) Page(string) (string, bool)     { return "", false }
+func (webPage) Title(string) string            { return "" }
 func (webPage) Variable(string) (string, bool) { return "", false }
 
 func (p webPage) Link(ref string) (string, *post.Problem) {

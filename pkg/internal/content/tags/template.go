@@ -12,6 +12,8 @@ type Syntax struct {
 	Hugo, Zola, Liquid bool
 	// Nunjucks adds {# comments #} to Liquid.
 	Nunjucks bool
+	// Quarto adds {{{< shown >}}} to Hugo.
+	Quarto bool
 }
 
 // Templates returns the template tags in source. A generator runs its templates
@@ -59,17 +61,20 @@ func (s *templateScanner) tagAt(start int) (t Tag, key string, ok bool) {
 		}
 		t.Span = markdown.Span{Start: start, End: end + len(form.close)}
 		if t.Kind == Escaped {
-			t.Text = strings.TrimSuffix(form.open, "/*") + s.source[from:end] + strings.TrimPrefix(form.close, "*/")
+			t.Text = unshielded.Replace(form.open) + s.source[from:end] + unshielded.Replace(form.close)
 		}
 		return t, key, true
 	}
 	return Tag{}, "", false
 }
 
+var unshielded = strings.NewReplacer("/*", "", "*/", "", "{{{", "{{", "}}}", "}}")
+
 // quotedOpener is the inside of {{ "{{" }}.
 var quotedOpener = regexp.MustCompile(`^ *(?:"\{\{[^"\n]*"|'\{\{[^'\n]*') *$`)
 
 func hugo(s Syntax) bool     { return s.Hugo }
+func quarto(s Syntax) bool   { return s.Quarto }
 func zola(s Syntax) bool     { return s.Zola }
 func liquid(s Syntax) bool   { return s.Liquid }
 func nunjucks(s Syntax) bool { return s.Nunjucks }
@@ -79,6 +84,7 @@ var forms = []struct {
 	in          func(Syntax) bool
 	read        func(inside string) (t Tag, key string, ok bool)
 }{
+	{"{{{<", ">}}}", quarto, readEscaped},
 	{"{{</*", "*/>}}", hugo, readEscaped},
 	{"{{%/*", "*/%}}", hugo, readEscaped},
 	{"{{<", ">}}", hugo, readHugo},
@@ -177,10 +183,13 @@ func liquidEnd(name string) *regexp.Regexp {
 var (
 	verbatimEnds = map[string]*regexp.Regexp{
 		"raw": liquidEnd("raw"), "verbatim": liquidEnd("verbatim"), "highlight": liquidEnd("highlight"),
-		"comment": liquidEnd("comment"), "katex": liquidEnd("katex"),
+		"comment": liquidEnd("comment"), "katex": liquidEnd("katex"), "codeblock": liquidEnd("codeblock"),
 	}
 	hugoHighlightEnd = regexp.MustCompile(`\{\{[<%]\s*/\s*highlight\s*[>%]\}\}`)
 )
+
+// IsVerbatim reports a tag whose content is not a template.
+func IsVerbatim(name string) bool { return verbatimEnds[name] != nil }
 
 // verbatimEnd finds the closing tag of a tag whose content is not a template.
 func (s *templateScanner) verbatimEnd(t Tag) markdown.Span {

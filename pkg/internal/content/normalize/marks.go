@@ -1,0 +1,131 @@
+package normalize
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/org/omni-publish/pkg/internal/content/plain"
+)
+
+// isText reports whether a reader sees the byte at offset, outside code.
+func (n *normalizer) isText(offset int) bool { return n.Prose.Has(offset) || n.LinkText.Has(offset) }
+
+// pairedMarks stand on both sides of text, for an element of HTML.
+var pairedMarks = []struct {
+	Extension
+	mark, element string
+	pattern       *regexp.Regexp
+}{
+	{Highlights, "==", "mark", regexp.MustCompile(`==[^\s=](?:[^=\n]*[^\s=])?==`)},
+	{Insertions, "^^", "u", regexp.MustCompile(`\^\^[^\s^](?:[^^\n]*[^\s^])?\^\^`)},
+	{Superscripts, "^", "sup", regexp.MustCompile(`\^[^\s^\[\]]+\^`)},
+	{Subscripts, "~", "sub", regexp.MustCompile(`~[^\s~/]+~`)},
+}
+
+func (n *normalizer) marks() {
+	for _, p := range pairedMarks {
+		if !n.has(p.Extension) {
+			continue
+		}
+		for _, m := range n.Matches(p.mark, p.pattern) {
+			opening, closing := span{Start: m.Start, End: m.Start + len(p.mark)}, span{Start: m.End - len(p.mark), End: m.End}
+			// A parser takes tildes for strikethrough, so that only what is between them is text.
+			shown := n.isText(m.Start) && n.isText(m.End-1) || p.mark == "~" && n.isText(opening.End)
+			if shown && !strings.HasSuffix(n.Source[:m.Start], p.mark[:1]) && !strings.HasPrefix(n.Source[m.End:], p.mark[:1]) {
+				n.Replace(opening, "<"+p.element+">")
+				n.Replace(closing, "</"+p.element+">")
+			}
+		}
+	}
+}
+
+var (
+	keyNames    = regexp.MustCompile(`"[^"]+"|[\w-]+`)
+	keystroke   = regexp.MustCompile(`\+\+((?:"[^"]+"|[\w-]+)(?:\+(?:"[^"]+"|[\w-]+))*)\+\+`)
+	criticMarks = regexp.MustCompile(`(?s)\{(?:--(.+?)--|\+\+(.+?)\+\+|~~(.+?)~>(.+?)~~|==(.+?)==|>>(.+?)<<)\}`)
+)
+
+// keys converts ++ctrl+c++.
+func (n *normalizer) keys() {
+	if !n.has(Keys) {
+		return
+	}
+	for _, m := range n.Matches("++", keystroke) {
+		if n.isText(m.Start) {
+			n.Replace(m.Span, keyboard(keyNames.FindAllString(m.Groups[0], -1)))
+		}
+	}
+}
+
+func keyboard(names []string) string {
+	for i, name := range names {
+		label, quoted := strings.CutPrefix(strings.TrimSuffix(name, `"`), `"`)
+		if !quoted {
+			words := strings.FieldsFunc(name, func(r rune) bool { return r == '-' })
+			for j, word := range words {
+				words[j] = capitalise(word)
+			}
+			label = strings.Join(words, " ")
+		}
+		names[i] = "<kbd>" + plain.EscapeHTML(label) + "</kbd>"
+	}
+	return strings.Join(names, "+")
+}
+
+// critic converts CriticMarkup, whose changes and comments a site shows.
+func (n *normalizer) critic() {
+	if !n.has(Critic) {
+		return
+	}
+	for _, m := range n.LongMatches("{", criticMarks) {
+		var text string
+		for i, element := range []string{"del", "ins", "del", "ins", "mark", "em"} {
+			if part := m.Groups[i]; strings.Contains(part, "\n\n") {
+				n.Warn(m.Start, "a change of several paragraphs cannot be marked, so only its text is kept; mark each paragraph")
+				text += part
+			} else if part != "" {
+				text += "<" + element + ">" + part + "</" + element + ">"
+			}
+		}
+		n.Replace(m.Span, text)
+	}
+}
+
+var citation = regexp.MustCompile(`\[((?:[^\[\]@]*[\s;])?-?@[\pL\d_][^\[\]]*)\]|@([\pL_][\pL\d_]*(?:[:.-][\pL\d_]+)*)`)
+
+// citations keeps the key of each, since the bibliography is the site's. Where
+// none is known, "[@sam]" may well be text.
+func (n *normalizer) citations() {
+	for _, m := range n.LongMatches("@", citation) {
+		isBare := m.Groups[0] == ""
+		switch {
+		case !n.Prose.Has(m.Start) || !n.Prose.Has(m.End-1):
+		case isBare && (!n.Dialect.Pandoc || m.Start > 0 && !slices.Contains([]byte(" \n("), n.Source[m.Start-1])):
+		case n.has(Citations):
+			n.needsBuild(m.Span, "cites the site's bibliography, so only its key is kept; write out the reference")
+			keys := strings.NewReplacer("-@", "", "@", "").Replace(m.Groups[0])
+			n.Replace(m.Span, cmp.Or(m.Groups[1], "("+keys+")"))
+		case strings.HasPrefix(m.Groups[0], "@"):
+			n.needsBuild(m.Span, "is sent as written; if it is a citation, write out the reference")
+		}
+	}
+}
+
+var inlineNote = regexp.MustCompile(`\^\[((?:[^\[\]\n]|\n[^\[\]\n]|\[[^\[\]]*\]|\[\[[^\[\]\n]*\]\])+)\]`)
+
+// inlineNotes makes a footnote of each "^[note]". Where the site is not known to,
+// it takes several words to tell one from a regular expression or a link.
+func (n *normalizer) inlineNotes() {
+	for i, m := range n.LongMatches("^[", inlineNote) {
+		if n.has(InlineNotes) && !strings.HasPrefix(n.Source[m.End:], "(") || !n.Native && n.Prose.Has(m.End-1) && sentence.MatchString(m.Groups[0]) {
+			label := "[^inline-" + strconv.Itoa(i+1) + "]"
+			n.Replace(m.Span, label)
+			n.Insert(len(n.Source), "\n\n"+label+": "+plain.OneLine(strings.ReplaceAll(m.Groups[0], "\n"+n.Prefix(m.Start), " ")))
+		}
+	}
+}
+
+var sentence = regexp.MustCompile(`\pL{2},? \pL{2}`)
