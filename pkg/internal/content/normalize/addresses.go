@@ -11,13 +11,13 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/tags"
 )
 
-// unrouted is what Docusaurus puts before a path that its router must leave alone.
-const unrouted = "pathname://"
+// pathPrefix is how Docusaurus and Pelican say what kind of path follows.
+var pathPrefix = regexp.MustCompile(`^(?:pathname://|\{(?:static|attach|filename)\})`)
 
 // address returns what a link should point to, or "" if it cannot point
 // anywhere. An address that is fine already comes back as it is.
 func (n *normalizer) address(offset int, ref string) string {
-	ref = strings.TrimPrefix(ref, unrouted)
+	ref = pathPrefix.ReplaceAllString(ref, "")
 	switch {
 	case strings.Contains(ref, plain.Unknown):
 		return ""
@@ -33,7 +33,7 @@ func (n *normalizer) address(offset int, ref string) string {
 
 // image is address for an image.
 func (n *normalizer) image(offset int, ref string) string {
-	ref = strings.TrimPrefix(ref, unrouted)
+	ref = pathPrefix.ReplaceAllString(ref, "")
 	switch i := strings.Index(ref, plain.ObjectOpen); {
 	case strings.Contains(ref, plain.Unknown):
 		return ""
@@ -132,6 +132,7 @@ type outline struct {
 
 var (
 	headingAttributes = regexp.MustCompile(`\s*\\?\{:? ?(?:(?:\.[\w-]+ +)*#([^\s{}\\]+)[^{}]*|(?:\.[\w-]|[a-z][a-z-]*=)[^{}]*|-)\}$`)
+	emojiCode         = regexp.MustCompile(`:[a-z\d_+-]+:`)
 	htmlID            = regexp.MustCompile(`\s(?:id|name)=["']([^"'\s]+)["']`)
 )
 
@@ -159,7 +160,7 @@ func (n *normalizer) outline() outline {
 		}
 		id := nextID(text)
 		o.exact[own], o.exact[id] = "#"+id, "#"+id
-		for _, key := range []string{id, "heading" + id, plain.EntityNames(text)} {
+		for _, key := range []string{id, "heading" + id, plain.EntityNames(text), emojiCode.ReplaceAllString(text, "")} {
 			o.loose[plain.Letters(key)] = cmp.Or(o.loose[plain.Letters(key)], "#"+id)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 var (
 	admonitionKinds = tags.Names(`note tip info warning caution danger important success error hint example question
-		abstract summary todo bug failure attention update`)
+		abstract summary todo bug failure attention update tips tldr warn`)
 	directiveLine = regexp.MustCompile(`(?m)(::+) *([A-Za-z][\w-]*)?(?:\[(.*)\])?(?: ?\{(.*)\})?(?:[ \t]+(.*?))??[ \t]*(?::::+)?$`)
 	textDirective = regexp.MustCompile(`:[a-z][a-z-]+\[([^\[\]\n]+)\](?:\{[^{}\n]*\})?`)
 )
@@ -27,37 +27,73 @@ func isDirective(line string) bool {
 // admonitions converts ":::tip" containers, and the directives that take a line.
 func (n *normalizer) admonitions() {
 	var open []tags.Tag
+	// isLeaf reports a line of two colons, which is a container only if two colons end it.
+	isLeaf := func(t tags.Tag) bool { return n.Source[t.Start+2] != ':' }
 	for _, m := range n.Matches("::", directiveLine) {
 		colons, name := m.Groups[0], m.Groups[1]
 		args := tags.ParseArgs(m.Groups[3])
 		title := cmp.Or(m.Groups[2], strings.TrimSpace(m.Groups[4]), args.Get("title"))
-		t := tags.Tag{Span: m.Span, Kind: tags.Shortcode, Name: name, Text: m.Groups[3], Args: append(args, tags.Arg{Name: "title", Value: title})}
-		switch {
-		case !n.Alone(m.Span):
-		case colons == "::" && name != "" && m.Groups[2]+m.Groups[3] != "":
-			n.component(t)
-		case colons == "::":
+		switch t := (tags.Tag{Span: m.Span, Kind: tags.Shortcode, Name: name, Text: m.Groups[3], Args: append(args, tags.Arg{Name: "title", Value: title})}); {
+		case !n.Alone(m.Span), colons == "::" && m.Groups[4] != "" && m.Groups[2]+m.Groups[3] == "":
 		case name != "" || m.Groups[3] != "":
 			open = append(open, t)
-		case len(open) > 0:
-			t, open = open[len(open)-1], open[:len(open)-1]
-			t.Closing = m.Span
-			if _, mapped := n.mapping(t.Name); n.Dialect.Pandoc {
-				n.div(t)
-			} else if mapped || t.Name == "details" || tabName[t.Name] {
-				n.component(t)
-			} else {
-				n.quote(t, admonitionLabel(t))
+		default:
+			for ; colons != "::" && len(open) > 0 && isLeaf(open[len(open)-1]); open = open[:len(open)-1] {
+				n.leafDirective(open[len(open)-1])
+			}
+			if len(open) > 0 && (colons != "::" || isLeaf(open[len(open)-1])) {
+				t, open = open[len(open)-1], open[:len(open)-1]
+				t.Closing = m.Span
+				n.container(t)
 			}
 		}
 	}
 	for _, t := range open {
-		n.Warn(t.Start, "%s is never closed, so only its label is kept; end it with a line of :::", n.Excerpt(t.Span))
-		n.Block(t.Span, plain.Bold(admonitionLabel(t)))
+		if isLeaf(t) {
+			n.leafDirective(t)
+			continue
+		}
+		label := containerLabel(t)
+		if label != "" {
+			label = plain.Bold(label)
+		}
+		n.needsBuild(t.Span, "is never closed, so it makes no box; end it with a line of :::")
+		n.Block(t.Span, label)
 	}
 }
 
-var containerLine = regexp.MustCompile(`(?m)(?::::+|///+) *$`)
+// leafDirective converts ::name[text]{attributes}. With neither, it is text.
+func (n *normalizer) leafDirective(t tags.Tag) {
+	if strings.ContainsAny(n.Slice(t.Span), "[{") && t.Name != "" {
+		n.component(t)
+	}
+}
+
+// container makes a quote of one that has a label. Others only lay out the page.
+func (n *normalizer) container(t tags.Tag) {
+	switch _, mapped := n.mapping(t.Name); {
+	case n.Dialect.Pandoc:
+		n.div(t)
+	case mapped || tabName[t.Name]:
+		n.component(t)
+	case t.Name == "details" || foldName[t.Name]:
+		n.convert(t, Details)
+	case containerLabel(t) != "" || quoteName[t.Name]:
+		n.quote(t, containerLabel(t))
+	default:
+		n.unframe(t)
+	}
+}
+
+// containerLabel is quoteLabel where the kind may be a class.
+func containerLabel(t tags.Tag) string {
+	if names := classes(t.Text); quoteLabel(t) == "" && len(names) > 0 {
+		t.Name = lastWord(names[0])
+	}
+	return quoteLabel(t)
+}
+
+var containerLine = regexp.MustCompile(`(?m)(?:::+|///+) *$`)
 
 // partTags puts a blank line above the line that closes a container, which would
 // otherwise be one more row of a table, or part of a list or a quote.
@@ -65,7 +101,7 @@ func (n *normalizer) partTags() {
 	if len(n.Cells)+len(n.Lists)+len(n.Quotes) == 0 {
 		return
 	}
-	closings := markdown.SpansOf(n.matchesOfAny(containerLine, ":::", "///"))
+	closings := markdown.SpansOf(n.matchesOfAny(containerLine, "::", "///"))
 	for _, t := range n.allTags() {
 		if t.Paired() && n.Alone(t.Span) && isContainer(t) {
 			closings = append(closings, t.Closing)
@@ -96,10 +132,6 @@ func (n *normalizer) textDirectives() {
 			n.Replace(m.Span, m.Groups[0])
 		}
 	}
-}
-
-func admonitionLabel(t tags.Tag) string {
-	return cmp.Or(t.Args.Get("title"), capitalise(cmp.Or(t.Name, "note")))
 }
 
 var callout = regexp.MustCompile(`\[!([A-Za-z][\w-]*)(?:\|[^\]\n]*)?\][+-]?(.*)`)

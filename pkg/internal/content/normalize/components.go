@@ -93,10 +93,14 @@ func (n *normalizer) convert(t tags.Tag, kind Kind) {
 var (
 	imageName = regexp.MustCompile(`im(?:g|age)|fig(?:ure|$)|picture|photo|screenshot`)
 	quoteName = tags.Names("admonition aside callout blockquote quote")
+	// boxName is of the tags that are admonitions when they have a kind or a title.
+	boxName = tags.Names("alert box hint message notice")
 	// codeName is of the tags whose content is code when they name a language.
 	codeName = tags.Names("code prism tab")
-	foldName = tags.Names("accordion collapse expand spoiler")
-	tabName  = tags.Names("tabs tabitem tab tabpane steps code-group codegroup")
+	// scriptName is of the tags whose content is not for reading.
+	scriptName = tags.Names("chart css echarts js plotly script style")
+	foldName   = tags.Names("accordion collapse expand spoiler")
+	tabName    = tags.Names("tabs tabitem tab tabpane steps code-group codegroup")
 )
 
 // guessKind recognises the generators' own components, and those whose name and
@@ -120,6 +124,8 @@ func guessKind(t tags.Tag) Kind {
 		return Quote
 	case !t.Paired():
 		return ""
+	case (boxName[name] || admonitionKinds[name]) && quoteLabel(t) != "":
+		return Quote
 	case name == "highlight" && t.Kind == tags.Shortcode, name == "codeblock", name == "mermaid",
 		codeName[name] && t.Args.Get("lang", "language", "codelang") != "" && t.Args.Get("text") != "true":
 		return Code
@@ -153,6 +159,11 @@ func (n *normalizer) unmapped(t tags.Tag) {
 	case t.Paired() && t.Args.Get("href") != "" && n.isPhrase(t.Inner()), !t.Paired() && url != "" && text != "":
 		outcome = "it becomes a link"
 		n.linkComponent(t)
+	case !t.Paired() && isImage(source(t)):
+		outcome = "only its image is kept"
+		n.imageComponent(t)
+	case scriptName[strings.ToLower(t.Name)]:
+		n.Remove(n.Whole(t))
 	case t.Paired(), t.Args.Get("content", "text") != "":
 		outcome = "only its text is kept"
 		n.keepText(t)

@@ -2,6 +2,7 @@ package normalize
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -63,15 +64,22 @@ func (n *normalizer) snippets() (found []inclusion) {
 	return found
 }
 
-// includeTags finds Quarto's {{< include >}} and Jekyll's {% include_relative %}.
+// includeTags finds Quarto's {{< include >}}, and Liquid's where it takes no
+// arguments and names a text. Any other is a component.
 func (n *normalizer) includeTags() (found []inclusion) {
-	if !n.Dialect.Pandoc && !n.Dialect.Kramdown || !strings.Contains(n.Source, "include") {
+	if n.Dialect.PlatformTags || !strings.Contains(n.Source, "include") {
 		return nil
 	}
 	for _, t := range tags.Templates(n.Source, n.Dialect.Templates, n.Code) {
-		_, mapped := n.mapping(t.Name)
-		if !mapped && len(t.Args) == 1 && (t.Kind == tags.Shortcode && t.Name == "include" || t.Name == "include_relative") {
-			found = append(found, inclusion{t.Span, []string{t.Args.At(0)}})
+		ref := t.Args.At(0)
+		switch _, mapped := n.mapping(strings.TrimSuffix(path.Base(ref), path.Ext(ref))); {
+		case mapped || len(t.Args) != 1:
+		case t.Name == "include" && t.Kind == tags.Shortcode && n.Dialect.Pandoc, t.Name == "include_relative":
+			found = append(found, inclusion{t.Span, []string{ref}})
+		case t.Name == "include" && t.Kind == tags.Statement && !n.Code.Has(t.Start) && (extension(ref) == ".md" || extension(ref) == ".markdown"):
+			if _, problem := n.Site.File("/_includes/" + ref); problem == nil {
+				found = append(found, inclusion{t.Span, []string{"/_includes/" + ref}})
+			}
 		}
 	}
 	return found

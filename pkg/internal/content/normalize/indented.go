@@ -61,6 +61,9 @@ func (n *normalizer) indentedBlocks() {
 	for _, m := range n.matchesOfAny(indentedHead, "!!!", "???", "===") {
 		mark, kind, title := m.Groups[0][0], m.Groups[1], m.Groups[3]
 		isTab, titled := mark == '=', strings.HasSuffix(strings.TrimSpace(n.Slice(m.Span)), `"`)
+		if quoted, rest, ok := strings.Cut(title, `" "`); ok && kind == "" && !isTab {
+			kind, title = quoted, rest
+		}
 		if m.Start < n.Covered || !n.Alone(m.Span) || n.OneLine(m.Start) || isTab && (kind != "" || title == "") || !isTab && kind == "" {
 			continue
 		}

@@ -129,3 +129,19 @@ func (n *normalizer) inlineNotes() {
 }
 
 var sentence = regexp.MustCompile(`\pL{2},? \pL{2}`)
+
+var boldPair = regexp.MustCompile(`\*\*[^\s*](?:[^*]*[^\s*\\])?\*\*`)
+
+// tightBold converts the bold that CommonMark refuses for punctuation beside its
+// marks, as in **注意：**热. Older parsers have no such rule.
+func (n *normalizer) tightBold() {
+	if d := n.Dialect; !d.Kramdown && !d.MkDocs && !d.Pandoc {
+		return
+	}
+	for _, m := range n.Matches("**", boldPair) {
+		if n.isText(m.Start) && n.isText(m.End-1) {
+			n.Replace(span{Start: m.Start, End: m.Start + len("**")}, "<strong>")
+			n.Replace(span{Start: m.End - len("**"), End: m.End}, "</strong>")
+		}
+	}
+}

@@ -93,7 +93,7 @@ func (n *normalizer) expand() {
 // those that it can hold.
 func (n *normalizer) extensions() {
 	n.RunTogether(
-		n.admonitions, n.slashBlocks, n.textDirectives, n.pluginSpans, n.wikiLinks, n.obsidianMarks, n.critic, n.marks, n.keys,
+		n.admonitions, n.slashBlocks, n.textDirectives, n.pluginSpans, n.wikiLinks, n.obsidianMarks, n.critic, n.marks, n.tightBold, n.keys,
 		n.materialMarks, n.hiddenText, n.kramdownLines, n.pandocLines, n.contentsMarkers, n.attributeLists, n.citations, n.inlineNotes,
 	)
 	n.Run(n.contentsHeadings)

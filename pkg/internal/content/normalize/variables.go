@@ -115,6 +115,8 @@ func (n *normalizer) assign(text string) {
 	}
 }
 
+var shownAtOnce = regexp.MustCompile(`^\s*(?:<div[^<>]*>\s*)?\{\{-? *([\w-]+) *(?:\| *markdownify *)?-?\}\}`)
+
 var capturedAddress = regexp.MustCompile(`^(?:\{\{[^{}]*\}\}|[\w:/.%~-])+$`)
 
 // capture records an address as a variable. Other text stays where it is written,
@@ -125,6 +127,11 @@ func (n *normalizer) capture(t tags.Tag) {
 			n.variables[t.Text] = value
 		}
 		n.Remove(n.Whole(t))
+		return
+	}
+	if m := shownAtOnce.FindStringSubmatch(n.Source[t.Closing.End:min(t.Closing.End+200, len(n.Source))]); m != nil && m[1] == t.Text {
+		n.variables[t.Text] = ""
+		n.unwrap(t)
 		return
 	}
 	n.needsBuild(t.Span, "has its text shown here, not where the site puts it; write it where it belongs")
