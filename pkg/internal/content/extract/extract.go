@@ -1,16 +1,23 @@
-// Package extract makes Markdown of an article's rendered page. It makes no
-// request, and knows no generator and no platform.
+// Package extract makes plain Markdown, which package plain defines, of an
+// article's rendered page. It makes no request, and knows no platform.
+//
+// It finds the article's element by the words of its source, rewrites what themes
+// and highlighters have made there into a few simple elements, and writes those.
+// Nothing that varies between builds, such as an id, reaches the result.
 package extract
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
+	"net/url"
+	"slices"
+	"strings"
 
-	htmltomarkdown "github.com/JohannesKaufmann/html-to-markdown/v2"
-	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
+
+	"github.com/org/omni-publish/pkg/internal/content/markdown"
 )
 
 // An Input is a page, and what is known of the article on it.
@@ -33,32 +40,122 @@ type Result struct {
 	Warnings []string
 }
 
+const (
+	maxPage = 16 << 20
+	maxTags = 500_000
+	// maxDepth keeps the time linear, since a step may read what each element holds.
+	maxDepth = 128
+)
+
+// An article is a page on its way to being a Result.
+type article struct {
+	page *html.Node
+	// body is the article's element, once that is found.
+	body *html.Node
+	// url is the page's address, and base the one that its references start from.
+	url, base *url.URL
+	title     string
+	source    source
+	shares    map[*html.Node]share
+	// ids has the element with each id, and headings the heading that it stands for.
+	ids, headings map[string]*html.Node
+	warnings      []string
+}
+
 // Article returns the body of the article on a page.
 func Article(in Input) (Result, error) {
-	page, err := html.Parse(bytes.NewReader(in.Page))
+	a, err := read(in)
 	if err != nil {
-		return Result{}, fmt.Errorf("the page cannot be read: %w", err)
+		return Result{}, err
 	}
-	selectors := []string{"article", "main"}
-	if in.Selector != "" {
-		selectors = []string{in.Selector}
+	if a.body, err = a.find(in.Selector); err != nil {
+		return Result{}, err
 	}
-	for _, selector := range selectors {
-		if err := CheckSelector(selector); err != nil {
-			return Result{}, err
-		}
-		if element := cascadia.Query(page, cascadia.MustCompile(selector)); element != nil {
-			text, err := htmltomarkdown.ConvertNode(element, converter.WithDomain(in.URL))
-			return Result{Markdown: string(text) + "\n"}, err
-		}
+
+	// These steps read parts that are hidden, or that look like furniture.
+
+	appendAll(a.body, a.takeNotes())
+	a.formulas()
+	a.tabs()
+	a.listings()
+	a.players()
+	a.lazyImages()
+
+	a.dropFurniture()
+	a.dropEdges()
+	a.admonitions()
+	a.media()
+	a.links()
+
+	if tooDeep(a.body, markdown.MaxNesting-1, nests) {
+		return Result{}, fmt.Errorf("the article's lists and quotes nest more than %d deep; flatten them", markdown.MaxNesting-1)
 	}
-	return Result{}, errors.New("the article's element was not found on the page; name it with content-selector")
+	text := a.write(a.body)
+	if text == "" {
+		return Result{}, errors.New("the article's element is empty, as it is when a script fills it in; name the right one with content-selector, or use body: source")
+	}
+	return Result{Markdown: text + "\n", Warnings: a.warnings}, nil
+}
+
+func read(in Input) (*article, error) {
+	address, err := url.Parse(in.URL)
+	if err != nil || address.Host == "" {
+		return nil, fmt.Errorf("the page's address, %q, is not absolute; set site-url", in.URL)
+	}
+	page, err := parse(in.Page)
+	if err != nil {
+		return nil, fmt.Errorf("the page %w; use body: source for this article", err)
+	}
+	a := &article{page: page, url: address, base: address, title: in.Title, source: readSource(in.Source, in.Title), ids: map[string]*html.Node{}}
+	if base, err := address.Parse(strings.TrimSpace(attr(first(page, baseElement), "href"))); err == nil {
+		a.base = base
+	}
+	for _, n := range slices.Backward(all(page, named)) {
+		a.ids[attr(n, "id", "name")] = n
+	}
+	a.headings = headingsByID(page)
+	revealAddresses(page)
+	return a, nil
+}
+
+var (
+	baseElement = css("base[href]")
+	named       = css("[id], a[name]")
+	nests       = css("ul, ol, blockquote")
+)
+
+func parse(text []byte) (*html.Node, error) {
+	switch {
+	case len(text) > maxPage:
+		return nil, fmt.Errorf("is larger than %d MiB", maxPage>>20)
+	case bytes.Count(text, []byte("<")) > maxTags:
+		return nil, fmt.Errorf("has more than %d tags", maxTags)
+	}
+	// Without scripts, what a noscript element holds is read as elements.
+	page, err := html.ParseWithOptions(bytes.NewReader(bytes.ToValidUTF8(text, []byte("\uFFFD"))), html.ParseOptionEnableScripting(false))
+	if err != nil || tooDeep(page, maxDepth, isElement) { // Depth is the parser's only complaint too.
+		return nil, fmt.Errorf("has elements nested more than %d deep", maxDepth)
+	}
+	return page, nil
 }
 
 // CheckSelector says why selector cannot be a content-selector, if it cannot.
 func CheckSelector(selector string) error {
-	if _, err := cascadia.Compile(selector); err != nil {
-		return fmt.Errorf("%q is not a CSS selector (%w); write one such as \"article .content\"", selector, err)
+	_, err := compile(selector)
+	return err
+}
+
+func compile(selector string) (matcher, error) {
+	compiled, err := cascadia.Compile(selector)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a CSS selector (%w); write one such as \"article .content\"", selector, err)
 	}
-	return nil
+	return compiled.Match, nil
+}
+
+// warn notes a loss, once however often it happens.
+func (a *article) warn(message string) {
+	if !slices.Contains(a.warnings, message) {
+		a.warnings = append(a.warnings, message)
+	}
 }
