@@ -8,14 +8,11 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
@@ -41,7 +38,7 @@ type Meta struct {
 	// DraftReason says what makes it a draft, such as "published: false".
 	DraftReason string
 	OptOut      bool
-	// Tags are as the author wrote them, or the categories if there are none.
+	// Tags are the categories if there are none.
 	Tags, Categories                         []string
 	Cover, Canonical, Slug, Series, Language string
 	// PublishedURLs is our key, where it has the form of a map.
@@ -70,6 +67,8 @@ type Context struct {
 	Keys map[string]string
 	// Location is that of dates without a zone. nil means UTC.
 	Location *time.Location
+	// MonthFirst says that the generator reads 01/02/2024 as a day in January.
+	MonthFirst bool
 	// NameDate is the date in the file's name, if it has one.
 	NameDate time.Time
 	// Inherited are values that the site gives to this file, the most specific
@@ -80,6 +79,15 @@ type Context struct {
 // A File is what Parse makes of an article.
 type File struct {
 	Meta
+	// Written is Meta's wording before it was made plain text. Generators make
+	// addresses from it, and revisions are made from it, so that a change in how
+	// text is made plain edits no post.
+	Written Wording
+	// Unfenced is set if the front matter has no opening line, as Hexo and Pelican
+	// allow. It is the error that this is for any other generator.
+	Unfenced *post.Problem
+	// NewlyRead reports front matter that the version with ledger format 1 could not read.
+	NewlyRead bool
 	// Front is the front matter with what it inherits, for the keys that mean
 	// something to one generator only. It is nil if the file is unreadable.
 	Front *tree.Node
@@ -103,6 +111,7 @@ func Parse(file []byte, c Context) File {
 	}
 	c.Location = cmp.Or(c.Location, time.UTC)
 	r := newReader(d.root, c)
+	r.Unfenced, r.NewlyRead = d.unfenced, d.irregular
 	r.BodyHash = bodyHash(d.body())
 	r.Digest = d.digest(r.BodyHash)
 	r.Heading = leadingHeading(d.body())
@@ -189,198 +198,6 @@ func appendNode(data []byte, n *tree.Node) []byte {
 		data = appendNode(data, child)
 	}
 	return data
-}
-
-const bom = "\ufeff"
-
-// A document is a file cut into front matter and body.
-type document struct {
-	file []byte
-	// format is "" when there is no front matter.
-	format tree.Format
-	// start and end bound the front matter, without its fences.
-	start, end, bodyStart int
-	root                  *tree.Node
-}
-
-func (d *document) front() []byte { return d.file[d.start:d.end] }
-func (d *document) body() []byte  { return d.file[d.bodyStart:] }
-
-func (d *document) line(offset int) int {
-	return bytes.Count(d.file[:offset], []byte("\n")) + 1
-}
-
-// eol returns the line end that the file begins with.
-func (d *document) eol() string {
-	if i := bytes.IndexByte(d.file, '\n'); i > 0 && d.file[i-1] == '\r' {
-		return "\r\n"
-	}
-	return "\n"
-}
-
-func open(file []byte) (*document, *post.Problem) {
-	d := &document{file: file, root: &tree.Node{Kind: tree.Map}}
-	if problem := d.checkText(); problem != nil {
-		return nil, problem
-	}
-	if problem := d.split(); problem != nil {
-		return nil, problem
-	}
-	if d.format == "" {
-		return d, d.checkNoStrayKeys()
-	}
-	return d, d.parse()
-}
-
-func (d *document) checkText() *post.Problem {
-	if len(d.file) > MaxSize {
-		return errorAt(1, "the file is larger than the limit of %d MiB; split it, or move embedded data into files of their own", MaxSize>>20)
-	}
-	if !utf8.Valid(d.file) || bytes.IndexByte(d.file, 0) >= 0 {
-		at := bytes.IndexFunc(d.file, func(r rune) bool { return r == utf8.RuneError || r == 0 })
-		return errorAt(d.line(at), "the file is not UTF-8 text (it may be UTF-16 or a Windows code page); save it with the encoding UTF-8")
-	}
-	if bytes.IndexByte(d.file, '\n') < 0 && bytes.IndexByte(d.file, '\r') >= 0 {
-		return errorAt(1, "the file's lines end with CR alone; save it with LF or CRLF line ends")
-	}
-	return nil
-}
-
-// fences are the lines that open front matter. Those that name a language are
-// gray-matter's, which JavaScript generators use.
-var fences = map[string]tree.Format{
-	"---": tree.YAML, "+++": tree.TOML, "---yaml": tree.YAML, "---toml": tree.TOML, "---json": tree.JSON,
-}
-
-var jsonOpening = regexp.MustCompile(`^\{\s*("[^"\n]*"\s*:|\})`)
-
-func (d *document) split() *post.Problem {
-	text := bytes.TrimPrefix(d.file, []byte(bom))
-	d.bodyStart = len(d.file) - len(text)
-	text = bytes.TrimLeft(text, " \t\r\n")
-	at := len(d.file) - len(text)
-	if jsonOpening.Match(text) {
-		d.splitJSON(at)
-		return nil
-	}
-	first, rest, _ := bytes.Cut(text, []byte("\n"))
-	fence := string(bytes.TrimSpace(first))
-	if fence == "---js" || fence == "---javascript" || fence == "---node" {
-		return errorAt(d.line(at), "the front matter is JavaScript, which is not run; write it as YAML")
-	}
-	if d.format = fences[fence]; d.format == "" {
-		return nil
-	}
-	d.start = len(d.file) - len(rest)
-	d.end = d.start
-	for line := range bytes.Lines(rest) {
-		if closing := bytes.TrimRight(line, " \t\r\n"); string(closing) == fence[:3] || d.format == tree.YAML && string(closing) == "..." {
-			d.bodyStart = d.end + len(line)
-			return nil
-		}
-		d.end += len(line)
-	}
-	return errorAt(d.line(at), "the front matter that begins here is never closed; end it with a line that holds only %s", fence[:3])
-}
-
-// splitJSON takes the object at start as front matter. If it is broken, the
-// rest of the file is taken, so that parsing reports the fault.
-func (d *document) splitJSON(start int) {
-	d.format, d.start, d.end = tree.JSON, start, min(len(d.file), start+MaxFrontMatter+1)
-	decoder := json.NewDecoder(bytes.NewReader(d.front()))
-	if decoder.Decode(new(json.RawMessage)) == nil {
-		d.end = start + int(decoder.InputOffset())
-	}
-	d.bodyStart = d.end
-	if rest, _, found := bytes.Cut(d.body(), []byte("\n")); found && len(bytes.TrimSpace(rest)) == 0 {
-		d.bodyStart += len(rest) + 1
-	}
-}
-
-var syntaxAdvice = map[tree.Format]string{
-	tree.YAML: `indent with spaces, and put a value that holds ": " or quotation marks inside single quotes`,
-	tree.TOML: `write each line as key = "value"`,
-	tree.JSON: "check the commas and quotation marks",
-}
-
-// slips are the causes of a syntax error that are hard to see.
-var slips = []struct {
-	line   *regexp.Regexp
-	advice string
-}{
-	{regexp.MustCompile(`^(<{7}|={7}|>{7})`), "finish the merge that left these conflict markers"},
-	{regexp.MustCompile(`^[\w\s"-]*[:=]? *\x{a0}`), "replace the no-break space on this line with an ordinary one"},
-	{regexp.MustCompile(`^[\w\s"-]*[:=]?[\s[]*[“”‘’]`), "replace the curly quotation marks with straight ones"},
-	{regexp.MustCompile(`^\s*\w+(:[^\s/]|：)`), "write a plain colon after the key, and then a space"},
-}
-
-// diagnose says which line of the front matter to mend, and how. A parser may
-// notice a slip only on the next line.
-func (d *document) diagnose(noticed int) (line int, advice string) {
-	lines := bytes.SplitN(d.front(), []byte("\n"), noticed+1)
-	for line := min(noticed, len(lines)); line >= max(1, noticed-1); line-- {
-		for _, slip := range slips {
-			if slip.line.Match(lines[line-1]) {
-				return line, slip.advice
-			}
-		}
-	}
-	return noticed, syntaxAdvice[d.format]
-}
-
-func (d *document) parse() *post.Problem {
-	first := d.line(d.start)
-	if len(d.front()) > MaxFrontMatter {
-		return errorAt(first, "the front matter is larger than the limit of %d KiB; move data out of it", MaxFrontMatter>>10)
-	}
-	root, err := tree.Parse(d.format, d.front())
-	if syntax, ok := errors.AsType[*tree.SyntaxError](err); ok {
-		if syntax.PastLimit() {
-			return errorAt(first+syntax.Line-1, "the front matter is past a limit: %v; move data out of it", syntax.Err)
-		}
-		line, advice := d.diagnose(syntax.Line)
-		return errorAt(first+line-1, "the front matter is not valid %s: %v; %s", d.format, syntax.Err, advice)
-	}
-	if root.Kind != tree.Map {
-		return errorAt(first, `the front matter is not a set of keys and values; write each line as "key: value", with a space after the colon`)
-	}
-	if shiftAndCount(root, first-1) > maxKeys {
-		return errorAt(first, "the front matter has more than the limit of %d keys; move data out of it", maxKeys)
-	}
-	d.root = root
-	return nil
-}
-
-// shiftAndCount turns lines of the front matter into lines of the file, and counts its keys.
-func shiftAndCount(n *tree.Node, linesAbove int) (keys int) {
-	n.Line += linesAbove
-	for _, child := range n.Children {
-		keys += shiftAndCount(child, linesAbove)
-	}
-	return keys + len(n.Fields())
-}
-
-var strayKey = regexp.MustCompile(`(?i)^\W{0,8}?(title\s*[:=]|omni.?publish"?\s*[:=]|(draft|publish|published|status)"?\s*[:=]\W*(true|false|yes|no|draft)\W*$)`)
-
-var exportedKeys = regexp.MustCompile(`^export const (meta|metadata|frontmatter)\b`)
-
-// checkNoStrayKeys refuses front matter that has lost its opening fence or has
-// something above it. Taken for prose, it would publish a draft.
-func (d *document) checkNoStrayKeys() *post.Problem {
-	const linesChecked = 30
-	number := 0
-	for line := range bytes.Lines(d.body()) {
-		if number++; number > linesChecked || bytes.HasPrefix(line, []byte("```")) || bytes.HasPrefix(line, []byte("~~~")) {
-			break
-		}
-		if exportedKeys.Match(line) {
-			return errorAt(number, "the title and other keys are exported as JavaScript, which is not run; write them as YAML front matter")
-		}
-		if !bytes.ContainsAny(line[:1], "#*->| \t`") && strayKey.Match(line) {
-			return errorAt(number, "this looks like front matter, but the file does not begin with a line that holds only --- (or +++ for TOML); put that line first, and another after the keys")
-		}
-	}
-	return nil
 }
 
 var (

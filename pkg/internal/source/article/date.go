@@ -21,10 +21,15 @@ var scheduleKeys = []string{
 // Eleventy takes these from the file system or from git.
 var computedDates = []string{"created", "lastmodified", "gitcreated", "gitlastmodified"}
 
+// renderedDate is one that Quarto or R works out when the page is rendered.
+var renderedDate = regexp.MustCompile("^(today|now|`\\{?r\\}? .*`)$")
+
 func (r *reader) readDate() {
 	r.Dated, r.Lines.Date = r.NameDate, 1
 	values := slices.DeleteFunc(r.values("date"), func(n *tree.Node) bool {
-		return tree.Fold(n.Key) == "published" && !isDate(n) || slices.Contains(computedDates, tree.Fold(n.String()))
+		rendered := renderedDate.MatchString(n.String())
+		r.NewlyRead = r.NewlyRead || rendered
+		return rendered || tree.Fold(n.Key) == "published" && !isDate(n) || slices.Contains(computedDates, tree.Fold(n.String()))
 	})
 	if len(values) > 0 {
 		r.Dated, r.DateKey, r.Lines.Date = r.date(values[0]), values[0].Key, values[0].Line
@@ -39,8 +44,14 @@ func (r *reader) readDate() {
 	}
 }
 
+var numberedDay = regexp.MustCompile(`^(\d\d?)[-/](\d\d?)[-/](\d{4})$`)
+
 func (r *reader) date(n *tree.Node) time.Time {
 	date, err := ParseDate(within(n, "created"), r.Location) // MkDocs keeps several dates in a map.
+	if day := numberedDay.FindStringSubmatch(n.String()); day != nil && err != nil && r.MonthFirst {
+		date, err = ParseDate(day[3]+"-"+day[1]+"-"+day[2], r.Location)
+		r.NewlyRead = true
+	}
 	switch {
 	case err == nil:
 		return date

@@ -1,12 +1,12 @@
 package article
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
@@ -130,9 +130,10 @@ func (r *reader) report(problem post.Problem) {
 }
 
 func (r *reader) readFields() {
-	r.Title, r.Lines.Title = r.text("title", prose)
+	r.Written.Title, r.Lines.Title = r.text("title", prose)
 	r.Subtitle, r.Lines.Subtitle = r.text("subtitle", prose)
-	r.Description, r.Lines.Description = r.text("description", setting(prose))
+	r.Written.Description, r.Lines.Description = r.text("description", setting(prose))
+	r.Title, r.Subtitle, r.Description = plainText(r.Written.Title), plainText(r.Subtitle), plainText(r.Written.Description)
 	r.Cover, r.Lines.Cover = r.text("cover", setting(image))
 	r.Canonical, r.Lines.Canonical = r.text("canonical", setting(named))
 	r.Slug, r.Lines.Slug = r.text("slug", (*tree.Node).String)
@@ -141,19 +142,43 @@ func (r *reader) readFields() {
 	if titles := r.values("title"); r.Title == "" && len(titles) > 0 {
 		r.fail(titles[0], "%s is a list or a map, not text; put it in quotation marks", titles[0].Key)
 	}
+	r.readTags()
+}
 
-	categories := r.values("categories")
-	for _, value := range categories {
-		r.Categories = append(r.Categories, words(value, !strings.EqualFold(value.Key, "category"))...)
-	}
-	r.Categories = distinct(r.Categories)
-	r.Tags, r.Lines.Tags = r.Categories, 1
+func (r *reader) readTags() {
+	values := r.values("categories")
+	r.Categories, r.Lines.Tags = labels(values, named), 1
 	if tags := r.values("tags"); len(tags) > 0 {
-		r.Tags, r.Lines.Tags = words(tags[0], !strings.EqualFold(tags[0].Key, "tag")), tags[0].Line
-	} else if len(categories) > 0 {
-		r.Lines.Tags = categories[0].Line
+		values = tags[:1]
+	}
+	r.Written.Tags, r.Tags = labels(values, named), labels(values, label)
+	for _, value := range slices.Backward(values) {
+		r.Lines.Tags = value.Line
+		if slices.ContainsFunc(value.Items(), func(item *tree.Node) bool { return !item.Empty() && label(item) == "" }) {
+			r.warn(value, "some of %s cannot be read, and are left out; write each as text, or give it a name key", value.Key)
+		}
 	}
 }
+
+// labels reads the values of keys for tags or categories.
+func labels(values []*tree.Node, read func(*tree.Node) string) (list []string) {
+	for _, value := range values {
+		isOne := strings.EqualFold(value.Key, "tag") || strings.EqualFold(value.Key, "category")
+		list = append(list, words(value, !isOne, read)...)
+	}
+	return distinct(list)
+}
+
+// label returns a tag as plain text. A CMS wraps each in a map, as in "- tag: go".
+func label(n *tree.Node) string {
+	text := cmp.Or(named(n), within(n, "tag", "category", "value", "text", "slug"))
+	if fields := n.Fields(); text == "" && len(fields) == 1 && isWrapper.MatchString(fields[0].Key) {
+		text = named(fields[0])
+	}
+	return plainText(text)
+}
+
+var isWrapper = regexp.MustCompile(`(?i)tag|categor|name|title|topic|keyword|term|item`)
 
 // text returns the first text that read finds among a field's values.
 func (r *reader) text(field string, read func(*tree.Node) string) (text string, line int) {
@@ -176,11 +201,7 @@ func setting(read func(*tree.Node) string) func(*tree.Node) string {
 }
 
 // prose returns text on one line.
-func prose(n *tree.Node) string {
-	return strings.Join(strings.FieldsFunc(n.String(), func(r rune) bool {
-		return r == ' ' || unicode.IsControl(r)
-	}), " ")
-}
+func prose(n *tree.Node) string { return oneLine(n.String()) }
 
 // within finds text in a scalar, a list's first item, or one of a map's keys.
 func within(n *tree.Node, keys ...string) string {
@@ -209,12 +230,12 @@ func image(n *tree.Node) string {
 }
 
 // words reads a list, or text that is separated by commas or else by spaces.
-func words(n *tree.Node, bySpace bool) []string {
+func words(n *tree.Node, bySpace bool, read func(*tree.Node) string) []string {
 	var list []string
-	switch text := n.String(); {
+	switch text := read(n); {
 	case n.Kind != tree.Scalar:
 		for _, item := range n.Items() {
-			list = append(list, strings.Split(named(item), ",")...)
+			list = append(list, strings.Split(read(item), ",")...)
 		}
 	case strings.ContainsAny(text, ",;，、") || !bySpace:
 		list = strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",;，、", r) })

@@ -179,7 +179,7 @@ func (r *reader) names(n *tree.Node) []string {
 		r.fail(n, "%s must be a list of names, such as [%s]", tree.Fold(n.Key), strings.Join(r.Platforms.OneOfEach(), ", "))
 	}
 	names := []string{}
-	for _, name := range words(n, true) {
+	for _, name := range words(n, true, named) {
 		names = append(names, r.accountName(name))
 	}
 	return names
@@ -238,7 +238,7 @@ func (r *reader) readOverrideField(o *Override, n *tree.Node) {
 			r.fail(n, "%s cannot be switched off here; write \"announce: false\" directly under %s, or false for the account", n.Key, optionsKey)
 		}
 	case key == "tags":
-		o.Tags = append([]string{}, words(n, true)...)
+		o.Tags = append([]string{}, words(n, true, named)...)
 	default:
 		r.unknown(n, "field for an account", n.Key, overrideNames)
 	}

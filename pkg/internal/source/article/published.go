@@ -264,6 +264,9 @@ func (d *document) withFences(zola bool) *document {
 }
 
 func (d *document) put(path []string, fields []*tree.Node) ([]byte, error) {
+	if d.format == headers {
+		return d.putHeader(path, fields)
+	}
 	front := d.front()
 	for _, field := range fields {
 		var err error

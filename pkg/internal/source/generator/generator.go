@@ -114,11 +114,13 @@ var (
 	}}
 	// lastGenerators give way to a platform's layout in the same folder.
 	lastGenerators = []conventions{{
-		Generator: Hexo, packages: []string{"hexo"}, content: usualContent, static: usualStatic,
+		Generator: Hexo, packages: []string{"hexo"}, configure: newHexo, top: set("source"), static: usualStatic,
 	}, {
-		Generator: MkDocs, markers: []string{"mkdocs.yml"}, content: usualContent, static: usualStatic,
+		Generator: MkDocs, markers: fileNames([]string{"mkdocs"}, ".yml", ".yaml"), configure: newMkDocs, dataFiles: mkdocsDataFiles,
+		top: set("docs"), content: usualContent,
 	}, {
-		Generator: Quarto, markers: []string{"_quarto.yml"}, content: usualContent, static: usualStatic,
+		Generator: Quarto, markers: fileNames([]string{"_quarto"}, ".yml", ".yaml"), configure: newQuarto, dataFiles: quartoDataFiles,
+		content: usualContent,
 	}, {
 		Generator: Other, content: usualContent, static: usualStatic,
 		markers:  append(scripts("nuxt.config", "svelte.config", "gridsome.config"), ".vitepress", ".vuepress", "pelicanconf.py", "bridgetown.config.yml"),

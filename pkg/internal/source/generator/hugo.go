@@ -140,6 +140,16 @@ func (h *hugo) language(p *Place) string {
 	return strings.ToLower(cmp.Or(p.suffix, h.languageOf[p.contentDir], h.defaultLanguage))
 }
 
+// translate returns the place that p would have among a language's own content.
+func (h *hugo) translate(p *Place, language string) *Place {
+	for _, dir := range p.content {
+		if cmp.Or(h.languageOf[dir], h.defaultLanguage) == language {
+			return p.locate(path.Join(dir, p.rest))
+		}
+	}
+	return p
+}
+
 // defaults returns the cascades that reach the page, which may hold it back.
 func (h *hugo) defaults(p *Page) (values []*tree.Node) {
 	cascades := slices.Clone(h.get("cascade").Items())
@@ -170,7 +180,11 @@ func (h *hugo) adjust(p *Page) {
 	}
 	render := cmp.Or(p.Front.Get("build", "render"), p.Front.Get("_build", "render"))
 	list := cmp.Or(p.Front.Get("build", "list"), p.Front.Get("_build", "list"))
-	matches := func(ignored *regexp.Regexp) bool { return ignored.MatchString("/" + p.path) }
+	file := "/" + p.path
+	if listing.IsKnittable(file) {
+		file = withExtension(file, ".html") // Hugo is told to ignore it, and builds what it is knitted to.
+	}
+	matches := func(ignored *regexp.Regexp) bool { return ignored.MatchString(file) }
 	p.draftIf(render.False() || render.String() == "never" || render.String() == "link", "Hugo does not render it")
 	p.draftIf(list.False() || list.String() == "never", "Hugo does not list it")
 	p.draftIf(slices.ContainsFunc(h.ignored, matches), "Hugo's ignoreFiles leaves it out")
@@ -232,6 +246,9 @@ func (h *hugo) route(p *Page) (route string, err error) {
 		}
 		// Hugo unescapes an expanded pattern as a query, where "+" is a space.
 		route = spacedHyphen.ReplaceAllString(strings.TrimRight(strings.ReplaceAll(route, "+", " "), " /"), "-")
+		if strings.Contains(route, "%") {
+			route = eachPart(unescape(route), h.slugify)
+		}
 	}
 	route = h.prefix(p) + strings.Trim(route, "/")
 	if ugly := h.setting(p, "uglyURLs"); (ugly.True() || ugly.Get(section).True()) && !p.isSection() {
@@ -283,9 +300,9 @@ func (h *hugo) tokenValue(p *Page, t string) (string, error) {
 	case ":section":
 		return p.section(), nil
 	case ":title":
-		return p.Title, nil
+		return p.Written.Title, nil
 	case ":slug":
-		return cmp.Or(h.slug(p), p.Title), nil
+		return cmp.Or(h.slug(p), p.Written.Title), nil
 	case ":filename", ":contentbasename":
 		return p.fullName, nil
 	case ":slugorfilename", ":slugorcontentbasename":
@@ -321,7 +338,12 @@ func (*hugo) sections(p *Page) []string {
 	return p.dirs[:depth]
 }
 
-var spacedHyphen = regexp.MustCompile(` *- *| +`)
+var (
+	spacedHyphen = regexp.MustCompile(` *- *| +`)
+	wideSpace    = regexp.MustCompile(`[\s\pZ]`)
+	// hugoKeeps matches what stays in a path. Of numbers that is only the digits.
+	hugoKeeps = regexp.MustCompile(`%[[:xdigit:]]{2}|[\pL\pM\p{Nd} ._#+~@\\-]+`)
+)
 
 func (h *hugo) slugify(name string) string {
 	if h.dropAccents {
@@ -330,7 +352,8 @@ func (h *hugo) slugify(name string) string {
 	if !h.keepCase {
 		name = strings.ToLower(name)
 	}
-	if name = strings.TrimSpace(only(name, ` -._#+~@`)); !strings.Contains(name, " ") {
+	name = strings.Join(hugoKeeps.FindAllString(wideSpace.ReplaceAllString(name, " "), -1), "")
+	if name = strings.TrimSpace(name); !strings.Contains(name, " ") {
 		return name
 	}
 	return spacedHyphen.ReplaceAllString(name, "-")

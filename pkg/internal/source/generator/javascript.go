@@ -160,7 +160,12 @@ func (e *eleventy) adjust(p *Page) {
 	p.draftIf(p.Front.Get("eleventyExcludeFromCollections").True(), "eleventyExcludeFromCollections: true")
 	p.draftIf(listing.Within(p.path, e.ignored...), ".eleventyignore leaves it out")
 	// These tags only put a page in the blog's collection.
-	p.Tags = slices.DeleteFunc(slices.Clone(p.Tags), func(tag string) bool { return tag == "post" || tag == "posts" })
+	isCollection := func(tag string) bool { return tag == "post" || tag == "posts" }
+	p.Tags, p.Written.Tags = slices.DeleteFunc(p.Tags, isCollection), slices.DeleteFunc(p.Written.Tags, isCollection)
+	// Eleventy takes the date off first, and then names an index after its folder.
+	if p.name == "index" && len(p.folders) > 0 {
+		p.name = undated(p.folders[len(p.folders)-1])
+	}
 }
 
 // permalink returns the template for p's address, if any, unless code sets it.
@@ -228,10 +233,15 @@ func (*eleventy) render(p *Page, template string) (string, error) {
 }
 
 func filePathStem(p *Page) string {
-	if listing.Stem(p.path) == "index" {
-		return "/" + path.Dir(p.rest) + "/index"
+	return path.Join("/", path.Dir(p.rest), undated(p.stem))
+}
+
+// undated returns a name less the date that begins it.
+func undated(name string) string {
+	if match := datePrefix.FindStringSubmatch(name); match != nil {
+		return cmp.Or(match[2], name)
 	}
-	return "/" + p.folder() + p.name
+	return name
 }
 
 var eleventyWords = strings.NewReplacer("&", " and ", "'s ", "s ", "'t ", "t ", "’s ", "s ", "’t ", "t ", "ä", "ae", "ö", "oe", "ü", "ue", "Ä", "Ae", "Ö", "Oe", "Ü", "Ue", "ß", "ss")
@@ -279,7 +289,7 @@ func (o *obsidian) needs(p *Place) Evidence {
 }
 
 func (o *obsidian) adjust(p *Page) {
-	p.Title = cmp.Or(p.Title, p.Heading, p.name)
+	p.Entitle(cmp.Or(p.Heading, p.name))
 	p.Aliases = texts(p.Front.Get("aliases"))
 	p.draftIf(o.explicit && !p.Front.Get("publish").True(), `Quartz builds only the notes with "publish: true"`)
 	p.draftIf(listing.Within(p.rest, o.ignored...), "it is in a folder that is kept private")

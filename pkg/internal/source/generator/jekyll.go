@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/org/omni-publish/pkg/internal/source/article"
@@ -44,8 +45,6 @@ func (*jekyll) collection(p *Page) (name string, above, below []string) {
 	return dirs[i][1:], dirs[:i], dirs[i+1:]
 }
 
-func isUnderscored(name string) bool { return strings.HasPrefix(name, "_") }
-
 // defaults returns the values of the scopes that hold p, the most specific last.
 func (j *jekyll) defaults(p *Page) []*tree.Node {
 	collection, _, _ := j.collection(p)
@@ -67,7 +66,9 @@ func (j *jekyll) defaults(p *Page) []*tree.Node {
 
 var (
 	jekyllPost = regexp.MustCompile(`^\d{4}-\d\d?-\d\d?-`)
-	// Themes print a title as HTML, so people and importers write a colon as &#58;.
+	// Jekyll's YAML reads this as a time in UTC, whatever the site's zone.
+	yamlTimestamp = regexp.MustCompile(`^\d{4}-\d\d?-\d\d?[T ]\d\d?:\d\d:\d\d(\.\d+)?$`)
+	// Recorded revisions have a post's title with only these decoded.
 	characterReference = regexp.MustCompile(`&(#\w+|amp|quot);`)
 )
 
@@ -85,10 +86,12 @@ func (j *jekyll) adjust(p *Page) {
 		p.Categories = strings.Fields(text) // To Jekyll a comma is part of the name.
 	}
 	p.Categories = slices.Concat(above, p.Categories)
-	p.Title = characterReference.ReplaceAllStringFunc(cmp.Or(p.Title, p.Heading, titleCase(p.name)), html.UnescapeString)
-	if p.location != nil && !p.Dated.IsZero() {
-		p.Dated = p.Dated.In(p.location) // Jekyll makes addresses in the site's zone.
+	p.Entitle(cmp.Or(p.Heading, titleCase(p.name)))
+	p.Written.Title = characterReference.ReplaceAllStringFunc(p.Written.Title, html.UnescapeString)
+	if date := p.Front.Get(p.DateKey); p.location != nil && date != nil && date.Bare && yamlTimestamp.MatchString(date.Text) {
+		p.Dated, _ = article.ParseDate(date.Text, time.UTC)
 	}
+	p.Dated = p.builtDate()
 }
 
 // titleCase gives the title that Jekyll shows for a post without one.

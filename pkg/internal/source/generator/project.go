@@ -28,6 +28,8 @@ type Project struct {
 	location  *time.Location
 	// blogSections are the folders that the configuration says are the blog.
 	blogSections []string
+	// postFolders hold all of the posts, where the configuration says so.
+	postFolders []string
 	// languages are the codes that may end a file's name.
 	languages map[string]bool
 	// fault is why the configuration could not be read.
@@ -65,6 +67,15 @@ var inheritedKeys = set("draft", "published", "unlisted", "hidden", "private", "
 func inheritable(defaults []*tree.Node) []*tree.Node {
 	values := slices.Concat(each(defaults, (*tree.Node).Fields)...)
 	return slices.DeleteFunc(values, func(field *tree.Node) bool { return !inheritedKeys[strings.ToLower(field.Key)] })
+}
+
+// holds returns what data files say to keep a page back, and nothing else of theirs.
+func holds(data []*listing.Config) []*tree.Node {
+	return each(data, func(file *listing.Config) *tree.Node {
+		return &tree.Node{Kind: tree.Map, Children: slices.DeleteFunc(slices.Clone(file.Data.Fields()), func(field *tree.Node) bool {
+			return field.Key != "draft" && field.Key != "omni_publish"
+		})}
+	})
 }
 
 func (r *Repository) newProject(g Name, root string) *Project {
@@ -116,6 +127,17 @@ func (p *Project) setURL(text string) {
 	}
 }
 
+// sampleURL is what Hexo's and Quarto's new sites have for an address.
+var sampleURL = regexp.MustCompile(`^(?:http://example\.com|http://yoursite\.com|https://your-website-url\.example\.com)(?:/|$)`)
+
+// setURLUnlessHosted is setURL for a generator whose address only goes into feeds
+// and is often left as it came, so that a custom domain is better evidence.
+func (p *Project) setURLUnlessHosted(text string) {
+	if p.customDomain() == "" && !sampleURL.MatchString(text) {
+		p.setURL(text)
+	}
+}
+
 // customDomain returns the address that GitHub Pages serves the site at.
 func (p *Project) customDomain() string {
 	for _, dir := range slices.Concat(p.static, []string{p.Root}, p.content) {
@@ -162,10 +184,7 @@ func (p *Project) holds(file string) bool {
 	return listing.Inside(p.Root, file) || slices.ContainsFunc(p.content, func(dir string) bool { return listing.Inside(dir, file) })
 }
 
-var (
-	astroBase = regexp.MustCompile(`\bbase\s*:\s*["'](/?[\w-][\w./-]*)["']\s*[,}\n]`)
-	nextBase  = regexp.MustCompile(`\bbasePath\s*:\s*["'](/[\w./-]+)["']\s*[,}\n]`)
-)
+var nextBase = regexp.MustCompile(`\bbasePath\s*:\s*["'](/[\w./-]+)["']\s*[,}\n]`)
 
 // literal returns the string that a configuration's code gives to a key, or "".
 func literal(script string, key *regexp.Regexp) string {
@@ -173,29 +192,6 @@ func literal(script string, key *regexp.Regexp) string {
 		return match[1]
 	}
 	return ""
-}
-
-// astro routes Markdown in src/pages by its path, and collections by code.
-type astro struct{ coded }
-
-func newAstro(p *Project) dialect {
-	p.base = literal(p.script(), astroBase)
-	return astro{}
-}
-
-func (astro) route(p *Page) (string, error) {
-	if !listing.Inside(path.Join(p.Root, "src/pages"), p.path) {
-		return "", ErrNoPattern
-	}
-	if p.isHome() {
-		return "/", nil
-	}
-	return p.folder() + p.fullName + "/", nil
-}
-
-// slugify makes the id that Astro gives to an entry of a collection.
-func (astro) slugify(name string) string {
-	return strings.ReplaceAll(strings.ToLower(only(name, " -_")), " ", "-")
 }
 
 // keyed is a generator whose routes are code, but whose sites usually let one

@@ -3,6 +3,7 @@ package listing
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"io/fs"
@@ -87,12 +88,17 @@ func (l *Listing) First(dir string, names ...string) string {
 
 // FilesIn returns the files directly in dir, sorted.
 func (l *Listing) FilesIn(dir string) []string {
+	return slices.DeleteFunc(l.FilesUnder(dir), func(name string) bool { return path.Dir(name) != dir })
+}
+
+// FilesUnder returns the files at any depth in dir, sorted.
+func (l *Listing) FilesUnder(dir string) []string {
 	if !l.IsDir(dir) {
 		return nil
 	}
 	var files []string
 	for name := range l.types {
-		if l.IsFile(name) && path.Dir(name) == dir {
+		if l.IsFile(name) && Inside(dir, name) {
 			files = append(files, name)
 		}
 	}
@@ -171,7 +177,34 @@ var markdownExtensions = []string{".md", ".markdown", ".mdx", ".mdown", ".mkd"}
 
 // IsMarkdown judges by the extension.
 func IsMarkdown(file string) bool {
-	return slices.Contains(markdownExtensions, strings.ToLower(path.Ext(file)))
+	return slices.Contains(markdownExtensions, strings.ToLower(path.Ext(file))) || IsKnittable(file)
+}
+
+// knittableExtensions are those of Markdown whose code is run to make a page.
+var knittableExtensions = []string{".qmd", ".Rmd", ".rmd", ".Rmarkdown"}
+
+// IsKnittable reports a file of Quarto's or R Markdown's.
+func IsKnittable(file string) bool {
+	return slices.ContainsFunc(knittableExtensions, func(e string) bool { return strings.EqualFold(e, path.Ext(file)) })
+}
+
+// Knitted returns the plain Markdown that file was knitted to, or else file. The
+// two are one page.
+func (l *Listing) Knitted(file string) string {
+	if !IsKnittable(file) {
+		return file
+	}
+	return cmp.Or(l.First(path.Dir(file), Stem(file)+".md", Stem(file)+".markdown"), file)
+}
+
+// KnittedFrom returns the Quarto or R Markdown file whose path less its extension is stem, or "".
+func (l *Listing) KnittedFrom(stem string) string {
+	for _, extension := range knittableExtensions {
+		if l.IsFile(stem + extension) {
+			return stem + extension
+		}
+	}
+	return ""
 }
 
 // IsHidden reports whether the name of file, or of a folder above it, begins with a dot.

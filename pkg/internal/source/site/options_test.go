@@ -100,7 +100,7 @@ func TestWhatThePlaceAdds(t *testing.T) {
 	if e := entry(t, s, "_posts/2024-03-09-green-tea.md"); e.Title != "Green Tea" || e.Date.Format(time.RFC3339) != "2024-03-09T00:00:00+09:00" {
 		t.Errorf("title %q, date %v", e.Title, e.Date)
 	}
-	if got := entry(t, s, "_posts/2024-03-09-b.md").Title; got != "Tea: hot & &nbsp;" {
+	if got := entry(t, s, "_posts/2024-03-09-b.md").Title; got != "Tea: hot & \u00a0" {
 		t.Errorf("title %q", got)
 	}
 }
@@ -152,7 +152,7 @@ func FuzzOpen(f *testing.F) {
 	f.Add("blog: {routeBasePath: 'x'}, input: '.', ignorePatterns: [a]", "permalink: '{{ title | slugify }}'", "/:year/:slug")
 	f.Fuzz(func(t *testing.T, config, front, pattern string) {
 		page := "---\ntitle: Tea\n" + front + "\n---\n"
-		for _, name := range []string{"hugo.toml", "config/_default/hugo.yaml", "zola.toml", "_config.yml", ".eleventy.js", "docusaurus.config.js", "quartz.config.ts", "dev-to-git.json"} {
+		for _, name := range []string{"hugo.toml", "config/_default/hugo.yaml", "zola.toml", "_config.yml", ".eleventy.js", "docusaurus.config.js", "quartz.config.ts", "dev-to-git.json", "mkdocs.yml", "_quarto.yml", "astro.config.ts"} {
 			files := repository(name, config, "content/posts/a/index.md", page, "content/posts/_index.md", page, "_posts/2024-03-09-b.md", page, "blog/c.md", page)
 			s, err := site.Open(files, site.Options{Platforms: all.Profiles, SiteURL: "https://ex.dev", Permalink: pattern})
 			if err != nil {

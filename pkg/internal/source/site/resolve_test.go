@@ -24,6 +24,30 @@ var translated = repository(
 	"content/posts/pot/index.en.md", titled, "content/posts/pot/index.fr.md", titled,
 )
 
+var translatedByFolder = repository(
+	"hugo.toml", "baseURL = 'https://ex.dev'\n[languages.en]\ncontentDir = 'content/en'\n[languages.fr]\ncontentDir = 'content/fr'",
+	"content/en/posts/tea.md", titled, "content/en/posts/milk.md", titled, "content/fr/posts/milk.md", titled,
+)
+
+const milk = "---\ntitle: Oat milk\ndate: 2024-03-09\n---\n"
+
+var hexoSite = repository(
+	"package.json", `{"dependencies": {"hexo": "7"}}`,
+	"_config.yml", "url: https://ex.dev\npermalink: p/:title.html\nnew_post_name: :year-:month-:day-:title.md\npost_asset_folder: true\ntheme: own",
+	"source/_posts/2024-03-09-tea.md", titled, "source/_posts/2024-03-09-tea/pot.png", "", "source/_posts/2024-03-09-milk.md", milk,
+	"source/_posts/loose.png", "", "source/images/cup.png", "", "themes/own/source/logo.png", "",
+)
+
+var mkdocsSite = repository(
+	"mkdocs.yml", "site_url: https://ex.dev\nplugins: [blog]", "docs/index.md", "", "docs/guide/pot.md", "", "docs/blog/index.md", "",
+	"docs/blog/posts/a.md", titled, "docs/blog/posts/b.md", milk, "docs/blog/posts/img/pot.png", "", "docs/assets/cup.png", "",
+)
+
+var quartoSite = repository(
+	"_quarto.yml", "website: {site-url: 'https://ex.dev'}", "about.qmd", titled, "posts/tea/index.qmd", titled, "posts/tea/_part.qmd", "", "posts/milk/index.qmd", milk,
+	"posts/pot.Rmd", titled, "posts/pot.md", "---\ntitle: Pot\noutput-file: own\n---\n", "posts/tea/pot.png", "", "_freeze/plot.png", "",
+)
+
 var documented = repository(
 	"docusaurus.config.js", "presets: [['classic', {docs: {routeBasePath: 'guide'}}]]", "blog/a.md", titled,
 	"docs/01-tea/index.md", titled, "docs/01-tea/02-pot.md", titled, "docs/1.2-notes.md", titled,
@@ -50,8 +74,24 @@ func TestResolve(t *testing.T) {
 		{translated, "", "content/posts/tea.fr.md", map[string]string{
 			"milk": "https://ex.dev/fr/posts/milk/", "milk.md": "https://ex.dev/fr/posts/milk/", "/posts/pot": "https://ex.dev/fr/posts/pot/",
 			"pot/index.md": "https://ex.dev/fr/posts/pot/", "pot/index.en.md": "https://ex.dev/posts/pot/",
+			"milk?lang=en": "https://ex.dev/posts/milk/", "/posts/pot?lang=EN": "https://ex.dev/posts/pot/", "milk.fr.md?lang=en": "https://ex.dev/posts/milk/",
+			"tea?lang=en": "", "milk?lang=de": "",
 		}},
 		{translated, "", "content/posts/milk.md", map[string]string{"pot": "https://ex.dev/posts/pot/", "tea": ""}},
+		{translated, "", "content/posts/milk.md", map[string]string{
+			"tea.md?lang=fr": "https://ex.dev/fr/posts/tea/", "pot/index.md?lang=fr": "https://ex.dev/fr/posts/pot/", "?lang=fr": "https://ex.dev/fr/posts/milk/",
+		}},
+		{translatedByFolder, "", "content/en/posts/tea.md", map[string]string{
+			"milk.md": "https://ex.dev/posts/milk/", "milk.md?lang=fr": "https://ex.dev/fr/posts/milk/", "/posts/milk?lang=fr": "https://ex.dev/fr/posts/milk/",
+			"./milk.md?lang=fr": "https://ex.dev/fr/posts/milk/", "tea?lang=fr": "",
+		}},
+		{hexoSite, "", "source/_posts/2024-03-09-tea.md", map[string]string{"milk": "https://ex.dev/p/milk.html", "Oat milk": "https://ex.dev/p/milk.html"}},
+		{mkdocsSite, "", "docs/blog/posts/a.md", map[string]string{
+			"b.md": "https://ex.dev/blog/2024/03/09/oat-milk/", "../../guide/pot.md": "https://ex.dev/guide/pot/", "/index.md": "https://ex.dev/", "../index.md": "https://ex.dev/blog/",
+		}},
+		{quartoSite, "", "posts/tea/index.qmd", map[string]string{
+			"../milk/index.qmd": "https://ex.dev/posts/milk/", "/about.qmd": "https://ex.dev/about.html", "../pot.Rmd": "https://ex.dev/posts/own.html", "_part.qmd": "",
+		}},
 		{documented, "ex.dev", "blog/a.md", map[string]string{
 			"../docs/01-tea/02-pot.md": "https://ex.dev/guide/tea/pot", "@site/docs/01-tea/index.md": "https://ex.dev/guide/tea/",
 			"../docs/01-tea/named.md": "https://ex.dev/guide/tea/cup", "../docs/01-tea/moved.md": "https://ex.dev/guide/start",
@@ -90,6 +130,21 @@ func TestAsset(t *testing.T) {
 			"../../img/cup.png": {"static/img/cup.png", "https://ex.dev/base/img/cup.png"},
 			"made.png":          {"assets/made.png", ""},
 			"gone.png":          {"", "https://ex.dev/base/p/tea/gone.png"},
+		}},
+		{hexoSite, "source/_posts/2024-03-09-tea.md", map[string]site.Asset{
+			"pot.png":                {"source/_posts/2024-03-09-tea/pot.png", "https://ex.dev/base/p/tea/pot.png"},
+			"2024-03-09-tea/pot.png": {"source/_posts/2024-03-09-tea/pot.png", "https://ex.dev/base/p/tea/pot.png"},
+			"/images/cup.png":        {"source/images/cup.png", "https://ex.dev/base/images/cup.png"},
+			"/logo.png":              {"themes/own/source/logo.png", "https://ex.dev/base/logo.png"},
+			"loose.png":              {"source/_posts/loose.png", ""},
+		}},
+		{mkdocsSite, "docs/blog/posts/a.md", map[string]site.Asset{
+			"img/pot.png":          {"docs/blog/posts/img/pot.png", "https://ex.dev/base/blog/img/pot.png"},
+			"../../assets/cup.png": {"docs/assets/cup.png", "https://ex.dev/base/assets/cup.png"},
+			"/assets/cup.png":      {"docs/assets/cup.png", "https://ex.dev/base/assets/cup.png"},
+		}},
+		{quartoSite, "posts/tea/index.qmd", map[string]site.Asset{
+			"pot.png": {"posts/tea/pot.png", "https://ex.dev/base/posts/tea/pot.png"}, "/_freeze/plot.png": {"_freeze/plot.png", ""},
 		}},
 		{vault, "content/a/Tea.md", map[string]site.Asset{
 			"Pasted image.png": {"content/files/Pasted image.png", "https://ex.dev/base/files/Pasted-image.png"},

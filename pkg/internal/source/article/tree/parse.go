@@ -24,7 +24,9 @@ const (
 
 var (
 	errExpansion = errors.New("its aliases expand to too much data")
-	yamlMessage  = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	// ErrOpenQuotation is reported at the line where a quotation begins.
+	ErrOpenQuotation = errors.New("a quotation opens on this line and is not closed")
+	yamlMessage      = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 )
 
 // A position counts lines and characters from 1.
@@ -54,7 +56,24 @@ func locate(src []byte, err error) *SyntaxError {
 		err := yaml.Unmarshal(bytes.Join(lines[:first+i], nil), new(yaml.Node))
 		return err != nil && strings.HasSuffix(err.Error(), parts[2])
 	})
+	// A quotation that was left open runs on to the next such mark, and the fault shows only there.
+	for _, end := range []int{line - 1, len(lines)} {
+		if opened := openQuotation(bytes.Join(lines[:end], nil)); opened > 0 && opened <= line {
+			return &SyntaxError{opened, ErrOpenQuotation}
+		}
+	}
 	return &SyntaxError{line, errors.New(parts[2])}
+}
+
+// openQuotation returns the first line of a quotation that src ends in, or 0.
+func openQuotation(src []byte) int {
+	// The library names no line for a start on the first.
+	err := yaml.Unmarshal(append([]byte("\n"), src...), new(yaml.Node))
+	if err == nil || !strings.HasSuffix(err.Error(), "found unexpected end of stream") {
+		return 0
+	}
+	line, _ := strconv.Atoi(yamlMessage.FindStringSubmatch(err.Error())[1])
+	return line - 1
 }
 
 type yamlConverter struct{ budget int }
@@ -86,7 +105,7 @@ func (c *yamlConverter) node(y *yaml.Node, depth int) (*Node, error) {
 			n.Children = append(n.Children, child)
 		}
 	case y.Tag != "!!null":
-		n.Kind, n.Text = Scalar, y.Value
+		n.Kind, n.Text, n.Bare = Scalar, y.Value, y.Style == 0
 	}
 	return n, nil
 }

@@ -44,6 +44,8 @@ type Node struct {
 	// Key is the node's name in its parent, if that is a map.
 	Key  string
 	Text string
+	// Bare marks a YAML scalar without quotation marks, which a generator may take for more than text.
+	Bare bool
 	// Children are in the order written, repeated keys included.
 	Children []*Node
 	// Line is that of the key, if there is one. It counts from 1.
