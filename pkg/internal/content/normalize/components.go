@@ -80,7 +80,11 @@ func (n *normalizer) convert(t tags.Tag, kind Kind) {
 	case Link:
 		n.linkComponent(t)
 	case Quote:
-		n.quote(t, quoteLabel(t))
+		label := quoteLabel(t)
+		if admonitionKinds[strings.ToLower(label)] && strings.HasPrefix(strings.TrimLeft(n.Slice(t.Inner()), " \t\n"), "**") {
+			label = "" // The author has written one.
+		}
+		n.quote(t, label)
 	case Text:
 		n.keepText(t)
 	case Video:

@@ -30,7 +30,10 @@ func (n *normalizer) includeFiles() {
 				for _, ref := range in.refs {
 					parts = append(parts, strings.Trim(n.excerpt(in.Start, ref), "\n"))
 				}
-				lead, _ := markdown.Lead(n.Source, in.Start)
+				lead, first := markdown.Lead(n.Source, in.Start)
+				if !first {
+					lead = indentation(n.Source[n.LineStart(in.Start):in.Start], markdown.MaxNesting)
+				}
 				n.Replace(in.Span, strings.ReplaceAll(strings.Join(parts, "\n"), "\n", "\n"+markdown.Continuation(lead)))
 			}
 		})

@@ -72,7 +72,7 @@ func (n *normalizer) indentedBlocks() {
 			continue // "??? What was that"
 		}
 		if words := strings.TrimSpace(m.Groups[2]); !titled && !isTab {
-			if n.Dialect.MkDocs { // The other words are classes.
+			if words == strings.ToLower(words) && n.Dialect.MkDocs { // classes, such as "inline end"
 				words = ""
 			}
 			title = cmp.Or(words, capitalise(kind))
