@@ -17,22 +17,20 @@ func (n *normalizer) formulas() {
 	if n.Dialect.NoFormulas || n.Native {
 		return
 	}
+	if n.codeFormulas(); !n.Dialect.Generated {
+		return
+	}
 	drawsMath := n.has(Math) || slices.ContainsFunc(n.Formulas, func(f markdown.Formula) bool {
 		return n.Source[f.Start] == '$' && strings.ContainsAny(f.TeX, `\^_`)
 	})
 	for _, f := range n.Formulas {
-		switch dollars := n.Source[f.Start] == '$'; {
-		case dollars && n.isMoney(f, drawsMath):
+		if n.Source[f.Start] == '$' && n.isMoney(f, drawsMath) {
 			n.escapeDollars(f.Span)
-		case n.Dialect.Generated:
+		} else {
 			n.unescapeTeX(f.Span)
 		}
 	}
-	n.codeFormulas()
-	if n.Dialect.Generated {
-		n.environments()
-	}
-	if n.Dialect.Generated && drawsMath {
+	if n.environments(); drawsMath {
 		n.bracketedFormulas()
 		n.paddedFormulas()
 	}
@@ -59,14 +57,14 @@ func (n *normalizer) escapeDollars(s span) {
 }
 
 var (
-	escape = regexp.MustCompile(`\\(?:\\[\[(]|.)`)
+	escape = regexp.MustCompile(`\\.`)
 	// respelled are the escapes that look like the start of a formula.
-	respelled = map[string]string{`\(`: "&#40;", `\[`: "&#91;", `\\(`: "&#92;(", `\\[`: "&#92;["}
+	respelled = map[string]string{`\(`: "&#40;", `\[`: "&#91;"}
 )
 
-// plainEscapes keeps \[a^2\] from being taken for a formula, where only dollars make one.
+// plainEscapes keeps \[a^2\] from being taken for a formula where it can only be text.
 func (n *normalizer) plainEscapes() {
-	others := slices.DeleteFunc(slices.Clone(n.Formulas), func(f markdown.Formula) bool { return n.Source[f.Start] != '$' })
+	others := slices.DeleteFunc(slices.Clone(n.Formulas), func(f markdown.Formula) bool { return respelled[n.Source[f.Start:f.Start+2]] != "" })
 	if len(others) == len(n.Formulas) {
 		return
 	}

@@ -46,11 +46,17 @@ var rawBlock = regexp.MustCompile(`(?s)\{%-?\s*raw\s*-?%\}(.*?)\{%-?\s*endraw\s*
 
 // constructs are replaced in this order.
 var constructs = []construct{
+	// A chunk's code is not shown if the author says so, and its options never are.
+	codeRule("quarto", "(?m)^```+ *\\{\\w(?:.*(?:echo|include) *= *F.*\n|.*\n(?:#\\|.*\n)*?#\\| *(?:echo|include): *false.*\n)(?s:.*?)^```+", gap),
+	codeRule("quarto", `(?m)^ *(?:#|//|%%)\|.*\n+`, ""),
+	codeRule("quarto", "(?ms)^```+ *\\{=html\\} *\n(.*?)^```+", "$1"),
+	codeRule("quarto", "\\B`(?:r|\\{(?:r|python)\\}) [^`]+`", gap),
 	rule("", `(?sm)^([ \t]*)\{(?:\{[<%]|%-?)\s*`+codeTags+`\s+[\w"][^\n]*\}[ \t]*\n(.*?)\n?[ \t]*\{(?:\{[<%]\s*/\s*|%-?\s*end)`+codeTags+`\s*-?[>%]\}\}?`,
 		"${1}"+gap+"\n${1}"+fence+"\n$2\n${1}"+fence+"\n${1}"+gap),
 	codeRule("hugo plain other", `(?s)\{(\{[<%])/\*(.*?)\*/([>%]\}\})`, "{"+inert+"$1$2$3"),
 	codeRule("zola", `(?s)\{([{%])/\*(.*?)\*/([}%]\})`, "{"+inert+"$1$2$3"),
 	codeRule("jekyll eleventy", `\{\{ *["']\{([{%][^"']*)["'] *\}\}`, "{"+inert+"$1"),
+	rule("hexo", `<!-- *tab .*?-->`, gap),
 	rule("", `(?s)<!--.*?-->`, "<!---->"),
 	rule(liquid, `(?s)\{%-?\s*comment\s*-?%\}.*?\{%-?\s*endcomment\s*-?%\}|\{::comment\}.*?\{:/(?:comment)?\}`, gap),
 	rule("eleventy zola", `(?s)\{# .*?#\}`, gap),
@@ -65,6 +71,19 @@ var constructs = []construct{
 	rule(jsx, `(?s)\{/\*.*?\*/\}`, gap),
 	rule(jsx, `=\{(?:[^{}]|\{[^{}]*\})*\}`, `="`+gap+`"`),
 	rule("mdx", `(^|[^\\])\{(?:[^{}]|\{[^{}]*\})*\}`, "${1}"+gap),
+
+	rule("gatsby", "`(?:youtube|vimeo|video|oembed|gist|embed):[^`]+`", gap),
+	codeRule("gatsby", "`[a-z]+›", "`"),
+	rule("jekyll", `(?m)^((?:>.*\n)+)\{:[^{}]*\.[\w-]*(?:tip|info|note|warning|danger)\b[^{}]*\}`, "> "+gap+"\n>\n$1"),
+	rule("jekyll", `(?m)\\\\ *\n(.)`, "\\\n$1"),
+	rule("jekyll mkdocs quarto", `\*\*([^\s*](?:[^*\n]*[^\s*])?)\*\*`, "<b>$1</b>"),
+	rule("hugo jekyll mkdocs quarto", `(?m)^:(?: {1,3}|\t)`, "\n"+gap),
+	rule("mkdocs", `\+\+[\w"][\w"+-]*\+\+|:(?:material|fontawesome|octicons|simple)-[\w-]+:`, gap),
+	codeRule("mkdocs", "`#![\\w+-]+ +", "`"),
+	rule("mkdocs quarto", `\^\^?([^\s^\[\]]+)\^\^?|\b~([^\s~/]+)~`, gap+"$1$2"+gap),
+	rule("quarto", `(?m)^(!\[.*\]\(.*\))(?:\{.*\})? *$`, "$1"+gap),
+	rule("quarto", `\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\{[^{}]*\}`, "$1"),
+	rule("quarto", `\[[^\[\]]*\B@\w[^\[\]]*\]([^(\[]|$)|\B@(?:fig|tbl|sec|eq|lst)-[\w-]+|\{(?:-|[\w-]+=[^{}]*)\}`, gap+"$1"),
 
 	rule("", lead+`(?:[-*+]|1\.) .*\n[ \t]*\{:\s*toc\s*\}`, "${1}"+gap),
 	rule("", `(?im)^(?:#+ *(?:table of contents?|contents|toc)|\[\[?_?toc_?\]\]?) *$`, "\n"+gap+"\n"),
