@@ -98,6 +98,8 @@ inputs:
     description: "What makes the run fail: a rejected article, any fault, or neither. One of article, any, never. By default, article."
   dry-run:
     description: Say what would be done, and send, record and commit nothing.
+  html:
+    description: A folder into which a preview writes pages to look at.
   config:
     description: The config file. By default, .github/omni-publish.yml.
   branch:

@@ -42,8 +42,8 @@ type command struct {
 
 // options are the flags that are not settings.
 type options struct {
-	json, force       bool
-	html, fault, into string
+	json, force bool
+	fault, into string
 }
 
 const previewName = "preview"
@@ -61,11 +61,7 @@ func (s system) commands() []command {
 		{name: run.Announce, summary: "Announce a release, or --text", records: true, run: runAnnounce,
 			examples: []string{`announce --text "The talk starts at six."`}},
 		{name: run.Finish, summary: "Send nothing new: reconcile, write URLs back, update the watchdog issue", records: true, run: withApp((*app.App).Finish)},
-		{name: previewName, summary: "Show what each platform would get, and every problem; sends nothing", run: runPreview,
-			flags: func(f *pflag.FlagSet, o *options) {
-				jsonFlag(f, o)
-				f.StringVar(&o.html, "html", "", "Write pages to look at into this `folder`.")
-			},
+		{name: previewName, summary: "Show what each platform would get, and every problem; sends nothing", run: runPreview, flags: jsonFlag,
 			examples: []string{"preview --html /tmp/preview", "preview ~/blog --since all --json"}},
 		{name: "status", summary: "Show the accounts, the queue and held jobs, or one job's history", args: "[JOB]", take: takeJob, reads: true, run: runStatus, flags: jsonFlag,
 			examples: []string{"status --json", "status " + articles.Name + "/hello-world"}},

@@ -50,9 +50,12 @@ func runPreview(ctx context.Context, in *invocation) error {
 	if in.Runner.Actions {
 		err = errors.Join(err, in.Runner.AddSummary(p.Markdown(summaryRoom)))
 	}
-	if dir := in.options.html; dir != "" {
+	if dir := in.Config.HTML; dir != "" {
+		if in.action && !filepath.IsAbs(dir) {
+			dir = filepath.Join(in.dir, dir)
+		}
 		if failure := page.Write(dir, p, in.Files); failure != nil {
-			return errors.Join(err, fmt.Errorf("--html: %w", failure))
+			return errors.Join(err, fmt.Errorf("html: %w", failure))
 		}
 		in.Runner.Logf("Open %s", filepath.Join(dir, page.Index))
 	}

@@ -59,6 +59,8 @@ type Config struct {
 	ReleaseArticles           []string
 	ReleaseInclude            []string
 
+	// HTML is the folder for a preview's pages, or "".
+	HTML        string
 	DryRun      bool
 	GitHubToken string
 	// Secrets are the values that must appear in no output.

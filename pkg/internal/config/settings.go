@@ -154,6 +154,7 @@ func (c *Config) generalSettings() Settings {
 		{Name: "settle-time", Type: Duration, set: parsed(&c.SettleTime, parseSettleTime), Help: "How long after a claim's end a post's absence counts as proof. By default, each platform's own."},
 		{Name: "fail-on", Default: "article", Choices: []string{"article", "any", "never"}, set: text(&c.FailOn), Help: "What makes the run fail: a rejected article, any fault, or neither."},
 		{Name: "dry-run", Type: Switch, set: parsed(&c.DryRun, parseSwitch), Help: "Say what would be done, and send, record and commit nothing."},
+		{Name: "html", set: text(&c.HTML), Help: "A folder into which a preview writes pages to look at."},
 		{Name: "config", Default: DefaultFile, Help: "The config file."},
 
 		{Name: "branch", set: parsed(&c.Branch, refName), Help: "The only branch that publishes. By default, the default branch."},
