@@ -33,8 +33,14 @@ func classes(list string) []string {
 // attributeLists removes the attributes that style a site's page. Those of
 // headings stay until the addresses pass has read their ids.
 func (n *normalizer) attributeLists() {
-	d := n.Dialect
+	d, openers := n.Dialect, map[int]int{}
+	if strings.Contains(n.Source, "]{") {
+		for opener, closer := range n.bracketPairs() {
+			openers[closer] = opener
+		}
+	}
 	for _, m := range n.LongMatches("{", attributes) {
+		opener, isSpan := openers[m.Start-1]
 		text := n.Slice(m.Span)
 		n.titleFence(m.Span)
 		n.labelQuote(m.Span)
@@ -43,7 +49,8 @@ func (n *normalizer) attributeLists() {
 		switch {
 		case strings.Contains(text, "#") && m.Start > 0 && n.Source[m.Start-1] == '\n' && n.endsHeading(span{End: m.Start - 1}):
 			n.Replace(span{Start: m.Start - 1, End: m.Start}, " ")
-		case n.bracketedSpan(m.Span):
+		case isSpan && text[1] != ':' && n.isText(m.Start-1):
+			n.bracketedSpan(opener, m.Span)
 		case (follows || anywhere || n.Alone(m.Span)) && !n.endsHeading(m.Span):
 			n.Remove(m.Span)
 		}
@@ -53,33 +60,16 @@ func (n *normalizer) attributeLists() {
 // spanElements are the classes of a span that mean something without a style sheet.
 var spanElements = map[string]string{"underline": "u", "mark": "mark", "kbd": "kbd"}
 
-// maxSpan bounds the search for a span's opening bracket.
-const maxSpan = 2000
-
-// bracketedSpan converts "[text]{.class}", and reports whether list ends one.
-func (n *normalizer) bracketedSpan(list span) bool {
-	closing := list.Start - 1
-	if closing < 0 || n.Source[closing] != ']' || !n.isText(closing) || n.Source[list.Start+1] == ':' {
-		return false
-	}
-	for at, depth := closing, 0; at >= max(closing-maxSpan, 0); at-- {
-		if c := n.Source[at]; c != '[' && c != ']' || !n.isText(at) {
-			continue
-		} else if c == ']' {
-			depth++
-		} else if depth--; depth == 0 {
-			var before, after string
-			for _, class := range classes(n.Slice(list)) {
-				if element := spanElements[class]; element != "" {
-					before, after = "<"+element+">", "</"+element+">"
-				}
-			}
-			n.Replace(span{Start: at, End: at + 1}, before)
-			n.Replace(span{Start: closing, End: list.End}, after)
-			return true
+// bracketedSpan converts "[text]{.class}", which opens at start and ends with list.
+func (n *normalizer) bracketedSpan(start int, list span) {
+	var before, after string
+	for _, class := range classes(n.Slice(list)) {
+		if element := spanElements[class]; element != "" {
+			before, after = "<"+element+">", "</"+element+">"
 		}
 	}
-	return false
+	n.Replace(span{Start: start, End: start + 1}, before)
+	n.Replace(span{Start: list.Start - 1, End: list.End}, after)
 }
 
 // titleFence moves a file's name from the attributes under a code block, where

@@ -17,7 +17,9 @@ var (
 	optionLine    = regexp.MustCompile(`(?m)^[^|]*\| ?([\w.-]+) *[:=] *(.*?),? *$`)
 	knitrDefaults = regexp.MustCompile(`opts_chunk\$set\(((?:[^()]|\([^()]*\))*)\)`)
 	inlineChunk   = regexp.MustCompile("^`(?:r|\\{(?:r|python|julia|ojs)\\}) +\\S")
-	rawFormat     = regexp.MustCompile(`^\{=(\w+)\}`)
+	// shownImage is a chunk whose output is known.
+	shownImage = regexp.MustCompile(`^(?:knitr::)?include_graphics\((?:path *= *)?["']([^"']+)["'][^()]*\)\s*$`)
+	rawFormat  = regexp.MustCompile(`^\{=(\w+)\}`)
 )
 
 // chunks converts the code that Quarto and R Markdown run, and Pandoc's raw text.
@@ -77,17 +79,23 @@ func (n *normalizer) chunk(b markdown.CodeBlock, language string, header, defaul
 	}
 	code, isDiagram := strings.TrimLeft(b.Code[len(comments):], "\n"), language == "mermaid"
 
-	if !off("include") && !off("eval") && !off("output") && !isDiagram {
+	var blocks []string
+	if !off("include") && (!off("echo") || isDiagram) && strings.TrimSpace(code) != "" {
+		if title := options.Get("filename"); title != "" {
+			blocks = append(blocks, plain.Bold(plain.CodeSpan(title)))
+		}
+		blocks = append(blocks, plain.Fenced(language, code))
+	}
+	switch image := shownImage.FindStringSubmatch(code); {
+	case off("include"), off("eval"), off("output"), isDiagram:
+	case image != nil:
+		caption := options.Get("fig-cap", "fig.cap")
+		alt := cmp.Or(options.Get("fig-alt", "fig.alt"), plain.WithoutLinks(caption))
+		blocks = append(blocks, "!"+plain.Link(alt, image[1]), n.caption(caption, "{#"+cmp.Or(options.Get("label"), header.At(0))))
+	default:
 		n.needsBuild(span{Start: b.Start, End: b.Info.End}, "runs when the site is built, so any output is left out; write that out")
 	}
-	switch title := options.Get("filename"); {
-	case off("include"), off("echo") && !isDiagram, strings.TrimSpace(code) == "":
-		n.Block(b.Span, "")
-	case title != "":
-		n.Block(b.Span, plain.Bold(plain.CodeSpan(title))+"\n\n"+plain.Fenced(language, code))
-	default:
-		n.Block(b.Span, plain.Fenced(language, code))
-	}
+	n.Block(b.Span, strings.TrimSpace(strings.Join(blocks, "\n\n")))
 }
 
 // quartoShortcode converts one of Quarto's own, and reports whether t was one.

@@ -56,7 +56,7 @@ func (n *normalizer) snippets() (found []inclusion) {
 	for _, m := range snippet.FindAllStringSubmatchIndex(n.Source, -1) {
 		in := inclusion{Span: span{Start: m[0], End: m[1]}}
 		for line := range strings.Lines(n.Source[max(m[2], m[4]):max(m[3], m[5])]) {
-			if ref := strings.TrimSpace(line); ref != "" && ref[0] != ';' {
+			if ref := strings.Trim(line, " \t\n\"'"); ref != "" && ref[0] != ';' {
 				in.refs = append(in.refs, ref)
 			}
 		}

@@ -80,13 +80,19 @@ func (n *normalizer) looseTable(p markdown.Paragraph) bool {
 		n.Remove(whole)
 		return true
 	}
+	n.Edit(whole, pipeTable(rows, columns, headed), markdown.Inline)
+	return true
+}
+
+// pipeTable returns rows, which lack their outer pipes, as a table. Unless the first
+// is its header, that is empty.
+func pipeTable(rows []string, columns int, headed bool) string {
 	if !headed {
 		rows = slices.Insert(rows, 0, " ")
 	}
 	rows[0] += strings.Repeat("| ", max(columns-1-strings.Count(rows[0], "|"), 0))
 	rows = slices.Insert(rows, 1, strings.Repeat("|---", columns)[1:])
-	n.Edit(whole, "|"+strings.Join(rows, "|\n|")+"|", markdown.Inline)
-	return true
+	return "|" + strings.Join(rows, "|\n|") + "|"
 }
 
 // innerPipes counts the pipes that part a row's cells.

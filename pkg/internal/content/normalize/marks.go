@@ -114,18 +114,49 @@ func (n *normalizer) citations() {
 	}
 }
 
-var inlineNote = regexp.MustCompile(`\^\[((?:[^\[\]\n]|\n[^\[\]\n]|\[[^\[\]]*\]|\[\[[^\[\]\n]*\]\])+)\]`)
-
-// inlineNotes makes a footnote of each "^[note]". Where the site is not known to,
-// it takes several words to tell one from a regular expression or a link.
+// inlineNotes makes a footnote of each "^[note]" that is in no other. Where the site
+// is not known to, it takes several words to tell one from a regular expression.
 func (n *normalizer) inlineNotes() {
-	for i, m := range n.LongMatches("^[", inlineNote) {
-		if n.has(InlineNotes) && !strings.HasPrefix(n.Source[m.End:], "(") || !n.Native && n.Prose.Has(m.End-1) && sentence.MatchString(m.Groups[0]) {
-			label := "[^inline-" + strconv.Itoa(i+1) + "]"
-			n.Replace(m.Span, label)
-			n.Insert(len(n.Source), "\n\n"+label+": "+plain.OneLine(strings.ReplaceAll(m.Groups[0], "\n"+n.Prefix(m.Start), " ")))
+	marks := n.Find("^[")
+	if len(marks) == 0 || n.Native {
+		return
+	}
+	closers := n.bracketPairs()
+	for _, s := range marks {
+		closer, closed := closers[s.End-1]
+		if !closed || s.Start < n.Covered || strings.HasPrefix(n.Source[closer:], "](") {
+			continue
+		}
+		text := plain.OneLine(strings.ReplaceAll(n.Source[s.End:closer], "\n"+n.Prefix(s.Start), " "))
+		if text != "" && (n.has(InlineNotes) || n.Prose.Has(closer) && sentence.MatchString(text)) {
+			n.notes++
+			n.Covered = closer + 1
+			label := "[^inline-" + strconv.Itoa(n.notes) + "]"
+			n.Replace(span{Start: s.Start, End: n.Covered}, label)
+			n.Insert(len(n.Source), "\n\n"+label+": "+text)
 		}
 	}
+}
+
+// bracketPairs returns where each square bracket is closed within its paragraph,
+// outside code and formulas.
+func (n *normalizer) bracketPairs() map[int]int {
+	closers := map[int]int{}
+	var open []int
+	for at := 0; at < len(n.Source); at++ {
+		switch c := n.Source[at]; {
+		case strings.HasPrefix(n.Source[at:], "\n\n"):
+			open = nil
+		case c != '[' && c != ']' && c != '\\' || n.IsLiteral(at):
+		case c == '\\':
+			at++
+		case c == '[':
+			open = append(open, at)
+		case len(open) > 0:
+			closers[open[len(open)-1]], open = at, open[:len(open)-1]
+		}
+	}
+	return closers
 }
 
 var sentence = regexp.MustCompile(`\pL{2},? \pL{2}`)

@@ -53,6 +53,7 @@ type normalizer struct {
 	Input
 	variables map[string]string // set by the body itself
 	labels    map[string]string // what a cross reference calls each
+	notes     int               // how many inline notes have a label
 	included  int               // bytes added by files and variables
 }
 
@@ -60,7 +61,7 @@ type normalizer struct {
 func Document(in Input) plain.Document {
 	doc := plain.New(in.Body, in.FirstLine, plain.Traits{
 		Titles: in.Titles, Native: in.Native,
-		LineBreaks: in.Dialect.LineBreaks, NoFormulas: in.Dialect.NoFormulas, LooseHTML: in.Dialect.JSX,
+		LineBreaks: in.Dialect.LineBreaks, NoFormulas: in.Dialect.NoFormulas, LooseHTML: in.Dialect.JSX || in.Dialect.Pandoc,
 	})
 	n := &normalizer{Editor: rewrite.NewEditor(doc), Input: in, variables: map[string]string{}, labels: map[string]string{}}
 
@@ -94,8 +95,9 @@ func (n *normalizer) expand() {
 func (n *normalizer) extensions() {
 	n.RunTogether(
 		n.admonitions, n.slashBlocks, n.textDirectives, n.pluginSpans, n.wikiLinks, n.obsidianMarks, n.critic, n.marks, n.tightBold, n.keys,
-		n.materialMarks, n.hiddenText, n.kramdownLines, n.pandocLines, n.contentsMarkers, n.attributeLists, n.citations, n.inlineNotes,
+		n.materialMarks, n.hiddenText, n.kramdownLines, n.pandocLines, n.contentsMarkers, n.attributeLists, n.citations,
 	)
+	n.repeat(n.inlineNotes)
 	n.Run(n.contentsHeadings)
 }
 

@@ -104,8 +104,7 @@ func (n *normalizer) captions() {
 		if m := tableCaption.FindStringSubmatch(plain.OneLine(n.Slice(s))); m != nil && n.besideTable(s) {
 			n.Replace(s, n.caption(m[1], m[2]))
 		} else if gridRule.MatchString(n.Slice(p.Lines[0])) && len(p.Lines) > 2 {
-			n.needsBuild(p.Lines[0], "begins a table that only Pandoc reads, so it is shown as code; write it with pipes")
-			n.Block(s, plain.Fenced("text", n.Slice(s)+"\n"))
+			n.gridTable(p)
 		}
 	}
 	for _, m := range equationLabel.FindAllStringSubmatchIndex(n.Source, -1) {
@@ -119,6 +118,32 @@ var (
 	tableCaption = regexp.MustCompile(`^(?:Table)?: (.*?) ?(\{[^{}]*\})?$`)
 	gridRule     = regexp.MustCompile(`^\+[-=:]{2}[-=:+]*\+ *$`)
 )
+
+// gridTable joins the lines of each cell, so that the table can be written with pipes.
+func (n *normalizer) gridTable(p markdown.Paragraph) {
+	width := strings.Count(n.Slice(p.Lines[0]), "+") - 1
+	var rows []string
+	row, headed := make([]string, width), false
+	for _, line := range p.Lines[1:] {
+		text := strings.TrimSpace(n.Slice(line))
+		switch cells := strings.Split(text, "|"); {
+		case gridRule.MatchString(text):
+			headed = headed || len(rows) == 0 && strings.Contains(text, "=")
+			rows, row = append(rows, strings.Join(row, " |")+" "), make([]string, width)
+		case len(cells) == width+2:
+			for i := range row {
+				row[i] = " " + plain.OneLine(row[i]+" "+cells[i+1])
+			}
+		default:
+			n.needsBuild(p.Lines[0], "begins a table whose cells are merged, so it is shown as code; write it with pipes")
+			n.Block(p.Span(), plain.Fenced("text", n.Slice(p.Span())+"\n"))
+			return
+		}
+	}
+	if len(rows) > 0 {
+		n.Block(p.Span(), pipeTable(rows, width, headed))
+	}
+}
 
 func (n *normalizer) besideTable(s span) bool {
 	before, after := strings.TrimRight(n.Source[:s.Start], " \t\n"), strings.TrimLeft(n.Source[s.End:], " \t\n")

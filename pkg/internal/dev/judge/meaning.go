@@ -111,6 +111,7 @@ func newDraft(s Source, page *reading) (d *draft, invented []string) {
 			d.replace(c.pattern, c.inCode, func(m []int) []byte { return c.pattern.Expand(nil, []byte(c.means), d.text, m) })
 		}
 	}
+	d.inlineNotes(s.Generator)
 	return d, invented
 }
 

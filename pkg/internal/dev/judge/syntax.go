@@ -47,8 +47,8 @@ var rawBlock = regexp.MustCompile(`(?s)\{%-?\s*raw\s*-?%\}(.*?)\{%-?\s*endraw\s*
 // constructs are replaced in this order.
 var constructs = []construct{
 	// A chunk's code is not shown if the author says so, and its options never are.
-	codeRule("quarto", "(?m)^```+ *\\{\\w(?:.*(?:echo|include) *= *F.*\n|.*\n(?:#\\|.*\n)*?#\\| *(?:echo|include): *false.*\n)(?s:.*?)^```+", gap),
-	codeRule("quarto", `(?m)^ *(?:#|//|%%)\|.*\n+`, ""),
+	codeRule("quarto", "(?m)^```+ *\\{\\w(?:.*\\n(?:#\\|.*\\n)*?#\\| *|.*)(?:echo|include) *(?:= *F|: *false).*\\n(?s:.*?)^```+", gap),
+	codeRule("quarto", "(?m)^(```+) *\\{(\\w+).*\\}.*\\n(?:(?:#|//|%%)\\|.*\\n)*\\n*((?s:.*?))^```+", gap+"\n$1$2\n$3$1\n"+gap),
 	codeRule("quarto", "(?ms)^```+ *\\{=html\\} *\n(.*?)^```+", "$1"),
 	codeRule("quarto", "\\B`(?:r|\\{(?:r|python)\\}) [^`]+`", gap),
 	rule("", `(?sm)^([ \t]*)\{(?:\{[<%]|%-?)\s*`+codeTags+`\s+[\w"][^\n]*\}[ \t]*\n(.*?)\n?[ \t]*\{(?:\{[<%]\s*/\s*|%-?\s*end)`+codeTags+`\s*-?[>%]\}\}?`,
@@ -81,6 +81,7 @@ var constructs = []construct{
 	rule("mkdocs", `\+\+[\w"][\w"+-]*\+\+|:(?:material|fontawesome|octicons|simple)-[\w-]+:`, gap),
 	codeRule("mkdocs", "`#![\\w+-]+ +", "`"),
 	rule("mkdocs quarto", `\^\^?([^\s^\[\]]+)\^\^?|\b~([^\s~/]+)~`, gap+"$1$2"+gap),
+	rule("quarto", `(?m)^\+[-=:+]+\+ *\n(?:[|+].*\n)+`, gap+"\n"),
 	rule("quarto", `(?m)^(!\[.*\]\(.*\))(?:\{.*\})? *$`, "$1"+gap),
 	rule("quarto", `\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\{[^{}]*\}`, "$1"),
 	rule("quarto", `\[[^\[\]]*\B@\w[^\[\]]*\]([^(\[]|$)|\B@(?:fig|tbl|sec|eq|lst)-[\w-]+|\{(?:-|[\w-]+=[^{}]*)\}`, gap+"$1"),
@@ -97,7 +98,6 @@ var constructs = []construct{
 	rule("obsidian", `\[\[(?:[^\[\]|\n]*\|([^\[\]\n]+)\]\]|[^\[\]\n]+\]\]\w*)`, gap+"$1"),
 	rule("obsidian mkdocs", `==(\S(?:[^=\n]*\S)?)==`, "$1"),
 	rule("obsidian", `(?m) \^[\w-]+$`, gap),
-	rule("", `\^\[((?:[^\[\]]|\[[^\[\]]*\])+\s(?:[^\[\]]|\[[^\[\]]*\])+)\]([^(\[]|$)`, gap+"${1}"+gap+"$2"),
 	rule("", `\[-?@[A-Za-z][\w:-]*\d[^\[\]]*\]([^(\[:]|$)`, gap+"$1"),
 	rule("hashnode plain", `%\[https?://\S+\]| align="\w+"`, ""),
 	// A space makes no address in CommonMark, but does in most other readers.
