@@ -47,7 +47,7 @@ var Profile = &platform.Profile{
 	Export: &platform.Export{HomeKey: "domain", SendsSlug: true},
 	// Two minutes cover a request that the server is still working on.
 	Settle:  2*time.Minute + skew,
-	ReadLag: staleness,
+	ReadLag: staleness + skew, // The write may have been timed by another runner.
 	New:     newClient,
 }
 
