@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/content/compose"
@@ -81,6 +82,7 @@ func (c *Content) Clues(item ledger.Item, a engine.Account) match.Clues {
 		clues := match.Clues{Link: teaser.Link}
 		if e := c.Checkout.Site.ByPath(item.Source); e != nil {
 			clues.Copies = slices.Sorted(maps.Values(e.PublishedURLs))
+			clues.Marks = marksOf(teaser)
 		}
 		return clues
 	case item.Kind == ledger.Release:
@@ -102,6 +104,15 @@ func (c *Content) Clues(item ledger.Item, a engine.Account) match.Clues {
 	// The account may have had another name when its URL was written.
 	clues.URLs = append(clues.URLs, slices.Sorted(maps.Values(e.PublishedURLs))...)
 	return clues
+}
+
+// marksOf returns the title and the first words of the description, which may have been cut short.
+func marksOf(teaser ledger.Teaser) []string {
+	const enough = 6
+	if words := strings.Fields(teaser.Description); len(words) > 0 {
+		return []string{teaser.Title, strings.Join(words[:min(len(words), enough)], " ")}
+	}
+	return nil
 }
 
 const maxRedirects = 5

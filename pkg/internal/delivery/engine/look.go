@@ -27,7 +27,9 @@ func (w *worker) quarries(s *ledger.State, jobs []ledger.Job) []quarry {
 	for i, job := range jobs {
 		item, _ := s.Item(job.ID.Item)
 		q := quarry{Job: job, clues: w.Content.Clues(item, w.account)}
-		q.clues.MayBeOld = plan.MayBeOld(s, item, job)
+		if q.clues.MayBeOld = plan.MayBeOld(s, item, job); s.Meta().Loss.At.IsZero() {
+			q.clues.Marks = nil
+		}
 		switch {
 		case item.Kind == ledger.Line && !item.Date.IsZero():
 			q.clues.After = item.Date.Add(-plan.MinRecurrence) // Last month's may say the same.

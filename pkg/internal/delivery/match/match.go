@@ -31,6 +31,8 @@ type Clues struct {
 	// Copies are the other links that it may then have had.
 	MayBeOld bool
 	Copies   []string
+	// Marks are what an article's announcement says under any link. They are given after a ledger was lost.
+	Marks []string
 }
 
 // Names reports whether the file names a post, so that matching needs the posts' bodies.
@@ -108,14 +110,14 @@ func (x index) announcement(c Clues) Match {
 		return slices.DeleteFunc(posts, func(p *platform.Existing) bool { return !p.Published.IsZero() && p.Published.Before(c.After) })
 	}
 	same := recent(union(x.findAt("link", append(c.Copies, c.Link)...), x.find("text", richtext.Essence(c.Text))))
-	if len(same) > 0 || c.Text == "" || !c.MayBeOld {
+	if len(same) > 0 || c.Text == "" && len(c.Marks) == 0 || !c.MayBeOld {
 		return pick(same, false, "say the same")
 	}
-	// A server may have rewritten it, or the author.
+	// A server may have rewritten it, or the author. An article may have had another address.
 	var near []*platform.Existing
 	wording := richtext.WordingOf(c.Text)
 	for i, shown := range x.wordings() {
-		if p := x.bodied[i]; !x.isTaken(p) && wording.MayBeEditedTo(shown) {
+		if p := x.bodied[i]; !x.isTaken(p) && (c.Text != "" && wording.MayBeEditedTo(shown) || hasMarks(p, c.Marks)) {
 			near = append(near, p)
 		}
 	}
@@ -123,6 +125,11 @@ func (x index) announcement(c Clues) Match {
 		return Match{Lookalike: "the account already has " + describe(near...) + " in much the same words"}
 	}
 	return Match{}
+}
+
+func hasMarks(p *platform.Existing, marks []string) bool {
+	text := " " + Words(p.Post.Body+" "+p.Post.Description) + " "
+	return len(marks) > 0 && !slices.ContainsFunc(marks, func(mark string) bool { return !strings.Contains(text, " "+Words(mark)+" ") })
 }
 
 // twins returns the posts whose body is like the article's. Planning holds the copy

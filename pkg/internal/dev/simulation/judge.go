@@ -191,6 +191,9 @@ func (s *stage) judgeLedger(state *ledger.State) {
 			continue
 		}
 		p := s.sighting(job.ID.Account, s.workIn(item.Title))
+		if slices.ContainsFunc(s.superseded, func(old *sighting) bool { return old.URL == job.Post().Remote.URL && old.work == s.workIn(item.Title) }) {
+			continue // After another loss, either of two posts may be found.
+		}
 		// Threads can confirm a post without saying which it is.
 		if p == nil || job.Post().Remote != (ledger.Remote{}) && job.Post().Remote.ID != p.ID && job.Post().Remote.URL != p.URL {
 			s.breach(Unrecorded, "%s is recorded at %q, which is not a post of %q", job.ID, job.Post().Remote.URL, item.Title)
