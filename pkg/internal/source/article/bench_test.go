@@ -26,6 +26,8 @@ func BenchmarkPathological(b *testing.B) {
 		{"nested JSON", `{"a": `, "[", ""},
 		{"TOML tables", "+++\n", "[t#]\n", "+++\n"},
 		{"JSON keys", "{", `"k#": 1,`, `"a": 1}`},
+		{"markup in a title", "---\ntitle: a", " <b>*a* `b` [c](d.e)&amp;</b> <i <!--", "\n---\n"},
+		{"headers", "Title: a\n", "\tb\n", "\n"},
 		{"never closed", "---\n", "\n", ""},
 		{"comments", "", "<!--", ""},
 	}

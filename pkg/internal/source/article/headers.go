@@ -13,36 +13,38 @@ import (
 // a blank one. Only our own keys hold YAML, on one line.
 const headers tree.Format = "headers"
 
-var header = regexp.MustCompile(`^(?:([\w-]+):| {4}|\t)(.*)`)
+// header matches one, with the indented lines that continue it.
+var header = regexp.MustCompile(`^([\w-]+):(.*(?:\n(?: {4}|\t).*)*)\n?`)
 
 // readHeaders takes the lines from start as headers, if all of them are.
 func (d *document) readHeaders() (ok bool) {
 	d.format, d.end, d.root = headers, d.start, &tree.Node{Kind: tree.Map}
 	d.bodyStart = len(d.file)
-	number := d.line(d.start)
 	for line := range bytes.Lines(d.file[d.start:]) {
 		if len(bytes.TrimSpace(line)) == 0 {
 			d.bodyStart = d.end + len(line)
 			break
 		}
-		if d.end += len(line); len(d.front()) > MaxFrontMatter || len(d.root.Children) > maxKeys || !d.addHeader(line, number) {
+		d.end += len(line)
+	}
+	if len(d.front()) > MaxFrontMatter {
+		return false
+	}
+	number := d.line(d.start)
+	for rest := d.front(); len(rest) > 0; {
+		match := header.FindSubmatch(rest)
+		if match == nil || len(d.root.Children) == maxKeys || !d.addHeader(match, number) {
 			return false
 		}
-		number++
+		rest, number = rest[len(match[0]):], number+bytes.Count(match[0], []byte("\n"))
 	}
 	return true
 }
 
-func (d *document) addHeader(line []byte, number int) (ok bool) {
-	match := header.FindSubmatch(line)
-	if match == nil {
-		return false
-	}
+func (d *document) addHeader(match [][]byte, number int) (ok bool) {
 	switch key, text := string(match[1]), strings.TrimSpace(string(match[2])); {
-	case key == "":
-		d.root.Children[len(d.root.Children)-1].Text += "\n" + text
 	case strings.EqualFold(key, urlsKey), strings.EqualFold(key, "omni_publish"):
-		own, err := tree.Parse(tree.YAML, line)
+		own, err := tree.Parse(tree.YAML, match[0])
 		if err != nil || own.Kind != tree.Map {
 			return false
 		}

@@ -197,6 +197,9 @@ func TestDigest(t *testing.T) {
 }
 
 func FuzzFile(f *testing.F) {
+	for _, file := range []string{"---title: a\n---\nb", "+++ title = 1\n+++\n", "title: a\ntags: [b]\n---\nc", "Title: a: b\n    c\npublished_urls: {a: b}\n\nd"} {
+		f.Add([]byte(file), false)
+	}
 	for _, format := range frontMatters {
 		f.Add([]byte(format.opening+strings.Join(append(format.fields, format.tables...), format.separator)+format.closing+"# Body"), true)
 	}

@@ -67,11 +67,15 @@ func (p *Place) Needs(glob string) Evidence {
 	switch {
 	case !repositoryFiles[name]:
 		return needs
-	case needs == NoEvidence:
+	case needs == NoEvidence, needs == DateAndTitle && p.isAmongPages():
 		return DateAndTitle
 	}
 	return Never
 }
+
+// isAmongPages reports whether the file is in a folder of a site's content, where
+// support.md is a page like any other.
+func (p *Place) isAmongPages() bool { return p.HasSite() && p.served && len(p.folders) > 0 }
 
 func (p *Place) needsByFolder() Evidence {
 	name, dirs := listing.Stem(p.path), p.folders
@@ -82,6 +86,8 @@ func (p *Place) needsByFolder() Evidence {
 	case listing.IsHidden(p.path), hasForeign(p.contentDir), !p.served && (g == Hugo || g == Zola),
 		strings.HasSuffix(p.path, ".excalidraw.md"), !p.HasSite() && isTemplate(p.path):
 		return Never
+	case g == Docusaurus && translatedPost.MatchString(p.rest):
+		return Mark // It would post each article again in every language.
 	case p.InBlogFolder():
 		return NoEvidence
 	case len(p.postFolders) > 0:
@@ -97,14 +103,15 @@ func (p *Place) needsByFolder() Evidence {
 	return Never
 }
 
-// Undecided yields the site's files that would be articles, given a date, if it had no blog folder.
+// Undecided yields the site's files that lie outside its blog, and may be articles all the same.
 func (p *Project) Undecided() iter.Seq2[string, *Place] {
 	return func(yield func(string, *Place) bool) {
 		for _, file := range p.repo.Markdown {
 			if around := p.repo.projectAround(file); !p.holds(file) || around != nil && around.Root != p.Root || p.repo.Knitted(file) != file {
 				continue
 			}
-			if at := p.locate(file); at.Needs("") == DateAndTitle && !yield(file, at) {
+			at := p.locate(file)
+			if needs := at.Needs(""); (needs == DateAndTitle || needs == Mark && !p.TakesMarks()) && !yield(file, at) {
 				return
 			}
 		}
@@ -124,7 +131,8 @@ func (p *Place) isPost() bool {
 
 // isNewlyFound reports whether the version with ledger format 1 passed over the file.
 func (p *Place) isNewlyFound() bool {
-	return listing.IsKnittable(p.path) || p.isPost() && (!p.inNamedFolder() || p.isIndex()) ||
+	return repositoryFiles[strings.ToLower(listing.Stem(p.path))] && p.isAmongPages() && !p.InBlogFolder() ||
+		listing.IsKnittable(p.path) || p.isPost() && (!p.inNamedFolder() || p.isIndex()) ||
 		p.Generator == Astro && hasUnderscored(p.fromRoot())
 }
 
@@ -133,7 +141,8 @@ func (p *Place) InBlogFolder() bool {
 	if len(p.postFolders) > 0 {
 		return p.isPost()
 	}
-	return p.inNamedFolder()
+	// A broken configuration hides where the posts are, and only a post can report it.
+	return p.inNamedFolder() || p.Generator == MkDocs && p.fault != nil && slices.Contains(p.folders, "posts")
 }
 
 // inNamedFolder reports whether a folder above the file is named as a blog's is.
@@ -160,7 +169,7 @@ func (p *Project) isBlogFolder(name string) bool {
 	case p.Generator == Jekyll:
 		return name == "_posts" || name == "_drafts"
 	case p.Generator == Docusaurus:
-		return name == "blog"
+		return name == "blog" || name == translatedBlog
 	case p.Generator == Obsidian, !p.HasSite():
 		return blogFolders[name]
 	}

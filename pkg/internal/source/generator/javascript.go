@@ -16,13 +16,18 @@ import (
 type docusaurus struct {
 	coded
 	blogRoute, docsRoute, ending string
+	defaultLocale                string
 }
 
+const translatedBlog = "docusaurus-plugin-content-blog"
+
 var (
-	docusaurusBase  = regexp.MustCompile(`\bbaseUrl\s*:\s*["']([^"']+)["']`)
-	docusaurusRoute = regexp.MustCompile(`\brouteBasePath\s*:\s*["']([^"']*)["']`)
-	docusaurusSlash = regexp.MustCompile(`\btrailingSlash\s*:\s*true`)
-	docusaurusName  = regexp.MustCompile(`^(.*)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*)$`)
+	docusaurusBase   = regexp.MustCompile(`\bbaseUrl\s*:\s*["']([^"']+)["']`)
+	docusaurusRoute  = regexp.MustCompile(`\brouteBasePath\s*:\s*["']([^"']*)["']`)
+	docusaurusSlash  = regexp.MustCompile(`\btrailingSlash\s*:\s*true`)
+	docusaurusLocale = regexp.MustCompile(`\bdefaultLocale\s*:\s*["']([\w-]+)["']`)
+	translatedPost   = regexp.MustCompile(`^i18n/([^/]+)/` + translatedBlog + `/(.*)`)
+	docusaurusName   = regexp.MustCompile(`^(.*)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*)$`)
 	// A number orders the docs, unless it begins a date or a version.
 	docusaurusOrder = regexp.MustCompile(`^\d+\s*[-_.]+\s*([^-_.\s\d].*)$`)
 )
@@ -30,6 +35,7 @@ var (
 func newDocusaurus(p *Project) dialect {
 	d, script := &docusaurus{}, p.script()
 	p.base = literal(script, docusaurusBase)
+	d.defaultLocale = cmp.Or(literal(script, docusaurusLocale), "en")
 	if docusaurusSlash.MatchString(script) {
 		d.ending = "/"
 	}
@@ -83,13 +89,19 @@ func (d *docusaurus) route(p *Page) (string, error) {
 		return d.docsRoute + docRoute(p, file) + d.ending, nil
 	}
 	name, inBlog := strings.CutPrefix(p.folder()+p.fullName, "blog/")
+	prefix := ""
+	if parts := translatedPost.FindStringSubmatch(name); !inBlog && parts != nil {
+		if name, inBlog = parts[2], true; parts[1] != d.defaultLocale {
+			prefix = "/" + parts[1]
+		}
+	}
 	if !inBlog || d.blogRoute == "" {
 		return "", ErrNoPattern
 	}
 	if parts := docusaurusName.FindStringSubmatch(name); parts != nil {
 		name = path.Join(parts[2], parts[3], parts[4], parts[1]+parts[5])
 	}
-	return d.blogRoute + cmp.Or(p.Slug, name) + d.ending, nil
+	return prefix + d.blogRoute + cmp.Or(p.Slug, name) + d.ending, nil
 }
 
 // docRoute returns the address, among the docs, of a file in their folder.

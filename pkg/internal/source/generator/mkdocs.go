@@ -97,8 +97,21 @@ func (m *mkdocs) blogOf(file *Place) *materialBlog {
 }
 
 func (m *mkdocs) adjust(p *Page) {
+	if p.Title == "" && p.Heading == "" && p.isPost() {
+		p.Entitle(titleFromName(p.stem))
+		p.NewlyRead = true
+	}
 	rest, _ := listing.Relative(m.docs, p.path)
 	p.draftIf(m.unbuilt.Match(strings.Split(rest, "/"), false), "MkDocs' draft_docs or exclude_docs leaves it out")
+}
+
+// titleFromName gives the title that MkDocs shows for a page without one.
+func titleFromName(name string) string {
+	title := []rune(strings.NewReplacer("-", " ", "_", " ").Replace(name))
+	if len(title) > 0 && name == strings.ToLower(name) {
+		title[0] = unicode.ToUpper(title[0])
+	}
+	return string(title)
 }
 
 func (m *mkdocs) route(p *Page) (route string, err error) {

@@ -69,6 +69,8 @@ func TestWhatAnEarlierVersionPassedOverIsNewlyRead(t *testing.T) {
 			{"posts/a.md", "---\ntitle: Tea\ndate: 01/02/2024\n---\n", "_quarto.yml", ""},
 			{"posts/a.md", "---\ntitle: Tea\ndate: today\n---\n", "_quarto.yml", ""},
 			{"docs/diary/posts/a.md", titled, "mkdocs.yml", "plugins: [{blog: {blog_dir: diary}}]"},
+			{"docs/blog/posts/tea.md", "---\ndate: 2024-03-09\n---\n", "mkdocs.yml", "plugins: [blog]"},
+			{"src/pages/2024/support.md", titled, "gatsby-config.js", ""},
 			{"src/data/blog/_old/a.md", titled, "astro.config.ts", ""},
 		},
 		false: {

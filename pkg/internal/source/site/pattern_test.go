@@ -56,3 +56,16 @@ func TestDatedSectionsBesideTheBlogAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestDocusaurusTranslationsAreNamedAndTakenOnRequest(t *testing.T) {
+	const translation = "i18n/fr/docusaurus-plugin-content-blog/2024-03-09-tea.md"
+	files := repository("docusaurus.config.js", "", "blog/2024-03-09-tea.md", titled, translation, titled, "i18n/fr/docusaurus-plugin-content-docs/a.md", titled)
+	left := open(t, files, site.Options{}).LeftOut()
+	if len(left) != 1 || len(left[0].Files) != 1 {
+		t.Fatalf("left out: %v", left)
+	}
+	s := open(t, files, site.Options{SiteURL: "ex.dev", Articles: []string{left[0].Glob}})
+	if got := entry(t, s, translation).URL; got != "https://ex.dev/fr/blog/2024/03/09/tea" || len(s.Entries) != 1 {
+		t.Errorf("%d articles, and the translation is at %s", len(s.Entries), got)
+	}
+}
