@@ -32,6 +32,11 @@ func (a *article) listings() {
 			unwrap(n)
 			continue
 		}
+		if isMermaid(n) && !has(n, isCodeTag) {
+			for _, br := range all(n, isBreak) {
+				replace(br, newText("<br>")) // It is part of a label.
+			}
+		}
 		frames := a.framesOf(n)
 		code := codeIn(n)
 		language := cmp.Or(languageOf(n, frames), strings.ToLower(a.source.languages[withoutSpaces(code)]))
@@ -155,7 +160,7 @@ var (
 	isScope       = css("span.source, span.z-source")
 	notLanguages  = strings.Fields("sourceCode hljs highlight source code numberSource number-lines numberLines code-with-copy cell-code literal-block line-numbers notranslate chroma")
 	noLanguage    = strings.Fields("fallback plaintext plain none nohighlight undefined default null wrapper container")
-	languageName  = pattern(`^[\w+#.-]{1,30}$`)
+	languageName  = pattern(`^[\w+#.-]{1,30}`)
 )
 
 // languageOf reads a block's language from its own marks, or those around it.
@@ -175,7 +180,7 @@ func languageOf(pre *html.Node, frames []*html.Node) string {
 				}
 			}
 		}
-		if name = strings.ToLower(name); languageName().MatchString(name) && !slices.Contains(noLanguage, name) {
+		if name = languageName().FindString(strings.ToLower(name)); name != "" && !slices.Contains(noLanguage, name) {
 			return strings.Replace(name, "ipython3", "python", 1)
 		}
 	}

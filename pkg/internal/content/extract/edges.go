@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,7 @@ type edge struct {
 // dropEdges removes the title, and what else the theme has put around the article.
 func (a *article) dropEdges() {
 	themed := (a.dropTitle() || !isBody(a.body)) && a.hasSource()
+	a.dropCover()
 	a.trim(a.body, &edge{closed: themed && a.source.first == proseLine})
 	a.trim(a.body, &edge{closed: themed && a.source.last == proseLine, end: true})
 }
@@ -46,21 +48,46 @@ func (a *article) dropTitle() bool {
 			title = outer
 		}
 	}
+	for _, n := range a.above(title) {
+		if !has(n, isData) && !has(n, a.isWrittenImage) {
+			remove(n)
+		}
+	}
 	remove(title)
 	return true
 }
 
-// opens reports whether no more than a byline comes before n.
-func (a *article) opens(n *html.Node) bool {
-	own, words := 0, 0
+// above returns what the article's element has before n.
+func (a *article) above(n *html.Node) (nodes []*html.Node) {
 	for ; n != a.body; n = n.Parent {
 		for sibling := n.PrevSibling; sibling != nil; sibling = sibling.PrevSibling {
-			if s := a.shares[sibling]; !isTrimming(sibling) {
-				own, words = own+s.own, words+s.words-s.linked
-			}
+			nodes = append(nodes, sibling)
 		}
 	}
-	return own < fewPhrases && words <= shortLine
+	return nodes
+}
+
+// opens reports whether no more than a byline comes before a heading.
+func (a *article) opens(heading *html.Node) bool {
+	own, words := 0, 0
+	for _, n := range a.above(heading) {
+		if s := a.shares[n]; !isTrimming(n) {
+			own, words = own+s.own, words+s.words-s.linked
+		}
+	}
+	return own == 0 && words <= shortLine
+}
+
+var isCard = css(`meta[property="og:image"]`)
+
+// dropCover removes the page's own picture from above the source's first words,
+// since a platform shows the cover itself.
+func (a *article) dropCover() {
+	cover := stem(attr(first(a.page, isCard), "content"))
+	n := first(a.body, func(n *html.Node) bool { return isImage(n) || n.Type == html.TextNode && !isBlank(n) })
+	if cover != "" && a.source.first == proseLine && isImage(n) && !a.isWritten(n) && strings.HasPrefix(stem(attr(n, "data-src", "src")), cover) {
+		remove(n)
+	}
 }
 
 // trim works inward from one end of parent, and reports whether it met the article.
@@ -93,7 +120,9 @@ func (a *article) trim(parent *html.Node, e *edge) bool {
 func (a *article) isTheme(n *html.Node, e *edge) bool {
 	inSentence := !isBlock(n) && !slices.ContainsFunc([]*html.Node{before(n), after(n)}, isBlock) && (before(n) != nil || after(n) != nil)
 	switch {
-	case inSentence && !isTrimming(n), a.isOwn(n), has(n, isData), has(n, a.isWrittenImage), a.shares[n].own > shortLine:
+	case (inSentence || a.shares[n].words > longPart) && !isTrimming(n):
+		return false
+	case a.isOwn(n), has(n, isData), has(n, a.isWrittenImage), a.shares[n].own > shortLine:
 		return false
 	case isTrimming(n), a.isSignpost(n), !e.end && !e.kept && a.saysTitle(n):
 		return true
@@ -103,8 +132,12 @@ func (a *article) isTheme(n *html.Node, e *edge) bool {
 	return a.isDateline(n) || n.Data == "hr" || e.closed && (isContainer(n) && first(n, isLink) != nil || !e.end && has(n, isImage))
 }
 
-// shortLine is the most words that a byline has.
-const shortLine = 20
+const (
+	// shortLine is the most words that a byline has.
+	shortLine = 20
+	// longPart is the most that are removed at once without a telling name.
+	longPart = 1000
+)
 
 var (
 	// isData matches what no theme puts around an article.
@@ -122,7 +155,7 @@ func (a *article) isSaid(n *html.Node) bool {
 
 // isLine reports whether n says just what a short line of the source does.
 func (a *article) isLine(n *html.Node) bool {
-	return n != nil && a.shares[n].words <= shortLine && a.source.lines[plain.Letters(rawText(n))]
+	return a.shares[n].words <= shortLine && a.source.lines[plain.Letters(rawText(n))]
 }
 
 func (a *article) isWrittenImage(n *html.Node) bool { return isImage(n) && a.isWritten(n) }
@@ -149,7 +182,7 @@ func (a *article) isSignpost(n *html.Node) bool {
 		to := a.resolve(attr(link, "href"))
 		return to != nil && to.Host != a.url.Host && !sharePage().MatchString(to.String())
 	}
-	return (s.words-s.linked <= max(s.linked, 3) || a.isTeasers(n)) && !a.isLine(closest(links[0], isBlock)) && !slices.ContainsFunc(links, leaves)
+	return (s.words-s.linked <= max(s.linked, 3) || a.isTeasers(n)) && !a.isLine(cmp.Or(first(n, isItem), n)) && !slices.ContainsFunc(links, leaves)
 }
 
 // isSentence matches a paragraph that ends as one does, outside any link.

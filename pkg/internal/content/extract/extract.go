@@ -41,8 +41,8 @@ type Result struct {
 }
 
 const (
-	maxPage = 16 << 20
-	maxTags = 500_000
+	maxPage     = 16 << 20
+	maxElements = 250_000
 	// maxDepth keeps the time linear, since a step may read what each element holds.
 	maxDepth = 128
 )
@@ -125,18 +125,46 @@ var (
 )
 
 func parse(text []byte) (*html.Node, error) {
-	switch {
-	case len(text) > maxPage:
+	if len(text) > maxPage {
 		return nil, fmt.Errorf("is larger than %d MiB", maxPage>>20)
-	case bytes.Count(text, []byte("<")) > maxTags:
-		return nil, fmt.Errorf("has more than %d tags", maxTags)
+	}
+	switch elements, open := countTags(text); {
+	case elements > maxElements:
+		return nil, fmt.Errorf("has more than %d elements", maxElements)
+	case elements*open > maxElements:
+		return nil, fmt.Errorf("never closes %d elements such as <b>", open)
 	}
 	// Without scripts, what a noscript element holds is read as elements.
 	page, err := html.ParseWithOptions(bytes.NewReader(bytes.ToValidUTF8(text, []byte("\uFFFD"))), html.ParseOptionEnableScripting(false))
 	if err != nil || tooDeep(page, maxDepth, isElement) { // Depth is the parser's only complaint too.
 		return nil, fmt.Errorf("has elements nested more than %d deep", maxDepth)
 	}
+	removeAll(page, func(n *html.Node) bool { return n.Type == html.CommentNode })
 	return page, nil
+}
+
+var reopened = strings.Fields("b big code em font i nobr s small strike strong tt u")
+
+// countTags counts a page's elements, and those left open that the parser would
+// make again in each later block.
+func countTags(text []byte) (elements, open int) {
+	for tokens := html.NewTokenizer(bytes.NewReader(text)); elements <= maxElements; {
+		step := 1
+		switch tokens.Next() {
+		case html.ErrorToken:
+			return elements, open
+		case html.StartTagToken, html.SelfClosingTagToken:
+			elements++
+		case html.EndTagToken:
+			step = -1
+		default:
+			continue
+		}
+		if name, _ := tokens.TagName(); slices.Contains(reopened, string(name)) {
+			open = max(0, open+step)
+		}
+	}
+	return elements, open
 }
 
 // CheckSelector says why selector cannot be a content-selector, if it cannot.

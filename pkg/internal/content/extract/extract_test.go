@@ -114,7 +114,8 @@ func TestRefusals(t *testing.T) {
 		{page: strings.Repeat("<div>", 129), want: "nested more than 128 deep"},
 		{page: strings.Repeat("<div>", 100_000), want: "nested more than 128 deep"},
 		{page: strings.Repeat("<blockquote>Tea", 40), want: "lists and quotes nest more than"},
-		{page: strings.Repeat("<br>", 500_001), want: "more than 500000 tags"},
+		{page: strings.Repeat("<br>", 250_001), want: "more than 250000 elements"},
+		{page: strings.Repeat("<p><b>Hot", 1000), want: "never closes 1000 elements"},
 		{page: strings.Repeat(" ", 16<<20), want: "larger than 16 MiB"},
 	} {
 		in := page(c.page)
@@ -162,7 +163,7 @@ func BenchmarkArticle(b *testing.B) {
 		"notes":    `<p>Cup<sup><a href="#n%[1]d">1</a></sup></p><div class="footnote-definition" id="n%[1]d"><p>Hot.</p></div>`,
 		"one line": `<b>%d</b> \(x^2\) <img src="a.png"><br>`,
 		"tabs":     `<ul role="tablist"><li role="tab">%d</li></ul><div role="tabpanel"><aside>Hot.</aside></div>`,
-		"edges":    `<h3>%d</h3><!-- --><p><a href="/milk">Milk</a></p><div class="share">Share</div>`,
+		"edges":    `<h3>%d</h3><p><a href="/milk">Milk</a></p><div class="share">Share</div>`,
 	} {
 		for _, n := range []int{1000, 10_000} {
 			var text strings.Builder

@@ -56,7 +56,7 @@ func (a *article) dropFurniture() {
 		switch {
 		case isMachinery(n) && !isPlayer(n), isHidden(n), a.isAnchor(n), a.isContents(n):
 		case isDecoration(n) && !has(n, isImage) && !a.isOwn(n):
-		case isFurniture(n) && !a.isOwn(n) && !a.isWritten(n) && !isZoom(n) && !(offersCopy(n) && has(n, isListing)):
+		case isFurniture(n) && !a.isOwn(n) && !a.isWritten(n) && !isZoom(n) && !isCopyFrame(n):
 		default:
 			return !isListing(n)
 		}
@@ -79,6 +79,9 @@ func (a *article) drop(n *html.Node) {
 	}
 	remove(n)
 }
+
+// isCopyFrame matches a wrapper of code that is named for the button on it.
+func isCopyFrame(n *html.Node) bool { return offersCopy(n) && has(n, isListing) }
 
 // isZoom matches a button that enlarges the image in it.
 func isZoom(n *html.Node) bool {

@@ -90,7 +90,8 @@ func undelimited(text string) (tex string, display bool) {
 }
 
 // delimited has groups for $$ and \[, then \( and $, then an environment.
-var delimited = pattern(`(?s)\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|\$([^\s$](?:[^$]*?[^\s$\\])?)\$|(\\begin\{(?:equation|align|gather|multline|eqnarray)\*?\}.+?\\end\{(?:equation|align|gather|multline|eqnarray)\*?\})`)
+var delimited = pattern(`(?s)\$\$(.+?)\$\$|\\\[((?:[^\\]|\\[^\[])+?)\\\]|\\\(((?:[^\\]|\\[^(])+?)\\\)|\$([^\s$](?:[^$]*?[^\s$\\])?)\$|` +
+	`(\\begin\{(?:equation|align|gather|multline|eqnarray)\*?\}.+?\\end\{(?:equation|align|gather|multline|eqnarray)\*?\})`)
 
 // rawFormulas marks the TeX that parent's own text leaves for the browser. On a
 // page that is not seen to load a typesetter, only what is plainly TeX counts.

@@ -10,8 +10,7 @@ import (
 )
 
 var (
-	// isReference and isDefinition match our own elements, which have a label.
-	isReference  = tag("x-note")
+	// isDefinition matches our own element for a note. An x-note with its label cites it.
 	isDefinition = tag("x-definition")
 
 	isNotes    = css(".footnotes, div.footnote, .footnotes-list, .footnote-list, .footnote-definition, #footnotes:not(h1, h2, h3, h4), [role=doc-endnotes], [data-footnotes]")
@@ -19,7 +18,7 @@ var (
 	isNote     = css("li, aside, .footnote-definition, .footnote, .footdef, [role=doc-footnote], [role=doc-endnote]")
 	isNoteMark = css("[role=doc-backlink], [data-footnote-backref], .footnote-backref, .footnote-back, .footnote-return, .reversefootnote, .footnote-definition-label, aside > .label, .footnotes-sep")
 	isSidenote = css("span.sidenote, span.marginnote")
-	isToggle   = css(".margin-toggle, .sidenote-number")
+	isToggle   = css(".margin-toggle")
 	isRaised   = tag("sup")
 )
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -154,6 +155,28 @@ func TestTextStaysTextOnAPlatform(t *testing.T) {
 			t.Errorf("%q is sent as %q, which shows %q (%v %s %v)", text, sent.Body, shown.Text(), err, shown.Refusal, sent.Problems)
 		}
 	}
+}
+
+// Each step meets what the others expect, in every order.
+func TestAnyMixOfTheExamplesIsRead(t *testing.T) {
+	var parts []string
+	for _, e := range examples(t) {
+		parts = append(parts, regexp.MustCompile(`<[^<>]*>|[^<>]+`).FindAllString(string(e.in.Page), -1)...)
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		in := page(several(t, 20, func() string {
+			start := rapid.IntRange(0, len(parts)-1).Draw(t, "start")
+			return strings.Join(parts[start:min(len(parts), start+rapid.IntRange(1, 6).Draw(t, "length"))], "")
+		}))
+		in.Source, in.Selector = pick(t, "", "Warm the pot before you brew.", "Tea\n\n<Leaves />"), pick(t, "", "", "article", "div", "sup", "li", "pre", "html")
+		got, err := extract.Article(in)
+		if err != nil && !strings.Contains(err.Error(), "content-selector") {
+			t.Fatalf("%s: %v", in.Page, err)
+		}
+		if problems := flavored(new(flavor.Flavor), got.Markdown).Problems; problems != nil {
+			t.Fatalf("%s\nbecomes\n%s\nproblems: %v", in.Page, got.Markdown, problems)
+		}
+	})
 }
 
 func TestExamplesConvertWithoutProblems(t *testing.T) {

@@ -32,11 +32,13 @@ func called(words string) matcher {
 	return func(n *html.Node) bool { return wordAmong(attr(n, "class"), list) != "" }
 }
 
+var qualifiers = strings.Fields("has with without no")
+
 // wordAmong returns the first word of some classes that is in list, or "". A
-// utility class, such as "hover:text-note", says nothing of its element.
+// class such as "hover:text-note" or "has-sidebar" does not say what its element is.
 func wordAmong(classes string, list []string) string {
 	for class := range strings.FieldsSeq(classes) {
-		if strings.ContainsAny(class, ":[") {
+		if opening, _, _ := strings.Cut(class, "-"); strings.ContainsAny(class, ":[") || slices.Contains(qualifiers, opening) {
 			continue
 		}
 		start, afterLower := 0, false
@@ -146,21 +148,24 @@ func children(n *html.Node, match matcher) []*html.Node {
 	return slices.DeleteFunc(slices.Collect(n.ChildNodes()), func(child *html.Node) bool { return !match(child) })
 }
 
-func isBlank(n *html.Node) bool {
-	return n.Type == html.CommentNode || n.Type == html.TextNode && strings.TrimSpace(n.Data) == ""
-}
+func isBlank(n *html.Node) bool { return n.Type == html.TextNode && strings.TrimSpace(n.Data) == "" }
 
 // before and after return the nearest sibling that is not blank, or nil.
 func before(n *html.Node) *html.Node {
-	for n = n.PrevSibling; n != nil && isBlank(n); {
-		n = n.PrevSibling
-	}
-	return n
+	return beside(n, func(n *html.Node) *html.Node { return n.PrevSibling })
+}
+func after(n *html.Node) *html.Node {
+	return beside(n, func(n *html.Node) *html.Node { return n.NextSibling })
 }
 
-func after(n *html.Node) *html.Node {
-	for n = n.NextSibling; n != nil && isBlank(n); {
-		n = n.NextSibling
+// maxBlanks bounds that search, since blanks pile up where elements are removed.
+const maxBlanks = 64
+
+func beside(n *html.Node, step func(*html.Node) *html.Node) *html.Node {
+	for range maxBlanks {
+		if n = step(n); n == nil || !isBlank(n) {
+			break
+		}
 	}
 	return n
 }
