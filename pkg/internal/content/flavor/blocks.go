@@ -49,29 +49,33 @@ func (w *writer) headings() {
 
 // codeBlocks leaves each fence with a language alone, and its title above it.
 func (w *writer) codeBlocks() {
-	for i, b := range w.CodeBlocks {
+	for _, b := range w.CodeBlocks {
 		info := strings.TrimSpace(w.Slice(b.Info))
 		language, title := markdown.ReadInfo(info)
-		block, changed := "", false
-		if w.CodeBlock != nil {
-			block, changed = w.CodeBlock(w.Editor, i)
-		} else if b.Fence != "" && (!b.Closed || FollowsTag(w.Doc, b)) {
-			block, changed = plain.Fenced(language, b.Code), true
-		}
 		switch {
 		case title != "":
-			w.Block(b.Span, plain.Bold(plain.CodeSpan(title))+"\n\n"+cmp.Or(block, plain.Fenced(language, b.Code)))
-		case changed:
-			w.Block(b.Span, block)
+			w.Block(b.Span, plain.Bold(plain.CodeSpan(title))+"\n\n"+plain.Fenced(language, b.Code))
+		case b.Fence != "" && (!b.Closed || tags.StartsBlock(w.LineAbove(b.Start))): // A platform would take it for more HTML.
+			w.Block(b.Span, plain.Fenced(language, b.Code))
 		case info != language:
 			w.Replace(b.Info, language)
 		}
 	}
 }
 
-// FollowsTag reports a fence that a platform would take for more HTML.
-func FollowsTag(doc *markdown.Doc, b markdown.CodeBlock) bool {
-	return tags.StartsBlock(doc.LineAbove(b.Start))
+var boxes = map[string]string{"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
+
+// tasks draws the box that opens an item.
+func (w *writer) tasks() {
+	if !w.NoTasks {
+		return
+	}
+	for _, p := range w.Paragraphs {
+		s := span{Start: p.Lines[0].Start, End: min(p.Lines[0].Start+len("[ ] "), p.Lines[0].End)}
+		if box, ok := boxes[w.Slice(s)]; ok && p.OpensItem {
+			w.Replace(s, box)
+		}
+	}
 }
 
 // quotes puts "> " before the lines of each marked quote.
@@ -219,13 +223,7 @@ func (w *writer) lineEnd(line, next span) {
 	case w.Preformatted.Has(line.End):
 	case w.Code.Has(line.End):
 		w.Replace(span{Start: line.End, End: gap.End}, " ")
-	case slashes%2 == 1, strings.HasSuffix(before, "  "):
-		// Where the newline is the break, a backslash would show, and the spaces would
-		// make a second break.
-		if w.NewlineBreaks {
-			w.Replace(span{Start: line.Start + len(strings.TrimRight(before[:len(before)-1], " \t")), End: line.End}, "")
-		}
-	case w.LineBreaks:
+	case slashes%2 == 1, strings.HasSuffix(before, "  "), w.LineBreaks:
 	case strings.HasSuffix(words, "<br>"), strings.HasSuffix(words, "<br/>"), strings.HasSuffix(words, "<br />"):
 		if w.NewlineBreaks { // The newline would be a second break.
 			w.Replace(gap, "")
@@ -258,12 +256,9 @@ func (w *writer) isBlock(line string) bool {
 
 // isUnspaced reports a break within a script that puts no space between words.
 func isUnspaced(before, after string) bool {
-	unspaced := func(r rune) bool {
-		return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) || strings.ContainsRune("、。，！？：；「」（）ー", r)
-	}
 	last, _ := utf8.DecodeLastRuneInString(before)
 	first, _ := utf8.DecodeRuneInString(after)
-	return unspaced(last) && unspaced(first)
+	return markdown.IsUnspaced(last) && markdown.IsUnspaced(first)
 }
 
 const (

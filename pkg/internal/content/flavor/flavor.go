@@ -17,15 +17,10 @@ import (
 // A Flavor says how a platform's Markdown differs from GitHub's, which is what
 // the zero value describes.
 type Flavor struct {
-	// Name is what a warning calls the platform.
-	Name string
-
 	// Embed spells an embed. Without it, an embed is a link.
 	Embed func(url string) string
 	// Formula spells a formula. Without it, formulas stay between their delimiters.
 	Formula func(plain.Formula) string
-	// Details spells the tags that take the place of a details element's.
-	Details func(label string) (opening, closing string)
 	// IsBlock reports whether a line in the platform's own markup is a block,
 	// and no part of a sentence.
 	IsBlock func(line string) bool
@@ -37,22 +32,14 @@ type Flavor struct {
 	NewlineBreaks bool
 	// NoFootnotes has the notes written as a closing list.
 	NoFootnotes bool
+	// NoTasks has the boxes of a task list written as characters.
+	NoTasks bool
 	// PlaysVideo means that it keeps a video element. Otherwise a video is a link.
 	PlaysVideo bool
-	// OpaqueHTML means that it reads no Markdown inside a block of HTML, and
-	// NoWrappers that it drops div and its like.
-	OpaqueHTML, NoWrappers bool
-	// StandIns name the element that takes the place of each that it drops.
-	StandIns map[string]string
 
-	// The rest is for a parser's own quirks. BeforeCode and AfterCode are passes
-	// around the one that writes code blocks.
-	BeforeCode, AfterCode []func(*rewrite.Editor)
-	// CodeBlock writes the block with index i, less its title, and reports whether
-	// that differs from how it is written.
-	CodeBlock func(e *rewrite.Editor, i int) (block string, changed bool)
-	// Finish has the last word on the body.
-	Finish func(body string) string
+	// Rewrite writes the body afresh, for a parser that reads too little of CommonMark
+	// to be sent the author's own bytes. Formulas are left to it, as objects.
+	Rewrite func(*rewrite.Editor) string
 }
 
 // A Result is a body as a platform gets it.
@@ -85,20 +72,16 @@ type writer struct {
 func (f *Flavor) Write(doc plain.Document) Result {
 	w, summary := f.begin(doc)
 	w.RunTogether(w.headings, w.formulas, w.emptyMarkers)
-	w.Run(w.paragraphs)
-	w.runQuirks(f.BeforeCode)
-	w.Run(w.codeBlocks)
-	w.runQuirks(f.AfterCode)
+	w.Run(w.preformatted, w.tasks, w.paragraphs, w.codeBlocks)
 	if f.NoFootnotes {
 		w.Run(w.footnotes)
 	}
-
-	text := trimBlankLines(w.Source)
-	if f.Finish != nil {
-		text = f.Finish(text)
+	text := w.Source
+	if f.Rewrite != nil {
+		w.Run(func() { text = f.Rewrite(w.Editor) })
 	}
-	if w.Refused {
-		summary = ""
+	if text = trimBlankLines(text); w.Refused {
+		text, summary = "", ""
 	}
 	body, images := w.spell(text)
 	return Result{Body: body, Summary: summary, Images: images, Problems: w.Problems, final: w.Text}
@@ -116,12 +99,6 @@ func (f *Flavor) begin(doc plain.Document) (w *writer, summary string) {
 	w.RunTogether(w.videos, w.elements)
 	w.Run(w.quotes, func() { summary = w.summary() })
 	return w, summary
-}
-
-func (w *writer) runQuirks(passes []func(*rewrite.Editor)) {
-	for _, pass := range passes {
-		w.Run(func() { pass(w.Editor) })
-	}
 }
 
 // trimBlankLines leaves the first line its indentation, which may make it code.
@@ -164,17 +141,20 @@ func (w *writer) formulas() {
 }
 
 func (w *writer) formula(s span, f plain.Formula) {
-	if f.Display = f.Display && !w.OneLine(s.Start); !f.Display {
-		w.Replace(s, w.Hide(w.spellFormula(f)))
-		return
-	}
-	var lines []string
-	for line := range strings.SplitSeq(w.spellFormula(f), "\n") {
-		if strings.TrimSpace(line) != "" {
-			lines = append(lines, w.Hide(line))
+	switch f.Display = f.Display && !w.OneLine(s.Start); {
+	case !f.Display:
+		w.Replace(s, w.Add(f))
+	case w.Rewrite != nil:
+		w.Block(s, w.Add(f))
+	default:
+		var lines []string
+		for line := range strings.SplitSeq(w.spellFormula(f), "\n") {
+			if strings.TrimSpace(line) != "" {
+				lines = append(lines, w.Hide(line))
+			}
 		}
+		w.Block(s, strings.Join(lines, "\n"))
 	}
-	w.Block(s, strings.Join(lines, "\n"))
 }
 
 func (w *writer) spellFormula(f plain.Formula) string {

@@ -20,19 +20,12 @@ func TestEachTraitOfAFlavor(t *testing.T) {
 		text, want string
 	}{
 		{"Formula", flavor.Flavor{Formula: func(f plain.Formula) string { return "<m>" + f.TeX + "</m>" }}, "At $t_0$.", "At <m>t_0</m>."},
-		{
-			"Details", flavor.Flavor{Details: func(label string) (string, string) { return "+++ " + label, "+++" }},
-			"<details><summary>Why</summary>\n\nSo.\n\n</details>", "+++ Why\n\nSo.\n\n+++",
-		},
 		{"HeadingID", flavor.Flavor{HeadingID: strings.ToUpper}, "## a\n\n## a\n\n[b](#a-1)", "## a\n\n## a\n\n[b](#A-1)"},
 		{"IDsRepeat", flavor.Flavor{IDsRepeat: true}, "## a\n\n## a\n\n[b](#a-1)", "## a\n\n## a\n\n[b](#a)"},
-		{"NewlineBreaks", flavor.Flavor{NewlineBreaks: true}, "a\\\nb", "a\nb"},
+		{"NewlineBreaks", flavor.Flavor{NewlineBreaks: true}, "a<br>\nb", "a<br>b"},
 		{"NoFootnotes", flavor.Flavor{NoFootnotes: true}, "a[^x]\n\n[^x]: b", "a<sup>1</sup>\n\n---\n\n1. b"},
-		{"OpaqueHTML", flavor.Flavor{OpaqueHTML: true}, "<center>\n\n*a*\n\n</center>", "*a*"},
-		{"NoWrappers", flavor.Flavor{NoWrappers: true}, "<div>a</div>", "a"},
-		{"StandIns", flavor.Flavor{StandIns: map[string]string{"i": "em"}}, "<i>a</i>", "<em>a</em>"},
-		{"AfterCode", flavor.Flavor{AfterCode: []func(*rewrite.Editor){func(e *rewrite.Editor) { e.Remove(e.CodeSpans[0]) }}}, "a `b` c", "a c"},
-		{"Finish", flavor.Flavor{Finish: strings.ToUpper}, "a", "A"},
+		{"NoTasks", flavor.Flavor{NoTasks: true}, "- [x] a\n- [ ] b\n\n[x] c", "- ☑ a\n- ☐ b\n\n[x] c"},
+		{"Rewrite", flavor.Flavor{Rewrite: func(e *rewrite.Editor) string { return strings.ToUpper(e.Source) }}, "a", "A"},
 	}
 	for _, test := range tests {
 		doc := plain.New(test.text, 1, plain.Traits{})

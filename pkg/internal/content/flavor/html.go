@@ -1,61 +1,39 @@
 package flavor
 
 import (
-	"html"
 	"regexp"
 	"sort"
 	"strings"
-	"sync"
 
-	"github.com/org/omni-publish/pkg/internal/content/markdown"
 	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/tags"
 )
 
-// elements fits HTML to what the flavor reads.
+// frames are what, besides the wrappers, only lays out Markdown in loose HTML.
+var frames = tags.Names("center figcaption figure p")
+
+// elements takes off the tags that would keep a platform from reading the Markdown
+// between them. A body that is written afresh needs none of that.
 func (w *writer) elements() {
-	if !strings.Contains(w.Source, "<") || !strings.Contains(w.Source, ">") {
+	if w.Rewrite != nil || !strings.Contains(w.Source, "<") || !strings.Contains(w.Source, ">") {
 		return
 	}
-	found := w.Elements(false)
-	l := layout{writer: w, markdownBlocks: sync.OnceValue(w.markdownBlocks)}
-	for i, t := range found {
+	structure := 0 // the end of the table or list that is being kept
+	for _, t := range w.Elements(false) {
 		name := strings.ToLower(t.Name)
-		if t.Start < w.Covered || t.Stray || t.Name != name && t.Name != strings.ToUpper(name) {
-			continue
-		}
-		switch t.Name = name; {
-		case name == "details" && w.Details != nil && t.Paired():
-			w.details(t, t.Child("summary", found[i+1:]))
+		switch {
+		case t.Start < w.Covered, t.Stray, t.Name != name && t.Name != strings.ToUpper(name):
 		case name == "summary" && !w.Native:
 			w.summaryLinks(t)
-		case name == "blockquote" && l.hidesMarkdown(t):
-			w.Quote(t, "")
-		case tags.Blocks[name] && l.unwraps(t):
-			w.Put(t.Span, "")
-			if t.Paired() {
+		case !tags.Blocks[name], name == "details", name == "summary", t.Start < structure, w.Preformatted.Has(t.Start):
+		case t.Args.Get("markdown") != "", w.LooseHTML && (tags.Wrappers[name] || frames[name]):
+			if w.Put(t.Span, ""); t.Paired() {
 				w.Block(t.Closing, "")
 			}
-		case w.StandIns[name] != "" && t.Paired():
-			w.Replace(t.Span, "<"+w.StandIns[name]+">")
-			w.Replace(t.Closing, "</"+w.StandIns[name]+">")
+		case !tags.Wrappers[name]:
+			structure = t.Whole().End
 		}
 	}
-}
-
-var htmlTag = regexp.MustCompile(`</?[a-zA-Z][^<>]*>`)
-
-// details writes a details element in the flavor's own tags, which take only
-// words as a label.
-func (w *writer) details(t, summary tags.Tag) {
-	label := ""
-	if summary.Paired() && strings.TrimSpace(w.Source[t.End:summary.Start]) == "" {
-		label = plain.WithoutLinks(htmlTag.ReplaceAllString(w.Slice(summary.Inner()), ""))
-		t.End = w.Whole(summary).End
-	}
-	opening, closing := w.Details(plain.DetailsLabel(html.UnescapeString(plain.Visible(label))))
-	w.Block(t.Span, w.Hide(opening))
-	w.Block(t.Closing, w.Hide(closing))
 }
 
 // summaryLinks writes as HTML the links and images on a summary's own line, where
@@ -76,67 +54,25 @@ func (w *writer) summaryLinks(summary tags.Tag) {
 	}
 }
 
-var (
-	// parts make no sense without the table, list or figure around them.
-	parts = tags.Names("caption col colgroup dd dt figcaption li p tbody td tfoot th thead tr")
-	// frames are what, besides the wrappers, only lays out Markdown in loose HTML.
-	frames = tags.Names("center figcaption figure p")
-)
+// tagOrMark finds, in preformatted text, what is HTML's and what would be Markdown's.
+var tagOrMark = regexp.MustCompile("</?[A-Za-z][^<>]*>|&#?\\w+;|[\n*_`~\\[\\]\\\\|]")
 
-// A layout decides which block elements stay, in the order of the source.
-type layout struct {
-	*writer
-	markdownBlocks func() markdown.Spans
-	flattened      int // the end of the table or list that is being flattened
-	structure      int // the end of the table or list that is being kept
-}
-
-// hidesMarkdown reports an element whose content the platform would show unread.
-func (l *layout) hidesMarkdown(t tags.Tag) bool {
-	return l.OpaqueHTML && l.markdownBlocks().Touch(t.Inner())
-}
-
-// unwraps reports whether a block element's tags must go, so that the platform
-// reads the Markdown inside it.
-func (l *layout) unwraps(t tags.Tag) bool {
-	isWrapper := tags.Wrappers[t.Name]
-	switch {
-	case l.Preformatted.Has(t.Start) || t.Name == "details" || t.Name == "summary":
-		return false
-	case t.Start < l.flattened && parts[t.Name]:
-		return true
-	case l.hidesMarkdown(t):
-		if t.Name == "table" {
-			l.Warn(t.Start, "%s reads no Markdown inside an HTML table, so the cells follow one another; use a Markdown table, or none", l.Name)
+// preformatted writes as entities the marks and newlines of each pre or code element
+// that is no mere part of a sentence, so that the tree shows no Markdown in it.
+func (w *writer) preformatted() {
+	if w.Rewrite == nil || w.Native {
+		return
+	}
+	for _, s := range w.Preformatted {
+		line := w.Source[w.LineStart(s.Start):s.End]
+		if !strings.Contains(w.Slice(s), "\n") && !tags.StartsBlock(strings.TrimLeft(line, " \t>")) {
+			continue
 		}
-		l.flattened = max(l.flattened, t.Whole().End)
-		return true
-	case t.Start < l.structure:
-		return false
-	case isWrapper && l.NoWrappers, t.Args.Get("markdown") != "", l.LooseHTML && (isWrapper || frames[t.Name]):
-		return true
-	case !isWrapper:
-		l.structure = t.Whole().End
+		w.Replace(s, tagOrMark.ReplaceAllStringFunc(strings.ReplaceAll(w.Slice(s), "\n"+w.Prefix(s.Start), "\n"), func(found string) string {
+			if len(found) > 1 {
+				return plain.OneLine(found)
+			}
+			return DrawText(found)
+		}))
 	}
-	return false
-}
-
-var inlineMarkup = regexp.MustCompile("\\][(\\[]|[*`]|<https?:|\\b_")
-
-// markdownBlocks returns a part of each block that is plainly Markdown.
-func (w *writer) markdownBlocks() markdown.Spans {
-	var blocks []span
-	for _, start := range w.Tables {
-		blocks = append(blocks, span{Start: start, End: start + 1})
-	}
-	for _, p := range w.Paragraphs {
-		text := w.Slice(p.Span())
-		if !tags.StartsBlock(text) && (p.Nested || w.LineAbove(p.Lines[0].Start) == "" && inlineMarkup.MatchString(text)) {
-			blocks = append(blocks, span{Start: p.Lines[0].Start, End: p.Lines[0].Start + 1})
-		}
-	}
-	for _, h := range w.Headings {
-		blocks = append(blocks, span{Start: h.Start, End: h.Start + 1})
-	}
-	return markdown.Merge(blocks, markdown.SpansOf(w.CodeBlocks))
 }

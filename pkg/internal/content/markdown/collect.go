@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -149,6 +150,7 @@ func (c *collector) heading(n *ast.Heading, start int) {
 
 func (c *collector) paragraph(n ast.Node, at place) {
 	p := Paragraph{Nested: at.prefix != "", Plain: func() string { return plain(n, c.source) }}
+	p.OpensItem = n.PreviousSibling() == nil && n.Parent().Kind() == ast.KindListItem
 	for i := range n.Lines().Len() {
 		p.Lines = append(p.Lines, c.trimmed(n.Lines().At(i)))
 	}
@@ -257,8 +259,8 @@ func (c *collector) inlines(parent ast.Node, words *Spans) {
 			c.CodeSpans = append(c.CodeSpans, span)
 		case *formulaNode:
 			c.Formulas = append(c.Formulas, Formula{span, n.tex, n.display})
-		case *east.FootnoteLink:
-			c.FootnoteRefs = append(c.FootnoteRefs, FootnoteRef{span, c.Source[span.Start+len("[^") : span.End-len("]")]})
+		case *noteRef:
+			c.FootnoteRefs = append(c.FootnoteRefs, FootnoteRef{span, n.label})
 		case *ast.Link:
 			c.link(n, n.Reference, n.Destination)
 			c.inlines(n, &c.LinkText)
@@ -358,6 +360,20 @@ func appendWords(words []byte, parent ast.Node, source []byte) []byte {
 	return words
 }
 
+var escaped = regexp.MustCompile(`\\[[:punct:]]|&#?\w{1,32};`)
+
+// unescape undoes backslashes and entities in one pass, so that "&amp;lt;" stays "&lt;".
 func unescape(s []byte) []byte {
-	return util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(s)))
+	if !bytes.ContainsAny(s, `\&`) {
+		return s
+	}
+	return escaped.ReplaceAllFunc(s, func(found []byte) []byte {
+		switch {
+		case found[0] == '\\':
+			return found[1:]
+		case found[1] == '#':
+			return util.ResolveNumericReferences(found)
+		}
+		return util.ResolveEntityNames(found)
+	})
 }

@@ -112,6 +112,8 @@ type Paragraph struct {
 	Lines []Span
 	// Nested means in a list, a quote or a footnote.
 	Nested bool
+	// OpensItem means that it is the first block of a list's item.
+	OpensItem bool
 	// Plain returns its words without markup or images.
 	Plain func() string
 }

@@ -18,7 +18,16 @@ import (
 // It reads CommonMark with tables, footnotes and formulas, and differs in one
 // way: Markdown inside an HTML block counts as Markdown, as it does for MDX,
 // kramdown and others.
-func Parse(t Text) (doc *Doc, err error) {
+func Parse(t Text) (*Doc, error) {
+	source := []byte(t.Source)
+	root, rec, err := parseWith(withFormulas, source)
+	if err != nil {
+		return nil, err
+	}
+	return collect(t, source, root, rec), nil
+}
+
+func parseWith(p parser.Parser, source []byte) (root ast.Node, rec *record, err error) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
@@ -28,51 +37,61 @@ func Parse(t Text) (doc *Doc, err error) {
 			panic(r)
 		}
 	}()
-	rec := &record{spans: map[ast.Node]Span{}, leads: map[ast.Node]Span{}, indents: map[ast.Node][]Span{}}
+	rec = &record{spans: map[ast.Node]Span{}, leads: map[ast.Node]Span{}, indents: map[ast.Node][]Span{}}
 	pc := parser.NewContext()
 	pc.Set(recordKey, rec)
-	source := []byte(t.Source)
-	root := goldmark.Parse(text.NewReader(source), parser.WithContext(pc))
-	return collect(t, source, root, rec), nil
+	return p.Parse(text.NewReader(source), parser.WithContext(pc)), rec, nil
 }
 
-var goldmark = parser.NewParser(
-	parser.WithBlockParsers(inOrder(
-		parser.NewSetextHeadingParser(),
-		parser.NewThematicBreakParser(),
-		parser.NewListParser(),
-		nestingGuard{block{parser.NewListItemParser()}},
-		parser.NewCodeBlockParser(),
-		parser.NewATXHeadingParser(),
-		block{parser.NewFencedCodeBlockParser()},
-		nestingGuard{parser.NewBlockquoteParser()},
-		rawHTML{parser.NewHTMLBlockParser()},
-		nestingGuard{block{inPlace{extension.NewFootnoteBlockParser()}}},
-		formulaBlockParser{},
-		parser.NewParagraphParser(),
-	)...),
-	parser.WithInlineParsers(inOrder(
-		marksGuard{},
-		inline{parser.NewCodeSpanParser()},
-		inline{formulaParser{}},
-		inline{footnoteRefParser{}},
-		inline{parser.NewLinkParser()},
-		parser.NewAutoLinkParser(),
-		parser.NewRawHTMLParser(),
-		parser.NewEmphasisParser(),
-		extension.NewStrikethroughParser(),
-	)...),
-	parser.WithParagraphTransformers(inOrder(
-		rowsGuard{},
-		parser.LinkReferenceParagraphTransformer,
-		extension.NewTableParagraphTransformer(),
-	)...),
+var (
+	withFormulas = newParser(
+		parser.WithBlockParsers(util.Prioritized(formulaBlockParser{}, 95)),
+		parser.WithInlineParsers(util.Prioritized(inline{formulaParser{}}, 15)),
+	)
+	forTrees = newParser(parser.WithInlineParsers(
+		util.Prioritized(sloppyTagParser{}, 65), util.Prioritized(unspacedEmphasis{parser.NewEmphasisParser()}, 66),
+	))
 )
 
+func newParser(more ...parser.Option) parser.Parser {
+	return parser.NewParser(append(more,
+		parser.WithBlockParsers(inOrder(
+			parser.NewSetextHeadingParser(),
+			parser.NewThematicBreakParser(),
+			parser.NewListParser(),
+			nestingGuard{block{parser.NewListItemParser()}},
+			parser.NewCodeBlockParser(),
+			parser.NewATXHeadingParser(),
+			block{parser.NewFencedCodeBlockParser()},
+			nestingGuard{parser.NewBlockquoteParser()},
+			rawHTML{parser.NewHTMLBlockParser()},
+			nestingGuard{block{inPlace{extension.NewFootnoteBlockParser()}}},
+			parser.NewParagraphParser(),
+		)...),
+		parser.WithInlineParsers(inOrder(
+			marksGuard{},
+			inline{parser.NewCodeSpanParser()},
+			bangParser{},
+			inline{footnoteRefParser{}},
+			inline{parser.NewLinkParser()},
+			parser.NewAutoLinkParser(),
+			parser.NewRawHTMLParser(),
+			parser.NewEmphasisParser(),
+			twoTildes{extension.NewStrikethroughParser()},
+		)...),
+		parser.WithParagraphTransformers(inOrder(
+			rowsGuard{},
+			parser.LinkReferenceParagraphTransformer,
+			extension.NewTableParagraphTransformer(),
+		)...),
+	)...)
+}
+
+// inOrder gives the priorities 0, 10, 20 and so on.
 func inOrder(values ...any) []util.PrioritizedValue {
 	list := make([]util.PrioritizedValue, len(values))
 	for i, v := range values {
-		list[i] = util.Prioritized(v, i)
+		list[i] = util.Prioritized(v, 10*i)
 	}
 	return list
 }
@@ -162,18 +181,46 @@ func (p rawHTML) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.No
 // for every reference.
 type footnoteRefParser struct{}
 
+type noteRef struct {
+	east.FootnoteLink
+	label string
+}
+
 var footnoteRef = regexp.MustCompile(`^\[\^[^\[\]\s\x60]+\]`)
+
+// noteRefAt returns the reference that line begins with, unless that is a link's text.
+func noteRefAt(line []byte) []byte {
+	ref := footnoteRef.Find(line[:min(len(line), 256)])
+	if len(line) > len(ref) && line[len(ref)] == '(' {
+		return nil
+	}
+	return ref
+}
 
 func (footnoteRefParser) Trigger() []byte { return []byte("[") }
 
 func (footnoteRefParser) Parse(_ ast.Node, r text.Reader, _ parser.Context) ast.Node {
 	line, _ := r.PeekLine()
-	ref := footnoteRef.Find(line[:min(len(line), 256)])
-	if ref == nil || len(line) > len(ref) && line[len(ref)] == '(' {
+	ref := noteRefAt(line)
+	if ref == nil {
 		return nil
 	}
 	r.Advance(len(ref))
-	return &east.FootnoteLink{}
+	return &noteRef{label: string(ref[len("[^") : len(ref)-len("]")])}
+}
+
+// bangParser keeps "Hot![^1]" from opening an image.
+type bangParser struct{}
+
+func (bangParser) Trigger() []byte { return []byte("!") }
+
+func (bangParser) Parse(_ ast.Node, r text.Reader, _ parser.Context) ast.Node {
+	line, at := r.PeekLine()
+	if noteRefAt(line[len("!"):]) == nil {
+		return nil
+	}
+	r.Advance(len("!"))
+	return ast.NewTextSegment(at.WithStop(at.Start + len("!")))
 }
 
 // goldmark's time is quadratic in each of these, so bounding them keeps it

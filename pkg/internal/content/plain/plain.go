@@ -144,12 +144,13 @@ const (
 // marker matches one, with its object's number. A message may have cut that short.
 var marker = regexp.MustCompile(ObjectOpen + `(\d*)` + objectClose + "?|[" + objectClose + "-" + Fold + "]")
 
-func isMarker(r rune) bool { return '\uFDD0' <= r && r <= '\uFDD5' }
+// IsMarker reports a character of a marker, other than a digit.
+func IsMarker(r rune) bool { return '\uFDD0' <= r && r <= '\uFDD5' }
 
 // WithoutMarkers makes outside text safe to put in a document.
 func WithoutMarkers(text string) string {
 	return strings.Map(func(r rune) rune {
-		if isMarker(r) {
+		if IsMarker(r) {
 			return '\uFFFD'
 		}
 		return r
@@ -172,7 +173,7 @@ func (d *Document) Clone() Document {
 func (d *Document) Markers(text string) iter.Seq2[markdown.Span, Object] {
 	return func(yield func(markdown.Span, Object) bool) {
 		for s := (markdown.Span{}); ; {
-			at := strings.IndexFunc(text[s.End:], isMarker)
+			at := strings.IndexFunc(text[s.End:], IsMarker)
 			if at < 0 {
 				return
 			}

@@ -49,18 +49,24 @@ func exampleSource(written string) txtar.File {
 	return txtar.Parse([]byte(example.FindStringSubmatch(written)[1])).Files[0]
 }
 
-// runExample reads a name such as "hugo" or "hugo, notice: quote".
-func runExample(t *testing.T, source txtar.File) string {
+// exampleSettings reads a name such as "hugo" or "hugo, notice: quote".
+func exampleSettings(source txtar.File) (generator string, components map[string]string) {
 	settings := strings.Split(source.Name, ", ")
-	o := public
-	o.Components = map[string]string{}
+	components = map[string]string{}
 	for _, setting := range settings[1:] {
 		name, kind, _ := strings.Cut(setting, ": ")
-		o.Components[name] = kind
+		components[name] = kind
 	}
+	return settings[0], components
+}
+
+func runExample(t *testing.T, source txtar.File) string {
+	generator, components := exampleSettings(source)
+	o := public
+	o.Components = components
 	var bodies, warnings []string
 	for _, to := range targets {
-		p, problems := newBlog(settings[0], string(source.Data)).post(t, to, o)
+		p, problems := newBlog(generator, string(source.Data)).post(t, to, o)
 		bodies = append(bodies, p.Body)
 		for _, problem := range problems {
 			if line := fmt.Sprintf("%d: %s\n", problem.Line-frontLines, problem.Message); !slices.Contains(warnings, line) {

@@ -285,9 +285,9 @@ func (e *Editor) Find(text string) []markdown.Span {
 }
 
 // Elements returns the tags of HTML, and with jsx those of JSX, outside code,
-// formulas and addresses.
+// formulas, addresses and definitions.
 func (e *Editor) Elements(jsx bool) []tags.Tag {
-	found, err := tags.Elements(e.Source, jsx, markdown.Merge(e.Literal, markdown.SpansOf(e.Destinations())))
+	found, err := tags.Elements(e.Source, jsx, markdown.Merge(e.Literal, markdown.SpansOf(e.Destinations()), markdown.SpansOf(e.Definitions)))
 	if err != nil {
 		e.Refuse(err)
 	}

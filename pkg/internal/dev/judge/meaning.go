@@ -112,6 +112,7 @@ func newDraft(s Source, page *reading) (d *draft, invented []string) {
 		}
 	}
 	d.inlineNotes(s.Generator)
+	d.unindent(s.Generator == "mdx", page)
 	return d, invented
 }
 
@@ -179,7 +180,7 @@ func nodes(root ast.Node) (all []ast.Node) {
 var (
 	anyLine = regexp.MustCompile(`(?m)^(?: {4}|\t| {1,3}\t)`)
 	// opensHolder is an element, a tag or an admonition, whose content authors indent.
-	opensHolder = regexp.MustCompile(`^\s*(?:<[A-Za-z/]|\{[{%]|!!! |\?\?\?|=== |:::|: )`).Match
+	opensHolder = regexp.MustCompile(`^\s*(?:<[A-Za-z/]|\{[{%]|!!! |\?\?\?|=== |:::|: |` + gap + `)`).Match
 )
 
 // unindent reads indented lines as Markdown, and not as code, in MDX and inside a

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html"
 )
@@ -51,7 +52,7 @@ var (
 	// unseen elements have no text for a reader; what they show is the site's.
 	unseen = strings.Fields("audio canvas embed iframe math noscript object script select style svg template textarea title video")
 	// inWords do not part the letters around them.
-	inWords = strings.Fields("a abbr b big cite del dfn em font i ins mark q s small span strike sub sup time u var wbr")
+	inWords = strings.Fields("a abbr b big cite del dfn em font i ins mark q s small span strike time u var wbr")
 	// inBlocks part words, and add nothing.
 	inBlocks = strings.Fields("blockquote body br dd div dl dt head hr html ol p table tbody td tfoot th thead tr ul")
 )
@@ -91,6 +92,10 @@ func (r *reading) walk(n *html.Node) {
 			r.mentioned = append(r.mentioned, textOf(n))
 		}
 		r.children(n)
+	case name == "sup", name == "sub":
+		r.pending.WriteString(" ")
+		r.children(n)
+		r.pending.WriteString(" ")
 	case name == "strong":
 		r.pending.WriteString(boldEdge)
 		r.children(n)
@@ -122,7 +127,9 @@ func (r *reading) children(n *html.Node) {
 	}
 	for child := range n.ChildNodes() {
 		if n.Data == "ol" && child.Data == "li" && child.Type == html.ElementNode {
-			if id := attribute(child, "id"); !isNoteLink("#" + id) {
+			if isNoteLink("#" + attribute(child, "id")) {
+				r.pending.WriteString(gap)
+			} else {
 				r.pending.WriteString("\n" + strconv.Itoa(number) + ". ")
 			}
 			number++
@@ -187,7 +194,7 @@ func (r *reading) add(kind Kind, text string) {
 }
 
 // tidyCode leaves out what no reader can tell: spaces at the end of a line, blank
-// lines at either end, and whether a tab or spaces make a gap.
+// lines at either end, control characters, and whether a tab or spaces make a gap.
 func tidyCode(code string) string {
 	var out []rune
 	for line := range strings.Lines(strings.ReplaceAll(code, gap, "")) {
@@ -195,7 +202,7 @@ func tidyCode(code string) string {
 		for _, r := range strings.TrimRight(line, " \t\r\n") {
 			if r == '\t' {
 				out = append(out, []rune("    ")[(len(out)-start)%4:]...)
-			} else {
+			} else if !unicode.IsControl(r) {
 				out = append(out, r)
 			}
 		}

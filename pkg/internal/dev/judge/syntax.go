@@ -68,7 +68,7 @@ var constructs = []construct{
 
 	rule(jsx, `(?m)^(?:import .*['"];?|(?:import|export) (?:.+\n)*?.*[;}'"\d)])$`, gap),
 	rule(jsx, `</?[A-Z][\w.]*(?:\s(?:[^<>{}"]|"[^"]*"|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*)?/?>|</?>`, gap),
-	rule(jsx, `(?s)\{/\*.*?\*/\}`, gap),
+	rule(jsx, `(?s)\{ ?/\*.*?\*/ ?\}`, gap),
 	rule(jsx, `=\{(?:[^{}]|\{[^{}]*\})*\}`, `="`+gap+`"`),
 	rule("mdx", `(^|[^\\])\{(?:[^{}]|\{[^{}]*\})*\}`, "${1}"+gap),
 
@@ -91,6 +91,7 @@ var constructs = []construct{
 	rule("", lead+`(?::::|!!! |\?\?\?\+? |=== "|/// ?|-+8<-+|::[a-z]+[\[{]).*`, "${1}"+gap+"\n${1}"),
 	rule("", `(?m)^([ \t>]*)\[![A-Za-z-]+\][+-]?`, "${1}"+gap),
 	rule("", `(?m)^\*\[[^\]\n]+\]:.*`, gap),
+	rule("", `(?m)^\{:.*file=.*\}$`, gap),
 	rule("", `(?m)^[ \t>]*\{:[^{}]*\}[ \t]*\n`, ""),
 	rule("", `\{:[^{}]*\}|\{ ?[#.][A-Za-z][^{}\n]*\}|\{ ?(?:width|height|target|align|loading|style)=[^{}\n]*\}`, gap),
 	rule("", `(?m)^([ \t>]*(?:[-*+]|\d+[.)]) +)\[[ xX]\] `, "${1}"+gap+" "),
@@ -101,7 +102,7 @@ var constructs = []construct{
 	rule("", `\[-?@[A-Za-z][\w:-]*\d[^\[\]]*\]([^(\[:]|$)`, gap+"$1"),
 	rule("hashnode plain", `%\[https?://\S+\]| align="\w+"`, ""),
 	// A space makes no address in CommonMark, but does in most other readers.
-	rule("", `(\]\()[^()\s"<]+(?: [^()\s"']+)+(\)| ")`, "${1}"+gap+"$2"),
+	rule("", `(\]\()[^()\s"<]+(?: [^()\s"']+)+\.\w+(\)| ")`, "${1}"+gap+"$2"),
 }
 
 // inert keeps a later pattern from matching text that the author has escaped.

@@ -198,7 +198,7 @@ func TestPlatformSyntaxIsDrawn(t *testing.T) {
 		{"devto", "> {% katex %}\n> a_1 * b_1\n> < c\n> {% endkatex %}", "<code class=\"formula\">a_1 * b_1\n&lt; c</code>"},
 		{"devto", "So {% katex inline %}`x_1*`{% endkatex %}.", `So <code class="math">x_1*</code>.`},
 		{"devto", "Write {% raw %}{% embed x %}{% endraw %}.", "<p>Write {% embed x %}.</p>"},
-		{"devto", "`{% embed x %}`\n\n```\n{% raw %}\n```", "<code>{% embed x %}</code></p>\n<pre><code>{% raw %}\n</code>"},
+		{"devto", "`{% embed x %}`\n\n```\n{% raw %}\n```", "<code>{% embed x %}</code></p>\n<pre><code>{<span></span>% raw %}\n</code>"},
 		{"devto", "Hot[^1]\n\n[^1]: Very.", `"devto.fn:1"`},
 		{"hashnode", "one\ntwo", "<p>one\ntwo</p>"},
 		{"hashnode", "%[https://example.com/v]", `<a class="embed" href="https://example.com/v"`},

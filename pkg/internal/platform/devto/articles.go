@@ -9,11 +9,12 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/tags"
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/platform/devto/forem"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 )
 
 var articles = &platform.Articles{
-	Flavor:       forem,
+	Flavor:       forem.Flavor,
 	Syntax:       syntax,
 	AIDisclosure: true,
 	MaxTitle:     128,
@@ -89,7 +90,7 @@ func drawTags(doc *markdown.Doc) []markdown.Edit {
 			tex := strings.ReplaceAll(doc.Slice(t.Inner()), "\n"+doc.Prefix(t.Start), "\n")
 			edits = append(edits, markdown.Edit{Span: t.Whole(), Text: flavor.DrawFormula(strings.Trim(tex, "` \n"), kind == normalize.DisplayFormula)})
 		case kind == normalize.Details:
-			enclose("<details><summary>"+flavor.DrawText(t.Text)+"</summary>", "</details>", markdown.Block)
+			enclose("<details><summary>"+t.Text+"</summary>", "</details>", markdown.Block)
 		case kind == normalize.Quote, kind == normalize.Code:
 			enclose("<blockquote>", "</blockquote>", markdown.Block)
 		case kind == normalize.Link:

@@ -53,7 +53,6 @@ func requestSize(p post.Post) int {
 }
 
 var ownFlavor = flavor.Flavor{
-	Name:        "Hashnode",
 	Embed:       func(url string) string { return "%[" + url + "]" },
 	Formula:     formula,
 	HeadingID:   headingID,

@@ -1,0 +1,213 @@
+// Package forem writes the Markdown that dev.to reads.
+//
+// Forem patches a body with regular expressions, and then runs Redcarpet, an
+// allow-list, Liquid, and Redcarpet again. Few bodies come through that as
+// CommonMark would show them. So a body is written afresh from its tree, in a
+// small subset that does. What the subset lacks is written as HTML in which
+// none of those steps finds a meaning. docs/platforms/devto.md lists the steps.
+package forem
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"github.com/org/omni-publish/pkg/internal/content/flavor"
+	"github.com/org/omni-publish/pkg/internal/content/markdown"
+	"github.com/org/omni-publish/pkg/internal/content/plain"
+	"github.com/org/omni-publish/pkg/internal/content/rewrite"
+)
+
+// Flavor is dev.to's.
+var Flavor = flavor.Flavor{
+	Embed:   func(url string) string { return "{% embed " + url + " %}" },
+	Formula: katexTag,
+	IsBlock: func(line string) bool {
+		return strings.HasPrefix(line, "{%") && !strings.Contains(line, "katex inline")
+	},
+	HeadingID: headingID,
+	IDsRepeat: true,
+
+	NewlineBreaks: true,
+	NoTasks:       true,
+	PlaysVideo:    true,
+	Rewrite:       write,
+}
+
+func katexTag(f plain.Formula) string {
+	if f.Display {
+		return "{% katex %}\n" + f.TeX + "\n{% endkatex %}"
+	}
+	return "{% katex inline %}" + f.OneLine() + "{% endkatex %}"
+}
+
+// headingID drops all punctuation, hyphens too. dev.to works on the heading's
+// HTML, so "&" leaves "amp" behind.
+func headingID(text string) string {
+	return strings.Join(strings.Fields(plain.Lower(plain.EntityNames(text), " ")), "-")
+}
+
+// A writer holds what is known of the whole body.
+type writer struct {
+	*rewrite.Editor
+	// notes are the footnotes that something cites, in the order of their numbers.
+	notes   []*html.Node
+	numbers map[string]int
+	// listsNotes means that they cannot be Markdown's, and form a closing list.
+	listsNotes bool
+	// linksToHeadings means that a heading's id matters.
+	linksToHeadings bool
+}
+
+func write(e *rewrite.Editor) string {
+	if e.Native && !needsRepair(e) {
+		return withoutFrontMatter(e.Source)
+	}
+	tree, err := markdown.Tree(e.Text)
+	if err != nil {
+		e.Refuse(err)
+		return ""
+	}
+	w := &writer{Editor: e, numbers: map[string]int{}}
+	w.linksToHeadings = holds(tree, func(n *html.Node) bool { return strings.HasPrefix(attribute(n, "href"), "#") })
+	w.takeNotes(tree)
+	listed := w.listsNotes
+	body := w.body(tree)
+	if w.listsNotes != listed { // A reference turned out to be where no Markdown is read.
+		body = w.body(tree)
+	}
+	return withoutFrontMatter(body)
+}
+
+var (
+	unsafeAnywhere = regexp.MustCompile("\\{%-?\\s*(?:end)?raw|````|~~~")
+	unsafeInProse  = regexp.MustCompile(`\{[{%]|<details|` + refused)
+)
+
+// needsRepair reports whether an article that was written for dev.to would fail there.
+func needsRepair(e *rewrite.Editor) bool {
+	fences := markdown.SpansOf(slices.DeleteFunc(slices.Clone(e.CodeBlocks), func(b markdown.CodeBlock) bool { return b.Fence == "" }))
+	return unsafeAnywhere.MatchString(e.Source) || slices.ContainsFunc(unsafeInProse.FindAllStringIndex(e.Source, -1), func(at []int) bool {
+		return !fences.Has(at[0]) && !e.CodeSpans.Has(at[0])
+	})
+}
+
+func (w *writer) body(tree *html.Node) string {
+	blocks := w.blocks(tree, place{})
+	if w.listsNotes && len(w.notes) > 0 {
+		blocks = append(append(blocks, block{text: "---"}), w.list(&html.Node{Data: "ol"}, w.notes, place{})...)
+	}
+	body := join(sealed(blocks), place{})
+	for _, note := range w.notes {
+		if !w.listsNotes {
+			body += "\n\n" + hang(w.noteRef(note, place{})+": ", join(w.blocks(note, place{}), place{}))
+		}
+	}
+	return body
+}
+
+// takeNotes moves the footnotes out of the tree, and numbers them as they are cited.
+func (w *writer) takeNotes(tree *html.Node) {
+	var all []*html.Node
+	byLabel, cited := map[string]*html.Node{}, map[*html.Node]bool{}
+	for n := range tree.Descendants() {
+		if n.Data == markdown.Note && label(n) != "" {
+			all = append(all, n)
+		}
+	}
+	for _, note := range slices.Backward(all) {
+		note.Parent.RemoveChild(note)
+		byLabel[label(note)] = note
+	}
+	cite := func(text *html.Node) {
+		for n := range text.Descendants() {
+			if note := byLabel[label(n)]; note != nil && !cited[note] {
+				w.notes, cited[note] = append(w.notes, note), true
+				w.numbers[label(n)] = len(w.notes)
+				// Redcarpet drops a note that only notes cite, and raw tags end one that holds a block.
+				w.listsNotes = w.listsNotes || text != tree || holds(note, func(n *html.Node) bool { return isBlock(n) && n.Data != "p" })
+			}
+		}
+	}
+	cite(tree)
+	for _, note := range all {
+		cite(note)
+	}
+	for _, note := range all {
+		if offset, _ := strconv.Atoi(attribute(note, markdown.Offset)); !cited[note] {
+			w.Warn(min(offset, len(w.Source)), "nothing cites this footnote, so it is left out; cite it as [^%.40s], under a label that no other note has", label(note))
+		}
+	}
+}
+
+func label(n *html.Node) string { return strings.ToLower(attribute(n, "label")) }
+
+var plainLabel = regexp.MustCompile(`^[a-z\d]+(?:-[a-z\d]+)?$`)
+
+func (w *writer) noteRef(n *html.Node, at place) string {
+	number := w.numbers[label(n)]
+	switch w.listsNotes = w.listsNotes || at.html && number > 0; {
+	case number == 0:
+		return w.text("[^"+attribute(n, "label")+"]", at)
+	case w.listsNotes:
+		return "<sup>" + strconv.Itoa(number) + "</sup>"
+	case plainLabel.MatchString(label(n)):
+		return "[^" + label(n) + "]"
+	}
+	return "[^note--" + strconv.Itoa(number) + "]"
+}
+
+// The second Markdown pass leaves HTML alone from a tag that opens a line to the
+// first of that name that closes at the margin. These show nothing, and are such
+// a pair once the allow-list has taken their divs off.
+const (
+	sealOpening = "<div><!-- dev.to must not read this part twice --><del>&#10; </del></div>"
+	sealClosing = "<div><del>&#10;</del></div>"
+)
+
+// sealed encloses the blocks that the second pass would change.
+func sealed(blocks []block) []block {
+	first := slices.IndexFunc(blocks, func(b block) bool { return b.exposed })
+	if first < 0 {
+		return blocks
+	}
+	end := len(blocks)
+	for !blocks[end-1].exposed {
+		end--
+	}
+	return slices.Concat(blocks[:first], []block{{text: sealOpening}}, blocks[first:end], []block{{text: sealClosing}}, blocks[end:])
+}
+
+var readAgain = regexp.MustCompile("[*`\\\\\n]|(?:^|[^[:alnum:]])_|~~|\\]\\s*\\(|://|www\\.|\\w@")
+
+// isExposed reports a block that the second pass takes to end with an element of the
+// same name inside it, and whose text would not survive being read as Markdown.
+func isExposed(n *html.Node) bool {
+	nested, fragile := false, false
+	for d := range n.Descendants() {
+		nested = nested || d.Type == html.ElementNode && d.Data == n.Data
+		fragile = fragile || nested && (d.Data == "pre" || d.Data == "br" || d.Type == html.TextNode &&
+			(readAgain.MatchString(strings.TrimSpace(d.Data)) || strings.Contains(d.Data, plain.ObjectOpen)))
+	}
+	return fragile
+}
+
+var (
+	firstDashes = regexp.MustCompile(`(?s)---.*?---`)
+	quotedKey   = regexp.MustCompile(`(?:title|description):`)
+)
+
+// withoutFrontMatter keeps dev.to from taking any of the body for front matter. It
+// quotes some values between the first two runs of dashes, wherever those are.
+func withoutFrontMatter(body string) string {
+	if rest, ok := strings.CutPrefix(strings.TrimLeft(body, "\n"), "---\n"); ok {
+		body = "***\n" + rest
+	}
+	if strings.HasPrefix(strings.TrimSpace(body), "---") || quotedKey.MatchString(firstDashes.FindString(body)) {
+		return "<!-- --- --- -->\n\n" + body
+	}
+	return body
+}
