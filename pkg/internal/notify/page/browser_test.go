@@ -121,7 +121,9 @@ func (b *browser) open(dir string, width, height int, scheme string) {
 // follow clicks the link that holds words, and waits for its page.
 func (b *browser) follow(words string) {
 	b.t.Helper()
-	b.load("Runtime.evaluate", object{"expression": fmt.Sprintf(`[...document.links].find(a => a.textContent.includes(%q)).click()`, words)})
+	link := fmt.Sprintf(`[...document.links].find(a => a.textContent.includes(%q))`, words)
+	b.eval(link + ".href") // Without such a link, there would be no page to wait for.
+	b.load("Runtime.evaluate", object{"expression": link + ".click()"})
 }
 
 // read opens the article with that title, on a wide screen.

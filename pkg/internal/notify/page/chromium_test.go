@@ -121,10 +121,11 @@ func TestArticlesInChromium(t *testing.T) {
 	})
 
 	run("hostile text runs nothing", func() {
-		b.read(write(b.t, hostileBlog), hostile)
+		shownTitle := build(b.t, hostileBlog).Articles[0].Title // It has lost its <img>, but not its <script>.
+		b.read(write(b.t, hostileBlog), "<script>")
 		b.eval(loadImages)
 		b.expect(`window.ran`, "undefined")
-		b.expectTexts("nav strong", hostile)
+		b.expectTexts("nav strong", shownTitle)
 		// The policy alone would stop a script that got past the sanitiser.
 		b.eval(`document.body.append(Object.assign(document.createElement("script"), {text: "window.ran = 1"}))`)
 		b.expect(`window.ran`, "undefined")
