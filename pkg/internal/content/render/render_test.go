@@ -39,6 +39,10 @@ func TestFields(t *testing.T) {
 			"tags that cannot fit", "title: Tea\ntags: ['🍵', " + strings.Repeat("é", 31) + "]", devTo,
 			post.Post{Title: "Tea", Tags: []string{strings.Repeat("é", 30)}, CanonicalURL: url, AIDisclosure: "some_ai"}, `3 warning: .*"🍵" is left out, .*`,
 		},
+		{
+			"marks that dev.to refuses", "title: Tea\ntags: [हिन्दी, चाय]", devTo,
+			post.Post{Title: "Tea", Tags: []string{"चाय"}, CanonicalURL: url, AIDisclosure: "some_ai"}, `3 warning: .*"हिन्दी" is left out; .*`,
+		},
 		{"a platform's overrides", overrides, devTo, post.Post{Title: "Short", Tags: []string{"go"}, CanonicalURL: url, AIDisclosure: "no_ai"}, ""},
 		{
 			"an account's over its platform's", overrides, render.Target{Account: "team", Platform: devto.Profile},

@@ -2,6 +2,7 @@ package devto
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/org/omni-publish/pkg/internal/content/flavor"
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
@@ -20,9 +21,19 @@ var articles = &platform.Articles{
 	MaxTitle:     128,
 	MaxSize:      819_200,
 	Size:         func(p post.Post) int { return len(p.Body) + platform.RoomForMarker },
-	Tags:         platform.TagRules{Max: 4, MaxLength: 30, Join: func(words []string) string { return strings.Join(words, "") }},
+	Tags:         platform.TagRules{Max: 4, MaxLength: 30, Join: joinTag},
 	Images:       platform.ImageRules{NoDataURLs: true},
 	Look:         platform.Look{Draw: drawTags},
+}
+
+// joinTag gives up on a tag that Forem's [[:alnum:]] refuses, such as one with a virama or a
+// tone mark. Without that mark it would be another word.
+func joinTag(words []string) string {
+	tag := strings.Join(words, "")
+	if strings.ContainsFunc(tag, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Other_Alphabetic) }) {
+		return ""
+	}
+	return tag
 }
 
 const origin = "https://dev.to"
