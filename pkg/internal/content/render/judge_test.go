@@ -67,6 +67,8 @@ func TestJudgeFindsWhatForemMisreadsClean(t *testing.T) {
 		"- a\n  - b\n- Call `__brew__` and `*pot*`.\n\n  ```\n  a\n\n\n  b\n  ```",
 		"- 1\n    - 2\n        - 3\n            - 4\n                - 5\n                    - [six](https://a.example/)",
 		"<table><tr><td>\n\n```js\na * b * c\n```\n\n</td><td>At $a_*$, **hot**.[^1]</td></tr></table>\n\n[^1]: Very.",
+		"One  \ntwo.\n\n- Run:\n  ```\n  a\n  ```\n- Call `*pot*`.",
+		"[Use `Vec<T>`], [this][a<b>], and so on![^1]\n\n[Use `Vec<T>`]: https://a.example/\n[a<b>]: https://b.example/\n\n[^1]: C#\n## C#",
 		"Thanks, @_sam_ and `x @_y_`.",
 	} {
 		source := judge.Source{Body: body, Generator: "astro"}

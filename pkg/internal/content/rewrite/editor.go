@@ -285,9 +285,17 @@ func (e *Editor) Find(text string) []markdown.Span {
 }
 
 // Elements returns the tags of HTML, and with jsx those of JSX, outside code,
-// formulas, addresses and definitions.
+// formulas, addresses and the labels of references.
 func (e *Editor) Elements(jsx bool) []tags.Tag {
-	found, err := tags.Elements(e.Source, jsx, markdown.Merge(e.Literal, markdown.SpansOf(e.Destinations()), markdown.SpansOf(e.Definitions)))
+	labels := markdown.SpansOf(e.Definitions)
+	for _, l := range e.Links {
+		if l.Reference != "" && l.End-l.Label.End <= len("][]") {
+			labels = append(labels, l.Span)
+		} else if l.Reference != "" {
+			labels = append(labels, span{Start: l.Label.End, End: l.End})
+		}
+	}
+	found, err := tags.Elements(e.Source, jsx, markdown.Merge(e.Literal, markdown.SpansOf(e.Destinations()), labels))
 	if err != nil {
 		e.Refuse(err)
 	}

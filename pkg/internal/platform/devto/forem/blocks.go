@@ -110,9 +110,7 @@ func (w *writer) block(n *html.Node, at place) []block {
 		return w.table(n, at)
 	case "details":
 		opening, content := w.details(n)
-		at.item = false
-		inside := block{text: join(w.blocks(content, at), place{item: at.lists > 0}), exposed: holds(n, isExposed) || isExposed(n)}
-		return []block{{text: opening}, inside, {text: endDetails}}
+		return slices.Concat([]block{{text: opening}}, w.blocks(content, at), []block{{text: endDetails}})
 	case "dl":
 		return w.asHTML(n, at)
 	case "center", "figcaption":
@@ -234,7 +232,7 @@ func (w *writer) list(n *html.Node, items []*html.Node, at place) []block {
 		if n.Data == "ol" {
 			marker = strconv.Itoa(i+1) + "."
 		}
-		b.exposed = b.exposed || item.Data == markdown.Note
+		b.exposed = b.exposed || item.Data == markdown.Note && len(blocks) > 1
 		written = append(written, hang(marker+" ", join(blocks, at)))
 	}
 	b.text = strings.Join(written, gap)

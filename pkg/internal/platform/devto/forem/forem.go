@@ -164,22 +164,27 @@ func (w *writer) noteRef(n *html.Node, at place) string {
 // first of that name that closes at the margin. These show nothing, and are such
 // a pair once the allow-list has taken their divs off.
 const (
-	sealOpening = "<div><!-- dev.to must not read this part twice --><del>&#10; </del></div>"
+	sealOpening = "<div><!-- dev.to must not read this twice --><del>&#10; </del></div>"
 	sealClosing = "<div><del>&#10;</del></div>"
 )
 
-// sealed encloses the blocks that the second pass would change.
+// sealed encloses the body as far as the last block that the second pass would change.
 func sealed(blocks []block) []block {
-	first := slices.IndexFunc(blocks, func(b block) bool { return b.exposed })
-	if first < 0 {
+	end, open := 0, false
+	for i, b := range blocks {
+		// For that pass, a paragraph of several lines runs on to the next one that a fence follows.
+		if b.exposed || open && (b.kind == list || b.kind == quote) && strings.Contains(b.text, "```") {
+			end = i + 1
+		}
+		open = open || b.kind == paragraph && (strings.Contains(b.text, "\n") || plain.OnlyObjects(b.text)) || growsLines.MatchString(b.text)
+	}
+	if end == 0 {
 		return blocks
 	}
-	end := len(blocks)
-	for !blocks[end-1].exposed {
-		end--
-	}
-	return slices.Concat(blocks[:first], []block{{text: sealOpening}}, blocks[first:end], []block{{text: sealClosing}}, blocks[end:])
+	return slices.Concat([]block{{text: sealOpening}}, blocks[:end], []block{{text: sealClosing}}, blocks[end:])
 }
+
+var growsLines = regexp.MustCompile(`\{% (?:details|katex) `)
 
 var readAgain = regexp.MustCompile("[*`\\\\\n]|(?:^|[^[:alnum:]])_|~~|\\]\\s*\\(|://|www\\.|\\w@")
 
