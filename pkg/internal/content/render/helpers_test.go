@@ -183,12 +183,7 @@ func textOf(n *html.Node) string {
 	return text.String()
 }
 
-var (
-	// sentOnPurpose are the Liquid tags and formulas that conversion writes.
-	sentOnPurpose = regexp.MustCompile(`(?s)\{% raw %\}.*?\{% endraw %\}|\{% katex(?: inline)? %\}.*?\{% endkatex %\}|` +
-		`\{% (?:embed \S+|details [^{}]+|enddetails) %\}|\\\(.*?\\\)|\$\$.*?\$\$`)
-	absolute = regexp.MustCompile(`^(?:[A-Za-z][A-Za-z\d+-]*:|#)`)
-)
+var absolute = regexp.MustCompile(`^(?:[A-Za-z][A-Za-z\d+-]*:|#)`)
 
 // relative returns the page's first address that leads nowhere on a platform.
 func (p page) relative() (address string, found bool) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/render"
+	"github.com/org/omni-publish/pkg/internal/dev/judge"
 	"github.com/org/omni-publish/pkg/internal/dev/testfiles"
 	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/site"
@@ -16,12 +17,37 @@ import (
 
 var (
 	templateSyntax = regexp.MustCompile(`^(?:\{[{%:]|\[\[[^\[\]]+\]\]|\[![A-Za-z]+\]|\n:::|\nimport .* from ['"]).{0,60}`)
+	formulas       = regexp.MustCompile(`(?s)\\\(.*?\\\)|\$\$.*?\$\$`)
 	// generatorMarks are what a generator itself takes out of code.
 	generatorMarks = regexp.MustCompile(`(?m)^ *\{%-? ?(?:end)?raw ?-?%\}\n|\{%-? ?(?:end)?raw ?-?%\}|(\{\{[<%])/\*|\*/([>%]\}\})`)
 )
 
-// TestRealBlogs runs on other people's blogs, which are not in the repository.
-func TestRealBlogs(t *testing.T) {
+// The tests of real blogs run on other people's, which are not in the repository.
+
+func TestRealBlogsUnderTheJudge(t *testing.T) {
+	const leastClean, mostSilent = 0.98, 0.005
+	score := judge.Score{}
+	for name, settings := range testfiles.RealBlogSettings() {
+		files := os.DirFS(testfiles.RealBlog(t, name))
+		verdicts, err := judge.ForTest(t).Blog(files, settings, "")
+		if score.Add(verdicts); err != nil || len(verdicts) == 0 {
+			t.Fatalf("%s has no articles: %v", name, err)
+		}
+		for _, v := range verdicts {
+			if v.Grade() != judge.Clean {
+				t.Logf("%s: %s is %s: %v", name, v.Path, v.Grade(), v.Faults[0])
+			}
+			if v.Page.Refusal != "" {
+				t.Errorf("%s: dev.to refuses %s", name, v.Path)
+			}
+		}
+	}
+	if t.Log(score); score.Share(judge.Clean) < leastClean || score.Share(judge.Silent) > mostSilent {
+		t.Errorf("want at least %.0f%% clean, and at most %.1f%% wrong with no warning", 100*leastClean, 100*mostSilent)
+	}
+}
+
+func TestRealBlogsOnHashnode(t *testing.T) {
 	for name, options := range map[string]site.Options{
 		"zola":       {},
 		"hugo":       {},
@@ -42,10 +68,8 @@ func TestRealBlogs(t *testing.T) {
 			for _, e := range s.Entries {
 				source, _, _ := s.Body(e)
 				code := read(source).blocks
-				for _, to := range targets {
-					p, problems := render.Article(s, e, to, public)
-					checkRealPost(t, e.Path+" on "+to.Platform.Name, code, p, problems)
-				}
+				p, problems := render.Article(s, e, hashnode, public)
+				checkRealPost(t, e.Path, code, p, problems)
 			}
 		})
 	}
@@ -62,7 +86,7 @@ func checkRealPost(t *testing.T, name string, code []string, p post.Post, proble
 	if address, found := got.relative(); found {
 		t.Errorf("%s: the address %q is relative", name, address)
 	}
-	prose := "\n" + sentOnPurpose.ReplaceAllString(got.prose, "")
+	prose := "\n" + formulas.ReplaceAllString(got.prose, "")
 	for i, r := range prose {
 		if strings.ContainsRune("{[\n", r) && templateSyntax.MatchString(prose[i:]) {
 			t.Errorf("%s: template syntax in %q", name, templateSyntax.FindString(prose[i:]))
