@@ -27,14 +27,10 @@ type Sketch struct {
 func Of(text string) *Sketch {
 	s := new(Sketch)
 	var least [bins]uint64
-	var first, second uint64
-	for w := range words(text) {
-		s.words += w.halves
-		run := mix(mix(mix(first)^second) ^ w.hash)
-		if bin := run >> 16 % bins; first != 0 && (least[bin] == 0 || run < least[bin]) {
+	for run := range runs(text, &s.words) {
+		if bin := run >> 16 % bins; least[bin] == 0 || run < least[bin] {
 			least[bin], s.bins[bin] = run, max(1, uint16(run))
 		}
-		first, second = second, w.hash
 	}
 	if s.words /= 2; s.Short() {
 		return &Sketch{}

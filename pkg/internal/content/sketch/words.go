@@ -2,6 +2,7 @@ package sketch
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -82,4 +83,37 @@ func words(text string) iter.Seq[word] {
 			hash, text = offset, text[size:]
 		}
 	}
+}
+
+// runs yields a hash of each run of three words, and counts the words in halves.
+func runs(text string, halves *int) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		var first, second uint64
+		for w := range words(text) {
+			*halves += w.halves
+			if first != 0 && !yield(mix(mix(mix(first)^second)^w.hash)) {
+				return
+			}
+			first, second = second, w.hash
+		}
+	}
+}
+
+// Runs are all of a text's runs of three words. Unlike a sketch, they can tell
+// how much of one text is inside a much longer one.
+type Runs []uint64
+
+// RunsOf returns the runs of Markdown or plain text, sorted, each once.
+func RunsOf(text string) Runs {
+	return slices.Compact(slices.Sorted(runs(text, new(int))))
+}
+
+// In counts those of r that other has too.
+func (r Runs) In(other Runs) (n int) {
+	for _, run := range r {
+		if _, found := slices.BinarySearch(other, run); found {
+			n++
+		}
+	}
+	return n
 }
