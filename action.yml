@@ -53,7 +53,17 @@ inputs:
   site-url:
     description: The site's address, or none. Detected where the generator's configuration is data.
   permalink:
-    description: The pattern of an article's address, such as /blog/:year/:slug/.
+    description: The pattern of an article's address, such as /blog/:year/:slug/. By default the site is asked.
+  site-check:
+    description: Ask the site where each article is, and publish only what is up. True by default, but not in preview and rehearse.
+  site-wait:
+    description: How long a run waits for the site to be deployed. By default, 3m.
+  site-dir:
+    description: A folder with the built site, such as public, to read in place of the live one.
+  body:
+    description: Whether a post's body is made from the file, or from its page on the site. One of source, site. By default, source.
+  content-selector:
+    description: A CSS selector for the article's element on its page. By default it is found by its words.
   since:
     description: Publish the backlog from this date (2026-01-31) on, or all of it.
   drafts:

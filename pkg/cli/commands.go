@@ -191,10 +191,11 @@ func runRehearse(ctx context.Context, in *invocation) error {
 	if !in.dirGiven && !in.action {
 		in.Files = rehearse.Sample()
 	}
+	in.trial = true
 	if err := in.load(); err != nil {
 		return err
 	}
-	ok, err := rehearse.Rehearsal{Files: in.Files, Config: in.Config, Start: in.Clock.Now(), Out: in.stdout, Colour: in.Runner.Colour}.Play(ctx, in.options.fault)
+	ok, err := rehearse.Rehearsal{Files: in.Files, Config: in.Config, Start: in.Clock.Now(), Out: in.stdout, Colour: in.Runner.Colour, Live: in.Web(), Built: in.Built}.Play(ctx, in.options.fault)
 	return cmp.Or(err, green(ok))
 }
 

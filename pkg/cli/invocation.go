@@ -30,6 +30,8 @@ type invocation struct {
 	app.App
 	// action reports that the settings are inputs, and the repository the job's.
 	action bool
+	// trial reports a preview or a rehearsal.
+	trial bool
 
 	given    map[string]string
 	options  options
@@ -64,9 +66,15 @@ func (in *invocation) load() error {
 }
 
 func (in *invocation) loadFrom(files fs.FS) (err error) {
-	in.Config, err = config.Load(config.Sources{Platforms: in.platforms, Given: in.given, Getenv: in.Runner.Getenv, Files: files})
+	in.Config, err = config.Load(config.Sources{Platforms: in.platforms, Given: in.given, Getenv: in.Runner.Getenv, Files: files, Trial: in.trial})
 	for _, secret := range in.Config.Secrets {
 		in.Runner.Scrubber.Add(secret)
+	}
+	if dir := filepath.FromSlash(strings.ReplaceAll(in.Config.SiteDir, `\`, "/")); dir != "" {
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(in.dir, dir)
+		}
+		in.Built = os.DirFS(dir)
 	}
 	return err
 }

@@ -14,10 +14,12 @@ import (
 	"github.com/org/omni-publish/pkg/internal/command/preview"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/locate"
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/notify/page"
+	"github.com/org/omni-publish/pkg/internal/source/checkout"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -62,9 +64,10 @@ func runPreview(ctx context.Context, in *invocation) error {
 	return cmp.Or(err, green(in.Config.FailOn == config.FailOnNever || !slices.ContainsFunc(p.Articles, preview.Article.Fails)))
 }
 
-// buildPreview makes requests only if it has a GitHub token, and does without
+// buildPreview makes requests only with a GitHub token or site-check, and does without
 // the answers if they do not come.
 func (in *invocation) buildPreview(ctx context.Context) (preview.Preview, error) {
+	in.trial = true
 	if err := in.load(); err != nil {
 		return preview.Preview{}, err
 	}
@@ -74,7 +77,20 @@ func (in *invocation) buildPreview(ctx context.Context) (preview.Preview, error)
 	}
 	_ = in.wire() // A folder that is no clone has no ledger.
 	in.Config.Render.RawURL = sync.OnceValue(func() string { return in.previewRawURL(ctx) })
-	return preview.Build(preview.Input{Config: in.Config, Site: s, Ledger: in.previewLedger(ctx), Now: in.Clock.Now()}), nil
+	state := in.previewLedger(ctx)
+	origin, err := in.Origin()
+	if err != nil {
+		in.remark(runner.Warning, "%v. The preview does without it.", err)
+	}
+	locator := locate.Locator{Site: s, Origin: origin, Now: in.Clock.Now}
+	locator.All(ctx, state, in.Config)
+	for _, trouble := range locator.Troubles() {
+		in.remark(runner.Warning, "%s", trouble)
+	}
+	for _, section := range s.LeftOut() {
+		in.remark(runner.Warning, "%s is dated, but is not taken for an article; if it is one, add %s to the articles setting.", checkout.Some(section.Files), section.Glob)
+	}
+	return preview.Build(preview.Input{Config: in.Config, Site: s, Ledger: state, Now: in.Clock.Now()}), nil
 }
 
 func (in *invocation) previewLedger(ctx context.Context) *ledger.State {

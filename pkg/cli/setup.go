@@ -20,13 +20,17 @@ import (
 	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 )
 
-func runInit(_ context.Context, in *invocation) error {
+func runInit(ctx context.Context, in *invocation) error {
 	if err := in.load(); err != nil {
 		return err
 	}
 	clone, _ := checkout.OpenClone(in.dir) // A blog need not be a clone yet.
 	var out strings.Builder
-	err := scaffold.Init{Root: in.root, Platforms: in.platforms, Given: in.given, Branch: clone.Default, Now: in.Clock.Now(), Out: &out}.Run()
+	origin, err := in.Origin()
+	if err != nil {
+		in.remark(runner.Warning, "%v.", err)
+	}
+	err = scaffold.Init{Root: in.root, Platforms: in.platforms, Given: in.given, Branch: clone.Default, Origin: origin, Now: in.Clock.Now(), Out: &out}.Run(ctx)
 	err = errors.Join(err, in.print(out.String()))
 	if top := checkout.EnclosingClone(in.dir); top != "" {
 		in.remark(runner.Warning, "This folder is inside the clone at %s, and GitHub runs only the workflows at the top of a repository. Run init there instead: it finds a blog in a subfolder.", top)
@@ -39,7 +43,7 @@ func runDoctor(ctx context.Context, in *invocation) error {
 	if _, usage := errors.AsType[config.UsageError](mistakes); usage {
 		return mistakes
 	}
-	d := doctor.Doctor{Config: in.Config, Mistakes: mistakes, Files: in.Files, Accounts: in.accounts(), HTTP: in.HTTP()}
+	d := doctor.Doctor{Config: in.Config, Mistakes: mistakes, Files: in.Files, Accounts: in.accounts(), HTTP: in.HTTP(), Origin: in.Origin}
 	d.Connect = func() (store.Store, *forge.Client, error) {
 		err := in.wire()
 		return in.Store, in.Forge, err

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -22,6 +23,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/locate"
 	"github.com/org/omni-publish/pkg/internal/delivery/writeback"
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
@@ -32,6 +34,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/secret"
 	"github.com/org/omni-publish/pkg/internal/source/checkout"
+	"github.com/org/omni-publish/pkg/internal/source/livesite"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -52,6 +55,9 @@ type App struct {
 	Clock     clock.Clock
 	Rand      io.Reader
 	Transport http.RoundTripper
+	// Live replaces the way to the author's site, and Built is site-dir. Either may be nil.
+	Live  livesite.Origin
+	Built fs.FS
 
 	// partial and settingsBlob are what CompleteSettings found.
 	partial      bool
@@ -168,10 +174,17 @@ func (a *App) open(r *run.Run) (_ *publish.Planner, s *site.Site, _ error) {
 		return nil, nil, siteErr
 	}
 	content := &publish.Content{
-		Checkout: here, Config: a.Config, HTTP: a.HTTP(), Scrubber: a.Runner.Scrubber,
+		Checkout: here, Config: a.Config, Web: a.Web(), Scrubber: a.Runner.Scrubber,
 		RawURL: func(branch string) (string, error) { return a.RawURL(r.Working, branch) },
 	}
 	planner := &publish.Planner{Run: r, Engine: a.newEngine(r, content), Content: content, Branch: branch}
+	if branch != nil {
+		origin, err := a.Origin()
+		if err != nil {
+			r.Warnf("%v. This run does without it.", err)
+		}
+		planner.Locator = &locate.Locator{Site: here.Site, Origin: origin, Now: a.Clock.Now, Until: r.Started.Add(r.Deadline().Sub(r.Started) / 3)}
+	}
 	if r.Sends() && r.Ledger.State().Began().IsZero() && a.Forge != nil && len(a.Config.Accounts) > 0 {
 		planner.EarlierLedger = watchdog.EarlierLedger(r.Working, a.Forge, a.Config.StateRef, r.Started)
 	}
@@ -202,7 +215,7 @@ func (a *App) newEngine(r *run.Run, content engine.Content) *engine.Engine {
 	c := a.Config
 	e := &engine.Engine{
 		Ledger: r.Ledger, Content: content, Clock: a.Clock, Rand: a.Rand, Scrubber: a.Runner.Scrubber, Key: c.StateKey, Logf: a.Runner.Logf,
-		Overwrite: c.Overwrite, RetryDelays: c.RetryDelays, ClaimLife: c.RequestTimeout, Location: c.Location, Deadline: r.Deadline(), Recording: r.Recording,
+		Overwrite: c.Overwrite, RetryDelays: c.RetryDelays, ClaimLife: c.RequestTimeout, Location: c.Location, SiteWait: c.SiteWait, Deadline: r.Deadline(), Recording: r.Recording,
 	}
 	for _, account := range c.Accounts {
 		e.Names = append(e.Names, account.Name)
@@ -252,6 +265,28 @@ func (a *App) Connect(settings config.Account) engine.Account {
 // HTTP returns the client for platforms and for GitHub's API.
 func (a *App) HTTP() *platform.HTTP {
 	return &platform.HTTP{Transport: a.Transport, Clock: a.Clock, Timeout: a.Config.RequestTimeout}
+}
+
+// Web returns the way to the author's live site, or nil if that is not to be asked.
+func (a *App) Web() livesite.Origin {
+	if !a.Config.SiteCheck {
+		return nil
+	} else if a.Live != nil {
+		return a.Live
+	}
+	return livesite.Web{Transport: a.Transport, Clock: a.Clock, Timeout: a.Config.RequestTimeout}
+}
+
+// Origin returns what is asked about articles: the built site, or else Web. That is
+// also returned with the error for a site-dir that cannot be read.
+func (a *App) Origin() (livesite.Origin, error) {
+	if a.Built == nil {
+		return a.Web(), nil
+	}
+	if files, err := fs.ReadDir(a.Built, "."); err != nil || len(files) == 0 {
+		return a.Web(), fmt.Errorf("site-dir: %s is not a folder with a built site; build the site in an earlier step, or correct the setting", a.Config.SiteDir)
+	}
+	return livesite.Dir{Files: a.Built}, nil
 }
 
 // OpenLedger reads the ledger.

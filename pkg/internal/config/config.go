@@ -26,6 +26,13 @@ type Config struct {
 	Site   site.Options
 	Render render.Options
 
+	// SiteCheck allows requests to the author's site. SiteDir, a built site, is read in its place.
+	SiteCheck bool
+	SiteDir   string
+	SiteWait  time.Duration
+	// Trial marks a preview or a rehearsal, which stays offline unless it is told otherwise.
+	Trial bool
+
 	// Platforms are those that the program knows, and Settings what it takes with them.
 	Platforms platform.List
 	Settings  Settings
@@ -118,6 +125,8 @@ type Sources struct {
 	Getenv func(string) string
 	// Files is the repository.
 	Files fs.FS
+	// Trial is that of the Config.
+	Trial bool
 }
 
 // A UsageError is a mistake in how the program was called, as opposed to one
@@ -143,7 +152,7 @@ func (e FileError) Unwrap() error { return e.Err }
 // Load reads and checks the settings, and reports every mistake at once. Even
 // then the Config is usable for reporting: what was wrong has its default.
 func Load(from Sources) (*Config, error) {
-	c := &Config{Platforms: from.Platforms}
+	c := &Config{Platforms: from.Platforms, Trial: from.Trial, SiteCheck: !from.Trial}
 	c.Settings = c.settings()
 	l := &loader{Sources: from, config: c, values: map[string]value{}}
 	names := c.Settings.Names()

@@ -24,7 +24,7 @@ var (
 	// sectionKeys are the config file's keys that are not settings.
 	sectionKeys = []string{"accounts", "components", "sources"}
 	// SourceKeys are the keys of an entry of sources.
-	SourceKeys = []string{"accounts", "articles", "generator", "keys", "permalink", "site-url"}
+	SourceKeys = []string{"accounts", "articles", "body", "content-selector", "generator", "keys", "permalink", "site-url"}
 )
 
 // readFile adds the config file's values to those that are not set yet.
@@ -142,6 +142,10 @@ func (l *loader) readSources(sources entry) {
 				source.SiteURL = l.value(e).text
 			case "permalink":
 				source.Permalink = l.value(e).text
+			case "body":
+				source.Body = strings.ToLower(l.value(e).text)
+			case "content-selector":
+				source.Selector = l.value(e).text
 			case "keys":
 				source.Keys = l.strings(e)
 			case "accounts":

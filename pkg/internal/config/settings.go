@@ -129,7 +129,12 @@ func (c *Config) generalSettings() Settings {
 		{Name: "articles", Type: List, set: c.ofSite(as(&c.Site.Articles, lines)), Help: "Globs for the articles, one a line, or none. Detected by default."},
 		{Name: "generator", set: c.ofSite(text(&c.Site.Generator)), Help: "The site's generator. Detected by default."},
 		{Name: "site-url", set: c.ofSite(text(&c.Site.SiteURL)), Help: "The site's address, or none. Detected where the generator's configuration is data."},
-		{Name: "permalink", set: c.ofSite(text(&c.Site.Permalink)), Help: "The pattern of an article's address, such as /blog/:year/:slug/."},
+		{Name: "permalink", set: c.ofSite(text(&c.Site.Permalink)), Help: "The pattern of an article's address, such as /blog/:year/:slug/. By default the site is asked."},
+		{Name: "site-check", Type: Switch, set: parsed(&c.SiteCheck, parseSwitch), Help: "Ask the site where each article is, and publish only what is up. True by default, but not in preview and rehearse."},
+		{Name: "site-wait", Default: "3m", Type: Duration, set: duration(&c.SiteWait, 0), Help: "How long a run waits for the site to be deployed."},
+		{Name: "site-dir", set: text(&c.SiteDir), Help: "A folder with the built site, such as public, to read in place of the live one."},
+		{Name: "body", Default: article.Bodies[0], Choices: article.Bodies, set: text(&c.Site.Body), Help: "Whether a post's body is made from the file, or from its page on the site."},
+		{Name: "content-selector", set: c.ofSite(text(&c.Site.Selector)), Help: "A CSS selector for the article's element on its page. By default it is found by its words."},
 		{Name: "since", set: parsed(&c.Since, parseSince), Help: "Publish the backlog from this date (2026-01-31) on, or all of it."},
 		{Name: "drafts", Default: "skip", Choices: []string{"skip", "upload"}, set: as(&c.UploadDrafts, is("upload")), Help: "Whether a draft is left alone, or kept as a draft on each platform."},
 		{Name: "remote-edits", Default: "hold", Choices: []string{"hold", "overwrite"}, set: as(&c.Overwrite, is("overwrite")), Help: "Whether an update that would undo an edit made on the platform is held, or sent."},
@@ -201,7 +206,7 @@ func (c *Config) ofSite(set setter) setter {
 	return func(v string) error {
 		before, o := c.Site, &c.Site
 		_ = set(v) // It takes any text.
-		err := site.Source{Articles: o.Articles, Generator: o.Generator, SiteURL: o.SiteURL, Permalink: o.Permalink}.Check(c.Platforms)
+		err := site.Source{Articles: o.Articles, Generator: o.Generator, SiteURL: o.SiteURL, Permalink: o.Permalink, Selector: o.Selector}.Check(c.Platforms)
 		if err != nil {
 			c.Site = before
 		}

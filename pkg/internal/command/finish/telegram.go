@@ -75,7 +75,8 @@ func offerDrafts(r *run.Run, web *platform.HTTP) {
 	noted := r.Note("drafts", func(tx *ledger.Tx) {
 		items = nil
 		for item := range tx.Items() {
-			if teaser := item.TeaserFor(""); item.DraftsDue && len(item.Resembles) == 0 && (teaser.Link != "" || teaser.Verbatim) && len(items) < maxDraftItems {
+			due := item.DraftsDue && len(item.Resembles) == 0 && !item.Page.Deploying(r.Clock.Now())
+			if teaser := item.TeaserFor(""); due && (teaser.Link != "" || teaser.Verbatim) && len(items) < maxDraftItems {
 				items = append(items, item)
 				item.DraftsDue, item.Announcement.Manual = false, false
 				if item.Kind == ledger.Article && len(item.Announcement.Audience) == 0 {

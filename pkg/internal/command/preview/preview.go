@@ -125,6 +125,7 @@ func (f *forecast) article(e *site.Entry, firstURL string) Article {
 			c.announce(e, item, account)
 		} else {
 			c.Post, c.problems = render.Article(f.Site, e, render.Target{Account: account.Name, Platform: account.Platform}, f.Config.Render)
+			c.problems = append(c.problems, f.plan.SharedCanonical(e, render.Target{Account: account.Name, Platform: account.Platform})...)
 		}
 		// What follows from a file that cannot be read would only hide the cause.
 		if unreadable := e.Title == "" && slices.ContainsFunc(own, post.Problem.Rejects); unreadable || e.OptOut {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -18,9 +16,9 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/match"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
-	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/secret"
 	"github.com/org/omni-publish/pkg/internal/source/checkout"
+	"github.com/org/omni-publish/pkg/internal/source/livesite"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -29,7 +27,8 @@ import (
 type Content struct {
 	Checkout checkout.Checkout
 	Config   *config.Config
-	HTTP     *platform.HTTP
+	// Web is nil if the author's site is not to be asked.
+	Web      livesite.Origin
 	Scrubber *secret.Scrubber
 	// RawURL returns the prefix of the branch's raw files, or "" if they are not public.
 	RawURL func(branch string) (string, error)
@@ -115,27 +114,9 @@ func marksOf(teaser ledger.Teaser) []string {
 	return nil
 }
 
-const maxRedirects = 5
-
 // Answers implements engine.Content.
 func (c *Content) Answers(ctx context.Context, address string) bool {
-	page, err := url.Parse(address)
-	for range maxRedirects {
-		if err != nil {
-			break
-		}
-		var resp *platform.Response
-		if resp, err = c.HTTP.Do(ctx, platform.Request{Method: http.MethodGet, URL: page.String()}); err != nil {
-			break
-		}
-		if next := resp.Header.Get("Location"); next != "" && resp.Status/100 == 3 {
-			page, err = page.Parse(next)
-			continue
-		}
-		// A site that keeps robots out will never say more than this.
-		return resp.Status < http.StatusBadRequest || resp.Status == http.StatusTooManyRequests || resp.Header.Get("Cf-Mitigated") != ""
-	}
-	return false
+	return c.Web == nil || !livesite.New(c.Web, address).Lacks(ctx, address)
 }
 
 // maxKept bounds the memory that saves a post from being rendered again.
@@ -150,6 +131,9 @@ type rendered struct {
 	post     post.Post
 	problems []post.Problem
 }
+
+// forget drops the posts that were made before the site was asked.
+func (c *Content) forget() { c.kept, c.keptSize = nil, 0 }
 
 func (c *Content) renderAndKeep(e *site.Entry, t render.Target) (post.Post, []post.Problem) {
 	made, problems := c.render(e, t)

@@ -15,12 +15,12 @@ import (
 // copy of the ledger. So no failed fetch can leave its mark on the real one.
 func (pl *Planner) gather(p *plan.Plan, steps func(*plan.Plan)) error {
 	fill := pl.Content.Checkout.Fill
-	if fill == nil || pl.Branch == nil {
+	if fill == nil {
 		return nil
 	}
 	return fill.Gather(isImage, func() {
 		trial := *p
-		trial.Tx, trial.Render = p.Tx.Edit(), pl.Content.render
+		trial.Tx, trial.Render, trial.Accounts = p.Tx.Edit(), pl.Content.render, slices.Clone(p.Accounts)
 		steps(&trial)
 		for item := range trial.Tx.Items() {
 			if cover := item.Announcement.Teaser.CoverPath; len(item.Announcement.Audience) > 0 && fill.Lacks(cover) {

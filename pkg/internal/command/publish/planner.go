@@ -10,6 +10,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/locate"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/git/store"
@@ -23,6 +24,9 @@ type Planner struct {
 	Content *Content
 	// Branch is nil for a command that has no use for files.
 	Branch *Branch
+	// Locator is nil with Branch. Scope is what the run sends, and so what the site is asked about.
+	Locator *locate.Locator
+	Scope   plan.Scope
 	// EarlierLedger is the evidence that there has been one, if the run found none.
 	EarlierLedger string
 }
@@ -35,6 +39,7 @@ func (pl *Planner) Plan(steps func(*plan.Plan)) (planned bool, err error) {
 	var unread error
 	err = r.Update("plan", func(tx *ledger.Tx) {
 		p = &plan.Plan{Tx: tx, Config: r.Config, Now: r.Clock.Now(), Render: pl.Content.renderAndKeep}
+		p.ReadsPages = pl.Branch != nil && (pl.Locator.Origin != nil || !r.Config.Trial)
 		for _, account := range pl.Engine.Accounts {
 			p.Accounts = append(p.Accounts, account.Name)
 		}
@@ -50,11 +55,11 @@ func (pl *Planner) Plan(steps func(*plan.Plan)) (planned bool, err error) {
 			tx.EditMeta(func(m *ledger.Meta) { m.NoteLoss(p.Now, pl.EarlierLedger) })
 		}
 		run.Enrol(r, pl.Engine, tx)
-		if unread = pl.gather(p, steps); unread != nil {
+		if pl.Branch == nil {
+			steps(p)
+		} else if unread = pl.planWithSite(p, steps); unread != nil {
 			p = nil
-			return
 		}
-		steps(p)
 	})
 	if err != nil || p == nil {
 		return false, cmp.Or(err, unread)
@@ -136,6 +141,9 @@ func logFindings(log *run.Log, p *plan.Plan) {
 	}
 	if len(p.OldNotes) > 0 {
 		log.Noticef("%s is backlog: its text was on the branch at the first run. To publish it, add omni_publish: {backfill: true}, or today's date.", checkout.Some(p.OldNotes))
+	}
+	if len(p.NewlyRead) > 0 {
+		log.Noticef("%s is backlog: only this version of omni-publish reads it. To publish it, add omni_publish: {backfill: true}.", checkout.Some(p.NewlyRead))
 	}
 	if outdated := slices.Compact(p.Outdated); len(outdated) > 0 {
 		var fix string

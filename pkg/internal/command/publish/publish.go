@@ -31,10 +31,15 @@ func Publish(r *run.Run, planner *Planner) error {
 	if lacksAccounts(r) {
 		return nil
 	}
+	planner.Scope = plan.Scope{Mode: plan.SendAll}
 	if planned, err := planner.Plan(steps); !planned {
 		return err
 	}
-	sendAndReplan(r, planner, plan.Scope{Mode: plan.SendAll}, steps)
+	sendAndReplan(r, planner, steps)
+	if err := awaitDeploy(r, planner, steps); err != nil {
+		return err
+	}
+	reportSite(r, planner)
 	nameMissingSecrets(r)
 	nameOutsiders(r, planner.Content.plan.View)
 	explainIdleness(r, planner.Content.plan)
@@ -43,7 +48,7 @@ func Publish(r *run.Run, planner *Planner) error {
 
 // Queue sends one announcement per account, after a wait of random length.
 func Queue(r *run.Run, planner *Planner) error {
-	scope := plan.Scope{Mode: plan.SendQueue}
+	planner.Scope = plan.Scope{Mode: plan.SendQueue}
 	steps := func(p *plan.Plan) {
 		p.Announcements()
 		p.Posts()
@@ -54,7 +59,7 @@ func Queue(r *run.Run, planner *Planner) error {
 	if planned, err := planner.Plan(steps); !planned {
 		return err
 	}
-	waited, err := delay(r, planner.Engine, scope)
+	waited, err := delay(r, planner.Engine, planner.Scope)
 	if err != nil || r.Working.Err() != nil {
 		return err
 	}
@@ -63,8 +68,11 @@ func Queue(r *run.Run, planner *Planner) error {
 			return err
 		}
 	}
-	sendAndReplan(r, planner, scope, steps)
-	return nil
+	if sendAndReplan(r, planner, steps); len(r.Report.Results) == 0 {
+		err = awaitDeploy(r, planner, steps)
+	}
+	reportSite(r, planner)
+	return err
 }
 
 // Announce posts the release that the run is about, or else the text setting.

@@ -16,17 +16,19 @@ import (
 
 // sendAndReplan sends what is due. What happens then changes what is owed, so it
 // plans once more, and the next run finds nothing to do.
-func sendAndReplan(r *run.Run, planner *Planner, scope plan.Scope, steps func(*plan.Plan)) {
+func sendAndReplan(r *run.Run, planner *Planner, steps func(*plan.Plan)) {
 	before := r.Ledger.State()
-	again := send(r, planner, scope)
+	again := send(r, planner, planner.Scope)
 	if r.Ledger.State() == before || r.Working.Err() != nil || r.Failed {
 		return
 	}
 	if planned, err := planner.Plan(steps); err != nil {
 		r.Warnf("The last of the bookkeeping is left to the next run: %v", errors.Unwrap(err))
 	} else if planned {
+		all := planner.Engine.Accounts
 		planner.Engine.Accounts = again
-		send(r, planner, scope)
+		send(r, planner, planner.Scope)
+		planner.Engine.Accounts = all
 	}
 }
 
@@ -36,7 +38,7 @@ func send(r *run.Run, planner *Planner, scope plan.Scope) (again []engine.Accoun
 		return work(r, planner.Engine, scope)
 	}
 	r.Report.State = planner.Content.plan.Tx.State
-	r.Report.Results = append(r.Report.Results, planner.Engine.Forecast(r.Report.State, scope)...)
+	r.Report.Results = append(r.Report.Results, planner.Engine.Forecast(r.Report.State, scope, planner.Content.Has)...)
 	return nil
 }
 

@@ -28,6 +28,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakegithub"
 	"github.com/org/omni-publish/pkg/internal/sandbox/faketelegram"
 	"github.com/org/omni-publish/pkg/internal/secret"
+	"github.com/org/omni-publish/pkg/internal/source/livesite"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -47,6 +48,9 @@ type Rehearsal struct {
 	Start  time.Time
 	Out    io.Writer
 	Colour bool
+	// Live and Built are the author's own site, as for app.App. Without them it is a stand-in.
+	Live  livesite.Origin
+	Built fs.FS
 }
 
 // Play publishes the blog, through the named fault if any, and reports whether
@@ -73,7 +77,11 @@ func (r Rehearsal) Play(ctx context.Context, fault string) (bool, error) {
 	s.showChanges()
 	s.showMessages()
 	s.showIssue()
-	s.say("\nNothing left this machine, and none of your files was changed.")
+	if s.Live != nil {
+		s.say("\nOnly your site was asked anything, and none of your files was changed.")
+	} else {
+		s.say("\nNothing left this machine, and none of your files was changed.")
+	}
 	return s.green, nil
 }
 
@@ -250,6 +258,7 @@ func (s *stage) replaceSettings() (err error) {
 	}
 	c.Telegram = config.Telegram{Token: faketelegram.Token, ChatID: faketelegram.ChatID, URL: s.world.URL(sandbox.Telegram)}
 	c.Branch, c.GitHubToken, c.TimeBudget, c.DryRun = branch, fakegithub.Token, noBudget, false
+	c.SiteWait = 0 // Virtual time brings no deploy.
 	c.StateKey, err = secret.ParseKey(secret.NewKey())
 	s.Config = &c
 	return err
@@ -297,7 +306,7 @@ func (s *stage) exec(command func(*app.App, context.Context) bool, log io.Writer
 	s.current = p
 	tip, _ := s.store.Read(ctx, branch)
 	a := &app.App{
-		Config: s.Config, Runner: runner.New(nil, p), Files: s.Files, Store: p, Clock: s.clock, Rand: s.rand, Transport: p,
+		Config: s.Config, Runner: runner.New(nil, p), Files: s.Files, Store: p, Clock: s.clock, Rand: s.rand, Transport: p, Live: s.Live, Built: s.Built,
 		Job: runner.Job{Ref: branch, Commit: tip.Commit, Repository: fakegithub.Repo, ServerURL: "https://github.com"},
 	}
 	a.Runner.Colour = s.Colour

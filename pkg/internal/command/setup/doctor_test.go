@@ -1,10 +1,12 @@
 package setup_test
 
 import (
+	"net/http"
 	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/org/omni-publish/pkg/internal/sandbox/fakesite"
 	"github.com/org/omni-publish/pkg/internal/command/setup/doctor"
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/git/store"
@@ -43,7 +45,7 @@ func (f *fixture) doctor() string {
 		return fmt.Sprint(f.world.Count("", sandbox.Writes), f.world.Count("", sandbox.Path("refresh")), f.tip(stateRef), f.tip(branch))
 	}
 	before, a := traces(), f.app()
-	d := doctor.Doctor{Config: a.Config, Files: a.Files, Accounts: accountsOf(a), HTTP: a.HTTP(),
+	d := doctor.Doctor{Config: a.Config, Files: a.Files, Accounts: accountsOf(a), HTTP: a.HTTP(), Origin: a.Origin,
 		Connect: func() (store.Store, *forge.Client, error) { return a.Store, a.Forge, nil }}
 	var out strings.Builder
 	for _, check := range d.Run(f.Context()) {
@@ -149,9 +151,12 @@ func TestDoctorOnTheRepositoryAndSite(t *testing.T) {
 		{"no branch", func(f *fixture) { f.given["branch"] = "live" }, `^FAIL +branch: the repository has no live`},
 		{"protected", func(f *fixture) { f.world.GitHub.Set(func(s *fakegithub.Switches) { s.Protected = []string{"main"} }) }, `^warn +branch: .*create and approve pull requests`},
 		{"foreign ref", func(f *fixture) { f.given["state-ref"] = "main" }, `^FAIL +ledger: .*in use for something else`},
-		{"wrong address", site(sandbox.Rule{Fault: sandbox.HTML(404)}), `^FAIL +site: .* https://site.test/posts/b/. Fix: .*permalink`},
-		{"still deploying", site(sandbox.Rule{Times: 1, Fault: sandbox.HTML(404)}), `^ok +site: content/posts/a.md`},
-		{"redirect", site(sandbox.Rule{Fault: sandbox.Redirect("https://www.site.test/b")}), `^warn +site: .* redirects to https://www.site.test/b`},
+		{"wrong address", site(sandbox.Rule{Fault: sandbox.HTML(404)}), `^FAIL +site: .* https://site.test/posts/b/ does not answer yet. Fix: .*permalink`},
+		{"still deploying", func(f *fixture) {
+			f.world.Site.Set(func(s *fakesite.Switches) { s.Built = http.NotFoundHandler() })
+			f.world.Site.Put("/posts/a/", "text/html", []byte("<title>A</title><p>Some text about A."))
+		}, `^ok +site: content/posts/a.md`},
+		{"redirect", site(sandbox.Rule{Fault: sandbox.Redirect("https://www.site.test/b")}), `^warn +site: .* https://site.test/posts/b/ redirects more than 5 times`},
 		{"no address", func(f *fixture) { f.write("hugo.toml", "") }, `^FAIL +articles: .*Set site-url`},
 		{"bad article", func(f *fixture) { f.edit("content/posts/a.md", "2026-05-01", "soon") }, `^warn +articles: 1 article cannot be posted, such as content/posts/a.md`},
 	})

@@ -151,7 +151,7 @@ func (f *fixture) publish() {
 func (f *fixture) init(flags values) string {
 	f.Helper()
 	var out strings.Builder
-	f.must(scaffold.Init{Root: f.root, Platforms: all.Profiles, Given: flags, Now: f.clock.Now(), Out: &out}.Run())
+	f.must(scaffold.Init{Root: f.root, Platforms: all.Profiles, Given: flags, Now: f.clock.Now(), Out: &out}.Run(f.Context()))
 	return out.String()
 }
 

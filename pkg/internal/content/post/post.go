@@ -32,6 +32,8 @@ type Post struct {
 	Images []Image `json:"images,omitempty"`
 	// Uses are what else it is made from: included files, and the pages that it links to.
 	Uses []string `json:"-"`
+	// Hotlinks are the addresses of the images that the platform is to fetch for itself.
+	Hotlinks []string `json:"-"`
 	// Unchanged is set for an update.
 	Unchanged Unchanged `json:"-"`
 }

@@ -28,6 +28,18 @@ var remote = regexp.MustCompile(`^(?i:https?:|data:|//)`)
 
 // Image returns an image without a Path unless it is a file in the repository.
 func (r *resolver) Image(ref string) (post.Image, *post.Problem) {
+	image, problem := r.image(ref)
+	if image.URL != "" && (image.Path == "" || !r.uploads(r.files[image.Path])) {
+		r.hotlinks = append(r.hotlinks, image.URL)
+	}
+	return image, problem
+}
+
+func (r *resolver) uploads(file imageFile) bool {
+	return file.isPicture && file.size <= r.platform.Articles.Images.MaxUpload
+}
+
+func (r *resolver) image(ref string) (post.Image, *post.Problem) {
 	if ref = r.entry.Media(ref); remote.MatchString(ref) {
 		return r.remoteImage(plain.WithScheme(ref))
 	}
@@ -74,7 +86,7 @@ func (r *resolver) fileImage(asset site.Asset) (post.Image, *post.Problem) {
 	image := post.Image{Path: asset.Path, Hash: file.hash, URL: r.publicCopy(asset)}
 	switch image.Hosted = image.URL != ""; {
 	case image.Hosted:
-	case file.isPicture && file.size <= r.platform.Articles.Images.MaxUpload:
+	case r.uploads(file):
 		image.URL = "https://upload.invalid/" + file.hash + "/" + escapePath(path.Base(asset.Path))
 	default:
 		return post.Image{}, waiting("the image %s would not load: the site does not serve it, and the repository is not known to be public; %s", asset.Path, r.hostingAdvice())

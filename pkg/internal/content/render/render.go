@@ -64,7 +64,7 @@ func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []pos
 		}
 		meta := overridden(e.Meta, e.Options.Override(t.Account, t.Platform.Name))
 		input.Titles = append(input.Titles, meta.Title)
-		body := d.setBody(input)
+		body := d.setBodyOf(e, input)
 
 		if meta.Title != "" || !slices.ContainsFunc(e.Problems, post.Problem.Rejects) {
 			d.setTitle(meta.Title, meta.Lines.Title)
@@ -88,6 +88,7 @@ func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []pos
 		}
 		d.addFooter(r, *cmp.Or(e.Options.Footer, &o.Footer))
 		d.checkSize(body)
+		d.Hotlinks = r.hotlinks
 		d.Uses = slices.Compact(slices.Sorted(slices.Values(r.uses)))
 	})
 }

@@ -28,6 +28,7 @@ type resolver struct {
 	options  Options
 	files    map[string]imageFile
 	uses     []string
+	hotlinks []string
 
 	rawURL        func() string
 	front, config func() *tree.Node

@@ -20,6 +20,5 @@ func Use(s *site.Site, e *site.Entry, use string) (path, address string, include
 		return asset.Path, "", true
 	}
 	ref := strings.TrimPrefix(use, usesPage)
-	address, _ = s.Resolve(e, ref)
-	return s.FindPage(e, ref), address, false
+	return s.FindPage(e, ref), s.ResolveSteady(e, ref), false
 }

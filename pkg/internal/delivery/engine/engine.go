@@ -41,6 +41,8 @@ type Engine struct {
 
 	RetryDelays []time.Duration
 	ClaimLife   time.Duration
+	// SiteWait is how long an announcement waits for the page that it links to.
+	SiteWait time.Duration
 	// Overwrite lets an update undo an edit that was made on the platform.
 	Overwrite bool
 	// Location is where a day, for the daily limit, begins.
@@ -145,11 +147,12 @@ func (e *Engine) Work(ctx context.Context, scope plan.Scope) []Outcome {
 
 // Forecast returns what Work would do with the jobs in s if every request
 // succeeded and no post turned out to exist. It makes no request.
-func (e *Engine) Forecast(s *ledger.State, scope plan.Scope) []Result {
+func (e *Engine) Forecast(s *ledger.State, scope plan.Scope, has func(ledger.Item, ledger.Account) bool) []Result {
 	now := e.Clock.Now()
 	var runs []plan.Run
 	for _, a := range e.Accounts {
 		run := e.runOf(a, scope)
+		run.Has = has
 		if account, _ := s.Account(a.Name); a.Broken != nil {
 			run.Fault = a.Broken.Error()
 		} else if plan.OffLimits(account, now, e.Deadline) {
@@ -176,7 +179,7 @@ func (e *Engine) runOf(a Account, scope plan.Scope) plan.Run {
 
 // HasDue reports whether Work would send anything.
 func (e *Engine) HasDue(scope plan.Scope) bool {
-	return slices.ContainsFunc(e.Forecast(e.Ledger.State(), scope), func(r Result) bool { return r.Fate != Deferred })
+	return slices.ContainsFunc(e.Forecast(e.Ledger.State(), scope, e.Content.Has), func(r Result) bool { return r.Fate != Deferred })
 }
 
 // A RecordError means that the ledger could not be read or written.

@@ -115,13 +115,7 @@ func (w *worker) measure() post.Measure {
 	return post.Measure{}
 }
 
-const (
-	// deployWait is how long a run waits for the author's site to catch up.
-	deployWait = 3 * time.Minute
-	// deployWindow is for how long a missing page is put down to a deployment.
-	deployWindow = time.Hour
-	slowestPoll  = 15 * time.Second
-)
+const slowestPoll = 15 * time.Second
 
 // awaitLink lets an article's announcement go once its page is up. Otherwise
 // the job stays queued, with the reason.
@@ -150,10 +144,10 @@ func (w *worker) pollLink(ctx context.Context, url string, queued time.Time) boo
 		now := w.Clock.Now()
 		if w.linksUntil.IsZero() {
 			// Half of what is left stays for the announcements behind this one.
-			w.linksUntil = now.Add(min(deployWait, w.Deadline.Sub(now)/2))
+			w.linksUntil = now.Add(min(w.SiteWait, w.Deadline.Sub(now)/2))
 			w.Logf("%s: %s does not answer yet", w.account.Name, url)
 		}
-		if now.Sub(queued) > deployWindow || !now.Before(w.linksUntil) || w.pause(ctx, min(interval, w.linksUntil.Sub(now))) != nil {
+		if now.Sub(queued) > ledger.DeployWindow || !now.Before(w.linksUntil) || w.pause(ctx, min(interval, w.linksUntil.Sub(now))) != nil {
 			return false
 		}
 	}

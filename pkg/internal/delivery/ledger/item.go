@@ -46,6 +46,8 @@ type Item struct {
 	Distinct  bool     `json:"distinct,omitzero"`
 	// Unreadable says why the file cannot be read.
 	Unreadable string `json:"unreadable,omitempty"`
+	// Page is what its site has shown of an article.
+	Page Page `json:"page,omitzero"`
 	// Written identifies what was last written back to its file.
 	Written string `json:"written,omitempty"`
 	// Notes is a release's Markdown, which is in no file.

@@ -9,6 +9,8 @@ import (
 type Meta struct {
 	// Site identifies the settings with which publish last found the articles.
 	Site string `json:"site,omitempty"`
+	// Reader is the version of the rules by which the articles were last read; 0 is the first release's.
+	Reader int `json:"reader,omitzero"`
 	// Issue is the watchdog issue's number. Until IssueLease, one run has the
 	// sole right to create it or to comment on it.
 	Issue      int       `json:"issue,omitzero"`

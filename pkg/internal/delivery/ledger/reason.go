@@ -44,6 +44,8 @@ const (
 	PageDown   Code = "page_down" // Detail is the page's address.
 	Unanswered Code = "unanswered"
 	Lookalike  Code = "lookalike"
+	// PageMissing blocks what waits for the article's page, or for one of its images.
+	PageMissing Code = "page_missing"
 	// Copy holds a file whose text is that of another which is still an article.
 	Copy Code = "copy"
 	// EditedThere holds an update that would undo an edit made on the platform.

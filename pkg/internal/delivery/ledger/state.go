@@ -220,6 +220,17 @@ func (s *State) Edit() *Tx {
 	return &Tx{State: &c, dirty: map[string]bool{}}
 }
 
+// Try runs edit on a copy of tx, and keeps the result if that returns true.
+func (tx *Tx) Try(edit func(*Tx) bool) bool {
+	trial := tx.Edit()
+	trial.dirty = maps.Clone(tx.dirty)
+	kept := edit(trial)
+	if kept {
+		*tx = *trial
+	}
+	return kept
+}
+
 // EditMeta changes Meta.
 func (tx *Tx) EditMeta(change func(*Meta)) {
 	m := tx.meta

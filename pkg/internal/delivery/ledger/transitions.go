@@ -124,6 +124,9 @@ func (j *Job) Block(why Reason) {
 	j.turn.Blocked = blocked
 }
 
+// Unblock ends the wait, to be begun again if its cause is still there.
+func (j *Job) Unblock() { j.turn.Blocked = Reason{} }
+
 // Hold flags the job for a person.
 func (j *Job) Hold(now time.Time, code Code, evidence string) {
 	if !j.Held() {
@@ -142,6 +145,9 @@ func (j *Job) HoldEdit(now time.Time, theirs, evidence string) {
 func (j *Job) SetUses(uses []string, revision string) {
 	j.want.Uses, j.want.UsesKnown, j.want.Revision = uses, true, revision
 }
+
+// Revise records that the post which is wanted now goes by another revision. It queues nothing.
+func (j *Job) Revise(revision string) { j.want.Revision = revision }
 
 // Unhold takes the flag away, if that is what it was for.
 func (j *Job) Unhold(code Code) {

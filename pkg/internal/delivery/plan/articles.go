@@ -13,13 +13,14 @@ import (
 
 // Articles plans every article's posts and announcements.
 func (p *Plan) Articles() {
-	p.sendable = map[ledger.JobID]*site.Entry{}
+	p.sendable, p.copies = map[ledger.JobID]*site.Entry{}, map[string]bool{}
 	p.noticeLoss()
 	files := p.identify()
 	fresh := map[string]bool{}
 	for _, f := range files {
 		fresh[f.id] = p.observe(f)
 	}
+	p.upgrade(files)
 	p.firstRuns()
 	p.sketchNotes()
 
@@ -34,6 +35,7 @@ func (p *Plan) Articles() {
 			wanted = p.post(f.Entry, item, account) || wanted
 		}
 		p.announce(f.Entry, item, audience, wanted)
+		p.awaitPage(f.Entry, item, audience)
 		p.holdLookalike(item)
 		if fresh[f.id] && !p.ignores(f.Entry) {
 			p.findInFile(f.Entry, item)
@@ -61,13 +63,20 @@ func (p *Plan) NoteSettings() { p.Tx.EditMeta(func(m *ledger.Meta) { m.Site = p.
 
 func (p *Plan) settings() string {
 	c := p.Config
-	return hash(fmt.Sprint(c.Site.Articles, c.Site.Generator, c.Site.SiteURL, c.Site.Permalink, c.Site.Sources, c.Location, c.Since))
+	var sources []string // As ledgers have them, which is without what only bodies depend on.
+	for _, s := range c.Site.Sources {
+		sources = append(sources, fmt.Sprintf("{%v %v %v %v %v %v}", s.Articles, s.Generator, s.SiteURL, s.Permalink, s.Keys, s.Accounts))
+	}
+	return hash(fmt.Sprint(c.Site.Articles, c.Site.Generator, c.Site.SiteURL, c.Site.Permalink, sources, c.Location, c.Since))
 }
 
 // observe updates the item from its file, and reports whether the file has changed.
 func (p *Plan) observe(f *file) bool {
 	item, _ := p.Tx.Item(f.id)
 	changed := item.Digest != f.Digest
+	if len(item.Resembles) > 0 {
+		p.copies[f.Path] = true
+	}
 	item.Source, item.Digest, item.Gone, item.Unreadable = f.Path, f.Digest, false, ""
 	if problem, ok := first(p.problems(f.Entry), post.Problem.Rejects); ok && !p.ignores(f.Entry) {
 		item.Unreadable = problem.Message
@@ -106,7 +115,23 @@ func (p *Plan) problems(e *site.Entry) []post.Problem {
 // ignores reports a file that goes nowhere, so that its errors do not matter.
 func (p *Plan) ignores(e *site.Entry) bool { return e.Draft && !p.Config.UploadDrafts || e.OptOut }
 
-func waits(p post.Problem) bool { return p.Severity == post.Error && p.Waits }
+func isError(p post.Problem) bool { return p.Severity == post.Error }
+func waits(p post.Problem) bool   { return isError(p) && p.Waits }
+
+// awaitPage keeps the article's announcements waiting for as long as its page is missing.
+func (p *Plan) awaitPage(e *site.Entry, item ledger.Item, audience []ledger.Account) {
+	for _, account := range audience {
+		switch job, _ := p.job(account.Name, item); {
+		case !job.Waiting():
+		case e.Sighting.Awaits != "" && !posted(p.Tx.State, item):
+			job.Block(ledger.Reason{Code: ledger.PageMissing, Detail: e.Sighting.Awaits})
+			p.Tx.PutJob(job)
+		case job.Turn().Blocked.Code == ledger.PageMissing:
+			job.Unblock()
+			p.Tx.PutJob(job)
+		}
+	}
+}
 
 func first(problems []post.Problem, is func(post.Problem) bool) (post.Problem, bool) {
 	if i := slices.IndexFunc(problems, is); i >= 0 {

@@ -34,7 +34,9 @@ type Plan struct {
 	Accounts []string
 	// AfterLoss reports that the ledger is known to have been lost just now.
 	AfterLoss bool
-	Render    func(*site.Entry, render.Target) (post.Post, []post.Problem)
+	// ReadsPages reports that a body which is to come from the site does, and never from the file.
+	ReadsPages bool
+	Render     func(*site.Entry, render.Target) (post.Post, []post.Problem)
 
 	// Findings are the problems that this pass is the first to see. One account's
 	// may repeat another's.
@@ -45,9 +47,16 @@ type Plan struct {
 	Outdated []string
 	// OldNotes are the new articles that are backlog because they were notes elsewhere on the branch.
 	OldNotes []string
+	// NewlyRead are those that are backlog because no earlier version read them.
+	NewlyRead []string
+
+	// Unread are the jobs whose post cannot be worked out until the article's page has been read.
+	Unread []ledger.JobID
 
 	// sendable maps each article job that this run may send to the file that it has for it.
 	sendable map[ledger.JobID]*site.Entry
+	// copies has the paths of the files that are held as look-alikes.
+	copies map[string]bool
 	// lines maps the item of each line in the queue file to its digest.
 	lines map[string]string
 }
@@ -71,6 +80,9 @@ func Paths(s *ledger.State, c *config.Config) []string {
 	}
 	return paths
 }
+
+// HasArticles reports whether the articles have been planned.
+func (p *Plan) HasArticles() bool { return p.sendable != nil }
 
 // Has reports whether this run has the item as it now is on the branch, and may
 // send it to the account.

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -36,7 +37,7 @@ func (p *Plan) post(e *site.Entry, item ledger.Item, account ledger.Account) boo
 			job.Follow()
 			p.Tx.PutJob(job)
 		}
-		p.want(e, job, draft, p.target(account))
+		p.want(e, job, draft, p.Target(account.Name))
 	}
 	return addressed && (!backlog || job.Exists() || job.InDoubt())
 }
@@ -70,11 +71,21 @@ func (p *Plan) leaveForOwner(job ledger.Job, draft bool) {
 func (p *Plan) want(e *site.Entry, job ledger.Job, draft bool, target render.Target) {
 	old := job.Want()
 	settled := job.State() == ledger.Published || job.Standing().Reason.Code == ledger.DraftSaved && draft
-	if settled && job.UpToDate() && !job.Blocked() && old.Revision == p.revision(e, old.Images, old.Uses) && (old.UsesKnown || p.complete(e, job, target)) {
+	if settled && job.UpToDate() && !job.Blocked() && old.Revision == p.revision(e, old.Images, old.Uses) {
+		if !old.UsesKnown {
+			p.complete(e, job, target)
+		}
 		return
 	}
 	var made post.Post
 	problems := p.problems(e)
+	if !job.Exists() && !draft {
+		problems = append(problems, p.SharedCanonical(e, target)...)
+	}
+	if _, faulty := first(problems, isError); p.ReadsPages && e.FromSite() && e.Sighting.Body == "" && !faulty {
+		p.awaitReading(e, job)
+		return
+	}
 	if !slices.ContainsFunc(problems, post.Problem.Rejects) {
 		var more []post.Problem
 		made, more = p.Render(e, target)
@@ -96,6 +107,37 @@ func (p *Plan) want(e *site.Entry, job ledger.Job, draft bool, target render.Tar
 	p.Tx.PutJob(job)
 }
 
+// awaitReading keeps a job in line until its article's page is read, which is when its turn comes.
+func (p *Plan) awaitReading(e *site.Entry, job ledger.Job) {
+	old := job.Want()
+	if job.State() == ledger.Rejected && (job.Standing().Basis == e.Digest || old.Revision == p.revision(e, old.Images, old.Uses)) {
+		return
+	}
+	if p.Unread = append(p.Unread, job.ID); !job.Exists() {
+		job.Unblock()
+		job.Enqueue(p.Now)
+		p.Tx.PutJob(job)
+	}
+}
+
+// SharedCanonical returns an error if another article would have e's canonical URL on the
+// account. A file that is held as a copy has been told of already.
+func (p *Plan) SharedCanonical(e *site.Entry, target render.Target) []post.Problem {
+	own := func(e *site.Entry) string {
+		return cmp.Or(e.Options.Override(target.Account, target.Platform.Name).Canonical, e.Canonical, e.URL)
+	}
+	if _, withheld := Withheld(e, p.Now); withheld || own(e) == "" || p.copies[e.Path] {
+		return nil
+	}
+	for _, other := range p.View.Site.Sharing(own(e)) {
+		if other != e && !p.copies[other.Path] && own(other) == own(e) && Addressed(other, target.Account, target.Platform.Name) {
+			message := fmt.Sprintf("%s has the same canonical URL, %s; give one of them another slug or canonical_url, or leave it out with `omni_publish: false`", other.Path, own(e))
+			return []post.Problem{{Line: max(e.Lines.Canonical, 1), Severity: post.Error, Message: message}}
+		}
+	}
+	return nil
+}
+
 // admit reports whether the article can go as it is. Otherwise it rejects the
 // job, or makes it wait.
 func (p *Plan) admit(e *site.Entry, job *ledger.Job, problems []post.Problem) bool {
@@ -114,7 +156,11 @@ func (p *Plan) admit(e *site.Entry, job *ledger.Job, problems []post.Problem) bo
 		if !job.Exists() {
 			job.Enqueue(p.Now)
 		}
-		job.Block(ledger.Reason{Code: ledger.Obstacle, Detail: obstacle.Message})
+		code := ledger.Obstacle
+		if obstacle.Message == e.Sighting.Awaits {
+			code = ledger.PageMissing
+		}
+		job.Block(ledger.Reason{Code: code, Detail: obstacle.Message})
 	}
 	return false
 }
@@ -134,7 +180,9 @@ func firstImages(job ledger.Job, made post.Post) map[string]string {
 	return images
 }
 
-func (p *Plan) target(account ledger.Account) render.Target {
+// Target returns the account of that name as something to render for.
+func (p *Plan) Target(name string) render.Target {
+	account, _ := p.Tx.Account(name)
 	profile, _ := p.Config.Platforms.Named(account.Platform)
 	return render.Target{Account: account.Name, Platform: profile}
 }

@@ -57,7 +57,7 @@ func (p *Plan) releases() {
 }
 
 func (p *Plan) wantNotes(item ledger.Item, job ledger.Job, account ledger.Account) {
-	target := p.target(account)
+	target := p.Target(account.Name)
 	if target.Platform == nil {
 		return // A later release added the account, and knows its platform.
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/delivery/imprint"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -16,7 +17,10 @@ import (
 // commit that touches other files changes nothing.
 func (p *Plan) revision(e *site.Entry, images map[string]string, uses []string) string {
 	o := p.Config.Render
-	parts := []string{e.Digest, e.Path, e.URL, e.Canonical, e.Title, e.Description, e.Cover, e.Series, strings.Join(e.Tags, ","), o.Footer, o.AIDisclosure}
+	parts := []string{e.Digest, e.Path, e.Steady().URL, e.Steady().Canonical, e.Written.Title, e.Written.Description, e.Cover, e.Series, strings.Join(e.Written.Tags, ","), o.Footer, o.AIDisclosure}
+	if e.FromSite() {
+		parts = append(parts, article.BodySite, e.Selector())
+	}
 	for _, name := range slices.Sorted(maps.Keys(o.Components)) {
 		parts = append(parts, name, o.Components[name])
 	}
@@ -43,20 +47,15 @@ func (p *Plan) hasUses(e *site.Entry, uses []string) bool {
 }
 
 // complete fills in the record of a post from format 1, which said neither what the post uses nor
-// what it says. It reports whether the post can stay as it is: an upgrade is no reason for
-// an edit, but a change in what the post uses is.
-func (p *Plan) complete(e *site.Entry, job ledger.Job, target render.Target) bool {
+// what it says. The post stays as it is: an upgrade is no reason for an edit.
+func (p *Plan) complete(e *site.Entry, job ledger.Job, target render.Target) {
 	made, problems := p.Render(e, target)
 	if slices.ContainsFunc(problems, waits) || !p.hasUses(e, made.Uses) {
-		return true
-	}
-	if len(made.Uses) > 0 && made.Fingerprint() != job.Post().Fingerprint {
-		return false
+		return
 	}
 	job.SetUses(made.Uses, p.revision(e, job.Want().Images, made.Uses))
 	noteText(&job, made)
 	p.Tx.PutJob(job)
-	return true
 }
 
 // noteText gives a post that has no imprint that of made, if that is what it was sent.

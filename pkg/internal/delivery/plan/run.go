@@ -69,10 +69,11 @@ func (a Agenda) Covers(run Run, item ledger.Item) bool {
 // AtLimit reports that today's posts, and those that may turn out to exist, fill the daily limit.
 func (a Agenda) AtLimit(run Run) bool { return run.DailyLimit > 0 && a.today >= run.DailyLimit }
 
-// sendable reports a job that a run would send if nothing held it back. What blocks
-// an announcement is its page, which each run looks at again.
+// sendable reports a job that a run would send if nothing held it back. A send looks
+// again at the link that has blocked an announcement.
 func (a Agenda) sendable(job ledger.Job) bool {
-	return job.Waiting() && (!job.Blocked() || a.account.Role == ledger.Announcements)
+	code := job.Turn().Blocked.Code
+	return job.Waiting() && (code == "" || code == ledger.NoLink || code == ledger.PageDown)
 }
 
 // DecideIn says what the run is to do with the job. A held job is Hold only if its

@@ -80,7 +80,7 @@ func scaffolds(t *testing.T) map[string]fs.FS {
 			t.Fatal(err)
 		}
 		t.Cleanup(func() { _ = root.Close() })
-		if err := (scaffold.Init{Platforms: all.Profiles, Root: root, Given: c.flags, Now: time.Now(), Out: io.Discard}).Run(); err != nil {
+		if err := (scaffold.Init{Platforms: all.Profiles, Root: root, Given: c.flags, Now: time.Now(), Out: io.Discard}).Run(t.Context()); err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
 		results[name] = root.FS()

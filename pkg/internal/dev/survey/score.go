@@ -105,7 +105,8 @@ var aboutAddress = regexp.MustCompile(`\b(canonical|canonical_url|permalink|time
 func (a article) addressProblem() post.Problem {
 	var gravest post.Problem
 	for _, p := range a.Problems {
-		relevant := aboutAddress.MatchString(p.Message) || a.URL != "" && strings.Contains(p.Message, a.URL)
+		// An image's address may begin with the article's.
+		relevant := aboutAddress.MatchString(p.Message) || a.URL != "" && strings.Contains(p.Message, a.URL+" ")
 		if relevant && gravest.Severity != post.Error {
 			gravest = p
 		}

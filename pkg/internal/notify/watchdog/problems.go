@@ -141,7 +141,7 @@ func (w Watch) queue(s *ledger.State, a ledger.Account) (problems []Problem) {
 			continue
 		}
 		item, _ := s.Item(job.ID.Item)
-		if job.Turn().Blocked.Code == ledger.Obstacle {
+		if code := job.Turn().Blocked.Code; code == ledger.Obstacle || code == ledger.PageMissing && !item.Page.Deploying(w.Now) {
 			blocked = append(blocked, job)
 		} else if due := agenda.Decide(item, job).Due; !due.IsZero() && w.Now.Sub(due) > overdueAfter {
 			overdue = append(overdue, job)

@@ -3,6 +3,7 @@ package fakesite
 
 import (
 	"net/http"
+	"net/url"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/clock"
@@ -13,9 +14,15 @@ import (
 type Switches struct {
 	// MissingUntil makes every page a 404 before that time, as during a deploy.
 	MissingUntil time.Time
+	// Built answers in the shell's place from BuiltFrom on, and Before until then. Either may be nil.
+	Built, Before http.Handler
+	BuiltFrom     time.Time
 }
 
-// A Server answers 200 for any page.
+// shell is a page that a script fills in, which does not show which page it is.
+const shell = `<!DOCTYPE html><html><head><title>Blog</title></head><body><div id="app"></div><script src="/app.js"></script></body></html>`
+
+// A Server answers any address for which it has no file with an empty shell.
 type Server struct {
 	standin.Core[Switches, struct{}]
 	files map[string]standin.Answer
@@ -46,5 +53,25 @@ func (s *Server) serve(r *standin.Request) standin.Answer {
 	if file, ok := s.files[r.Path]; ok {
 		return file
 	}
-	return standin.HTML(http.StatusOK)
+	host := s.Switches.Built
+	if s.Now.Before(s.Switches.BuiltFrom) {
+		host = s.Switches.Before
+	}
+	if host != nil {
+		answer := &recorder{standin.Answer{Status: http.StatusOK, Header: http.Header{}}}
+		host.ServeHTTP(answer, &http.Request{Method: r.Method, URL: &url.URL{Path: r.Path}, Header: r.Header})
+		return answer.Answer
+	}
+	return standin.Text(http.StatusOK, "text/html; charset=utf-8", shell)
+}
+
+// A recorder makes an Answer of what a handler writes.
+type recorder struct{ standin.Answer }
+
+func (r *recorder) Header() http.Header    { return r.Answer.Header }
+func (r *recorder) WriteHeader(status int) { r.Status = status }
+
+func (r *recorder) Write(data []byte) (int, error) {
+	r.Body = append(r.Body, data...)
+	return len(data), nil
 }

@@ -23,6 +23,8 @@ type Options struct {
 	Backfill, Update bool
 	Announce         Announcement
 	AIDisclosure     string
+	// Body is one of Bodies, and Selector the content-selector. Either may be "".
+	Body, Selector string
 	// Footer replaces the configured footer unless it is nil.
 	Footer *string
 	// For holds the overrides, by the name of an account or a platform.
@@ -137,15 +139,24 @@ func (r *reader) readOptionsValue(n *tree.Node) {
 }
 
 var (
-	optionNames   = []string{"accounts", "except", "backfill", "update", "announce", "ai_disclosure", "footer"}
+	optionNames   = []string{"accounts", "except", "backfill", "update", "announce", "ai_disclosure", "footer", "body", "content_selector"}
 	overrideNames = []string{"title", "subtitle", "description", "cover", "canonical", "series", "slug", "text", "tags"}
 	// AIDisclosures are the values of ai_disclosure.
 	AIDisclosures = []string{"not_disclosed", "no_ai", "some_ai", "fully_autonomous"}
+	// Bodies are the places that a body can come from.
+	Bodies = []string{"source", BodySite}
 )
+
+// BodySite takes the body from the article's page.
+const BodySite = "site"
 
 func (r *reader) readOption(n *tree.Node) {
 	o := &r.Options
-	switch tree.Fold(n.Key) {
+	key := tree.Fold(n.Key)
+	if _, isSwitch := n.Bool(); key == "body" && (isSwitch || n.Kind == tree.Map) {
+		key = "" // An account may have that name.
+	}
+	switch key {
 	case "accounts":
 		o.Accounts = r.names(n)
 	case "except":
@@ -167,6 +178,12 @@ func (r *reader) readOption(n *tree.Node) {
 		if o.AIDisclosure = n.String(); !slices.Contains(AIDisclosures, o.AIDisclosure) {
 			r.unknown(n, "AI disclosure", o.AIDisclosure, AIDisclosures)
 		}
+	case "body":
+		if o.Body = strings.ToLower(n.String()); !slices.Contains(Bodies, o.Body) {
+			r.unknown(n, "body", n.String(), Bodies)
+		}
+	case "contentselector":
+		o.Selector = r.optionText(n)
 	case "enabled", "enable", "disabled", "publish", "published", "draft", "skip", "ignore":
 		r.fail(n, "%s has no option %q; to leave the article out, write \"%[1]s: false\"", optionsKey, n.Key)
 	default:
@@ -203,12 +220,12 @@ func (r *reader) optionText(n *tree.Node) string {
 func (r *reader) readOverride(n *tree.Node) {
 	name := r.accountName(n.Key)
 	_, isSwitch := n.Bool()
-	// except is no switch, so "expert: false" is about an account.
+	// except and body are no switches, so "expert: false" is about an account.
 	closest := suggest.Closest(name, optionNames)
 	switch isMap := n.Kind == tree.Map; {
 	case !isMap && slices.Contains(overrideNames, tree.Fold(name)):
 		r.fail(n, "%s is set for one account at a time; put it under a name, as in \"%s: {%[1]s: …}\"", n.Key, r.Platforms.First().Name)
-	case !isMap && (closest != "" && closest != "except" || !isSwitch && !r.isPlatform(name)):
+	case !isMap && (closest != "" && closest != "except" && closest != "body" || !isSwitch && !r.isPlatform(name)):
 		r.unknown(n, "option", n.Key, optionNames)
 	case !isMap && !isSwitch:
 		r.fail(n, "%s is %s; write false to leave that platform out, or a map such as {title: …}", n.Key, describe(n))

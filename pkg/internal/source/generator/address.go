@@ -127,14 +127,6 @@ func (p *Page) SuggestedPattern() string {
 	return ""
 }
 
-// LikelyPattern is an example for a message. It is never used for an address.
-func (p *Page) LikelyPattern() string {
-	if section := strings.TrimPrefix(p.section(), "_"); section != "" {
-		return "/" + section + "/:slug/"
-	}
-	return "/blog/:slug/"
-}
-
 // expand replaces each token in pattern with its value.
 func expand(pattern string, tokens *regexp.Regexp, value func(token string) (string, error)) (route string, err error) {
 	route = tokens.ReplaceAllStringFunc(pattern, func(t string) string {

@@ -2,7 +2,6 @@ package site
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -63,16 +62,21 @@ func (e *Entry) fill(p *generator.Page) {
 			e.Generator = generator.Name(e.Native.Name)
 		}
 	}
-	e.Meta, e.aliases, e.mediaBase = p.Meta, p.Aliases, p.MediaBase
+	e.Meta, e.aliases, e.mediaBase, e.NewlyRead = p.Meta, p.Aliases, p.MediaBase, p.NewlyRead
+	e.Written = p.Written
 	if e.Title == "" && !hasError(e.Problems) {
 		e.lack(1, "the article has no title; %s", titleAdvice(p.Front))
 	}
 	e.checkCanonical()
 	if p.Fault != nil {
 		e.wait("%v; the article waits until that file is corrected", p.Fault)
-		return
+	} else {
+		e.predict(p)
 	}
-	e.locate(p)
+	e.Predicted = Address{e.URL, e.Canonical}
+	if e.FromSite() && e.SiteURL == "" {
+		e.wait("its body is to come from the site, whose address is not known; set site-url, or body to source")
+	}
 }
 
 func titleAdvice(front *tree.Node) string {
@@ -82,46 +86,6 @@ func titleAdvice(front *tree.Node) string {
 		}
 	}
 	return `add "title:" to its front matter, or begin it with a "# " heading`
-}
-
-func (e *Entry) checkCanonical() {
-	switch {
-	case e.Canonical == "" || article.IsWebURL(e.Canonical):
-	case strings.HasPrefix(e.Canonical, "/") && !strings.HasPrefix(e.Canonical, "//") && e.SiteURL != "":
-		e.Canonical = e.SiteURL + e.referrer().WithoutBase(e.Canonical)
-	default:
-		e.fail(e.Lines.Canonical, "the canonical URL %.80q is not a whole address; write it beginning with https://", e.Canonical)
-		e.Canonical = ""
-	}
-}
-
-// locate gives the entry its URL, or says which setting that takes.
-func (e *Entry) locate(p *generator.Page) {
-	if e.source.SiteURL == None || e.SiteURL == "" && !e.HasSite() && e.source.Permalink == "" {
-		return
-	}
-	route, err := p.Route(e.source.Permalink)
-	if err == nil && e.SiteURL != "" {
-		e.URL = generator.Join(e.SiteURL, route)
-		return
-	}
-	if e.Canonical != "" {
-		return
-	}
-	var advice []string
-	if e.SiteURL == "" {
-		e.missing = append(e.missing, "site-url")
-		advice = append(advice, "site-url to the site's address (or to none, if there is no site)")
-	}
-	if errors.Is(err, generator.ErrNoPattern) {
-		e.missing = append(e.missing, "permalink")
-		advice = append(advice, "permalink to the pattern of an article's address, such as "+p.LikelyPattern())
-	}
-	if len(advice) > 0 {
-		e.wait("the article's own address is not known, and its canonical URL is never guessed; set %s", strings.Join(advice, ", and "))
-	} else {
-		e.lack(e.Lines.Date, "the article's own address cannot be worked out: %v", err)
-	}
 }
 
 // dropProblemsIfUnsent forgives what an article need not have until it goes out.

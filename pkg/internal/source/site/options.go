@@ -10,9 +10,11 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/org/omni-publish/pkg/internal/content/extract"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/generator"
+	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
 // None says, as Articles or SiteURL, that there is no such thing.
@@ -23,7 +25,9 @@ type Options struct {
 	// Articles are globs. One that begins with "!" leaves files out.
 	Articles                      []string
 	Generator, SiteURL, Permalink string
-	Sources                       []Source
+	// Body is one of article.Bodies, and Selector the content-selector.
+	Body, Selector string
+	Sources        []Source
 	// Location is that of dates without a zone, unless the generator's
 	// configuration has its own. nil means UTC.
 	Location *time.Location
@@ -45,6 +49,7 @@ func (o Options) At(now time.Time) Options {
 type Source struct {
 	Articles                      []string
 	Generator, SiteURL, Permalink string
+	Body, Selector                string
 	// Keys names the author's own front matter keys: {"title": "newstitle"}.
 	Keys     map[string]string
 	Accounts []string
@@ -73,6 +78,7 @@ func (o Options) sources() ([]*source, error) {
 		g.Generator = cmp.Or(g.Generator, o.Generator)
 		g.SiteURL = cmp.Or(g.SiteURL, o.SiteURL)
 		g.Permalink = cmp.Or(g.Permalink, o.Permalink)
+		g.Body, g.Selector = cmp.Or(g.Body, o.Body), cmp.Or(g.Selector, o.Selector)
 		s := &source{Source: g}
 		if err := s.check(o.Platforms); err != nil {
 			if i < len(o.Sources) {
@@ -107,6 +113,12 @@ func (s *source) check(platforms platform.List) (err error) {
 	}
 	if s.Permalink = strings.TrimSpace(s.Permalink); s.Permalink != "" {
 		err = generator.CheckPattern(s.Permalink)
+	}
+	if s.Body != "" && !slices.Contains(article.Bodies, s.Body) {
+		return suggest.Unknown("value", s.Body, article.Bodies)
+	}
+	if s.Selector != "" {
+		err = cmp.Or(err, extract.CheckSelector(s.Selector))
 	}
 	return cmp.Or(err, s.checkGlobs(), article.CheckKeys(s.Keys))
 }

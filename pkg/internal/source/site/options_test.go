@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/article"
@@ -86,7 +87,7 @@ func TestSourcesAndBlogs(t *testing.T) {
 		{Generator: generator.Plain, Root: ".", Articles: []string{"news"}, SiteURL: "https://news.example", Permalink: "/:slug"},
 		{Generator: generator.Hugo, Root: "web", Articles: []string{"web/content/posts/**/*.md"}, SiteURL: "https://ex.dev"},
 	}
-	if diff := cmp.Diff(want, s.Blogs()); diff != "" {
+	if diff := cmp.Diff(want, s.Blogs(), cmpopts.IgnoreUnexported(site.Blog{})); diff != "" {
 		t.Error(diff)
 	}
 	if diff := cmp.Diff([]string{"app/next.config.js", "web/hugo.toml"}, s.ConfigFiles()); diff != "" {

@@ -18,11 +18,23 @@ import (
 // wiki link, Hugo's ref, Jekyll's post_url). ref has no #fragment. ok is false
 // for a draft, and for a page that is unknown or has no known address.
 func (s *Site) Resolve(from *Entry, ref string) (address string, ok bool) {
-	target := s.page(from, s.FindPage(from, ref))
+	return s.link(s.page(from, s.FindPage(from, ref)), false)
+}
+
+// ResolveSteady is Resolve, less what the site has said that is no reason for an edit.
+func (s *Site) ResolveSteady(from *Entry, ref string) string {
+	address, _ := s.link(s.page(from, s.FindPage(from, ref)), true)
+	return address
+}
+
+func (s *Site) link(target *Entry, steady bool) (address string, ok bool) {
 	if target == nil {
 		return "", false
 	}
-	if address = cmp.Or(target.URL, target.Canonical); address != "" {
+	if !steady || !target.Sighting.Quiet {
+		address = cmp.Or(target.Sighting.Canonical, target.Sighting.URL)
+	}
+	if address = cmp.Or(address, target.Predicted.Link()); address != "" {
 		return address, true
 	}
 	for _, name := range slices.Sorted(maps.Keys(target.PublishedURLs)) {

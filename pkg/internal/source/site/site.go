@@ -48,6 +48,8 @@ type Entry struct {
 	BodyHash string
 	// Meta is completed from the path, a leading heading and the site's data.
 	article.Meta
+	// Written is Meta's wording as the file has it, of which revisions are made.
+	Written   article.Wording
 	Generator generator.Name
 	// Native is the platform whose own Markdown the file holds, or nil.
 	Native *platform.Profile
@@ -60,6 +62,12 @@ type Entry struct {
 	// URL is the article's own public address, if it has one. Canonical wins
 	// over it as the canonical address.
 	URL string
+	// Predicted is what the file, the settings and the generator say of those two, and
+	// Sighting what the site has added.
+	Predicted Address
+	Sighting  Sighting
+	// NewlyRead reports a file that the first release did not take for an article, or could not read.
+	NewlyRead bool
 	// Accounts are those of the article's Source. nil means all.
 	Accounts []string
 	Problems []post.Problem
@@ -68,6 +76,9 @@ type Entry struct {
 	source *source
 	// missing names the settings that URL is waiting for.
 	missing []string
+	// unaddressed is the problem of having no URL, and predictedProblems are all before any Sighting.
+	unaddressed       post.Problem
+	predictedProblems []post.Problem
 	// lacks are those of Problems that a draft is forgiven.
 	lacks []post.Problem
 	// aliases are other names by which a wiki link finds the note.
@@ -184,21 +195,27 @@ type Blog struct {
 	Permalink string
 	// Missing names the settings that the user must give.
 	Missing []string
+
+	key blogKey
 }
+
+type blogKey struct {
+	project *generator.Project
+	source  *source
+}
+
+// Has reports whether the article is one of the blog's.
+func (b Blog) Has(e *Entry) bool { return b.key == blogKey{e.place.Project, e.source} }
 
 // Blogs returns the blogs, in the order of their first articles.
 func (s *Site) Blogs() []Blog {
-	type key struct {
-		project *generator.Project
-		source  *source
-	}
 	var blogs []Blog
-	index := map[key]int{}
+	index := map[blogKey]int{}
 	for _, e := range s.Entries {
-		k := key{e.place.Project, e.source}
+		k := blogKey{e.place.Project, e.source}
 		if _, seen := index[k]; !seen {
 			index[k] = len(blogs)
-			blogs = append(blogs, Blog{Generator: e.place.Generator, Root: e.Root, SiteURL: e.SiteURL, Permalink: e.source.Permalink})
+			blogs = append(blogs, Blog{Generator: e.place.Generator, Root: e.Root, SiteURL: e.SiteURL, Permalink: e.source.Permalink, key: k})
 		}
 		b := &blogs[index[k]]
 		b.Missing = addSorted(b.Missing, e.missing...)

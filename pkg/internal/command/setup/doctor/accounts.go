@@ -34,6 +34,11 @@ func (x *examination) checkAccounts(ctx context.Context) {
 	x.HTTP.Clock.Parallel(tasks...)
 	x.checks = append(x.checks, slices.Concat(checks...)...)
 	x.checkRoster(identities)
+	for i, a := range x.Accounts {
+		if identities[i].ID != "" {
+			x.connected = append(x.connected, a)
+		}
+	}
 }
 
 func (x *examination) checkAccount(ctx context.Context, a engine.Account) (platform.Identity, []Check) {

@@ -9,21 +9,18 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/http"
 	"slices"
 	"strings"
 
-	"github.com/org/omni-publish/pkg/internal/command/setup"
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
-	"github.com/org/omni-publish/pkg/internal/delivery/plan"
+	"github.com/org/omni-publish/pkg/internal/delivery/locate"
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/checkout"
-	"github.com/org/omni-publish/pkg/internal/source/site"
+	"github.com/org/omni-publish/pkg/internal/source/livesite"
 	"github.com/org/omni-publish/pkg/internal/wording/phrase"
 )
 
@@ -36,6 +33,8 @@ type Doctor struct {
 	// Accounts are those of Config that are on.
 	Accounts []engine.Account
 	HTTP     *platform.HTTP
+	// Origin returns the author's site, or nil if it is not to be asked, and what is wrong with site-dir.
+	Origin func() (livesite.Origin, error)
 	// Connect reaches the repository. The client is nil if it is not on GitHub.
 	Connect func() (store.Store, *forge.Client, error)
 }
@@ -86,6 +85,9 @@ type examination struct {
 	state     *ledger.State
 	branch    string
 	protected bool
+	// locator is nil if there is no site to ask. connected are the accounts that answered.
+	locator   *locate.Locator
+	connected []engine.Account
 }
 
 // Run makes the checks. One that fails stops no other, but for the config file.
@@ -104,6 +106,7 @@ func (d Doctor) Run(ctx context.Context) []Check {
 		x.add(Warning, "Correct "+d.Config.File+" first.", "not checked")
 	} else {
 		x.checkAccounts(ctx)
+		x.checkCanonicals(ctx)
 		x.checkTelegram(ctx)
 	}
 	x.checks = append(x.checks, repository...)
@@ -210,78 +213,4 @@ func (x *examination) checkIssues(ctx context.Context, api *forge.Client) {
 	default:
 		x.ok("they are turned on, for the watchdog")
 	}
-}
-
-// pagesTried allows for the newest articles not being deployed yet.
-const pagesTried = 3
-
-func (x *examination) checkSite(ctx context.Context) {
-	x.subject = "articles"
-	s, err := site.Open(x.Files, x.Config.Site.At(x.HTTP.Clock.Now()))
-	switch {
-	case err != nil:
-		x.add(Failure, "", "%v", err)
-	case slices.Equal(x.Config.Site.Articles, []string{site.None}):
-		x.ok("there are none, as the settings say")
-	case len(s.Entries) == 0:
-		x.add(Warning, "Set articles to a glob such as posts/**/*.md, or to none.", "none was found")
-	default:
-		x.checkArticles(s)
-		x.subject = "site"
-		x.checkAddresses(ctx, s)
-	}
-}
-
-func (x *examination) checkArticles(s *site.Site) {
-	x.ok("found %s", phrase.Count(len(s.Entries), "article"))
-	for _, blog := range s.Blogs() {
-		if len(blog.Missing) > 0 {
-			x.add(Failure, "Set "+strings.Join(blog.Missing, " and ")+" in "+x.Config.File+".", "those in %s wait, since their own address is not known", strings.Join(blog.Articles, ", "))
-		}
-	}
-	faulty := setup.Newest(s, func(e *site.Entry) bool {
-		return slices.ContainsFunc(e.Problems, post.Problem.Rejects)
-	})
-	if len(faulty) > 0 {
-		x.add(Warning, "`omni-publish preview` shows each error.", "%s cannot be posted, such as %s", phrase.Count(len(faulty), "article"), faulty[0].Path)
-	}
-}
-
-// checkAddresses asks each site for its newest articles, until one answers.
-func (x *examination) checkAddresses(ctx context.Context, s *site.Site) {
-	var asked []string
-	for _, blog := range s.Blogs() {
-		if slices.Contains(asked, blog.SiteURL) {
-			continue
-		}
-		asked = append(asked, blog.SiteURL)
-		out := setup.Newest(s, func(e *site.Entry) bool {
-			_, withheld := plan.Withheld(e, x.HTTP.Clock.Now())
-			return e.SiteURL == blog.SiteURL && e.URL != "" && !withheld
-		})
-		if len(out) > 0 {
-			x.checkAddress(ctx, out[:min(len(out), pagesTried)])
-		}
-	}
-}
-
-func (x *examination) checkAddress(ctx context.Context, entries []*site.Entry) {
-	const fix = "Compare it with the address in your browser, and correct site-url or permalink."
-	for _, e := range entries {
-		resp, err := x.HTTP.Do(ctx, platform.Request{Method: http.MethodGet, URL: e.URL})
-		switch {
-		case err != nil:
-			x.add(Warning, "Check site-url, or try again later.", "%s was not reached: %v", e.URL, err)
-		case resp.Status == http.StatusNotFound || resp.Status == http.StatusGone:
-			continue
-		case resp.Status/100 == 2:
-			x.ok("%s answers at %s", e.Path, e.URL)
-		case resp.Status/100 == 3:
-			x.add(Warning, fix, "%s redirects to %s, and a canonical URL should be the final address", e.URL, resp.Header.Get("Location"))
-		default:
-			x.add(Warning, "Try again later: announcements may wait until the page answers.", "%s answers %d", e.URL, resp.Status)
-		}
-		return
-	}
-	x.add(Failure, fix, "the site has no page for %s at %s", entries[0].Path, entries[0].URL)
 }

@@ -38,7 +38,7 @@ func worthSaving(settings config.Settings, given map[string]string) map[string]s
 // blanks are the comments on the settings that detection cannot find.
 var blanks = map[string]string{
 	"site-url":  "Fill in: https://example.com, or none if there is no site.",
-	"permalink": "Fill in: the rest of an article's address, such as /blog/:slug/.",
+	"permalink": "Fill in: the pattern of an article's address, or leave it for the site's sitemap or feed to tell.",
 }
 
 // suggestions are the settings that a new user most often wants.
@@ -58,7 +58,7 @@ func (p *project) configFile() []byte {
 			fmt.Fprintf(&b, "%s: %s\n", s.Name, yamlValue(s, value))
 		}
 	}
-	switch blogs := p.site.Blogs(); {
+	switch blogs := p.blogs(); {
 	case !p.hasBlog() && p.saved["articles"] == "":
 		b.WriteString("articles: none # No blog was found. Remove this line if you start one.\n")
 	case len(blogs) > 1 && len(p.missing()) > 0 && p.saved["articles"] == "":
@@ -102,7 +102,7 @@ func (p *project) writeDetected(b *strings.Builder, blog site.Blog) {
 		fmt.Fprintf(b, "# site-url: %s\n", quote(blog.SiteURL))
 	}
 	if p.saved["site-url"] == "" && blog.SiteURL == "" && len(blog.Missing) == 0 {
-		b.WriteString("\n# If the articles have a site of their own, each copy should point to it.\n# site-url: https://example.com\n# permalink: /blog/:slug/\n")
+		b.WriteString("\n# If the articles have a site of their own, each copy should point to it.\n# site-url: https://example.com\n")
 	}
 }
 

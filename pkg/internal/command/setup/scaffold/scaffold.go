@@ -4,6 +4,7 @@ package scaffold
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -18,11 +19,13 @@ import (
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/locate"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/forge/workflow"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/secret"
 	"github.com/org/omni-publish/pkg/internal/source/checkout"
+	"github.com/org/omni-publish/pkg/internal/source/livesite"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 	"github.com/org/omni-publish/pkg/internal/wording/phrase"
 )
@@ -36,6 +39,8 @@ type Init struct {
 	Given map[string]string
 	// Branch is the repository's default branch, if that is known.
 	Branch string
+	// Origin is the author's site, or nil if it is not to be asked.
+	Origin livesite.Origin
 	Now    time.Time
 	Out    io.Writer
 }
@@ -49,16 +54,21 @@ type project struct {
 	site     *site.Site
 	accounts []config.Account
 	branch   string
+	// samples are what the site says of each of its Blogs.
+	samples []setup.Sample
 }
 
 // Run writes the files that the repository lacks.
-func (i Init) Run() error {
+func (i Init) Run(ctx context.Context) error {
 	flags, err := i.load(i.Given)
 	if err != nil {
 		return err
 	}
 	p, err := i.examine(flags)
 	if err != nil {
+		return err
+	}
+	if err := i.infer(ctx, p); err != nil {
 		return err
 	}
 	p.describe(i.Out)
@@ -104,6 +114,36 @@ func (i Init) examine(flags *config.Config) (p *project, err error) {
 	return p, nil
 }
 
+// infer asks the site about each blog. A new config file gets the permalink of a sole blog, if that is news.
+func (i Init) infer(ctx context.Context, p *project) (err error) {
+	l := &locate.Locator{Site: p.site, Origin: i.Origin, Now: func() time.Time { return i.Now }}
+	p.samples = make([]setup.Sample, len(p.site.Blogs()))
+	for n, blog := range p.site.Blogs() {
+		if i.Origin != nil {
+			p.samples[n] = setup.TakeSample(ctx, l, blog)
+		}
+	}
+	if len(p.samples) != 1 || p.samples[0].Permalink == "" || p.saved == nil || p.saved["permalink"] != "" || p.samples[0].Foreseen() {
+		return nil
+	}
+	p.saved["permalink"] = p.samples[0].Permalink
+	if p.config, err = i.load(p.saved); err == nil {
+		p.site, err = site.Open(p.files, p.config.Site.At(i.Now))
+	}
+	return err
+}
+
+// blogs returns the site's. One whose pages can be found lacks no setting.
+func (p *project) blogs() []site.Blog {
+	blogs := p.site.Blogs()
+	for n, sample := range p.samples {
+		if sample.Found > 0 {
+			blogs[n].Missing = nil
+		}
+	}
+	return blogs
+}
+
 // hasBlog reports whether there are articles, or the settings say that there will be.
 func (p *project) hasBlog() bool {
 	o := p.config.Site
@@ -116,7 +156,7 @@ func (p *project) hasBlog() bool {
 // missing names the settings that some blog is waiting for.
 func (p *project) missing() []string {
 	var names []string
-	for _, blog := range p.site.Blogs() {
+	for _, blog := range p.blogs() {
 		names = append(names, blog.Missing...)
 	}
 	slices.Sort(names)
@@ -168,9 +208,12 @@ const mostListed = 5
 func (p *project) forecast(out io.Writer, now time.Time) {
 	var sent, stuck, flawed []string
 	var withheld, left int
+	findable := slices.ContainsFunc(p.samples, func(s setup.Sample) bool { return s.Found > 0 })
 	for _, a := range p.preview(now).Ranked() {
 		_, held := plan.Withheld(a.Entry, now)
 		switch action := a.Action(); {
+		case action == plan.Wait && findable && a.Unaddressed():
+			sent = append(sent, a.Path)
 		case action == plan.Reject || action == plan.Wait:
 			stuck = append(stuck, obstacle(a))
 		case action != plan.Leave:
@@ -252,10 +295,27 @@ func (p *project) describe(out io.Writer) {
 	for _, blog := range p.site.Blogs() {
 		fmt.Fprintf(out, "  %s: %s\n", blog.Generator, strings.Join(blog.Articles, ", "))
 	}
-	if e := setup.Newest(p.site, func(e *site.Entry) bool { return e.URL != "" }); len(e) > 0 {
+	if slices.ContainsFunc(p.samples, func(s setup.Sample) bool { return s.Found > 0 }) {
+		p.describeSamples(out)
+	} else if e := setup.Newest(p.site, func(e *site.Entry) bool { return e.URL != "" }); len(e) > 0 {
 		fmt.Fprintf(out, "  %s is taken to be at %s\n", e[0].Path, e[0].URL)
 	} else if len(p.site.Entries) > 0 && len(p.missing()) == 0 {
-		fmt.Fprintln(out, "  No site was found. If the articles have one, set site-url and permalink, so that each copy points to it.")
+		fmt.Fprintln(out, "  No site was found. If the articles have one, set site-url, so that each copy points to it.")
+	}
+}
+
+func (p *project) describeSamples(out io.Writer) {
+	for _, s := range p.samples {
+		if i := slices.IndexFunc(s.Findings, func(f livesite.Finding) bool { return f.Verdict == livesite.Found }); i >= 0 {
+			fmt.Fprintf(out, "  %s is at %s\n", s.Entries[i].Path, cmp.Or(s.Findings[i].Canonical, s.Findings[i].URL))
+		}
+		switch {
+		case s.Found == 0 || s.Foreseen():
+		case s.Permalink != "":
+			fmt.Fprintf(out, "  permalink: %s fits the %s found on the site.\n", s.Permalink, phrase.Count(s.Found, "article"))
+		default:
+			fmt.Fprintln(out, "  No permalink fits these articles, so each will be looked up on the site.")
+		}
 	}
 }
 
