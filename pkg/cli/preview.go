@@ -88,7 +88,7 @@ func (in *invocation) buildPreview(ctx context.Context) (preview.Preview, error)
 		in.remark(runner.Warning, "%s", trouble)
 	}
 	for _, section := range s.LeftOut() {
-		in.remark(runner.Warning, "%s is dated, but is not taken for an article; if it is one, add %s to the articles setting.", checkout.Some(section.Files), section.Glob)
+		in.remark(runner.Warning, "%s is dated, but is not taken for an article; if it is one, set articles to your blog's folders and %s", checkout.Some(section.Files), section.Glob)
 	}
 	return preview.Build(preview.Input{Config: in.Config, Site: s, Ledger: state, Now: in.Clock.Now()}), nil
 }

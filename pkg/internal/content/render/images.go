@@ -29,6 +29,9 @@ var remote = regexp.MustCompile(`^(?i:https?:|data:|//)`)
 // Image returns an image without a Path unless it is a file in the repository.
 func (r *resolver) Image(ref string) (post.Image, *post.Problem) {
 	image, problem := r.image(ref)
+	if seen := r.entry.Sighting.Images[r.entry.ImageKey(image.URL)]; seen != "" && image.URL != "" {
+		image.URL, problem = plain.EscapeURL(seen), nil
+	}
 	if image.URL != "" && (image.Path == "" || !r.uploads(r.files[image.Path])) {
 		r.hotlinks = append(r.hotlinks, image.URL)
 	}

@@ -11,6 +11,8 @@ type Page struct {
 	Canonical string `json:"canonical,omitempty"`
 	// Quiet reports that they were found without the author changing the article, so they edit no post.
 	Quiet bool `json:"quiet,omitzero"`
+	// Images has the true address of each image that the site lacks where it was predicted.
+	Images map[string]string `json:"images,omitempty"`
 	// Recheck is when to ask once more, since a deploy may still have been on its way.
 	Recheck time.Time `json:"recheck,omitzero"`
 	// Awaited is since when the article has waited for a deploy.

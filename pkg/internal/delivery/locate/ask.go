@@ -2,11 +2,9 @@ package locate
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
@@ -96,32 +94,6 @@ func (l *Locator) noteLinks(s *ledger.State, item ledger.Item, linked map[string
 			}
 		}
 	}
-}
-
-// askImages makes an article wait while the site lacks an image that is about to go out.
-// Of an edit's, those count that the post does not show yet.
-func (l *Locator) askImages(ctx context.Context, p *plan.Plan, before *ledger.State, sends []ledger.JobID) (again bool) {
-	shown := map[string][]string{}
-	for _, id := range sends {
-		item, _ := p.Tx.Item(id.Item)
-		job, _ := before.Job(id)
-		e, target := l.Site.ByPath(item.Source), p.Target(id.Account)
-		if found := l.looks[item.Source]; !l.IsOut(e) || !target.Platform.TakesArticles() || job.Cleared() || found != nil && found.images {
-			continue
-		}
-		made, _ := p.Render(e, target)
-		for _, address := range made.Hotlinks {
-			isNew := func(image post.Image) bool { return image.URL == address && job.Want().Images[image.Path] == "" }
-			if !job.Exists() || slices.ContainsFunc(made.Images, isNew) {
-				shown[item.ID] = append(shown[item.ID], address)
-			}
-		}
-	}
-	for _, id := range slices.Sorted(maps.Keys(shown)) {
-		item, _ := p.Tx.Item(id)
-		again = l.lookAtImages(ctx, l.Site.ByPath(item.Source), item.Page, shown[id]) || again
-	}
-	return again
 }
 
 // All asks about every article that is out, for a preview. s may be nil.

@@ -40,12 +40,14 @@ type look struct {
 	// why is the occasion, and images reports that those have been asked for too.
 	why    occasion
 	images bool
+	// shown are the images on its page.
+	shown []string
 }
 
 // Recall gives each article the address that the ledger has for it, unless this run knows better.
 func (l *Locator) Recall(s *ledger.State) {
 	for item := range s.Items() {
-		if item.Page.URL == "" || l.looks[item.Source] != nil {
+		if item.Page.URL == "" && item.Page.Images == nil || l.looks[item.Source] != nil {
 			continue
 		}
 		// An address that may be out of date is still better than none.
@@ -56,7 +58,7 @@ func (l *Locator) Recall(s *ledger.State) {
 }
 
 func sightingOf(p ledger.Page) site.Sighting {
-	return site.Sighting{Address: site.Address{URL: p.URL, Canonical: p.Canonical}, Quiet: p.Quiet}
+	return site.Sighting{Address: site.Address{URL: p.URL, Canonical: p.Canonical}, Quiet: p.Quiet, Images: p.Images}
 }
 
 // Record puts what this run has found into the ledger.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/extract"
@@ -83,7 +82,7 @@ func (l *Locator) look(ctx context.Context, e *site.Entry, st standing, why occa
 		record.Recheck = ledger.Stamp(l.Now().Add(ledger.DeployWindow))
 	}
 
-	found := &look{record: record, sighting: sightingOf(record), why: why}
+	found := &look{record: record, sighting: sightingOf(record), why: why, shown: f.Images}
 	addressed := cmp.Or(record.URL, e.Predicted.Link()) != ""
 	elsewhere := e.Predicted.Canonical != "" && !l.OnSite(e, e.Predicted.Canonical)
 	switch {
@@ -147,19 +146,3 @@ func (l *Locator) read(ctx context.Context, e *site.Entry, found *look, f livesi
 	now.Extra = was.Extra
 	found.record.Read, found.sighting.Body, found.sighting.Warnings = now, body.Markdown, body.Warnings
 }
-
-// lookAtImages reports whether the article now waits for one of the images, on its site.
-func (l *Locator) lookAtImages(ctx context.Context, e *site.Entry, record ledger.Page, addresses []string) bool {
-	found := cmp.Or(l.looks[e.Path], &look{record: record, sighting: e.Sighting})
-	s := l.siteOf(e)
-	addresses = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(addresses))), func(address string) bool { return !s.Has(address) })
-	missing := slices.IndexFunc(addresses[:min(len(addresses), mostImages)], func(address string) bool { return s.LacksImage(ctx, address) })
-	if found.images = true; missing >= 0 {
-		found.sighting.Awaits = "the image " + addresses[missing] + " does not answer yet; if the site has been deployed, correct its path"
-	}
-	l.keep(e, found, record)
-	return missing >= 0
-}
-
-// mostImages is how many of an article's are asked for.
-const mostImages = 50

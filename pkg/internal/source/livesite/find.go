@@ -49,6 +49,8 @@ type Finding struct {
 	URL, Canonical string
 	// Unseen counts the article's runs of words that the page lacks.
 	Unseen int
+	// Images are the addresses of those that the page shows.
+	Images []string
 	// Answers reports a page at the expected address that shows nothing to go by.
 	Answers bool
 	// Why gives the evidence for any verdict but Found.
@@ -279,6 +281,11 @@ func (q *search) notFound(expected match) Finding {
 
 func (q *search) found(m match) Finding {
 	f := Finding{Verdict: Found, URL: m.url.String(), Unseen: len(q.article.Text) - m.shared}
+	for _, ref := range m.images {
+		if u, err := m.url.Parse(ref); err == nil && (u.Scheme == "https" || u.Scheme == "http") {
+			f.Images = append(f.Images, u.String())
+		}
+	}
 	if expected, err := url.Parse(q.article.Expected); err == nil && expected.Host == m.url.Host && expected.Path == m.url.Path && expected.RawQuery == m.url.RawQuery {
 		f.URL = q.article.Expected // Escapes can be spelt in several ways.
 	}

@@ -2,6 +2,7 @@ package livesite
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,7 @@ type page struct {
 	// refresh is where it sends a browser at once.
 	refresh string
 	feeds   []string
+	images  []string
 	links   []link
 	html    []byte
 }
@@ -58,6 +60,7 @@ func (s *Site) page(ctx context.Context, u *url.URL) *page {
 		}
 	}
 	kept := *p
+	kept.images = slices.DeleteFunc(kept.images, func(ref string) bool { return strings.HasPrefix(ref, "data:") })
 	if kept.html = nil; key(u) != key(s.root) {
 		kept.links = nil
 	}
@@ -148,7 +151,11 @@ func (p *page) noteTag(t html.Token) {
 		p.canonical = attribute(t, "href")
 	case t.DataAtom == atom.Link && slices.Contains([]string{"application/rss+xml", "application/atom+xml"}, attribute(t, "type")):
 		p.feeds = append(p.feeds, attribute(t, "href"))
+	case t.DataAtom == atom.Img:
+		p.images = append(p.images, cmp.Or(attribute(t, "data-src"), attribute(t, "src")))
 	case t.DataAtom != atom.Meta:
+	case name == "og:image":
+		p.images = append(p.images, attribute(t, "content"))
 	case strings.HasSuffix(name, ":title"):
 		p.titles = append(p.titles, attribute(t, "content"))
 	case strings.EqualFold(attribute(t, "http-equiv"), "refresh"):

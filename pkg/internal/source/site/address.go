@@ -23,6 +23,8 @@ type Sighting struct {
 	Address
 	// Quiet reports an address that is no reason for an edit, since nobody asked for a change.
 	Quiet bool
+	// Images has the true addresses of some images, under their ImageKey.
+	Images map[string]string
 	// Awaits says why the article cannot go yet. Stuck reports that no deploy will end that.
 	Awaits string
 	Stuck  bool
@@ -48,6 +50,9 @@ func (e *Entry) Sight(s Sighting) {
 		e.Problems = append(e.Problems, post.Problem{Line: 1, Severity: post.Warning, Message: warning})
 	}
 }
+
+// ImageKey names an image by its predicted address, in a way that outlasts a move of the article.
+func (e *Entry) ImageKey(predicted string) string { return strings.TrimPrefix(predicted, e.URL) }
 
 // Steady returns the address as far as a change in it is a reason for an edit.
 func (e *Entry) Steady() Address {

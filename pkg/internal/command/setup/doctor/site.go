@@ -45,7 +45,7 @@ func (x *examination) checkArticles(s *site.Site) {
 		x.add(Warning, "`omni-publish preview` shows each error.", "%s cannot be posted, such as %s", phrase.Count(len(faulty), "article"), faulty[0].Path)
 	}
 	for _, section := range s.LeftOut() {
-		x.add(Warning, "If it is one, add "+section.Glob+" to the articles setting.", "%s is dated, but is not taken for an article", checkout.Some(section.Files))
+		x.add(Warning, "If it is one, set articles to your blog's folders and "+section.Glob, "%s is dated, but is not taken for an article", checkout.Some(section.Files))
 	}
 }
 
