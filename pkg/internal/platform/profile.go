@@ -52,6 +52,9 @@ type Announcements struct {
 	Measure post.Measure
 	// PostPath is how the path in a post's address begins, such as "/@".
 	PostPath string
+	// Show is for a client that changes the text or makes the card itself. It
+	// returns what that client would send, and makes no request.
+	Show func(p post.Post, files fs.FS) Shown
 }
 
 // TakesArticles reports whether the platform gets articles whole.

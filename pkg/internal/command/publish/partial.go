@@ -23,8 +23,10 @@ func (pl *Planner) gather(p *plan.Plan, steps func(*plan.Plan)) error {
 		trial.Tx, trial.Render, trial.Accounts = p.Tx.Edit(), pl.Content.render, slices.Clone(p.Accounts)
 		steps(&trial)
 		for item := range trial.Tx.Items() {
-			if cover := item.Announcement.Teaser.CoverPath; len(item.Announcement.Audience) > 0 && fill.Lacks(cover) {
-				_, _ = fs.Stat(fill, cover) // A client is going to read it.
+			for account := range item.Announcement.Audience {
+				if cover := item.TeaserFor(account).CoverPath; fill.Lacks(cover) {
+					_, _ = fs.Stat(fill, cover) // A client is going to read it.
+				}
 			}
 		}
 	})

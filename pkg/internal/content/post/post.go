@@ -133,8 +133,14 @@ type Measure struct {
 	Count func(text string) int
 	// MaxBytes is a second limit, on the UTF-8 text. Zero means none.
 	MaxBytes int
+	// SafeBytes is a size past which a text within Limit may yet be refused. Zero means none.
+	SafeBytes int
 	// MaxHashtags is how many hashtags an announcement may carry.
 	MaxHashtags int
+	// AnyHashtag reports that a hashtag may hold any mark that a word is spelt with.
+	AnyHashtag bool
+	// FirstLinkCard reports that the card is always that of the text's first link.
+	FirstLinkCard bool
 }
 
 // Severity says what a Problem does to the post.

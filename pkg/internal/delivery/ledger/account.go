@@ -155,10 +155,16 @@ func (i Item) renamed(old, name string) Item {
 		}
 	}
 	i.BacklogOn = backlogOn
-	if text, ok := i.Announcement.Audience[old]; ok {
-		i.Announcement.Audience = maps.Clone(i.Announcement.Audience)
-		delete(i.Announcement.Audience, old)
-		i.Announcement.Audience[name] = text
-	}
+	i.Announcement.Audience, i.Announcement.Own = rekeyed(i.Announcement.Audience, old, name), rekeyed(i.Announcement.Own, old, name)
 	return i
+}
+
+// rekeyed returns m with old's value under name, and leaves m as it is.
+func rekeyed[V any](m map[string]V, old, name string) map[string]V {
+	if value, ok := m[old]; ok {
+		m = maps.Clone(m)
+		delete(m, old)
+		m[name] = value
+	}
+	return m
 }

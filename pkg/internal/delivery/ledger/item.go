@@ -70,6 +70,8 @@ type Announcement struct {
 	Teaser Teaser `json:",embed"`
 	// Audience maps each account that is to announce it to the author's text for that account, if any.
 	Audience map[string]string `json:"audience,omitempty"`
+	// Own has a teaser for each of those accounts that the author gives fields of its own.
+	Own map[string]Teaser `json:"own,omitempty"`
 	// Manual reports that drafts for manual channels are wanted.
 	Manual bool `json:"manual,omitzero"`
 
@@ -111,13 +113,19 @@ func (i *Item) SetAnnouncement(a Announcement) {
 	if len(a.Audience) == 0 {
 		a.Audience = nil
 	}
+	if len(a.Own) == 0 {
+		a.Own = nil
+	}
 	a.Extra = i.Announcement.Extra
 	i.Announcement = a
 }
 
 // TeaserFor returns the material for account's announcement.
 func (i Item) TeaserFor(account string) Teaser {
-	teaser := i.Announcement.Teaser
+	teaser, own := i.Announcement.Own[account]
+	if !own {
+		teaser = i.Announcement.Teaser
+	}
 	teaser.Text = cmp.Or(i.Announcement.Audience[account], teaser.Text)
 	teaser.Link = cmp.Or(teaser.Link, i.FirstURL)
 	return teaser
