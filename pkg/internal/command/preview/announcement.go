@@ -2,7 +2,6 @@ package preview
 
 import (
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/content/compose"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
@@ -24,10 +23,12 @@ func (f *forecast) announced(e *site.Entry) (ledger.Item, []post.Problem) {
 
 // announce makes c the item's announcement on the account.
 func (c *Copy) announce(e *site.Entry, item ledger.Item, account config.Account) {
-	made, err := compose.Announce(post.Teaser(item.TeaserFor(account.Name)), account.Template, account.Platform.Announcements.Measure)
-	c.Post, c.Cuts = made.Post, made.Cuts
-	if err != nil && !e.Options.Announce.Off {
-		message := "it cannot be announced on " + account.Platform.Title + ": " + err.Error()
-		c.problems = []post.Problem{{Line: max(e.Lines.Options, 1), Severity: post.Error, Message: message}}
+	line := max(e.Lines.Options, 1)
+	made, problems, err := plan.Compose(item, account, line)
+	if err != nil {
+		problems = []post.Problem{{Line: line, Severity: post.Error, Message: "it cannot be announced on " + account.Platform.Title + ": " + err.Error()}}
+	}
+	if c.Post, c.Cuts = made.Post, made.Cuts; !e.Options.Announce.Off {
+		c.problems = problems
 	}
 }

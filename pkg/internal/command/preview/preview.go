@@ -54,6 +54,8 @@ type Article struct {
 	Skipped string
 	// Copies has one for each account that it is addressed to.
 	Copies []Copy
+	// Teaser is what its page is likely to say of it, whatever an account is sent.
+	Teaser post.Teaser
 	// Drafts are those that would be shown for the channels that a person posts to.
 	Drafts []manual.Draft
 	// Problems are the entry's and every copy's, each once, in order of line.
@@ -116,6 +118,7 @@ func (f *forecast) article(e *site.Entry, firstURL string) Article {
 	own := slices.Concat(e.Problems, f.plan.NameProblems(e))
 	item, problems := f.announced(e)
 	item.FirstURL, problems = firstURL, slices.Concat(own, problems)
+	a.Teaser = post.Teaser(item.TeaserFor(""))
 	for _, account := range f.accounts {
 		if !plan.Addressed(e, account.Name, account.Platform.Name) {
 			continue
@@ -137,7 +140,7 @@ func (f *forecast) article(e *site.Entry, firstURL string) Article {
 	}
 	if !e.Options.Announce.Off {
 		for _, channel := range f.Config.Manual {
-			a.Drafts = append(a.Drafts, manual.For(channel, post.Teaser(item.TeaserFor(""))))
+			a.Drafts = append(a.Drafts, manual.For(channel, a.Teaser))
 		}
 	}
 	known := map[post.Problem]bool{}

@@ -20,6 +20,8 @@ import (
 type Announcement struct {
 	post.Post
 	Cuts []Cut
+	// Warnings are about the author's own wording, which goes out as it is.
+	Warnings []string
 }
 
 // Post returns the post of Announce.
@@ -48,17 +50,32 @@ func Announce(t post.Teaser, template string, m post.Measure) (Announcement, err
 		}
 	} else {
 		template = cmp.Or(own, typed(template), DefaultTemplate)
-		d := draft{template: template, title: disarm(p.Title), description: disarm(p.Description), link: wholeLink(p.Link)}
+		d := draft{template: template, title: p.Title, description: p.Description, link: wholeLink(p.Link)}
 		if strings.EqualFold(d.description, d.title) && strings.Contains(template, "{title}") {
 			d.description = ""
 		}
-		d.hashtags = hashtags(t.Tags, d.String(), m.MaxHashtags)
+		if m.FirstLinkCard && d.link != "" {
+			d = d.linkFirst()
+		}
+		d.title, d.description = disarm(d.title), disarm(d.description)
+		d.hashtags = hashtags(t.Tags, d.String(), m)
 		p.Body, p.Cuts = fit(d, m)
 	}
 	if err := measure(p.Body, m); err != nil {
 		return Announcement{}, err
 	}
+	p.Warnings = warnings(p.Post, m)
 	return p, nil
+}
+
+func warnings(p post.Post, m post.Measure) (all []string) {
+	if m.SafeBytes > 0 && len(p.Body) > m.SafeBytes {
+		all = append(all, fmt.Sprintf("the post is %d bytes long, and one of over %d may be refused; shorten it", len(p.Body), m.SafeBytes))
+	}
+	if links := richtext.Links(p.Body); m.FirstLinkCard && len(links) > 0 && !strings.HasPrefix(links[0], wholeLink(p.Link)) && !richtext.HasLink(links[:1], p.Link) {
+		all = append(all, fmt.Sprintf("the card will be that of the first link, %.200s; to have the post's own, put {url} before it", links[0]))
+	}
+	return all
 }
 
 // typed returns text less what an editor or a YAML block adds to it, and with
@@ -110,6 +127,24 @@ type draft struct {
 	template                 string
 	title, description, link string
 	hashtags                 []string
+}
+
+var scheme = regexp.MustCompile(`(?i:https?://)+([\pL\pN\[])`)
+
+// linkFirst keeps a link in the title or the description from coming before ours.
+// Our own wording makes way. In the author's, that link is left as a bare address.
+func (d draft) linkFirst() draft {
+	if d.template == DefaultTemplate && scheme.MatchString(d.description) {
+		d.template = "{title}\n\n{url}\n\n{description}\n\n{hashtags}"
+	}
+	before, _, _ := strings.Cut(d.template, "{url}")
+	if strings.Contains(before, "{title}") {
+		d.title = scheme.ReplaceAllString(d.title, "$1")
+	}
+	if strings.Contains(before, "{description}") {
+		d.description = scheme.ReplaceAllString(d.description, "$1")
+	}
+	return d
 }
 
 // String fills in the template, in one pass so that a value's braces stay text.

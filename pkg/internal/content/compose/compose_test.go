@@ -96,6 +96,63 @@ func TestPostWording(t *testing.T) {
 	}
 }
 
+func TestOurLinkMakesTheCard(t *testing.T) {
+	const other = "https://b.dev/x"
+	m := limit(300)
+	m.FirstLinkCard = true
+	for _, c := range []struct {
+		template string
+		teaser   post.Teaser
+		want     string
+		warns    bool
+	}{
+		{"", post.Teaser{Title: "T", Description: "A reply to " + other}, "T\n\n" + link + "\n\nA reply to " + other, false},
+		{"", post.Teaser{Title: "On " + other, Description: "On " + other}, "On b.dev/x\n\n" + link, false},
+		{"{description}, at {url}: {title}", post.Teaser{Title: other, Description: "See https://c.dev/?u=" + other}, "See c.dev/?u=b.dev/x, at " + link + ": " + other, false},
+		{"{url}?ref=m {description}", post.Teaser{Description: other}, link + "?ref=m " + other, false},
+		{"", post.Teaser{Text: "Against " + other}, "Against " + other + "\n\n" + link, true},
+		{"", post.Teaser{Text: other + " and " + link, Verbatim: true}, other + " and " + link, false},
+	} {
+		c.teaser.Link = link
+		if a, err := compose.Announce(c.teaser, c.template, m); err != nil || a.Body != c.want || (a.Warnings != nil) != c.warns {
+			t.Errorf("got %q, %q, %v; want %q", a.Body, a.Warnings, err, c.want)
+		}
+	}
+}
+
+func TestOnlyTheAuthorsWordsGoPastWhatIsSafe(t *testing.T) {
+	m := limit(500)
+	m.SafeBytes = 500
+	accents := strings.Repeat("é", 300)
+	for _, c := range []struct {
+		teaser post.Teaser
+		past   bool
+	}{
+		{post.Teaser{Title: "T", Description: accents}, false},
+		{post.Teaser{Title: accents}, false},
+		{post.Teaser{Text: "New: {description}", Description: accents}, false},
+		{post.Teaser{Text: accents + accents}, false},
+		{post.Teaser{Text: accents}, true},
+		{post.Teaser{Text: accents, Verbatim: true}, true},
+	} {
+		c.teaser.Link = link
+		a, err := compose.Announce(c.teaser, "", m)
+		if err != nil || len(a.Body) < 490 || len(a.Body) > 500 != c.past || strings.Contains(a.Body, accents) != c.past || (a.Warnings != nil) != c.past {
+			t.Errorf("%.40v became %d bytes, with %q, %v", c.teaser, len(a.Body), a.Warnings, err)
+		}
+	}
+}
+
+func TestHashtagsKeepWhatThePlatformAllows(t *testing.T) {
+	for anyHashtag, want := range map[bool]string{true: "#ශ්\u200Dරී #צה״ל", false: "#ශ්රී #צהל"} {
+		m := limit(300)
+		m.AnyHashtag = anyHashtag
+		if p, err := compose.Post(post.Teaser{Tags: []string{"ශ්\u200Dරී", "צה״ל"}}, "", m); err != nil || p.Body != want {
+			t.Errorf("got %q, %v; want %q", p.Body, err, want)
+		}
+	}
+}
+
 func TestPostCarriesTheCard(t *testing.T) {
 	p, err := compose.Post(post.Teaser{Title: "@media", Description: "D", Link: link, CoverPath: "c.png", CoverURL: "https://a.dev/c.png", Language: "de"}, "", limit(300))
 	if err != nil || p.Title != "@media" || p.Description != "D" || p.Link != link || p.Language != "de" ||

@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -30,13 +31,18 @@ const minDescription = 20
 // fit gives up the least important parts of d until it is within m. The result
 // is too long only if the link alone is.
 func fit(d draft, m post.Measure) (string, []Cut) {
-	if short, ok := shortenValues(d, m); ok {
-		return short.String(), d.cuts(short)
+	safe := m
+	safe.MaxBytes = cmp.Or(m.SafeBytes, m.MaxBytes)
+	// Only the author's own words go past what is safe, and only while they need no cut.
+	for _, within := range []post.Measure{safe, m} {
+		if short, ok := shortenValues(d, within); ok {
+			return short.String(), d.cuts(short)
+		}
 	}
 	// The author's own words are too long. The link moves to the end, out of the cut's way.
 	bare := d
 	bare.link, bare.hashtags = "", nil
-	words := Shorten(bare.String(), func(s string) bool { return measure(withLink(s, d.link), m) == nil })
+	words := Shorten(bare.String(), func(s string) bool { return measure(withLink(s, d.link), safe) == nil })
 	return withLink(words, d.link), append(CutOf("text", bare.String(), words), d.cuts(bare)...)
 }
 

@@ -47,6 +47,8 @@ func FuzzPost(f *testing.F) {
 				t.Fatalf("%s would refuse %q", profile.Name, p.Body)
 			case !slices.Contains(richtext.Links(p.Body), link):
 				t.Fatalf("%s: no link in %q", profile.Name, p.Body)
+			case m.FirstLinkCard && richtext.Links(p.Body)[0] != link, m.SafeBytes > 0 && len(p.Body) > m.SafeBytes:
+				t.Fatalf("%s has another card for %q, or may refuse it", profile.Name, p.Body)
 			case mention.MatchString(p.Body), slices.ContainsFunc(richtext.Scan(p.Body), func(s richtext.Span) bool { return s.Kind == richtext.Mention }):
 				t.Fatalf("%s: a mention in %q", profile.Name, p.Body)
 			}

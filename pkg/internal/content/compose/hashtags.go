@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 )
 
@@ -15,18 +16,26 @@ var spelledOut = strings.NewReplacer("++", "pp", "c#", "csharp", "C#", "CSharp",
 // maxHashtag is the lowest limit that a platform is known to have.
 const maxHashtag = 64
 
-// hashtags turns tags into at most limit hashtags that text does not have yet.
-func hashtags(tags []string, text string, limit int) []string {
+// spellingMarks are the other marks inside words: the joiner of Indic scripts,
+// Hebrew's maqaf, geresh and gershayim, and Tibetan's syllable dot.
+const spellingMarks = "\u200D\u05BE\u05F3\u05F4\u0F0B"
+
+// hashtags turns tags into as many hashtags as m allows, less those that text has.
+func hashtags(tags []string, text string, m post.Measure) []string {
+	joiners := richtext.Joiners
+	if m.AnyHashtag {
+		joiners += spellingMarks
+	}
 	seen := map[string]bool{}
 	for _, span := range richtext.Scan(text) {
 		seen[strings.ToLower(span.Text)] = true
 	}
 	var out []string
 	for _, tag := range tags {
-		name := camelCase(spelledOut.Replace(tag))
+		name := camelCase(spelledOut.Replace(tag), joiners)
 		key := "#" + strings.ToLower(name)
 		usable := strings.ContainsFunc(name, unicode.IsLetter) && utf8.RuneCountInString(name) <= maxHashtag
-		if usable && !seen[key] && len(out) < limit {
+		if usable && !seen[key] && len(out) < m.MaxHashtags {
 			seen[key] = true
 			out = append(out, "#"+name)
 		}
@@ -35,12 +44,12 @@ func hashtags(tags []string, text string, limit int) []string {
 }
 
 // camelCase joins the words of tag in the way that screen readers can say.
-func camelCase(tag string) string {
+func camelCase(tag, joiners string) string {
 	words := strings.FieldsFunc(tag, func(r rune) bool {
-		return !strings.ContainsRune("_"+richtext.Joiners, r) && (!unicode.In(r, unicode.L, unicode.M, unicode.N) || unicode.Is(unicode.Variation_Selector, r))
+		return !strings.ContainsRune("_"+joiners, r) && (!unicode.In(r, unicode.L, unicode.M, unicode.N) || unicode.Is(unicode.Variation_Selector, r))
 	})
 	for i, word := range words {
-		words[i] = strings.Trim(word, richtext.Joiners)
+		words[i] = strings.Trim(word, joiners)
 	}
 	words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
 	if len(words) > 1 {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/config"
+	"github.com/org/omni-publish/pkg/internal/content/compose"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
@@ -22,7 +24,7 @@ func (p *Plan) announce(e *site.Entry, item ledger.Item, accounts []ledger.Accou
 			var problems []post.Problem
 			announcement, problems = Announcement(p.View.Site, e, audience, p.Config.Render)
 			announcement.Manual = manual
-			p.find(e.Path, problems...)
+			p.find(e.Path, slices.Concat(problems, p.checkWording(item, announcement, e.Lines.Options))...)
 		}
 	} else if whyNot.Code != ledger.AnnounceOff && whyNot.Code != ledger.TooOldToAnnounce {
 		announcement = postponed(item)
@@ -37,11 +39,39 @@ func (p *Plan) announce(e *site.Entry, item ledger.Item, accounts []ledger.Accou
 // Announcement returns all that it takes to announce e to the audience.
 func Announcement(s *site.Site, e *site.Entry, audience []ledger.Account, o render.Options) (ledger.Announcement, []post.Problem) {
 	teaser, problems := render.Teaser(s, e, o)
-	a := ledger.Announcement{Teaser: ledger.Teaser(teaser), Audience: map[string]string{}}
+	a := ledger.Announcement{Teaser: ledger.Teaser(teaser), Audience: map[string]string{}, Own: map[string]ledger.Teaser{}}
 	for _, account := range audience {
-		a.Audience[account.Name] = e.Options.Override(account.Name, account.Platform).Text
+		fields := e.Options.Override(account.Name, account.Platform)
+		a.Audience[account.Name] = fields.Text
+		if own, differs := render.OwnTeaser(s, e, fields, o); differs {
+			a.Own[account.Name] = ledger.Teaser(own)
+		}
 	}
 	return a, problems
+}
+
+// Compose returns the item's announcement on an account, and the warnings about it, at that line.
+func Compose(item ledger.Item, account config.Account, line int) (compose.Announcement, []post.Problem, error) {
+	made, err := compose.Announce(post.Teaser(item.TeaserFor(account.Name)), account.Template, account.Platform.Announcements.Measure)
+	var problems []post.Problem
+	for _, warning := range made.Warnings {
+		problems = append(problems, post.Problem{Line: line, Severity: post.Warning, Message: "on " + account.Platform.Title + ", " + warning})
+	}
+	return made, problems, err
+}
+
+// checkWording returns the warnings about what is new in the item's next announcement.
+func (p *Plan) checkWording(item ledger.Item, next ledger.Announcement, line int) (problems []post.Problem) {
+	after := item
+	after.SetAnnouncement(next)
+	for _, account := range p.Config.EveryAccount() {
+		known := item.Announcement.Includes(account.Name) && reflect.DeepEqual(item.TeaserFor(account.Name), after.TeaserFor(account.Name))
+		if next.Includes(account.Name) && !known && account.Platform.Announces() {
+			_, warnings, _ := Compose(after, account, line) // An error is reported when its turn comes.
+			problems = append(problems, warnings...)
+		}
+	}
+	return problems
 }
 
 // postponed returns the announcement of an article that is withdrawn, and may return.

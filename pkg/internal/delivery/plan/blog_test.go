@@ -6,6 +6,7 @@ import (
 	"testing"
 	"testing/fstest"
 	"time"
+	"unicode/utf8"
 
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/content/post"
@@ -23,7 +24,7 @@ var monday = time.Date(2026, 6, 1, 9, 0, 0, 0, time.UTC)
 // The planner needs no more of a platform than this.
 var platforms = platform.List{
 	{Name: "journal", Title: "Journal", Secret: platform.Field{Name: "key"}, Articles: &platform.Articles{}},
-	{Name: "feed", Title: "Feed", Secret: platform.Field{Name: "key"}, Announcements: &platform.Announcements{}},
+	{Name: "feed", Title: "Feed", Secret: platform.Field{Name: "key"}, Announcements: &platform.Announcements{Measure: post.Measure{Limit: 300, Count: utf8.RuneCountInString}}},
 }
 
 // A blog is a branch, its checkout and its ledger, with the accounts journal and feed.

@@ -114,6 +114,10 @@ func (p *Plan) address(item ledger.Item, teaser ledger.Teaser) {
 // queue gives each account in the audience a job, if it has none.
 func (p *Plan) queue(item ledger.Item, teaser ledger.Teaser, audience map[string]string) {
 	announcement := ledger.Announcement{Teaser: teaser, Audience: audience}
+	for _, problem := range p.checkWording(item, announcement, 0) {
+		problem.Message = item.Label() + ": " + problem.Message
+		p.find("", problem)
+	}
 	item.Announced = true
 	p.Tx.EnqueueAudience(p.Now, item.ID, announcement)
 	p.setAnnouncement(item, announcement, ledger.Reason{Code: ledger.LeftOut})

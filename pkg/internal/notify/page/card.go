@@ -1,14 +1,19 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
+	"path"
 	"strconv"
 
 	"github.com/org/omni-publish/pkg/internal/command/preview"
 	"github.com/org/omni-publish/pkg/internal/content/compose"
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
+	"github.com/org/omni-publish/pkg/internal/delivery/match"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 )
 
@@ -17,39 +22,57 @@ func (w *writer) cards(a preview.Article) node {
 	cards := el("aside.cards").set("id", "announcements").set("aria-label", "Announcements")
 	for _, c := range a.Copies {
 		if c.Action == plan.Announce {
-			cards.add(w.card(c))
+			cards.add(w.card(c, a.Teaser))
 		}
 	}
 	for _, d := range a.Drafts {
-		cards.add(el("section.card", el("header", say("b", d.Channel), link(d.ShareURL, "Post it yourself")), announcementText(d.Text), cuts(d.Cuts)))
+		cards.add(el("section.card", el("header", say("b", d.Channel), link(d.ShareURL, "Post it yourself")), announcementText(d.Text, richtext.Scan(d.Text)), cuts(d.Cuts)))
 	}
 	return cards
 }
 
 // card is an announcement, with its length as the platform counts it.
-func (w *writer) card(c preview.Copy) node {
-	p, length, limit := c.Post, c.Length(), c.Platform.Announcements.Measure.Limit
-	card := el("section.card",
+func (w *writer) card(c preview.Copy, page post.Teaser) node {
+	takes := c.Platform.Announcements
+	shown, length, limit := takes.Shown(c.Post, w.files), c.Length(), takes.Measure.Limit
+	return el("section.card",
 		el("header", say("b", c.Label()), say("span.length", fmt.Sprintf("%d / %d", length, limit))),
 		el("meter").set("value", strconv.Itoa(length)).set("max", strconv.Itoa(limit)).set("aria-hidden", "true"),
-		announcementText(p.Body))
-	if address, err := url.Parse(p.Link); err == nil && p.Link != "" {
-		cover := w.imageSource(p.Cover, nil)
-		if len(p.Images) > 0 {
-			cover = w.localImage(p.Images[0].Path)
-		}
-		card.add(el("div.link", picture("img", cover), el("p", say("b", p.Title), say("span", address.Host))))
+		announcementText(shown.Text, shown.Spans),
+		w.linkCard(shown.Card, page),
+		cuts(c.Cuts))
+}
+
+// linkCard draws a card as it is sent or, if the platform makes it, as the article's page would have it.
+func (w *writer) linkCard(card platform.Card, page post.Teaser) node {
+	address, err := url.Parse(card.URL)
+	if err != nil || card.URL == "" {
+		return node{}
 	}
-	return card.add(cuts(c.Cuts))
+	image, note := w.imageSource(card.PictureURL, nil), ""
+	switch {
+	case !card.Sent:
+		note = "The platform makes this card from the page."
+		if match.Address(card.URL) == match.Address(page.Link) {
+			card.Title, card.Description = page.Title, page.Description
+			image = cmp.Or(w.localImage(page.CoverPath), w.imageSource(page.CoverURL, nil))
+		}
+	case card.NoPicture != nil:
+		note = "It has no picture: " + card.NoPicture.Error() + "."
+	case card.Picture != nil:
+		image = w.keepImage(card.Picture, "."+path.Base(card.PictureType))
+	}
+	words := el("p", say("b", card.Title), say("span.about", card.Description), say("span", address.Host))
+	return el("div", el("div.link", picture("img", image), words), say("p.note", note))
 }
 
 // announcementText marks what the platform would make clickable.
-func announcementText(body string) node {
+func announcementText(body string, spans []richtext.Span) node {
 	paragraph, copied := el("p.text"), 0
-	for _, span := range richtext.Scan(body) {
+	for _, span := range spans {
 		mark := say("mark", span.Text)
 		if span.Kind == richtext.Link && article.IsWebURL(span.Text) {
-			mark = link(span.Text, span.Text)
+			mark = link(span.Text, body[span.Start:span.End])
 		}
 		paragraph.add(text(body[copied:span.Start]), mark)
 		copied = span.End

@@ -217,6 +217,27 @@ func TestCardsInChromium(t *testing.T) {
 		}
 	})
 
+	run("Bluesky's is the one that is sent", func() {
+		address := "https://blog.example.com/" + strings.Repeat("long/", 50)
+		files := withImages(b.t)
+		files["content/posts/tea/index.md"].Data = []byte("---\ntitle: Tea\ndescription: Why the pot has to be warm first.\ncover: /cup.svg\ncanonical_url: " + address + "\n---\nText.\n")
+		b.read(write(b.t, files), "Tea")
+		b.expect(`shown(".card:first-child .text a").map(a => [a.innerText, a.href])`, "blog.example.com/long/long/lo...,"+address)
+		b.expectTexts(".card:first-child .link p > *", "Tea,Why the pot has to be warm first.,blog.example.com")
+		b.expectTexts(".card:first-child .note", "It has no picture: the cover is not a JPEG, PNG, GIF or WebP image.")
+		b.expectTexts(".card:has(img) header b", "Mastodon,Threads")
+	})
+
+	run("an account's own fields are in its card", func() {
+		files := withImages(b.t)
+		files["content/posts/tea/index.md"].Data = []byte("---\ntitle: Tea\ntags: [tea]\nomni_publish:\n" +
+			"  bluesky: {title: Chai, description: Spiced., tags: [chai], cover: thé pot.png}\n  mastodon: {title: Mate}\n  threads: {text: 'Try {title}'}\n---\nText.\n")
+		b.read(write(b.t, files), "Tea")
+		b.expect(`shown(".text").map(e => e.innerText.replace(/\s*https\S+/, "").replace(/\s+/g, " "))`, "Chai Spiced. #chai,Mate Text. #tea,Try Tea")
+		b.expectTexts(".link b", "Chai,Tea,Tea")
+		b.expect(loadImages, "3")
+	})
+
 	run("what was cut to fit is marked", func() {
 		b.read(article("tags: [green]\ndescription: "+strings.Repeat("word ", 54)+"end"), "Tea")
 		b.expectTexts(".card:has(.cuts) header b", "Bluesky,x")

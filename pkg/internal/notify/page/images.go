@@ -54,6 +54,10 @@ func (w *writer) copyImage(name string) string {
 	if extension == ".svg" { // As a file of its own, it could be opened and run scripts.
 		return "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(data)
 	}
+	return w.keepImage(data, extension)
+}
+
+func (w *writer) keepImage(data []byte, extension string) string {
 	sum := sha256.Sum256(data)
 	copied := fmt.Sprintf("%s/%x%s", imageFolder, sum[:8], extension)
 	w.write(copied, data)

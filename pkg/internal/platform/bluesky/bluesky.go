@@ -32,7 +32,11 @@ var Profile = &platform.Profile{
 		{Name: "handle", Required: true, Help: "The account's handle, such as you.bsky.social, or its DID.", Aliases: []string{"BLUESKY_IDENTIFIER"}},
 		{Name: "url", Default: "https://bsky.social", Help: "The server at which the account signs in."},
 	},
-	Announcements: &platform.Announcements{Measure: post.Measure{Limit: maxGraphemes, Count: count, MaxBytes: maxBytes, MaxHashtags: 3}, PostPath: "/profile/"},
+	Announcements: &platform.Announcements{
+		Measure:  post.Measure{Limit: maxGraphemes, Count: count, MaxBytes: maxBytes, MaxHashtags: 3, AnyHashtag: true},
+		PostPath: "/profile/",
+		Show:     show,
+	},
 	// A write that lands late meets its own key, so this need only cover skew.
 	Settle:      time.Minute,
 	LocalHandle: true,

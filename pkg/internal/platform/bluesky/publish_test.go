@@ -2,6 +2,7 @@ package bluesky
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -150,6 +151,36 @@ func TestLargeCoverIsScaledToFit(t *testing.T) {
 			s.Errorf("the picture is %+v, with the notes %q", b, notes)
 		}
 	})
+}
+
+func TestWhatIsShownIsWhatIsSent(t *testing.T) {
+	files := fstest.MapFS{"c.png": {Data: noise(t, 800, 600, 255)}, "c.svg": {Data: []byte("<svg/>")}}
+	for name := range files {
+		onBoth(t, func(s *server) {
+			s.files = files
+			p := withCover(name, "")
+			p.Body, p.Description = "#node.js @ann@a.social "+longURL, "Hot."
+			_, err := s.send(s.signedIn(), p)
+			s.must(err)
+			shown, r := show(p, files), s.only()
+			if c := r.Embed.External; shown.Text != r.Text || len(shown.Spans) != len(r.Facets) || shown.Spans[1].Text != longURL ||
+				shown.Card.URL != c.URI || shown.Card.Title != c.Title || shown.Card.Description != c.Description || len(shown.Card.Picture) != s.thumb().Size {
+				s.Errorf("%s: shown as %.80v, but sent as %+v", name, shown, r)
+			}
+		})
+	}
+}
+
+func TestAPictureThatNeedsARequestIsShownByItsAddress(t *testing.T) {
+	files := fstest.MapFS{"pointer.png": {Data: []byte("version https://git-lfs")}}
+	for from, want := range map[cover]error{
+		{"", "https://site.test/c.png"}: nil, {"pointer.png", "https://site.test/c.png"}: nil, {"pointer.png", ""}: errCoverFormat,
+		{"", "https://site.test/c.avif?v=2"}: errCoverFormat, {"", "http://site.test/c.png"}: errInsecureCover,
+	} {
+		if card := show(withCover(from.path, from.url), files).Card; !errors.Is(card.NoPicture, want) || (card.PictureURL != "") != (want == nil) {
+			t.Errorf("%v: got %+v", from, card)
+		}
+	}
 }
 
 func TestPictureNeverCostsThePost(t *testing.T) {

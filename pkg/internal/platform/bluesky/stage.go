@@ -31,6 +31,11 @@ const (
 	maxCoverFile = 64 << 20
 )
 
+var (
+	errInsecureCover = errors.New("the cover's address is not a plain https one")
+	errCoverFormat   = errors.New("the cover is not a JPEG, PNG, GIF or WebP image")
+)
+
 // A handle is a domain name. Any other mention was meant for another platform.
 var handleShape = regexp.MustCompile(`^@([a-zA-Z0-9][a-zA-Z0-9-]*\.)+[a-zA-Z][a-zA-Z0-9-]*$`)
 
@@ -94,7 +99,7 @@ func (c *client) load(ctx context.Context, from cover) (*thumbnail, error) {
 	if from.path == "" {
 		return c.download(ctx, from.url)
 	}
-	thumb, err := c.readFile(from.path)
+	thumb, err := readFile(c.Files, from.path)
 	if err == nil {
 		return thumb, nil
 	}
@@ -104,15 +109,15 @@ func (c *client) load(ctx context.Context, from cover) (*thumbnail, error) {
 	return nil, fmt.Errorf("%s: %w", from.path, err)
 }
 
-func (c *client) readFile(path string) (*thumbnail, error) {
-	info, err := fs.Stat(c.Files, path)
+func readFile(files fs.FS, path string) (*thumbnail, error) {
+	info, err := fs.Stat(files, path)
 	if err != nil {
 		return nil, errors.New("the file is not in the checkout")
 	}
 	if info.Size() > maxCoverFile {
 		return nil, fmt.Errorf("the file is larger than %d MiB", maxCoverFile>>20)
 	}
-	data, err := fs.ReadFile(c.Files, path)
+	data, err := fs.ReadFile(files, path)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +128,7 @@ func (c *client) readFile(path string) (*thumbnail, error) {
 func (c *client) download(ctx context.Context, address string) (*thumbnail, error) {
 	for range maxRedirects + 1 {
 		if !confidential(address) {
-			return nil, errors.New("the cover's address is not a plain https one")
+			return nil, errInsecureCover
 		}
 		resp, err := c.HTTP.Do(ctx, platform.Get(address, nil))
 		if err != nil {
@@ -175,7 +180,7 @@ type thumbnail struct {
 func newThumbnail(data []byte) (*thumbnail, error) {
 	config, format, err := image.DecodeConfig(bytes.NewReader(data))
 	if err != nil {
-		return nil, errors.New("the cover is not a JPEG, PNG, GIF or WebP image")
+		return nil, errCoverFormat
 	}
 	if int64(config.Width)*int64(config.Height) > maxPixels {
 		return nil, fmt.Errorf("the cover is %d by %d pixels, and the limit is %d million in all", config.Width, config.Height, maxPixels/1_000_000)

@@ -207,7 +207,7 @@ var (
 
 func (c *client) Measure() post.Measure {
 	i := c.instance
-	m := post.Measure{Limit: cmp.Or(i.limit(), 500), MaxHashtags: 4}
+	m := post.Measure{Limit: cmp.Or(i.limit(), 500), MaxHashtags: 4, FirstLinkCard: true}
 	perURL := cmp.Or(i.Configuration.Statuses.PerURL, 23)
 	switch software := i.software(); {
 	case goToSocial.MatchString(software):

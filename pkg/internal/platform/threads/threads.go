@@ -36,7 +36,7 @@ var Profile = &platform.Profile{
 		{Name: "user-id", Help: "The Threads user to post as; by default the token's own."},
 		{Name: "url", Default: "https://graph.threads.net", Help: "The address of the Threads API."},
 	},
-	Announcements: &platform.Announcements{Measure: post.Measure{Limit: 500, Count: count, MaxHashtags: 1}, PostPath: "/@"},
+	Announcements: &platform.Announcements{Measure: post.Measure{Limit: 500, Count: count, SafeBytes: 500, MaxHashtags: 1, AnyHashtag: true}, PostPath: "/@"},
 	// Fifteen minutes for the status and the listing to catch up, and one for skew.
 	Settle:       16 * time.Minute,
 	Renews:       true,
