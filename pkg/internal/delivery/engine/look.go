@@ -30,10 +30,12 @@ func (w *worker) quarries(s *ledger.State, jobs []ledger.Job) []quarry {
 		if q.clues.MayBeOld = plan.MayBeOld(s, item, job); s.Meta().Loss.At.IsZero() {
 			q.clues.Marks = nil
 		}
+		// That another file takes the post for which this one is held does not make it new.
+		q.clues.Doubted = q.clues.Words != nil && !item.Distinct && (q.clues.MayBeOld || job.Turn().Held.Code == ledger.Lookalike)
 		switch {
 		case item.Kind == ledger.Line && !item.Date.IsZero():
 			q.clues.After = item.Date.Add(-plan.MinRecurrence) // Last month's may say the same.
-		case q.clues.Names() || q.clues.MayBeOld:
+		case q.clues.Names() || q.clues.MayBeOld || q.clues.Doubted:
 			q.whole = true
 		default:
 			q.clues.After, q.clues.Copies = w.Clock.Now().Add(-lookBack), nil

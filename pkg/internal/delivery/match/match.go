@@ -24,6 +24,8 @@ type Clues struct {
 	Canonical, Title string
 	// Words are the article's. A post that the file names has to resemble them.
 	Words *sketch.Sketch
+	// Doubted reports an article that may be a copy of one whose post has been adopted.
+	Doubted bool
 	// An announcement has a Link, or else only a Text. One from before After is another.
 	Link, Text string
 	After      time.Time
@@ -133,11 +135,11 @@ func hasMarks(p *platform.Existing, marks []string) bool {
 }
 
 // twins returns the posts whose body is like the article's. Planning holds the copy
-// of an article that has a job, unless the file names a post, which by now has proved untrue.
+// of an article that has a job, unless one of the two files names a post.
 func (x index) twins(c Clues) (twins []*platform.Existing) {
 	for i, likeness := range x.bodies().Related(c.Words) {
 		p := x.bodied[i]
-		copied := isPublic(p) && c.Names() && (likeness >= sketch.Twin || Words(p.Post.Title) == Words(c.Title))
+		copied := isPublic(p) && (c.Names() || c.Doubted) && (likeness >= sketch.Twin || Words(p.Post.Title) == Words(c.Title))
 		if copied || likeness >= sketch.Same && !x.isTaken(p) {
 			twins = append(twins, p)
 		}

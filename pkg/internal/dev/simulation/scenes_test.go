@@ -215,6 +215,14 @@ func TestReshuffles(t *testing.T) {
 			s.publish(fair)
 			s.loseLedger()
 		},
+		"a stray copy's original is a draft while the ledger is lost": func(s *stage) {
+			w := s.write()
+			s.stray(w)
+			s.publish(fair)
+			s.toggleDraft(w)
+			s.loseLedger()
+			s.toggleDraft(w)
+		},
 		"backlog is copied, and made a draft": func(s *stage) {
 			s.leaveBacklog()
 			s.stray(s.works[1])
