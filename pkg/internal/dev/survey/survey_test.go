@@ -117,3 +117,22 @@ func TestRefusesABrokenFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestGivesTheProgramTheBuiltSite(t *testing.T) {
+	const (
+		address = "https://tea.test/teas/black/"
+		text    = "Boil the water, warm the pot, and leave the leaves in it for four minutes before you pour."
+	)
+	dir := writeBlog(t, map[string]string{
+		"settings":                        "https://tea.test\n",
+		"repo/_config.yml":                "permalink: /:title/\n",
+		"repo/_posts/2020-01-02-black.md": "---\ntitle: Black\n---\n" + text + "\n",
+		"site/sitemap.xml":                "<urlset><url><loc>" + address + "</loc></url></urlset>",
+		"site/teas/black/index.html":      "<title>Black</title><h1>Black</h1><p>" + text,
+		"truth.tsv":                       "_posts/2020-01-02-black.md\t" + address + "\n",
+	})
+	output, code := runSurvey(t, dir)
+	if want := "1 100.0% 1 0 0 0 0 0 0 0 0"; code != 0 || totals(output) != want {
+		t.Errorf("exit %d, want 0 and the totals %s:\n%s", code, want, output)
+	}
+}
