@@ -55,7 +55,7 @@ func (filledSite) File(ref string) (string, *post.Problem) {
 	text, ok := map[string]string{
 		"note.md":  "---\ntitle: Note\n---\nMind the *lid*.\n",
 		"outer.md": "!!! tip\n\n    --8<-- \"note.md\"\n",
-		"both.md":  "Shown in {{ page.title }}.\n",
+		"both.md":  "Shown in {{ page.title }}.\n\n- Twice.\n",
 		"loop.md":  "--8<-- \"loop.md\"\n",
 		"brew.py":  "import pot\n# --8<-- [start:boil]\nboil()\n# --8<-- [end:boil]\npour()\n",
 		"pour.js":  "fill()\npour()\nwait()\n",

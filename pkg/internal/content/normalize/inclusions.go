@@ -30,11 +30,12 @@ func (n *normalizer) includeFiles() {
 				for _, ref := range in.refs {
 					parts = append(parts, strings.Trim(n.excerpt(in.Start, ref), "\n"))
 				}
+				text := strings.Join(parts, "\n")
 				lead, first := markdown.Lead(n.Source, in.Start)
-				if !first {
-					lead = indentation(n.Source[n.LineStart(in.Start):in.Start], markdown.MaxNesting)
+				if !first && strings.Contains(text, "\n") && !n.Code.Has(in.Start) {
+					text = "\n\n" + text + "\n\n" // Its blocks are no part of the line.
 				}
-				n.Replace(in.Span, strings.ReplaceAll(strings.Join(parts, "\n"), "\n", "\n"+markdown.Continuation(lead)))
+				n.Replace(in.Span, strings.ReplaceAll(text, "\n", "\n"+markdown.Continuation(lead)))
 			}
 		})
 	}

@@ -3,6 +3,7 @@ package normalize
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
@@ -105,16 +106,45 @@ func (n *normalizer) indentedBlocks() {
 // mdxIndentation moves back what would be indented code, which MDX does not have.
 func (n *normalizer) mdxIndentation() {
 	for _, b := range n.CodeBlocks {
-		if !n.Dialect.MDX || b.Fence != "" {
-			continue
+		if n.Dialect.MDX && b.Fence == "" {
+			n.uncode(b)
 		}
-		prefix, start := n.Prefix(b.Start), n.LineStart(b.Start)
-		quotes := strings.Count(prefix, ">")
-		width := columns(indentation(n.Source[start:b.End], quotes))
-		for ; start < b.End && width > len(prefix); start = n.LineEnd(start) + 1 {
-			if line := n.Source[start:n.LineEnd(start)]; indentation(line, quotes) != line {
-				n.Replace(span{Start: start, End: start + len(upTo(indentation(line, quotes), width))}, prefix)
-			}
+	}
+}
+
+// nestedTags moves back the tags that are indented inside an element. As code,
+// they would be hidden from every later pass.
+func (n *normalizer) nestedTags() {
+	blocks := slices.DeleteFunc(slices.Clone(n.CodeBlocks), func(b markdown.CodeBlock) bool {
+		return b.Fence != "" || strings.IndexAny(strings.TrimSpace(b.Code), "<{") != 0
+	})
+	if !n.Dialect.NestedHTML || n.Dialect.JSX || len(blocks) == 0 {
+		return
+	}
+	var elements, listings []span
+	for _, t := range n.allTags() {
+		if t.Kind == tags.Element && tags.Blocks[t.Name] {
+			elements = append(elements, t.Inner())
+		} else if t.Kind != tags.Element && (tags.IsVerbatim(t.Name) || codeName[t.Name]) {
+			listings = append(listings, t.Inner())
+		}
+	}
+	inElement, inListing := markdown.Merge(elements), markdown.Merge(listings, n.Preformatted)
+	for _, b := range blocks {
+		if inElement.Has(b.Start) && !inListing.Has(b.Start) {
+			n.uncode(b)
+		}
+	}
+}
+
+// uncode takes the indentation of its first line off each line of a block.
+func (n *normalizer) uncode(b markdown.CodeBlock) {
+	prefix, start := n.Prefix(b.Start), n.LineStart(b.Start)
+	quotes := strings.Count(prefix, ">")
+	width := columns(indentation(n.Source[start:b.End], quotes))
+	for ; start < b.End && width > len(prefix); start = n.LineEnd(start) + 1 {
+		if line := n.Source[start:n.LineEnd(start)]; indentation(line, quotes) != line {
+			n.Replace(span{Start: start, End: start + len(upTo(indentation(line, quotes), width))}, prefix)
 		}
 	}
 }

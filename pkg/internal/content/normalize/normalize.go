@@ -83,6 +83,7 @@ func Document(in Input) plain.Document {
 // expand does what a generator does before it reads Markdown, and undoes what
 // hides Markdown from a parser.
 func (n *normalizer) expand() {
+	n.repeat(n.nestedTags)
 	n.includeFiles()
 	n.Run(n.captions, n.crossReferences, n.chunks, n.joinTagEnds, n.partTags, n.templates, n.mdxBlocks, n.unindentElements)
 	n.repeat(n.indentedBlocks)
