@@ -50,6 +50,11 @@ func TestASiteSetsItsDialect(t *testing.T) {
 			files{"_quarto.yml": "project: {type: website}", "posts/_metadata.yml": "execute: {echo: false, eval: false}", "_variables.yml": "cups: 3"},
 			"posts/tea/index.qmd", "", "```{r}\nsecret()\n```\n\n{{< var cups >}} cups", "3 cups",
 		},
+		"Eleventy's shortcode adds an image's folder": {
+			files{".eleventy.js": "", "public/img/pot.png": picture(1), "_images/cup.png": picture(2)}, "posts/tea.md", "",
+			"{% image 'pot.png', 'Pot' %}\n\n{% image 'cup.png', 'Cup' %}",
+			"![Pot](https://ex.dev/img/pot.png)\n\n![Cup](https://raw.githubusercontent.com/me/blog/main/_images/cup.png)",
+		},
 		"R Markdown in Hugo": {files{"hugo.toml": hugo}, "content/posts/tea.Rmd", "", "```{r, eval=FALSE}\nbrew()\n```", "```r\nbrew()\n```"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -50,7 +50,7 @@ func (r *resolver) input(keeps func(*platform.Profile) bool) (normalize.Input, e
 	dialect, native := r.dialect(), r.entry.Native
 	return normalize.Input{
 		Body: body, FirstLine: firstLine, Titles: []string{r.entry.Title},
-		Dialect: dialect, Components: r.options.Components, Site: r,
+		Dialect: dialect, Components: r.options.Components, Site: byName{r},
 		Syntaxes: readings(r.entry.Platforms, keeps, r.entry.Native, r.platform), Native: native != nil && !dialect.MDX && keeps(native),
 	}, err
 }
@@ -295,6 +295,27 @@ func (r *resolver) publicCopy(asset site.Asset) string {
 }
 
 func escapePath(name string) string { return (&url.URL{Path: "/" + name}).EscapedPath()[len("/"):] }
+
+// byName finds the images that Eleventy's articles name without a folder, which the
+// code of a shortcode adds.
+type byName struct{ *resolver }
+
+func (r byName) Image(ref string) (post.Image, *post.Problem) {
+	if r.entry.Generator != generator.Eleventy || strings.Contains(ref, "/") {
+		return r.resolver.Image(ref)
+	}
+	anywhere := *r.entry
+	anywhere.Generator = generator.Plain // for which the site searches every folder
+	_, isNear := r.site.Asset(r.entry, ref)
+	if asset, ok := r.site.Asset(&anywhere, ref); ok && !isNear {
+		if served, isPublic := strings.CutPrefix(asset.Path, path.Join(r.entry.Root, "public")+"/"); isPublic {
+			ref = "/" + served
+		} else {
+			ref = strings.TrimPrefix(asset.Path, r.entry.Root+"/")
+		}
+	}
+	return r.resolver.Image(ref)
+}
 
 // A webPage is the normalize.Site of a text that has an address and no repository.
 type webPage struct{ url, base string }
