@@ -152,6 +152,9 @@ func (s *Site) own(from *url.URL, ref string) *url.URL {
 	if u.Fragment, u.RawFragment = "", ""; !s.has(u) && !strings.HasPrefix(u.Path+"/", s.root.Path+"/") {
 		u.Path, u.RawPath = s.root.Path+u.Path, ""
 	}
+	if strings.Trim(u.RawQuery, "/") == "" {
+		u.RawQuery, u.ForceQuery = "", false // A name that ends in a question mark, unescaped.
+	}
 	if !s.has(u) || u.Scheme == "http" {
 		u.Scheme, u.Host = s.root.Scheme, s.root.Host
 	}

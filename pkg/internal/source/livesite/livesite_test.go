@@ -120,6 +120,7 @@ func TestFind(t *testing.T) {
 		{"by slug", files{"/sitemap.xml": sitemap("/b/2026-03-09-sencha.html"), "/b/2026-03-09-sencha.html": teaPage}, func(a *Article) { a.Slug = "Sencha" }, Found, "/b/2026-03-09-sencha.html", ""},
 		{"by a bundle's name", files{"/sitemap.xml": sitemap("/b/th%C3%A9/"), "/b/thé/": teaPage}, func(a *Article) { a.Path = "posts/the/index.fr.md" }, Found, "/b/th%C3%A9/", ""},
 		{"by most of its words", files{"/sitemap.xml": sitemap("/green-tea-4f2a", "/black-coffee-99aa"), "/green-tea-4f2a": teaPage}, nil, Found, "/green-tea-4f2a", ""},
+		{"by a name with a question mark", files{"/sitemap.xml": sitemap("/Green%20tea?/"), "/Green tea": teaPage}, nil, Found, "/Green%20tea", ""},
 		{"by trying", files{"/sitemap.xml": sitemap("/p/1/", "/p/2/"), "/p/1/": pageOf("Milk", prose("milk"), ""), "/p/2/": teaPage}, nil, Found, "/p/2/", ""},
 		{"through robots.txt, an index and gzip", files{
 			"/robots.txt": "\ufeffUser-agent: *\r\nSITEMAP: " + root + "/maps/all.xml\r\n", "/maps/1.xml.gz": packed(sitemap("/b/green-tea/")),
