@@ -298,11 +298,16 @@ func Fenced(language, code string) string {
 	return fence + strings.ReplaceAll(language, "`", "") + "\n" + code + fence
 }
 
-var lineOpening = regexp.MustCompile(`(?m)^.`)
-
 // Indent puts spaces before each line of text that is not empty.
 func Indent(text string, width int) string {
-	return lineOpening.ReplaceAllString(text, strings.Repeat(" ", width)+"$0")
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		if line != "\n" {
+			out.WriteString(strings.Repeat(" ", width))
+		}
+		out.WriteString(line)
+	}
+	return out.String()
 }
 
 // Shorten returns text on one line, in at most limit characters. It cuts after

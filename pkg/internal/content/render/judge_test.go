@@ -69,6 +69,8 @@ func TestJudgeFindsWhatForemMisreadsClean(t *testing.T) {
 		"<table><tr><td>\n\n```js\na * b * c\n```\n\n</td><td>At $a_*$, **hot**.[^1]</td></tr></table>\n\n[^1]: Very.",
 		"One  \ntwo.\n\n- Run:\n  ```\n  a\n  ```\n- Call `*pot*`.",
 		"[Use `Vec<T>`], [this][a<b>], and so on![^1]\n\n[Use `Vec<T>`]: https://a.example/\n[a<b>]: https://b.example/\n\n[^1]: C#\n## C#",
+		"<table><caption>Times</caption><tr><td>\n\n<ul><ul><li>Two *minutes*</ul></ul>\n\n<tr><td colspan=2>a</table>\n\n## C#",
+		"<a href=\"https://a.example/\"><div><h3>A card</h3><p>With *words*</p></div></a>\n\n## C#",
 		"Thanks, @_sam_ and `x @_y_`.",
 	} {
 		source := judge.Source{Body: body, Generator: "astro"}

@@ -103,7 +103,9 @@ func (w *writer) block(n *html.Node, at place) []block {
 	case "pre":
 		return w.code(n, at)
 	case "ul", "ol":
-		return w.list(n, items(n), at)
+		if slices.ContainsFunc(children(n), func(c *html.Node) bool { return c.Data == "li" }) {
+			return w.list(n, items(n), at)
+		}
 	case "blockquote":
 		return w.quote(n, at)
 	case "table":
@@ -309,14 +311,10 @@ func expandTabs(code string) string {
 var rules = map[string]string{"left": ":--", "center": ":-:", "right": "--:"}
 
 // table writes Markdown for a grid of lines of text under one heading row.
-func (w *writer) table(n *html.Node, at place) (blocks []block) {
+func (w *writer) table(n *html.Node, at place) []block {
 	var rows [][]*html.Node
 	simple := !at.deep(3)
 	for part := range n.ChildNodes() {
-		if part.Data == "caption" {
-			blocks = append(blocks, w.blocks(part, at)...)
-			continue
-		}
 		for row := range part.ChildNodes() {
 			if cells := slices.DeleteFunc(children(row), func(c *html.Node) bool { return c.Type != html.ElementNode }); len(cells) > 0 {
 				rows = append(rows, cells)
@@ -327,7 +325,7 @@ func (w *writer) table(n *html.Node, at place) (blocks []block) {
 		}
 	}
 	if !simple || len(rows) == 0 {
-		return append(blocks, w.asHTML(n, at)...)
+		return w.asHTML(n, at)
 	}
 	at.line, at.cell = true, true
 	var lines []string
@@ -341,7 +339,7 @@ func (w *writer) table(n *html.Node, at place) (blocks []block) {
 			lines = append(lines, string(rule))
 		}
 	}
-	return append(blocks, block{text: strings.Join(lines, "\n")})
+	return []block{{text: strings.Join(lines, "\n")}}
 }
 
 const endDetails = "{% enddetails %}"

@@ -74,6 +74,7 @@ func write(e *rewrite.Editor) string {
 	w := &writer{Editor: e, numbers: map[string]int{}}
 	w.linksToHeadings = holds(tree, func(n *html.Node) bool { return strings.HasPrefix(attribute(n, "href"), "#") })
 	w.takeNotes(tree)
+	raiseCaptions(tree)
 	listed := w.listsNotes
 	body := w.body(tree)
 	if w.listsNotes != listed { // A reference turned out to be where no Markdown is read.
@@ -100,13 +101,23 @@ func (w *writer) body(tree *html.Node) string {
 	if w.listsNotes && len(w.notes) > 0 {
 		blocks = append(append(blocks, block{text: "---"}), w.list(&html.Node{Data: "ol"}, w.notes, place{})...)
 	}
-	body := join(sealed(blocks), place{})
+	blocks = sealed(blocks)
 	for _, note := range w.notes {
 		if !w.listsNotes {
-			body += "\n\n" + hang(w.noteRef(note, place{})+": ", join(w.blocks(note, place{}), place{}))
+			blocks = append(blocks, block{text: hang(w.noteRef(note, place{})+": ", join(w.blocks(note, place{}), place{}))})
 		}
 	}
-	return body
+	return join(blocks, place{})
+}
+
+// raiseCaptions makes a paragraph above its table of each caption, which the allow-list lacks.
+func raiseCaptions(tree *html.Node) {
+	for _, n := range slices.Collect(tree.Descendants()) {
+		if table := n.Parent; isElement(n) && n.Data == "caption" {
+			table.RemoveChild(n)
+			table.Parent.InsertBefore(n, table)
+		}
+	}
 }
 
 // takeNotes moves the footnotes out of the tree, and numbers them as they are cited.

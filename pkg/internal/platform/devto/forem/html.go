@@ -71,7 +71,6 @@ func (w *writer) element(out *strings.Builder, n *html.Node, at place) {
 		out.WriteString("<pre><code>" + strings.ReplaceAll(code, "\n", newline) + "</code></pre>")
 	case n.Data == "hr":
 		out.WriteString("<hr>")
-	case n.Data == "caption" && n.Parent.Data == "table" && !hasAncestor(n.Parent, "table"): // It stands above the table.
 	case n.Data == "details":
 		opening, content := w.details(n)
 		out.WriteString(opening)
@@ -193,10 +192,6 @@ func holds(parent *html.Node, test func(*html.Node) bool) bool {
 		}
 	}
 	return false
-}
-
-func hasAncestor(n *html.Node, name string) bool {
-	return slices.ContainsFunc(slices.Collect(n.Ancestors()), func(a *html.Node) bool { return a.Data == name })
 }
 
 func children(n *html.Node) []*html.Node { return slices.Collect(n.ChildNodes()) }
