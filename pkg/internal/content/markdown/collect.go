@@ -20,15 +20,9 @@ type collector struct {
 	end    int // of the last leaf
 }
 
-// A place is what the containers around a block amount to.
-type place struct {
-	prefix string
-	lists  int
-}
-
 func collect(t Text, source []byte, root ast.Node, rec *record) *Doc {
 	c := collector{Doc: &Doc{Text: t, Parsed: true}, record: rec, source: source}
-	c.blocks(root, place{})
+	c.blocks(root, "")
 
 	c.Code = Merge(SpansOf(c.CodeBlocks), c.CodeSpans)
 	c.Preformatted = preformatted(t.Source, c.Code)
@@ -38,29 +32,27 @@ func collect(t Text, source []byte, root ast.Node, rec *record) *Doc {
 	return c.Doc
 }
 
-func (c *collector) blocks(parent ast.Node, at place) {
+// blocks takes the prefix that the containers around them amount to.
+func (c *collector) blocks(parent ast.Node, prefix string) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		switch n := node.(type) {
 		case *ast.Blockquote:
 			c.Quotes = append(c.Quotes, min(max(n.Pos(), 0), len(c.Source)))
-			c.blocks(n, place{at.prefix + "> ", at.lists})
+			c.blocks(n, prefix+"> ")
 		case *ast.List:
-			if at.lists == 0 {
-				c.Lists = append(c.Lists, List{})
-			}
-			c.blocks(n, place{at.prefix, at.lists + 1})
+			c.Lists = append(c.Lists, min(max(n.Pos(), 0), len(c.Source)))
+			c.blocks(n, prefix)
 		case *ast.ListItem:
-			c.item(n, at.lists)
-			c.blocks(n, place{at.prefix + strings.Repeat(" ", n.Offset), at.lists})
+			c.blocks(n, prefix+strings.Repeat(" ", n.Offset))
 		case *east.Footnote:
-			c.footnote(n, at)
+			c.footnote(n, prefix)
 		default:
-			c.leaf(n, at)
+			c.leaf(n, prefix)
 		}
 	}
 }
 
-func (c *collector) leaf(node ast.Node, at place) {
+func (c *collector) leaf(node ast.Node, prefix string) {
 	start := min(max(node.Pos(), 0), len(c.Source))
 	if lines := node.Lines(); lines.Len() > 0 {
 		start = min(start, lines.At(0).Start)
@@ -68,7 +60,7 @@ func (c *collector) leaf(node ast.Node, at place) {
 	} else {
 		c.end = c.LineEnd(start)
 	}
-	c.leaves = append(c.leaves, leaf{c.LineStart(start), at.prefix})
+	c.leaves = append(c.leaves, leaf{c.LineStart(start), prefix})
 
 	switch n := node.(type) {
 	case *ast.FencedCodeBlock:
@@ -86,7 +78,7 @@ func (c *collector) leaf(node ast.Node, at place) {
 	case *ast.Heading:
 		c.heading(n, start)
 	case *ast.Paragraph, *ast.TextBlock:
-		c.paragraph(n, at)
+		c.paragraph(n, prefix)
 	case *east.Table:
 		c.table(n)
 	}
@@ -127,7 +119,6 @@ func (c *collector) fenced(n *ast.FencedCodeBlock) {
 		Info:   Span{info, c.LineEnd(start)},
 		Code:   c.code(n),
 		Closed: closed,
-		Tidy:   closed && indent.Start == indent.End && c.Source[closing.Start:c.end] == c.Source[start:info],
 	})
 }
 
@@ -148,8 +139,8 @@ func (c *collector) heading(n *ast.Heading, start int) {
 	c.inlines(n, &c.Prose)
 }
 
-func (c *collector) paragraph(n ast.Node, at place) {
-	p := Paragraph{Nested: at.prefix != "", Plain: func() string { return plain(n, c.source) }}
+func (c *collector) paragraph(n ast.Node, prefix string) {
+	p := Paragraph{Nested: prefix != "", Plain: func() string { return plain(n, c.source) }}
 	p.OpensItem = n.PreviousSibling() == nil && n.Parent().Kind() == ast.KindListItem
 	for i := range n.Lines().Len() {
 		p.Lines = append(p.Lines, c.trimmed(n.Lines().At(i)))
@@ -161,17 +152,12 @@ func (c *collector) paragraph(n ast.Node, at place) {
 }
 
 func (c *collector) table(n *east.Table) {
-	first := -1
 	for row := n.FirstChild(); row != nil; row = row.NextSibling() {
 		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
 			if cell.Lines().Len() == 0 {
 				continue
 			}
 			content := c.trimmed(cell.Lines().At(0))
-			if first < 0 {
-				first = content.Start
-				c.Tables = append(c.Tables, first)
-			}
 			c.end = c.LineEnd(content.End)
 			c.Cells, c.oneLine = append(c.Cells, content), append(c.oneLine, content)
 			c.inlines(cell, &c.Prose)
@@ -179,35 +165,14 @@ func (c *collector) table(n *east.Table) {
 	}
 }
 
-func (c *collector) item(n *ast.ListItem, depth int) {
-	opening := c.leads[n]
-	start, _ := restOfLine(c.Source, opening.Start, " \t")
-	digits, _ := restOfLine(c.Source, start, "0123456789")
-	item := Item{Lead: Span{opening.Start, start}, Marker: Span{start, digits + 1}, Indents: c.indents[n], Depth: depth, Width: n.Offset}
-	item.First = n.PreviousSibling() == nil
-	if outer, nested := n.Parent().Parent().Parent().(*ast.List); nested {
-		item.Mixed = outer.IsOrdered() != n.Parent().(*ast.List).IsOrdered()
-	}
-	for child := n.FirstChild(); child != nil; child = child.NextSibling() {
-		switch kind := child.Kind(); {
-		case child == n.FirstChild() && (kind == ast.KindParagraph || kind == ast.KindTextBlock):
-			item.StartsWithText = true
-		case kind != ast.KindList:
-			item.HasBlocks = true
-		}
-	}
-	list := &c.Lists[len(c.Lists)-1]
-	list.Items, list.Depth = append(list.Items, item), max(list.Depth, depth)
-}
-
-func (c *collector) footnote(n *east.Footnote, at place) {
+func (c *collector) footnote(n *east.Footnote, prefix string) {
 	opening := c.leads[n]
 	start := opening.Start + strings.IndexByte(c.Source[opening.Start:], '[')
 	body := start + strings.Index(c.Source[start:], "]:") + len("]:")
 	index := len(c.Footnotes)
 	c.Footnotes = append(c.Footnotes, Footnote{})
 	c.end = c.LineEnd(start)
-	c.blocks(n, place{at.prefix + "    ", at.lists})
+	c.blocks(n, prefix+"    ")
 
 	first, _ := restOfLine(c.Source, body, " \t")
 	note := Footnote{Span{start, max(c.end, c.LineEnd(start))}, string(n.Ref), []Span{{first, c.LineEnd(start)}}}
@@ -267,27 +232,9 @@ func (c *collector) inlines(parent ast.Node, words *Spans) {
 		case *ast.Image:
 			c.link(n, n.Reference, n.Destination)
 			c.inlines(n, new(Spans))
-		case *ast.Emphasis:
-			c.emphasis(n)
-			c.inlines(n, words)
 		default:
 			c.inlines(n, words)
 		}
-	}
-}
-
-func (c *collector) emphasis(n *ast.Emphasis) {
-	first, opens := n.FirstChild().(*ast.Text)
-	last, closes := n.LastChild().(*ast.Text)
-	if !opens || !closes {
-		return
-	}
-	e := Emphasis{Span: Span{first.Segment.Start - n.Level, last.Segment.Stop + n.Level}, Level: n.Level}
-	for child := n.FirstChild(); child != nil; child = child.NextSibling() {
-		e.Compound = e.Compound || child.Kind() == ast.KindEmphasis
-	}
-	if e.Start >= 0 && e.End <= len(c.Source) && strings.Trim(c.Source[e.Start:e.Start+n.Level]+c.Source[e.End-n.Level:e.End], "*_") == "" {
-		c.Emphases = append(c.Emphases, e)
 	}
 }
 

@@ -20,11 +20,9 @@ type Doc struct {
 	Definitions  []Definition
 	Headings     []Heading
 	Paragraphs   []Paragraph
-	Emphases     []Emphasis
-	Tables       []int // where each table starts
 	Quotes       []int // where each block quote starts
 	Cells        Spans
-	Lists        []List
+	Lists        []int // where each list starts
 	Footnotes    []Footnote
 	FootnoteRefs []FootnoteRef
 
@@ -52,9 +50,8 @@ type CodeBlock struct {
 	Fence string
 	Info  Span
 	Code  string
-	// Closed means that there is a closing fence; Tidy, that it equals the
-	// opening one and that both are flush with their container.
-	Closed, Tidy bool
+	// Closed means that there is a closing fence.
+	Closed bool
 }
 
 // A Formula is TeX between delimiters.
@@ -91,15 +88,6 @@ type Definition struct {
 	Destination Destination
 }
 
-// An Emphasis is italics or bold that begins and ends with text.
-type Emphasis struct {
-	Span
-	// Level is the length of its marks: 1 for italics, 2 for bold.
-	Level int
-	// Compound means that there is another inside it.
-	Compound bool
-}
-
 // A Heading has its marks within Span, and outside Content.
 type Heading struct {
 	Span
@@ -120,30 +108,6 @@ type Paragraph struct {
 
 // Span covers the paragraph from its first line to its last.
 func (p Paragraph) Span() Span { return Span{p.Lines[0].Start, p.Lines[len(p.Lines)-1].End} }
-
-// A List is an outermost list, with the items of those nested in it.
-type List struct {
-	Items []Item
-	Depth int
-}
-
-// An Item is an item of a list.
-type Item struct {
-	// Lead is the indentation before the Marker, such as "-" or "12.".
-	Lead, Marker Span
-	// Indents are the item's share of the indentation of its later lines.
-	Indents []Span
-	// Depth is 1 in the outermost list.
-	Depth int
-	// Width is the number of columns that an indent takes.
-	Width int
-	// StartsWithText and HasBlocks tell a first paragraph from anything more,
-	// nested lists aside.
-	StartsWithText, HasBlocks bool
-	// First means that the item opens its list. Mixed means a numbered item
-	// inside a bullet, or the reverse.
-	First, Mixed bool
-}
 
 // A Footnote is the definition of a footnote.
 type Footnote struct {

@@ -59,7 +59,7 @@ func newParser(more ...parser.Option) parser.Parser {
 			parser.NewSetextHeadingParser(),
 			parser.NewThematicBreakParser(),
 			parser.NewListParser(),
-			nestingGuard{block{parser.NewListItemParser()}},
+			nestingGuard{parser.NewListItemParser()},
 			parser.NewCodeBlockParser(),
 			parser.NewATXHeadingParser(),
 			block{parser.NewFencedCodeBlockParser()},
@@ -137,7 +137,7 @@ func (p inline) CloseBlock(parent ast.Node, r text.Reader, pc parser.Context) {
 	}
 }
 
-// block is for fenced code, list items and footnotes.
+// block is for fenced code and footnotes.
 type block struct{ parser.BlockParser }
 
 func (p block) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
