@@ -34,6 +34,8 @@ func BenchmarkArticle(b *testing.B) {
 		{"open-tags", "mdx", "<A b={ \"\n\n"},
 		{"nested-tags", "mdx", "<div><Link href=\"/a\">\n\n\x00</Link></div>\n\n"},
 		{"nested-links", "hugo", "<a href=\"/a\">\n\n\x00</a>\n\n"},
+		{"open-styles", "hugo", "<b id=№>a\n\n"},
+		{"html-tables", "hugo", "<table><tr><td>\n\n*a*\n\n</td></tr></table>\n\n"},
 		{"admonitions", "docusaurus", ":::tip\na\n:::\n\n!!! tip\n    a\n\n"},
 		{"open-admonitions", "docusaurus", ":::tip\n"},
 		{"wiki-links", "obsidian", "[[milk]] [[ ^[\n\n"},

@@ -61,6 +61,13 @@ func TestWhatAConstructHoldsIsConvertedToo(t *testing.T) {
 	})
 }
 
+func TestHTMLThatIsTooDeepIsAnError(t *testing.T) {
+	p, problems := newBlog("hugo", strings.Repeat("<div>\n\n", 600)+"Tea").post(t, devTo, public)
+	if wantProblems(t, problems, `4 error: HTML elements are nested more than 500 deep.*`); p.Body != "" {
+		t.Errorf("the body is %q", p.Body)
+	}
+}
+
 func TestTagsThatCrossAreAnError(t *testing.T) {
 	p, problems := newBlog("mdx", "Text.\n\n<Details><Mermaid>a</Details></Mermaid>").post(t, hashnode, public)
 	if wantProblems(t, problems, `6 error: two pieces of markup overlap here.*`); p.Body != "" {

@@ -120,7 +120,7 @@ func newDraft(s Source, page *reading) (d *draft, invented []string) {
 // and comments do not count, nor does the doubling of a backslash.
 func formula(tex string) *regexp.Regexp {
 	const space = `(?:[\s>]|%.*\n)*`
-	pattern := "(?:\\$`?|\\$\\$|\\\\+[(\\[]|```math|[%>]\\}\\}?)" + space
+	pattern := "(?:\\$`?|\\$\\$|\\\\+[(\\[]|```math|\\{\\{?[%<][^{}]*\\}\\}?)" + space
 	for _, r := range tex {
 		pattern += `\\*` + regexp.QuoteMeta(string(r)) + space
 	}

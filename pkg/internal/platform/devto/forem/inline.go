@@ -1,6 +1,7 @@
 package forem
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"unicode"
@@ -42,7 +43,7 @@ func (w *writer) inlines(nodes []*html.Node, at place) string {
 		case marks[name] != "":
 			out.WriteString(w.emphasis(n, at, before, next))
 		default:
-			out.WriteString(startTag(n) + w.inlines(flatten(children(n)), at) + "</" + name + ">")
+			out.WriteString(startTag(n) + w.inlines(flatten(children(n)), at) + "</" + cmp.Or(name, n.Data) + ">")
 		}
 	}
 	return out.String()
