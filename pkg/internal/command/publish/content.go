@@ -116,7 +116,11 @@ func marksOf(teaser ledger.Teaser) []string {
 
 // Answers implements engine.Content.
 func (c *Content) Answers(ctx context.Context, address string) bool {
-	return c.Web == nil || !livesite.New(c.Web, address).Lacks(ctx, address)
+	s := livesite.New(c.Web, address)
+	// An article that has no site is taken to be on that of its canonical URL.
+	own := slices.ContainsFunc(c.Checkout.Site.Entries, func(e *site.Entry) bool { return s.Has(cmp.Or(e.SiteURL, e.Canonical)) })
+	unknown := len(c.Checkout.Site.Sharing(address)) == 0 // Another workflow, with other settings, has queued it.
+	return c.Web == nil || !own && !unknown || !s.Lacks(ctx, address)
 }
 
 // maxKept bounds the memory that saves a post from being rendered again.

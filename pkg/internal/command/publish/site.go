@@ -37,7 +37,8 @@ func (pl *Planner) planWithSite(p *plan.Plan, steps func(*plan.Plan)) error {
 	return nil
 }
 
-// sends returns the jobs whose turn it is in this run.
+// sends returns the jobs whose turn it is in this run. For each article that the site has stopped it adds
+// one more in line, so that a whole backlog is stopped in few tries.
 func (pl *Planner) sends(p *plan.Plan) (jobs []ledger.JobID) {
 	unread := map[ledger.JobID]bool{}
 	for _, id := range p.Unread {
@@ -46,8 +47,13 @@ func (pl *Planner) sends(p *plan.Plan) (jobs []ledger.JobID) {
 	has := func(item ledger.Item, a ledger.Account) bool {
 		return unread[ledger.JobID{Account: a.Name, Item: item.ID}] || p.Has(item, a)
 	}
+	stopped, added := pl.Locator.Stopped(), map[string]int{}
 	for _, result := range pl.Engine.Forecast(p.Tx.State, pl.Scope, has) {
-		if result.Fate == engine.Published || result.Fate == engine.Updated {
+		next := result.Reason.Code == plan.DailyLimit && added[result.Job.Account] < stopped
+		if next {
+			added[result.Job.Account]++
+		}
+		if next || result.Fate == engine.Published || result.Fate == engine.Updated {
 			jobs = append(jobs, result.Job)
 		}
 	}
@@ -62,9 +68,12 @@ func awaitDeploy(r *run.Run, planner *Planner, steps func(*plan.Plan)) error {
 	now := r.Clock.Now()
 	// Half of what is left stays for sending.
 	until := now.Add(min(r.Config.SiteWait, r.Deadline().Sub(now)/2))
+	patience := 24 * time.Hour
+	if r.Job.EventName == "schedule" {
+		patience = ledger.DeployWindow // No deploy follows a schedule.
+	}
 	for interval := time.Second; live && !r.Config.DryRun && !r.Failed; interval = min(2*interval, slowestPoll) {
-		// No deploy follows a schedule, unless it is the first run to see the article.
-		awaited, left := planner.Locator.Awaited(r.Job.EventName == "schedule"), until.Sub(r.Clock.Now())
+		awaited, left := planner.Locator.Awaited(patience), until.Sub(r.Clock.Now())
 		if len(awaited) == 0 || left <= 0 {
 			return nil
 		}

@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/org/omni-publish/pkg/internal/delivery/locate"
@@ -53,7 +52,7 @@ func TakeSample(ctx context.Context, l *locate.Locator, blog site.Blog) (s Sampl
 // Foreseen reports that every page which was found is where it was predicted.
 func (s Sample) Foreseen() bool {
 	for i, f := range s.Findings {
-		if f.Verdict == livesite.Found && cmp.Or(f.Canonical, f.URL) != s.Entries[i].Predicted.URL {
+		if f.Verdict == livesite.Found && f.Address() != s.Entries[i].Predicted.URL {
 			return false
 		}
 	}

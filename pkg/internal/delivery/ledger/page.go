@@ -9,6 +9,8 @@ type Page struct {
 	// URL and Canonical are empty where the site agrees with the prediction, or could not say.
 	URL       string `json:"url,omitempty"`
 	Canonical string `json:"canonical,omitempty"`
+	// Unsure reports that it could not say, so it is asked again when the address is next used.
+	Unsure bool `json:"unsure,omitzero"`
 	// Quiet reports that they were found without the author changing the article, so they edit no post.
 	Quiet bool `json:"quiet,omitzero"`
 	// Images has the true address of each image that the site lacks where it was predicted.
@@ -25,10 +27,9 @@ type Page struct {
 
 // A Reading is a page beside the source that it was built from. It tells whether a later edit has been deployed.
 type Reading struct {
-	// Source identifies the file's body, Words its words alone, and Text the body that the page gave.
+	// Source identifies the file's body, less what no page shows, and Text the body that the page gave, if it was up.
 	Source string `json:"source"`
-	Words  string `json:"words"`
-	Text   string `json:"text"`
+	Text   string `json:"text,omitempty"`
 	// Unseen counts the source's runs of words that the page did not show.
 	Unseen int `json:"unseen,omitzero"`
 

@@ -36,7 +36,7 @@ func (l *Locator) Ask(ctx context.Context, p *plan.Plan, before *ledger.State, s
 	linked := map[string]bool{}
 	for _, id := range sends {
 		if item, _ := s.Item(id.Item); item.Kind == ledger.Article {
-			if !posted(s, item) || !l.knows(item) {
+			if !posted(s, item) || !l.knows(item) || item.Page.Unsure {
 				asked(item, toSend)
 			}
 			l.noteLinks(s, item, linked)
@@ -49,7 +49,7 @@ func (l *Locator) Ask(ctx context.Context, p *plan.Plan, before *ledger.State, s
 			if linked[item.Source] || l.Now().Before(l.Until) {
 				asked(item, toSend)
 			}
-		case linked[item.Source] && item.Page.Basis != basis(l.Site.ByPath(item.Source)):
+		case linked[item.Source] && (item.Page.Unsure || !l.knows(item)):
 			asked(item, toLink)
 		}
 	}
@@ -62,7 +62,7 @@ func (l *Locator) isDue(s *ledger.State, item ledger.Item) bool {
 		return true
 	}
 	needs := func(job ledger.Job) bool {
-		return isOwed(job) || job.Exists() && item.Page.URL != "" || job.State() == ledger.Rejected && l.unaddressed(item)
+		return isOwed(job) || job.Exists() && item.Page.URL != "" || job.State() == ledger.Rejected && l.lacksOnlyAddress(item)
 	}
 	return (item.DraftsDue || hasJob(s, item, needs)) && !l.knows(item)
 }
@@ -70,9 +70,9 @@ func (l *Locator) isDue(s *ledger.State, item ledger.Item) bool {
 // isOwed reports a job that has a public post to send.
 func isOwed(job ledger.Job) bool { return (job.Waiting() || job.Blocked()) && !job.Want().Draft }
 
-func (l *Locator) unaddressed(item ledger.Item) bool {
+func (l *Locator) lacksOnlyAddress(item ledger.Item) bool {
 	e := l.Site.ByPath(item.Source)
-	return e != nil && e.Unaddressed()
+	return e != nil && e.LacksOnlyAddress()
 }
 
 // knows reports whether the item's record still holds.

@@ -50,9 +50,13 @@ func (l *Locator) Recall(s *ledger.State) {
 		if item.Page.URL == "" && item.Page.Images == nil || l.looks[item.Source] != nil {
 			continue
 		}
-		// An address that may be out of date is still better than none.
-		if e := l.Site.ByPath(item.Source); e != nil && e.SiteURL != "" && (item.Page.Basis == basis(e) || e.Predicted.URL == "" && posted(s, item)) {
-			e.Sight(sightingOf(item.Page))
+		e := l.Site.ByPath(item.Source)
+		if e == nil || e.SiteURL == "" {
+			continue
+		}
+		// A post keeps an address that may be out of date until the site, or else a prediction, gives another.
+		if item.Page.Basis == basis(e) || posted(s, item) && l.OnSite(e, item.Page.URL) && (l.Origin != nil || e.Predicted.URL == "") {
+			l.Site.Sight(e, sightingOf(item.Page))
 		}
 	}
 }
@@ -96,14 +100,30 @@ func hasJob(s *ledger.State, item ledger.Item, is func(ledger.Job) bool) bool {
 	return false
 }
 
-// Awaited returns the articles that a deploy would let go, or only those that have not waited for long.
-func (l *Locator) Awaited(onlyFresh bool) (entries []*site.Entry) {
+// mostAwaited is how many articles a run asks about again and again.
+const mostAwaited = 20
+
+// Awaited returns the articles that a deploy would let go, and that have waited for less than patience.
+func (l *Locator) Awaited(patience time.Duration) (entries []*site.Entry) {
 	for _, e := range l.Site.Entries {
-		if found := l.looks[e.Path]; found != nil && !found.record.Awaited.IsZero() && (!onlyFresh || found.record.Deploying(l.Now())) {
+		if found := l.looks[e.Path]; found != nil && l.Now().Sub(found.record.Awaited) < patience {
 			entries = append(entries, e)
 		}
 	}
-	return entries
+	slices.SortStableFunc(entries, func(a, b *site.Entry) int {
+		return l.looks[b.Path].record.Awaited.Compare(l.looks[a.Path].record.Awaited)
+	})
+	return entries[:min(len(entries), mostAwaited)]
+}
+
+// Stopped counts the articles that the site keeps waiting.
+func (l *Locator) Stopped() (n int) {
+	for _, found := range l.looks {
+		if found.sighting.Awaits != "" {
+			n++
+		}
+	}
+	return n
 }
 
 // Forget makes the next plan ask about these articles again, on the site as it then is.
@@ -111,7 +131,7 @@ func (l *Locator) Forget(entries []*site.Entry) {
 	l.troubles, l.sites = l.Troubles(), nil
 	for _, e := range entries {
 		delete(l.looks, e.Path)
-		e.Sight(site.Sighting{})
+		l.Site.Sight(e, site.Sighting{})
 	}
 }
 

@@ -3,10 +3,8 @@ package locate
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
-	"github.com/org/omni-publish/pkg/internal/content/extract"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/source/livesite"
 	"github.com/org/omni-publish/pkg/internal/source/site"
@@ -55,45 +53,64 @@ func (l *Locator) look(ctx context.Context, e *site.Entry, st standing, why occa
 		return
 	}
 	a, old := l.describe(e), st.record
-	recheck := !old.Recheck.IsZero()
-	known := old.Basis == basis(e) && !recheck
-	if known {
+	if a.Hints = append(a.Hints, old.URL, e.Predicted.URL); old.Basis == basis(e) && old.Recheck.IsZero() && !old.Unsure {
 		a.Expected, a.Seen = cmp.Or(old.URL, a.Expected), true
-		a.Hints = append(a.Hints, e.Predicted.URL)
 	}
 	f := l.siteOf(e).Find(ctx, a)
 	if ctx.Err() != nil {
 		return // A request that was cut off says nothing of the site.
 	}
-
-	record := old
-	record.Basis, record.Recheck, record.Awaited = basis(e), time.Time{}, time.Time{}
-	if old.Basis != record.Basis {
-		record.Quiet = old.Basis == "" && (why == toLink || why == toSend && st.posted && !st.edited)
-	}
-	switch agrees := f.URL == e.Predicted.URL && f.Canonical == ""; {
-	case f.Verdict == livesite.Found && !agrees:
-		record.URL, record.Canonical = f.URL, f.Canonical
-	case f.Verdict == livesite.Found, old.Basis != record.Basis && (e.Predicted.URL != "" || !st.posted):
-		record.URL, record.Canonical = "", ""
-	}
-	// After a move, the site shows the old address until it is deployed.
-	if old.Basis != record.Basis && st.posted && !record.Quiet && f.Verdict != livesite.NoSign && (f.URL == "" || f.URL != e.Predicted.URL) {
-		record.Recheck = ledger.Stamp(l.Now().Add(ledger.DeployWindow))
-	}
-
+	record := l.revise(e, st, why, f)
 	found := &look{record: record, sighting: sightingOf(record), why: why, shown: f.Images}
 	addressed := cmp.Or(record.URL, e.Predicted.Link()) != ""
 	elsewhere := e.Predicted.Canonical != "" && !l.OnSite(e, e.Predicted.Canonical)
-	switch {
+	switch mustBeUp := (!st.posted || hasMoved(e, old)) && !st.cleared && !elsewhere; {
 	case why == toLink:
 	case why == toRead && f.Verdict == livesite.Found:
-		l.read(ctx, e, found, f, a, st)
+		l.read(ctx, e, found, f, st)
 	case f.Verdict == livesite.Found:
-	case why == toRead, !addressed, f.Verdict != livesite.NoSign && !st.posted && !st.cleared && !elsewhere:
+	case why == toRead, !addressed, f.Verdict != livesite.NoSign && mustBeUp:
 		found.sighting.Awaits, found.sighting.Stuck = obstacle(f, why), f.Verdict != livesite.Missing
+		if st.posted {
+			found.record = old
+		} else if e.FromSite() && found.record.Read.Source == "" {
+			found.record.Read.Source = l.shownSource(e) // The deploy that is awaited may be overtaken by an edit.
+		}
+	}
+	if f.Canonical != "" && e.Predicted.Canonical == "" && !l.OnSite(e, f.Canonical) {
+		found.sighting.Warnings = append(found.sighting.Warnings,
+			"its page names "+f.Canonical+", on another site, as its canonical URL; if that is wrong, correct the page or set canonical_url")
 	}
 	l.keep(e, found, old)
+}
+
+// hasMoved reports a change, since the site was last asked, in what the article's address depends on.
+func hasMoved(e *site.Entry, old ledger.Page) bool { return old.Basis != "" && old.Basis != basis(e) }
+
+// revise returns the article's record after a search. Only a page that was found replaces
+// an address that was found before.
+func (l *Locator) revise(e *site.Entry, st standing, why occasion, f livesite.Finding) ledger.Page {
+	old, record := st.record, st.record
+	record.Basis, record.Recheck, record.Awaited = basis(e), time.Time{}, time.Time{}
+	moved, later := hasMoved(e, old), ledger.Stamp(l.Now().Add(ledger.DeployWindow))
+	switch {
+	case f.Verdict == livesite.Found && f.Address() == e.Predicted.URL && f.URL == e.Predicted.URL:
+		record.URL, record.Canonical = "", ""
+	case f.Verdict == livesite.Found:
+		// Until a change is deployed, the site shows the old address.
+		if record.URL, record.Canonical = f.URL, f.Canonical; st.posted && (moved || st.edited && old.Basis == "") {
+			record.Recheck = later
+		}
+	case moved && (!st.posted || st.cleared && e.Predicted.URL != "" || !l.OnSite(e, old.URL)):
+		record.URL, record.Canonical = "", ""
+	case f.Verdict == livesite.NoSign && (moved || !old.Recheck.IsZero()):
+		record.Recheck = later
+	}
+	record.Unsure = f.Verdict != livesite.Found && record.URL == ""
+	if record.URL != old.URL || record.Canonical != old.Canonical {
+		record.Quiet = !moved && old.Recheck.IsZero() && (why == toLink || why == toSend && st.posted && !st.edited)
+	}
+	return record
 }
 
 // obstacle says why an article waits after a search that did not find it, and what would end that.
@@ -118,31 +135,5 @@ func (l *Locator) keep(e *site.Entry, found *look, old ledger.Page) {
 		l.looks = map[string]*look{}
 	}
 	l.looks[e.Path] = found
-	e.Sight(found.sighting)
-}
-
-// read takes the article's body from its page, unless that has yet to show an edit.
-func (l *Locator) read(ctx context.Context, e *site.Entry, found *look, f livesite.Finding, a livesite.Article, st standing) {
-	source, _, _ := l.Site.Body(e)
-	var body extract.Result
-	page, err := l.siteOf(e).HTML(ctx, f.URL)
-	if err == nil {
-		body, err = extract.Article(extract.Input{Page: page, URL: f.URL, Title: e.Title, Source: source, Selector: e.Selector()})
-	}
-	if err != nil {
-		found.sighting.Awaits, found.sighting.Stuck = fmt.Sprintf("its body cannot be taken from %s: %v", f.URL, err), true
-		return
-	}
-	was, now := st.record.Read, ledger.Reading{Source: e.BodyHash, Words: hash(a.Text), Text: hash(body.Markdown), Unseen: f.Unseen}
-	if was.Source != "" && was.Source != now.Source && !st.cleared {
-		// An edit need not show, as in a comment. Only new words on an unchanged page are proof.
-		stale := was.Text == now.Text && was.Words != now.Words && now.Unseen > was.Unseen
-		doubtful := was.Text == now.Text || now.Unseen > was.Unseen
-		if stale || doubtful && (st.record.Awaited.IsZero() || st.record.Deploying(l.Now())) {
-			found.sighting.Awaits = f.URL + " does not show the latest edit yet; check that the site has been deployed"
-			return
-		}
-	}
-	now.Extra = was.Extra
-	found.record.Read, found.sighting.Body, found.sighting.Warnings = now, body.Markdown, body.Warnings
+	l.Site.Sight(e, found.sighting)
 }

@@ -118,21 +118,6 @@ func (p *Plan) ignores(e *site.Entry) bool { return e.Draft && !p.Config.UploadD
 func isError(p post.Problem) bool { return p.Severity == post.Error }
 func waits(p post.Problem) bool   { return isError(p) && p.Waits }
 
-// awaitPage keeps the article's announcements waiting for as long as its page is missing.
-func (p *Plan) awaitPage(e *site.Entry, item ledger.Item, audience []ledger.Account) {
-	for _, account := range audience {
-		switch job, _ := p.job(account.Name, item); {
-		case !job.Waiting():
-		case e.Sighting.Awaits != "" && !posted(p.Tx.State, item):
-			job.Block(ledger.Reason{Code: ledger.PageMissing, Detail: e.Sighting.Awaits})
-			p.Tx.PutJob(job)
-		case job.Turn().Blocked.Code == ledger.PageMissing:
-			job.Unblock()
-			p.Tx.PutJob(job)
-		}
-	}
-}
-
 func first(problems []post.Problem, is func(post.Problem) bool) (post.Problem, bool) {
 	if i := slices.IndexFunc(problems, is); i >= 0 {
 		return problems[i], true

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -86,7 +85,8 @@ func (p *Plan) want(e *site.Entry, job ledger.Job, draft bool, target render.Tar
 		p.awaitReading(e, job)
 		return
 	}
-	if !slices.ContainsFunc(problems, post.Problem.Rejects) {
+	readable := !slices.ContainsFunc(problems, post.Problem.Rejects)
+	if readable {
 		var more []post.Problem
 		made, more = p.Render(e, target)
 		problems = slices.Concat(problems, more)
@@ -103,39 +103,13 @@ func (p *Plan) want(e *site.Entry, job ledger.Job, draft bool, target render.Tar
 			p.find(e.Path, problems...)
 		}
 		p.sendable[job.ID] = e
-	}
-	p.Tx.PutJob(job)
-}
-
-// awaitReading keeps a job in line until its article's page is read, which is when its turn comes.
-func (p *Plan) awaitReading(e *site.Entry, job ledger.Job) {
-	old := job.Want()
-	if job.State() == ledger.Rejected && (job.Standing().Basis == e.Digest || old.Revision == p.revision(e, old.Images, old.Uses)) {
-		return
-	}
-	if p.Unread = append(p.Unread, job.ID); !job.Exists() {
-		job.Unblock()
-		job.Enqueue(p.Now)
-		p.Tx.PutJob(job)
-	}
-}
-
-// SharedCanonical returns an error if another article would have e's canonical URL on the
-// account. A file that is held as a copy has been told of already.
-func (p *Plan) SharedCanonical(e *site.Entry, target render.Target) []post.Problem {
-	own := func(e *site.Entry) string {
-		return cmp.Or(e.Options.Override(target.Account, target.Platform.Name).Canonical, e.Canonical, e.URL)
-	}
-	if _, withheld := Withheld(e, p.Now); withheld || own(e) == "" || p.copies[e.Path] {
-		return nil
-	}
-	for _, other := range p.View.Site.Sharing(own(e)) {
-		if other != e && !p.copies[other.Path] && own(other) == own(e) && Addressed(other, target.Account, target.Platform.Name) {
-			message := fmt.Sprintf("%s has the same canonical URL, %s; give one of them another slug or canonical_url, or leave it out with `omni_publish: false`", other.Path, own(e))
-			return []post.Problem{{Line: max(e.Lines.Canonical, 1), Severity: post.Error, Message: message}}
+	} else if e.FromSite() && job.State() == ledger.Rejected {
+		// A fault in the page's text stands until there is a reason to read it again.
+		if job.Revise(""); readable {
+			job.Revise(p.revision(e, old.Images, old.Uses))
 		}
 	}
-	return nil
+	p.Tx.PutJob(job)
 }
 
 // admit reports whether the article can go as it is. Otherwise it rejects the

@@ -57,6 +57,9 @@ type Finding struct {
 	Why string
 }
 
+// Address returns the page's canonical address, or "" if it was not found.
+func (f Finding) Address() string { return cmp.Or(f.Canonical, f.URL) }
+
 // A fit is how well a page stands for an article.
 type fit int
 
@@ -176,14 +179,16 @@ func (q *search) examine(ctx context.Context, c candidate, expected bool) match 
 	if !hasTitle && (p.hasHeading(a.Title) || c.named && text >= allText && len(a.Text) >= leastRuns) {
 		hasTitle = !slices.Equal(p.text, q.home(ctx).text)
 	}
-	silent := len(a.Text) < leastRuns || len(p.text) < fewRuns
+	// A short page that leads to other pages of the site lists them, as for a series.
+	lists := len(p.text) < fewRuns && slices.ContainsFunc(p.links, func(l link) bool { return q.leadsOn(p, l) })
+	silent := !lists && (len(a.Text) < leastRuns || len(p.text) < fewRuns) || expected && len(p.text) < fewRuns
 	switch {
 	case p.err != nil:
 		if m.fit = unknown; expected {
 			q.trouble(p.err)
 		}
 	case p.absent, key(p.url) == key(q.root) && key(c.url) != key(q.root):
-	case !hasTitle && p.blank():
+	case !hasTitle && (p.blank() || p.sparse() && p.scripted && !lists && slices.Equal(p.text, q.home(ctx).text)):
 		// Only a feed can vouch for a page that a script fills in.
 		if l := q.index.byKey[key(c.url)]; l != nil && l.title != "" && l.title == squash(a.Title) {
 			m.fit = titled
@@ -200,6 +205,15 @@ func (q *search) examine(ctx context.Context, c candidate, expected bool) match 
 		q.weighRivals(&m, expected)
 	}
 	return m
+}
+
+// leadsOn reports a link to another article, and not one of a menu or to a tag.
+func (q *search) leadsOn(p *page, l link) bool {
+	u, err := p.url.Parse(l.address)
+	if err != nil || !q.has(u) || key(u) == key(p.url) || listingAddress.MatchString(key(u)) {
+		return false
+	}
+	return strings.Count(strings.TrimPrefix(key(u), q.root.Path), "/") > 1 || q.article.Taken != nil && q.article.Taken(squash(l.title))
 }
 
 func inOtherLanguage(p *page, a Article) bool {
@@ -240,8 +254,8 @@ func (q *search) conclude(expected match) Finding {
 	}
 	var addresses []string
 	for _, m := range q.matches {
-		if f := q.found(m); order(m, q.matches[0]) == 0 && !slices.Contains(addresses, cmp.Or(f.Canonical, f.URL)) {
-			addresses = append(addresses, cmp.Or(f.Canonical, f.URL))
+		if f := q.found(m); order(m, q.matches[0]) == 0 && !slices.Contains(addresses, f.Address()) {
+			addresses = append(addresses, f.Address())
 		}
 	}
 	switch {
@@ -298,10 +312,10 @@ func (q *search) found(m match) Finding {
 }
 
 // believable rules out the canonical addresses that themes get wrong: a home page, a
-// folder above the page, and the machine that built it.
+// folder above the page, a placeholder, and the machine that built it.
 func (s *Site) believable(u *url.URL, p *page) bool {
 	above := u.RawQuery == "" && (key(u) == "" || strings.HasPrefix(key(p.url), key(u)+"/"))
-	local := !s.has(u) && (platform.Loopback(u.Hostname()) || u.Hostname() == "0.0.0.0")
+	local := !s.has(u) && (platform.Loopback(u.Hostname()) || slices.Contains([]string{"0.0.0.0", "example.org", "example.com"}, strings.TrimPrefix(u.Hostname(), "www.")))
 	return (u.Scheme == "https" || u.Scheme == "http") && u.Host != "" && u.User == nil && !above && !local
 }
 

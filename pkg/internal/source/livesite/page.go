@@ -61,7 +61,7 @@ func (s *Site) page(ctx context.Context, u *url.URL) *page {
 	}
 	kept := *p
 	kept.images = slices.DeleteFunc(kept.images, func(ref string) bool { return strings.HasPrefix(ref, "data:") })
-	if kept.html = nil; key(u) != key(s.root) {
+	if kept.html = nil; key(u) != key(s.root) && len(p.text) >= fewRuns {
 		kept.links = nil
 	}
 	if !errors.Is(p.err, errSpent) {
@@ -177,10 +177,14 @@ const fewRuns = 30
 
 var notFound = regexp.MustCompile(`(?i)\b404\b|not found`)
 
+// sparse reports a page that says too little to be an article, and does not say that it is missing.
+func (p *page) sparse() bool {
+	return len(p.text) < fewRuns && !slices.ContainsFunc(slices.Concat(p.titles, p.headings), notFound.MatchString)
+}
+
 // blank reports a page that does not show which it is, such as one that a script fills in.
 func (p *page) blank() bool {
-	return len(p.text) < fewRuns && !slices.ContainsFunc(slices.Concat(p.titles, p.headings), notFound.MatchString) &&
-		(p.scripted || len(p.headings) == 0 && len(p.text) < fewRuns/5)
+	return p.sparse() && len(p.headings) == 0 && (p.scripted || len(p.text) < fewRuns/5)
 }
 
 // name is what a person would call the page.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/source/article"
@@ -33,20 +34,21 @@ type Sighting struct {
 	Warnings []string
 }
 
-// Sight gives the entry the address and the problems that follow from s, in place of
+// Sight gives the entry the address and the problems that follow from seen, in place of
 // any earlier sighting's. Nothing may be reading the site meanwhile.
-func (e *Entry) Sight(s Sighting) {
+func (s *Site) Sight(e *Entry, seen Sighting) {
+	s.sharing = sync.OnceValue(s.byCanonical)
 	if e.predictedProblems == nil {
 		e.predictedProblems = append([]post.Problem{}, e.Problems...)
 	}
-	e.Sighting, e.URL, e.Canonical = s, cmp.Or(s.URL, e.Predicted.URL), cmp.Or(e.Predicted.Canonical, s.Canonical)
+	e.Sighting, e.URL, e.Canonical = seen, cmp.Or(seen.URL, e.Predicted.URL), cmp.Or(e.Predicted.Canonical, seen.Canonical)
 	e.Problems = slices.DeleteFunc(slices.Clone(e.predictedProblems), func(p post.Problem) bool {
-		return p == e.unaddressed && (s.URL != "" || s.Awaits != "")
+		return p == e.unaddressed && (seen.URL != "" || seen.Awaits != "")
 	})
-	if s.Awaits != "" {
-		e.wait("%s", s.Awaits)
+	if seen.Awaits != "" {
+		e.wait("%s", seen.Awaits)
 	}
-	for _, warning := range s.Warnings {
+	for _, warning := range seen.Warnings {
 		e.Problems = append(e.Problems, post.Problem{Line: 1, Severity: post.Warning, Message: warning})
 	}
 }
@@ -65,6 +67,12 @@ func (e *Entry) Steady() Address {
 // Unaddressed reports an article that has a site, and no known address there.
 func (e *Entry) Unaddressed() bool { return e.SiteURL != "" && e.URL+e.Canonical == "" }
 
+// LacksOnlyAddress reports that the article is rejected for want of a prediction, and for nothing else.
+func (e *Entry) LacksOnlyAddress() bool {
+	return e.Unaddressed() && e.unaddressed.Rejects() &&
+		!slices.ContainsFunc(e.Problems, func(p post.Problem) bool { return p.Rejects() && p != e.unaddressed })
+}
+
 // FromSite reports whether the body is to come from the article's page.
 func (e *Entry) FromSite() bool {
 	return cmp.Or(e.Options.Body, e.source.Body) == article.BodySite && !e.Draft
@@ -74,10 +82,13 @@ func (e *Entry) FromSite() bool {
 func (e *Entry) Selector() string { return cmp.Or(e.Options.Selector, e.source.Selector) }
 
 // Sharing returns the articles that are to be public and have this canonical address.
-func (s *Site) Sharing(canonical string) (entries []*Entry) {
+func (s *Site) Sharing(canonical string) []*Entry { return s.sharing()[canonical] }
+
+func (s *Site) byCanonical() map[string][]*Entry {
+	entries := map[string][]*Entry{}
 	for _, e := range s.Entries {
-		if cmp.Or(e.Canonical, e.URL) == canonical && !e.Draft && !e.OptOut {
-			entries = append(entries, e)
+		if canonical := cmp.Or(e.Canonical, e.URL); !e.Draft && !e.OptOut {
+			entries[canonical] = append(entries[canonical], e)
 		}
 	}
 	return entries

@@ -34,6 +34,8 @@ type Site struct {
 	now       time.Time
 	// pages caches the pages that are not articles, once a link has named them.
 	pages sync.Map
+	// sharing has the articles by canonical address.
+	sharing func() map[string][]*Entry
 }
 
 // An Entry is one article, without its body.
@@ -112,6 +114,7 @@ func Open(files fs.FS, o Options) (*Site, error) {
 		return nil, err
 	}
 	s := &Site{files: &listing.Listing{FS: files}, platforms: article.PlatformsOf(o.Platforms), location: o.Location, now: o.now}
+	s.sharing = sync.OnceValue(s.byCanonical)
 	if len(sources) == 0 {
 		return s, nil
 	}

@@ -79,7 +79,7 @@ func (x *examination) compareAddresses(sample setup.Sample) {
 	var wrong []int
 	up := -1
 	for i, f := range sample.Findings {
-		e, found := sample.Entries[i], cmp.Or(f.Canonical, f.URL)
+		e, found := sample.Entries[i], f.Address()
 		switch {
 		case f.Verdict == livesite.Ambiguous:
 			x.add(Warning, "Say which with canonical_url in its front matter.", "for %s, %s", e.Path, f.Why)
@@ -97,7 +97,7 @@ func (x *examination) compareAddresses(sample setup.Sample) {
 		}
 		e, f := sample.Entries[wrong[0]], sample.Findings[wrong[0]]
 		x.add(Warning, fix, "%s is at %s, and was predicted at %s; the prediction is wrong for %d of the %s tried",
-			e.Path, cmp.Or(f.Canonical, f.URL), e.Predicted.URL, len(wrong), phrase.Count(len(sample.Entries), "article"))
+			e.Path, f.Address(), e.Predicted.URL, len(wrong), phrase.Count(len(sample.Entries), "article"))
 	case up >= 0:
 		x.ok("%s answers at %s", sample.Entries[up].Path, cmp.Or(sample.Findings[up].URL, sample.Entries[up].URL))
 	case len(sample.Entries) == 0:
@@ -165,7 +165,7 @@ func (x *examination) checkCanonical(ctx context.Context, a engine.Account, e *s
 	address := cmp.Or(e.Options.Override(a.Name, a.Platform.Name).Canonical, e.Predicted.Canonical)
 	if address == "" {
 		f := x.locator.Find(ctx, e)
-		address = cmp.Or(f.Canonical, f.URL)
+		address = f.Address()
 	}
 	if address != "" && plain.UnescapeURL(address) != plain.UnescapeURL(p.Post.CanonicalURL) {
 		x.add(Warning, "Add canonical_url: "+address+" to "+e.Path+", which updates the post.",

@@ -307,7 +307,7 @@ func (p *project) describe(out io.Writer) {
 func (p *project) describeSamples(out io.Writer) {
 	for _, s := range p.samples {
 		if i := slices.IndexFunc(s.Findings, func(f livesite.Finding) bool { return f.Verdict == livesite.Found }); i >= 0 {
-			fmt.Fprintf(out, "  %s is at %s\n", s.Entries[i].Path, cmp.Or(s.Findings[i].Canonical, s.Findings[i].URL))
+			fmt.Fprintf(out, "  %s is at %s\n", s.Entries[i].Path, s.Findings[i].Address())
 		}
 		switch {
 		case s.Found == 0 || s.Foreseen():
