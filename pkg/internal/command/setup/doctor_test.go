@@ -1,12 +1,11 @@
 package setup_test
 
 import (
-	"net/http"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
-	"github.com/org/omni-publish/pkg/internal/sandbox/fakesite"
 	"github.com/org/omni-publish/pkg/internal/command/setup/doctor"
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/git/store"
@@ -14,6 +13,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakegithub"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakehashnode"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakemastodon"
+	"github.com/org/omni-publish/pkg/internal/sandbox/fakesite"
 	"github.com/org/omni-publish/pkg/internal/sandbox/faketelegram"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakethreads"
 	"github.com/org/omni-publish/pkg/internal/secret"
