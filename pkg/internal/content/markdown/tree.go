@@ -18,12 +18,14 @@ import (
 
 // A Tree has these besides what HTML has.
 const (
-	// Note is the element for a footnote, and NoteRef that for a reference to one.
-	// Each has a "label".
-	Note, NoteRef = "aside", "data"
-	// Mark is the attribute that holds the marks with which an emphasis or a bullet
-	// was written, and Offset the one that says where a Note begins.
-	Mark, Offset = "data-mark", "data-offset"
+	// Note is the element for a footnote. It has a "label".
+	Note = "aside"
+	// NoteRef is the element for a reference to the Note with the same "label".
+	NoteRef = "data"
+	// Mark is the attribute that holds the marks with which an emphasis or a bullet was written.
+	Mark = "data-mark"
+	// Offset is the attribute that says where a Note begins in the source.
+	Offset = "data-offset"
 )
 
 // Tree returns the body of the page that t makes, with its Markdown and its HTML

@@ -70,9 +70,9 @@ func (s Source) fault(kind Kind, text string) Fault {
 func differences(s Source, meant, page *reading) []Fault {
 	faults := compareTokens(meant.tokens, page.tokens)
 	// What the source's own reading shows, its author wrote as text.
-	prose := page.prose.String()
+	prose, written := page.prose.String(), strings.Join(strings.Fields(meant.prose.String()), " ")
 	for _, at := range leftOver.FindAllStringIndex(prose, -1) {
-		if mark := strings.TrimSpace(prose[at[0]:at[1]]); !strings.Contains(meant.prose.String(), mark) {
+		if mark := strings.Join(strings.Fields(prose[at[0]:at[1]]), " "); !strings.Contains(written, mark) {
 			line, _, _ := strings.Cut(prose[at[0]:min(at[1]+20, len(prose))], "\n")
 			faults = append(faults, s.fault(Raw, line))
 		}

@@ -352,7 +352,7 @@ func (w *writer) details(n *html.Node) (opening string, content *html.Node) {
 	for first != nil && isBlank(first) {
 		first = first.NextSibling
 	}
-	if first != nil && first.Data == "summary" {
+	if first != nil && isElement(first) && first.Data == "summary" {
 		content.FirstChild = first.NextSibling
 		label = w.inlines(trimmed(flatten(children(first))), place{html: true, line: true, anchor: true})
 	}
