@@ -28,7 +28,7 @@ func TestFields(t *testing.T) {
 	}{
 		{
 			"dev.to", "title: Tea\ntags: [C++, Web Dev, go, Go, .NET, more]\nseries: Drinks\ncover: /img/cup.png", devTo,
-			post.Post{Title: "Tea", Tags: []string{"cpp", "webdev", "go", "dotnet"}, Series: "Drinks", Cover: "https://ex.dev/img/cup.png", CanonicalURL: url, AIDisclosure: "some_ai"},
+			post.Post{Title: "Tea", Tags: []string{"cpp", "webdev", "go", "dotnet"}, Series: "Drinks", Cover: "https://ex.dev/img/cup.png", Hotlinks: []string{"https://ex.dev/img/cup.png"}, CanonicalURL: url, AIDisclosure: "some_ai"},
 			`3 warning: to fit dev.to, the tag "C\+\+" becomes "cpp".*\n3 warning: dev.to takes 4 tags, so these are left out: more;.*`,
 		},
 		{
