@@ -188,13 +188,17 @@ func (ch change) applyToAccount(c Command) (string, error) {
 
 func (ch change) published(job ledger.Job, url string) (string, error) {
 	item, _ := ch.tx.Item(job.ID.Item)
+	unposted := !slices.ContainsFunc(slices.Collect(ch.tx.JobsOf(item.ID)), func(j ledger.Job) bool { return j.Exists() || j.InDoubt() })
 	for other := range ch.tx.JobsOn(job.ID.Account) {
+		// After a lost ledger, it may be the account that shows two files to be one article.
+		owner, _ := ch.tx.Item(other.ID.Item)
+		twin := unposted && item.Kind == ledger.Article && owner.Kind == ledger.Article && job.Turn().Held.Code == ledger.Lookalike
 		switch {
 		case other.ID == job.ID || match.Address(other.Post().Remote.URL) != match.Address(url):
 			continue
-		case job.Turn().Held.Code == ledger.Copy:
+		case job.Turn().Held.Code == ledger.Copy, twin && !owner.Gone && len(item.Resembles) == 0:
 			return "", fmt.Errorf("that is the post of %s, whose file is still there; delete whichever of the two files is the copy, and the other has the post", other.ID)
-		case slices.Contains(item.Resembles, other.ID.Item):
+		case slices.Contains(item.Resembles, other.ID.Item), twin && owner.Gone:
 			return fmt.Sprintf("%s is %s under a new name, and keeps its posts on every account", ch.tx.Merge(item, other.ID.Item).Label(), other.ID), nil
 		}
 		return "", fmt.Errorf("that post already belongs to %s", other.ID)

@@ -223,6 +223,15 @@ func TestReshuffles(t *testing.T) {
 			s.loseLedger()
 			s.toggleDraft(w)
 		},
+		"the stray copy is the one that was posted, and the ledger is lost": func(s *stage) {
+			w := s.write()
+			s.stray(w)
+			s.toggleDraft(w)
+			s.publish(fair)
+			s.toggleDraft(w)
+			s.edit(w)
+			s.loseLedger()
+		},
 		"backlog is copied, and made a draft": func(s *stage) {
 			s.leaveBacklog()
 			s.stray(s.works[1])
