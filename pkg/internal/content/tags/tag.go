@@ -204,9 +204,7 @@ func Names(list string) map[string]bool {
 
 var (
 	// Blocks are the HTML elements that cannot be part of a sentence.
-	Blocks = Names(`address article aside blockquote caption center col colgroup dd details dialog div dl dt
-		fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr iframe legend li main menu nav
-		ol p pre section summary table tbody td tfoot th thead tr ul`)
+	Blocks = Names(markdown.BlockElements)
 	// Wrappers are the Blocks that only lay out a page.
 	Wrappers = Names("article aside div footer header main nav section")
 )

@@ -38,7 +38,7 @@ func (s *Server) validate(a *article) problems {
 	p.when(len(a.body) > 819_200, "Body markdown is too long.")
 	p.when(len(a.tags) > 4, "Tag list exceed the maximum of 4 tags")
 	for _, tag := range a.tags {
-		p.when(strings.ContainsFunc(tag, standin.NotAlphanumeric), fmt.Sprintf("Tag %q contains non-alphanumeric or prohibited unicode characters", tag))
+		p.when(strings.ContainsFunc(tag, notAlnum), fmt.Sprintf("Tag %q contains non-alphanumeric or prohibited unicode characters", tag))
 		p.when(utf8.RuneCountInString(tag) > 30, fmt.Sprintf("Tag %q is too long (maximum is 30 characters)", tag))
 	}
 	if a.canonical != "" {
@@ -61,3 +61,6 @@ func isLocal(address string) bool {
 	u, err := url.Parse(address)
 	return err != nil || !strings.Contains(u.Hostname(), ".")
 }
+
+// notAlnum is the opposite of Ruby's [[:alnum:]], which takes vowel signs but not every mark.
+func notAlnum(r rune) bool { return !unicode.In(r, unicode.L, unicode.Nd, unicode.Other_Alphabetic) }
