@@ -9,7 +9,7 @@ type Page struct {
 	// URL and Canonical are empty where the site agrees with the prediction, or could not say.
 	URL       string `json:"url,omitempty"`
 	Canonical string `json:"canonical,omitempty"`
-	// Unsure reports that it could not say, so it is asked again when the address is next used.
+	// Unsure reports that it gave no page, so it is asked again when the address is next used.
 	Unsure bool `json:"unsure,omitzero"`
 	// Quiet reports that they were found without the author changing the article, so they edit no post.
 	Quiet bool `json:"quiet,omitzero"`

@@ -106,7 +106,7 @@ func (l *Locator) revise(e *site.Entry, st standing, why occasion, f livesite.Fi
 	case f.Verdict == livesite.NoSign && (moved || !old.Recheck.IsZero()):
 		record.Recheck = later
 	}
-	record.Unsure = f.Verdict != livesite.Found && record.URL == ""
+	record.Unsure = f.Verdict != livesite.Found && !f.Answers && record.URL == ""
 	if record.URL != old.URL || record.Canonical != old.Canonical {
 		record.Quiet = !moved && old.Recheck.IsZero() && (why == toLink || why == toSend && st.posted && !st.edited)
 	}
