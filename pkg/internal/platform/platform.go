@@ -37,9 +37,21 @@ type Client interface {
 	Find(ctx context.Context, a Attempt) (Finding, error)
 }
 
-// An Updater can change a published post in place.
+// An Updater can change a published post in place. An announcement keeps its pictures.
 type Updater interface {
 	Update(ctx context.Context, r Remote, p post.Post) (Remote, error)
+}
+
+// A Remover can take a post back: an announcement is deleted, and an article leaves
+// public view with its text as it stands. A post that is gone already is no error.
+type Remover interface {
+	Remove(ctx context.Context, r Remote) error
+}
+
+// A Restorer can show an article again that Remove has hidden, with its text as it
+// stands. One that is in view already is no error, and one that was deleted is Invalid.
+type Restorer interface {
+	Restore(ctx context.Context, r Remote) (Remote, error)
 }
 
 // A Reader shows an article as it stands, so that an edit made on the platform is
@@ -133,7 +145,9 @@ type Existing struct {
 	// was set. An announcement's Body is plain text.
 	Post post.Post
 	// Links are the whole addresses that an announcement points to.
-	Links     []string
+	Links []string
+	// Parent is the id of the post that an announcement answers, if any.
+	Parent    string
 	Published time.Time
 	// Draft is set if the post is not public, and would publish it.
 	Draft Handle

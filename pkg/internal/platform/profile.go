@@ -52,6 +52,12 @@ type Announcements struct {
 	Measure post.Measure
 	// PostPath is how the path in a post's address begins, such as "/@".
 	PostPath string
+	// Edits reports that its clients are Updaters.
+	Edits bool
+	// Warns reports that it has content warnings, which count towards the length.
+	Warns bool
+	// FetchesPictures reports that it takes no upload, so that a picture needs a public address.
+	FetchesPictures bool
 	// Show is for a client that changes the text or makes the card itself. It
 	// returns what that client would send, and makes no request.
 	Show func(p post.Post, files fs.FS) Shown

@@ -7,8 +7,8 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/command/run"
 	"github.com/org/omni-publish/pkg/internal/content/manual"
-	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/notify/report"
 	"github.com/org/omni-publish/pkg/internal/notify/telegram"
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -91,7 +91,7 @@ func offerDrafts(r *run.Run, web *platform.HTTP) {
 	}
 	for _, item := range items {
 		for _, channel := range r.Config.Manual {
-			r.Report.Drafts = append(r.Report.Drafts, report.Draft{About: item.Title, Draft: manual.For(channel, post.Teaser(item.TeaserFor("")))})
+			r.Report.Drafts = append(r.Report.Drafts, report.Draft{About: item.Title, Draft: manual.For(channel, plan.Teaser(item.TeaserFor("")))})
 		}
 	}
 	send := telegramOf(r, web)

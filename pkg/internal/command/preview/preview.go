@@ -118,7 +118,7 @@ func (f *forecast) article(e *site.Entry, firstURL string) Article {
 	own := slices.Concat(e.Problems, f.plan.NameProblems(e))
 	item, problems := f.announced(e)
 	item.FirstURL, problems = firstURL, slices.Concat(own, problems)
-	a.Teaser = post.Teaser(item.TeaserFor(""))
+	a.Teaser = plan.Teaser(item.TeaserFor(""))
 	for _, account := range f.accounts {
 		if !plan.Addressed(e, account.Name, account.Platform.Name) {
 			continue

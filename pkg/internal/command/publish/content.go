@@ -56,7 +56,7 @@ func (c *Content) Has(item ledger.Item, a ledger.Account) bool {
 func (c *Content) Post(item ledger.Item, a engine.Account, m post.Measure) (post.Post, error) {
 	if a.Platform.Announces() {
 		settings, _ := c.Config.Account(a.Name)
-		return compose.Post(post.Teaser(item.TeaserFor(a.Name)), settings.Template, m)
+		return compose.Post(plan.Teaser(item.TeaserFor(a.Name)), settings.Template, m)
 	}
 	var made post.Post
 	var problems []post.Problem

@@ -30,12 +30,32 @@ type Post struct {
 	Language     string   `json:"language,omitempty"`
 	// Images are the repository's files that Body and Cover show.
 	Images []Image `json:"images,omitempty"`
+	// Pictures are attached to an announcement, where they take the card's place.
+	Pictures []Picture `json:"pictures,omitempty"`
+	// Warning is an announcement's content warning.
+	Warning string `json:"warning,omitempty"`
+	// Reply is set for each part of a thread but the first.
+	Reply Reply `json:"reply,omitzero"`
 	// Uses are what else it is made from: included files, and the pages that it links to.
 	Uses []string `json:"-"`
 	// Hotlinks are the addresses of the images that the platform is to fetch for itself.
 	Hotlinks []string `json:"-"`
 	// Unchanged is set for an update.
 	Unchanged Unchanged `json:"-"`
+}
+
+// A Picture is attached to an announcement. It is a file in the repository, an address, or both.
+type Picture struct {
+	Path string `json:"path,omitempty"`
+	// URL is empty if the file has no public address.
+	URL string `json:"url,omitempty"`
+	Alt string `json:"alt,omitempty"`
+}
+
+// A Reply has the ids of a thread's first post, and of the one that is answered.
+type Reply struct {
+	Root   string `json:"root"`
+	Parent string `json:"parent"`
 }
 
 // Unchanged marks the fields that are as they were last sent. A platform that does
@@ -125,6 +145,15 @@ type Teaser struct {
 	Text string `json:"text,omitempty"`
 	// Verbatim marks a free-standing post: Text goes out as typed or not at all.
 	Verbatim bool `json:"verbatim,omitempty"`
+	// Follows marks a later part of a thread, which has the link only where Text asks for it.
+	Follows  bool      `json:"follows,omitempty"`
+	Pictures []Picture `json:"pictures,omitempty"`
+	Warning  string    `json:"warning,omitempty"`
+	// Tag and Changes are a release's.
+	Tag     string `json:"tag,omitempty"`
+	Changes string `json:"changes,omitempty"`
+	// Fault is a mistake in the author's options, which keeps it from being sent.
+	Fault string `json:"fault,omitempty"`
 }
 
 // A Measure is a platform's way of counting an announcement's length.

@@ -80,15 +80,28 @@ type Announcement struct {
 
 // A Teaser is the stored form of post.Teaser.
 type Teaser struct {
-	Title       string   `json:"title,omitempty"`
-	Description string   `json:"description,omitempty"`
-	Link        string   `json:"link,omitempty"`
-	Tags        []string `json:"tags,omitempty"`
-	Language    string   `json:"language,omitempty"`
-	CoverPath   string   `json:"cover_path,omitempty"`
-	CoverURL    string   `json:"cover_url,omitempty"`
-	Text        string   `json:"text,omitempty"`
-	Verbatim    bool     `json:"verbatim,omitzero"`
+	Title       string    `json:"title,omitempty"`
+	Description string    `json:"description,omitempty"`
+	Link        string    `json:"link,omitempty"`
+	Tags        []string  `json:"tags,omitempty"`
+	Language    string    `json:"language,omitempty"`
+	CoverPath   string    `json:"cover_path,omitempty"`
+	CoverURL    string    `json:"cover_url,omitempty"`
+	Text        string    `json:"text,omitempty"`
+	Verbatim    bool      `json:"verbatim,omitzero"`
+	Follows     bool      `json:"follows,omitzero"`
+	Pictures    []Picture `json:"pictures,omitempty"`
+	Warning     string    `json:"warning,omitempty"`
+	Tag         string    `json:"tag,omitempty"`
+	Changes     string    `json:"changes,omitempty"`
+	Fault       string    `json:"fault,omitempty"`
+}
+
+// A Picture is the stored form of post.Picture.
+type Picture struct {
+	Path string `json:"path,omitempty"`
+	URL  string `json:"url,omitempty"`
+	Alt  string `json:"alt,omitempty"`
 }
 
 // Wanted reports whether anyone is to get the announcement.

@@ -39,12 +39,12 @@ func (p *Plan) announce(e *site.Entry, item ledger.Item, accounts []ledger.Accou
 // Announcement returns all that it takes to announce e to the audience.
 func Announcement(s *site.Site, e *site.Entry, audience []ledger.Account, o render.Options) (ledger.Announcement, []post.Problem) {
 	teaser, problems := render.Teaser(s, e, o)
-	a := ledger.Announcement{Teaser: ledger.Teaser(teaser), Audience: map[string]string{}, Own: map[string]ledger.Teaser{}}
+	a := ledger.Announcement{Teaser: stored(teaser), Audience: map[string]string{}, Own: map[string]ledger.Teaser{}}
 	for _, account := range audience {
 		fields := e.Options.Override(account.Name, account.Platform)
 		a.Audience[account.Name] = fields.Text
 		if own, differs := render.OwnTeaser(s, e, fields, o); differs {
-			a.Own[account.Name] = ledger.Teaser(own)
+			a.Own[account.Name] = stored(own)
 		}
 	}
 	return a, problems
@@ -52,7 +52,7 @@ func Announcement(s *site.Site, e *site.Entry, audience []ledger.Account, o rend
 
 // Compose returns the item's announcement on an account, and the warnings about it, at that line.
 func Compose(item ledger.Item, account config.Account, line int) (compose.Announcement, []post.Problem, error) {
-	made, err := compose.Announce(post.Teaser(item.TeaserFor(account.Name)), account.Template, account.Platform.Announcements.Measure)
+	made, err := compose.Announce(Teaser(item.TeaserFor(account.Name)), account.Template, account.Platform.Announcements.Measure)
 	var problems []post.Problem
 	for _, warning := range made.Warnings {
 		problems = append(problems, post.Problem{Line: line, Severity: post.Warning, Message: "on " + account.Platform.Title + ", " + warning})
