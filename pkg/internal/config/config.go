@@ -173,6 +173,7 @@ func Load(from Sources) (*Config, error) {
 	c.Site.Location, c.Site.Platforms = c.Location, from.Platforms
 	l.loadAccounts()
 	l.checkAccountNames()
+	c.Site.AccountNames = c.AccountNames()
 	return c, errors.Join(l.errs...)
 }
 

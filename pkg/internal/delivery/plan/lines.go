@@ -24,7 +24,7 @@ func (p *Plan) queueFile() {
 	if path == "" {
 		return
 	}
-	lines, err := queuefile.Parse(p.View.Text(path), p.Config.Location)
+	lines, err := queuefile.Parse(p.View.Text(path), p.Config.Location, p.Config.AccountNames()...)
 	// An error in the file as a whole stands in for a line, with a text that tells the two sorts apart.
 	if !p.View.OnBranch(path) {
 		lines = []queuefile.Line{{Number: 1, Text: "missing", Err: errors.New("the queue file is not on the branch; commit it, or correct queue-file")}}

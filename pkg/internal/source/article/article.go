@@ -63,6 +63,8 @@ func (m *Meta) MarkDraft(reason string) {
 // Context is what a file's surroundings add to its front matter.
 type Context struct {
 	Platforms Platforms
+	// Accounts are the user's names for them. One may also be that of a later option.
+	Accounts []string
 	// Keys names the author's own key for a field: see CheckKeys.
 	Keys map[string]string
 	// Location is that of dates without a zone. nil means UTC.

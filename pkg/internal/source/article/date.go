@@ -46,12 +46,19 @@ func (r *reader) readDate() {
 
 var numberedDay = regexp.MustCompile(`^(\d\d?)[-/](\d\d?)[-/](\d{4})$`)
 
-func (r *reader) date(n *tree.Node) time.Time {
-	date, err := ParseDate(within(n, "created"), r.Location) // MkDocs keeps several dates in a map.
-	if day := numberedDay.FindStringSubmatch(n.String()); day != nil && err != nil && r.MonthFirst {
-		date, err = ParseDate(day[3]+"-"+day[1]+"-"+day[2], r.Location)
-		r.NewlyRead = true
+// parseDate is ParseDate, and reports if it took MonthFirst to read the date.
+func (c Context) parseDate(text string) (date time.Time, monthFirst bool, err error) {
+	date, err = ParseDate(text, c.Location)
+	if day := numberedDay.FindStringSubmatch(text); day != nil && err != nil && c.MonthFirst {
+		date, err = ParseDate(day[3]+"-"+day[1]+"-"+day[2], c.Location)
+		return date, true, err
 	}
+	return date, false, err
+}
+
+func (r *reader) date(n *tree.Node) time.Time {
+	date, monthFirst, err := r.parseDate(within(n, "created")) // MkDocs keeps several dates in a map.
+	r.NewlyRead = r.NewlyRead || monthFirst
 	switch {
 	case err == nil:
 		return date
@@ -67,7 +74,7 @@ func (r *reader) date(n *tree.Node) time.Time {
 
 // isDate reports whether a value was meant as a date, be it a good one or not.
 func isDate(n *tree.Node) bool {
-	if _, isSwitch := n.Bool(); isSwitch {
+	if isSwitch(n) {
 		return false
 	}
 	_, err := ParseDate(n.String(), time.UTC)

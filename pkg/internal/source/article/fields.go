@@ -88,12 +88,22 @@ func inherit(root *tree.Node, inherited []*tree.Node) *tree.Node {
 	merged := &tree.Node{Kind: tree.Map, Children: slices.Clip(root.Children)}
 	for _, field := range slices.Backward(inherited) {
 		if merged.Get(field.Key).Empty() {
-			own := *field
-			own.Line = 1 // Its own line is in another file.
-			merged.Children = append(merged.Children, &own)
+			merged.Children = append(merged.Children, onFirstLine(field, strings.EqualFold(field.Key, optionsKey) || isExtension(field)))
 		}
 	}
 	return merged
+}
+
+// onFirstLine copies a value whose own line is in another file, and if deep, what it holds.
+func onFirstLine(n *tree.Node, deep bool) *tree.Node {
+	own := *n
+	if own.Line = 1; deep {
+		own.Children = slices.Clone(n.Children)
+		for i, child := range own.Children {
+			own.Children[i] = onFirstLine(child, true)
+		}
+	}
+	return &own
 }
 
 // values returns the values that are not empty for a field, best first.
@@ -291,11 +301,13 @@ func (r *reader) readStatus() {
 
 func (r *reader) draftBy(value *tree.Node) { r.MarkDraft(value.Key + ": " + named(value)) }
 
+const notAFlag = "%s is %s, which is neither true nor false; write one of those"
+
 // flag reads a yes or a no, and reports anything else.
 func (r *reader) flag(n *tree.Node) bool {
 	value, ok := n.Bool()
 	if !ok {
-		r.fail(n, "%s is %s, which is neither true nor false; write one of those", n.Key, describe(n))
+		r.fail(n, notAFlag, n.Key, describe(n))
 	}
 	return value
 }

@@ -29,11 +29,17 @@ type Options struct {
 	Footer *string
 	// For holds the overrides, by the name of an account or a platform.
 	For map[string]Override
+	// Choices are for every account, and ChoicesFor by name. Social puts them together.
+	Choices    Choices
+	ChoicesFor map[string]Choices
+	// Faults are errors in reshare and retract. They stop nothing, and are not among the file's Problems.
+	Faults []post.Problem
 }
 
 // An Announcement says whether and how an article is announced.
 type Announcement struct {
-	Off  bool
+	Off bool
+	// Text is the first part.
 	Text string
 }
 
@@ -73,7 +79,11 @@ func (m *Meta) CheckNames(known []string) []post.Problem {
 	var problems []post.Problem
 	for _, name := range distinct(m.Options.Accounts, m.Options.Except, slices.Sorted(maps.Keys(m.Options.For))) {
 		if !slices.Contains(known, name) && len(problems) < mostProblems {
-			problems = append(problems, *errorAt(m.Lines.Options, "%s: %v", optionsKey, suggest.Unknown("account or platform", name, known)))
+			err := suggest.Unknown("account or platform", name, known)
+			if _, isKey := m.Options.For[name]; isKey && suggest.Closest(name, known) == "" && suggest.Closest(name, laterNames) != "" {
+				err = suggest.Unknown("option", name, laterNames)
+			}
+			problems = append(problems, *errorAt(m.Lines.Options, "%s: %v", optionsKey, err))
 		}
 	}
 	return problems
@@ -141,6 +151,8 @@ func (r *reader) readOptionsValue(n *tree.Node) {
 var (
 	optionNames   = []string{"accounts", "except", "backfill", "update", "announce", "ai_disclosure", "footer", "body", "content_selector"}
 	overrideNames = []string{"title", "subtitle", "description", "cover", "canonical", "series", "slug", "text", "tags"}
+	// laterNames are options that came after accounts could have any name.
+	laterNames = ChoiceNames
 	// AIDisclosures are the values of ai_disclosure.
 	AIDisclosures = []string{"not_disclosed", "no_ai", "some_ai", "fully_autonomous"}
 	// Bodies are the places that a body can come from.
@@ -153,8 +165,10 @@ const BodySite = "site"
 func (r *reader) readOption(n *tree.Node) {
 	o := &r.Options
 	key := tree.Fold(n.Key)
-	if _, isSwitch := n.Bool(); key == "body" && (isSwitch || n.Kind == tree.Map) {
-		key = "" // An account may have that name.
+	mayBeAccount := key == "body" || slices.Contains(laterNames, key) && slices.Contains(r.Accounts, n.Key)
+	if mayBeAccount && (isSwitch(n) || n.Kind == tree.Map) {
+		r.readOverride(n)
+		return
 	}
 	switch key {
 	case "accounts":
@@ -166,10 +180,7 @@ func (r *reader) readOption(n *tree.Node) {
 	case "update":
 		o.Update = r.flag(n)
 	case "announce", "text":
-		if text := n.Get("text"); text != nil && len(n.Children) == 1 {
-			n = text
-		}
-		o.Announce.Off, o.Announce.Text = o.Announce.Off || n.False(), cmp.Or(r.switchOrText(n), o.Announce.Text)
+		r.readAnnounce(unwrapped(n))
 	case "footer":
 		if text := r.switchOrText(n); text != "" || n.False() {
 			o.Footer = &text
@@ -187,8 +198,24 @@ func (r *reader) readOption(n *tree.Node) {
 	case "enabled", "enable", "disabled", "publish", "published", "draft", "skip", "ignore":
 		r.fail(n, "%s has no option %q; to leave the article out, write \"%[1]s: false\"", optionsKey, n.Key)
 	default:
-		r.readOverride(n)
+		if !r.readChoice(&o.Choices, n) {
+			r.readOverride(n)
+		}
 	}
+}
+
+func (r *reader) readAnnounce(n *tree.Node) {
+	o := &r.Options
+	if r.readChoice(&o.Choices, n); n.Is(tree.List) && n.Empty() {
+		o.Choices.Parts.Fault = errorAt(n.Line, "%s is an empty list; write the posts in it, or false for no announcement", n.Key)
+	}
+	o.Announce = Announcement{Off: o.Announce.Off || n.False(), Text: o.Choices.firstPart()}
+}
+
+func (r *reader) readChoice(c *Choices, n *tree.Node) (isChoice bool) {
+	faults, isChoice := c.Read(n, r.Context)
+	r.Options.Faults = append(r.Options.Faults, faults[:min(len(faults), mostProblems-len(r.Options.Faults))]...)
+	return isChoice
 }
 
 func (r *reader) names(n *tree.Node) []string {
@@ -204,7 +231,7 @@ func (r *reader) names(n *tree.Node) []string {
 
 // switchOrText returns an option's text, which is "" if it is true or false.
 func (r *reader) switchOrText(n *tree.Node) string {
-	if _, ok := n.Bool(); ok {
+	if isSwitch(n) {
 		return ""
 	}
 	return r.optionText(n)
@@ -214,31 +241,35 @@ func (r *reader) optionText(n *tree.Node) string {
 	if n.Kind == tree.List || n.Kind == tree.Map {
 		r.fail(n, "%s is %s, not text; put it in quotation marks", n.Key, describe(n))
 	}
-	return strings.ReplaceAll(n.String(), "\r\n", "\n")
+	return textOf(n)
 }
 
 func (r *reader) readOverride(n *tree.Node) {
 	name := r.accountName(n.Key)
-	_, isSwitch := n.Bool()
 	// except and body are no switches, so "expert: false" is about an account.
 	closest := suggest.Closest(name, optionNames)
 	switch isMap := n.Kind == tree.Map; {
 	case !isMap && slices.Contains(overrideNames, tree.Fold(name)):
 		r.fail(n, "%s is set for one account at a time; put it under a name, as in \"%s: {%[1]s: …}\"", n.Key, r.Platforms.First().Name)
-	case !isMap && (closest != "" && closest != "except" && closest != "body" || !isSwitch && !r.isPlatform(name)):
-		r.unknown(n, "option", n.Key, optionNames)
-	case !isMap && !isSwitch:
+	case !isMap && (closest != "" && closest != "except" && closest != "body" || !isSwitch(n) && !r.isPlatform(name)):
+		r.unknown(n, "option", n.Key, slices.Concat(optionNames, laterNames))
+	case !isMap && !isSwitch(n):
 		r.fail(n, "%s is %s; write false to leave that platform out, or a map such as {title: …}", n.Key, describe(n))
 	default:
-		o := Override{Off: n.False()}
+		o, c := Override{Off: n.False()}, Choices{}
 		for _, field := range n.Fields() {
-			r.readOverrideField(&o, field)
+			r.readOverrideField(&o, &c, field)
 		}
+		o.Text = c.firstPart()
 		r.override(name, o)
+		if r.Options.ChoicesFor == nil {
+			r.Options.ChoicesFor = map[string]Choices{}
+		}
+		r.Options.ChoicesFor[name] = c
 	}
 }
 
-func (r *reader) readOverrideField(o *Override, n *tree.Node) {
+func (r *reader) readOverrideField(o *Override, c *Choices, n *tree.Node) {
 	texts := map[string]*string{
 		"title": &o.Title, "subtitle": &o.Subtitle, "description": &o.Description,
 		"cover": &o.Cover, "coverimage": &o.Cover, "series": &o.Series, "slug": &o.Slug,
@@ -251,13 +282,13 @@ func (r *reader) readOverrideField(o *Override, n *tree.Node) {
 			r.fail(n, "%s is %s; write a whole address, beginning with https://", n.Key, describe(n))
 		}
 	case key == "text", key == "announce":
-		if o.Text = r.switchOrText(n); n.False() {
+		if r.readChoice(c, n); n.False() {
 			r.fail(n, "%s cannot be switched off here; write \"announce: false\" directly under %s, or false for the account", n.Key, optionsKey)
 		}
 	case key == "tags":
 		o.Tags = append([]string{}, words(n, true, named)...)
-	default:
-		r.unknown(n, "field for an account", n.Key, overrideNames)
+	case !r.readChoice(c, n):
+		r.unknown(n, "field for an account", n.Key, slices.Concat(overrideNames, ChoiceNames))
 	}
 }
 

@@ -1,6 +1,7 @@
 package article
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
@@ -33,12 +34,58 @@ type Image struct {
 	Line      int
 }
 
+// A Choice is the value of one option, or the mistake that stands in its place.
+type Choice[T any] struct {
+	Value T
+	Fault *post.Problem
+}
+
+// Choices are the options that are written in one place: for every account, or
+// under a name. One that is nil is not mentioned there.
+type Choices struct {
+	Parts   *Choice[[]Part]
+	Images  *Choice[[]Image]
+	Warning *Choice[string]
+	Reshare *Choice[[]time.Time]
+	Retract *Choice[bool]
+}
+
 // Social returns the account's options over its platform's, and those over the article's.
-func (o Options) Social(account, platform string) (s Social) {
-	if text := o.Override(account, platform).Text; text != "" {
-		s.Parts = []Part{{Text: text}}
-	} else if o.Announce.Text != "" {
-		s.Parts = []Part{{Text: o.Announce.Text}}
+func (o Options) Social(account, platform string) Social {
+	return Merge(o.ChoicesFor[account], o.ChoicesFor[platform], o.Choices)
+}
+
+// Merge takes each option from the first of layers that mentions it.
+func Merge(layers ...Choices) Social {
+	var c Choices
+	for _, layer := range layers {
+		c = Choices{
+			cmp.Or(c.Parts, layer.Parts), cmp.Or(c.Images, layer.Images), cmp.Or(c.Warning, layer.Warning),
+			cmp.Or(c.Reshare, layer.Reshare), cmp.Or(c.Retract, layer.Retract),
+		}
 	}
+	var s Social
+	s.Parts = c.Parts.take(&s)
+	s.Images = c.Images.take(&s)
+	s.Warning = c.Warning.take(&s)
+	s.Reshare = c.Reshare.take(&s)
+	s.Retract = c.Retract.take(&s)
 	return s
+}
+
+// take returns the value, and gives s the mistake if it is the first.
+func (c *Choice[T]) take(s *Social) (value T) {
+	if c == nil {
+		return value
+	}
+	s.Fault = cmp.Or(s.Fault, c.Fault)
+	return c.Value
+}
+
+// firstPart returns the text of the post that opens the thread, or "".
+func (c Choices) firstPart() string {
+	if c.Parts == nil || len(c.Parts.Value) == 0 {
+		return ""
+	}
+	return c.Parts.Value[0].Text
 }

@@ -26,8 +26,16 @@ const (
 // A Line is one post.
 type Line struct {
 	// Number counts from 1.
-	Number   int
+	Number int
+	// Text is the first of Social.Parts.
 	ID, Text string
+	// Social is what every account is asked for, unless For says otherwise. It has no Fault: that is Err.
+	Social article.Social
+	// Choices are what Social is made of, and ChoicesFor those under an account's or a platform's name.
+	Choices    article.Choices
+	ChoicesFor map[string]article.Choices
+	// Warnings are about keys that have no effect.
+	Warnings []string
 	// Accounts is nil for all of them.
 	Accounts []string
 	// At is zero for a post that takes its turn.
@@ -40,7 +48,8 @@ type Line struct {
 var bom = []byte("\uFEFF")
 
 // Parse returns the lines that are not blank. Times without a zone are in location.
-func Parse(file []byte, location *time.Location) ([]Line, error) {
+// names are the accounts and platforms that a line may have options for.
+func Parse(file []byte, location *time.Location, names ...string) ([]Line, error) {
 	if len(file) > MaxSize {
 		return nil, errors.New("the queue file is larger than 2 MiB; remove lines that have been posted")
 	}
@@ -52,11 +61,10 @@ func Parse(file []byte, location *time.Location) ([]Line, error) {
 		if raw = bytes.TrimSpace(raw); len(raw) == 0 {
 			continue
 		}
-		line, err := parseLine(raw, location)
+		line, err := parseLine(raw, i+1, location, names)
 		if err != nil {
-			line = Line{Text: string(raw), Err: err}
+			line = Line{Number: i + 1, Text: string(raw), Err: err}
 		}
-		line.Number = i + 1
 		lines = append(lines, line)
 	}
 	return lines, nil
@@ -66,7 +74,8 @@ func Parse(file []byte, location *time.Location) ([]Line, error) {
 // look like a slip: a misspelt "at" would post at once.
 var keys = []string{"text", "id", "accounts", "at", "posted_at"}
 
-func parseLine(raw []byte, location *time.Location) (line Line, err error) {
+func parseLine(raw []byte, number int, location *time.Location, names []string) (line Line, err error) {
+	line.Number = number
 	if len(raw) > maxLine {
 		return line, errors.New("the line is longer than 32 KiB")
 	}
@@ -77,7 +86,7 @@ func parseLine(raw []byte, location *time.Location) (line Line, err error) {
 	if err := json.Unmarshal(raw, &given); err != nil || given == nil {
 		return line, fmt.Errorf(`this is not a JSON object on one line, such as {"text": "Hello"}%s`, because(err))
 	}
-	fields := map[string]json.RawMessage{}
+	fields, others := map[string]json.RawMessage{}, []string{}
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		if name := strings.ToLower(key); fields[name] != nil {
 			return line, fmt.Errorf("%q is there twice; keep one", name)
@@ -85,12 +94,20 @@ func parseLine(raw []byte, location *time.Location) (line Line, err error) {
 			fields[name] = given[key]
 		} else if meant := likelyMeant(name); meant != "" && given[meant] == nil {
 			return line, fmt.Errorf("unknown key %q; did you mean %q?", key, meant)
+		} else {
+			others = append(others, key)
 		}
 	}
 	line.ID, line.Posted = scalar(fields["id"]), isSet(fields["posted_at"])
-	if json.Unmarshal(fields["text"], &line.Text) != nil || strings.TrimSpace(line.Text) == "" {
-		return line, errors.New(`the line needs "text", with the post in quotes`)
+	if err = line.readText(fields["text"]); err != nil {
+		return line, err
 	}
+	for _, key := range others {
+		if err = line.readOption(line.node(key, given[key]), location, names); err != nil {
+			return line, err
+		}
+	}
+	line.Social = article.Merge(line.Choices)
 	if line.Accounts, err = accounts(fields["accounts"]); err != nil {
 		return line, err
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/org/omni-publish/pkg/internal/source/queuefile"
 )
@@ -20,7 +21,7 @@ func TestLinesAsPeopleSaveThem(t *testing.T) {
 		`{"id": "7", "text": "Hi", "accounts": ["a", "b"], "at": "2026-06-01T14:00+02:00", "posted_at": ""}` + "\n",
 	} {
 		got, err := queuefile.Parse([]byte(file), time.UTC)
-		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(queuefile.Line{}, "Social", "Choices", "Warnings")); err != nil || diff != "" {
 			t.Errorf("%q: %v\n%s", file, err, diff)
 		}
 	}
@@ -77,7 +78,7 @@ func FuzzMarkPosted(f *testing.F) {
 			}
 		}
 		after, _ := queuefile.Parse(queuefile.MarkPosted([]byte(file), times), time.UTC)
-		if diff := cmp.Diff(before, after, cmp.Comparer(func(a, b error) bool { return (a == nil) == (b == nil) })); diff != "" {
+		if diff := cmp.Diff(before, after, cmpopts.IgnoreFields(queuefile.Line{}, "Warnings"), cmp.Comparer(func(a, b error) bool { return (a == nil) == (b == nil) })); diff != "" {
 			t.Error(diff)
 		}
 	})

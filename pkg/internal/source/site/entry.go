@@ -40,7 +40,7 @@ func (s *Site) read(c candidate, buffer *bytes.Buffer) (e *Entry) {
 		return e
 	}
 	e.Blob = store.BlobID(file)
-	page := c.place.Read(file, article.Context{Platforms: s.platforms, Keys: c.source.Keys, Location: s.location}, s.now)
+	page := c.place.Read(file, article.Context{Platforms: s.platforms, Accounts: s.accounts, Keys: c.source.Keys, Location: s.location}, s.now)
 	e.Digest, e.BodyHash, e.Problems = page.Digest, page.BodyHash, page.Problems
 	switch {
 	case page.Front != nil && page.Shows(c.needs):

@@ -33,6 +33,8 @@ type Options struct {
 	Location *time.Location
 	// Platforms are those whose names, keys and layouts are understood.
 	Platforms platform.List
+	// AccountNames are the user's, which under omni_publish are not taken for options.
+	AccountNames []string
 
 	now time.Time
 }

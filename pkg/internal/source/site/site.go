@@ -30,6 +30,7 @@ type Site struct {
 
 	files     *listing.Listing
 	platforms article.Platforms
+	accounts  []string
 	location  *time.Location
 	now       time.Time
 	// pages caches the pages that are not articles, once a link has named them.
@@ -113,7 +114,7 @@ func Open(files fs.FS, o Options) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Site{files: &listing.Listing{FS: files}, platforms: article.PlatformsOf(o.Platforms), location: o.Location, now: o.now}
+	s := &Site{files: &listing.Listing{FS: files}, platforms: article.PlatformsOf(o.Platforms), accounts: o.AccountNames, location: o.Location, now: o.now}
 	s.sharing = sync.OnceValue(s.byCanonical)
 	if len(sources) == 0 {
 		return s, nil

@@ -265,6 +265,9 @@ func (r *tomlReader) value(v *unstable.Node, line, depth int) (*Node, error) {
 	case unstable.Array:
 		n.Kind, n.inline = List, true
 		for items := v.Children(); items.Next(); {
+			if raw := items.Node().Raw; raw.Length > 0 {
+				line = r.lines.at(int(raw.Offset))
+			}
 			child, err := r.value(items.Node(), line, depth+1)
 			if err != nil {
 				return nil, err
