@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"bytes"
 	"fmt"
+	"image"
 	"os"
 	"slices"
 	"strings"
@@ -29,7 +31,9 @@ func expect(ts *testscript.TestScript, what string, got int, want string) {
 // and sets $ID and $URL to the last of those.
 func cmdPosts(ts *testscript.TestScript, s *scene, args []string) {
 	public := 0
-	for _, p := range s.world.Posts(sandbox.Service(args[0])) {
+	platform := s.world.Platform(sandbox.Service(args[0]))
+	posts := platform.Posts()
+	for _, p := range posts {
 		state := "draft"
 		if p.Public {
 			state, public = "public", public+1
@@ -39,9 +43,39 @@ func cmdPosts(ts *testscript.TestScript, s *scene, args []string) {
 		if p.Series != "" {
 			fmt.Fprintf(ts.Stdout(), "series: %s, disclosure: %s\n", p.Series, p.AIDisclosure)
 		}
+		fmt.Fprint(ts.Stdout(), describeExtras(p, posts))
 		fmt.Fprintf(ts.Stdout(), "%s by %s, %d edits: %s\ncanonical: %s\ncover: %s\ntags: %s\n%s\n\n", state, p.Owner, p.Edits, p.Title, p.Canonical, p.Cover, strings.Join(p.Tags, " "), p.Body)
 	}
+	for _, r := range platform.Removals() {
+		fmt.Fprintf(ts.Stdout(), "removed: %s\n", r.URL)
+	}
 	expect(ts, "public posts", public, args[1])
+}
+
+// describeExtras names a parent by its first line, since a script cannot know its id.
+func describeExtras(p sandbox.Post, posts []sandbox.Post) string {
+	var b strings.Builder
+	if p.Parent != "" {
+		parent := "a post that is gone"
+		if i := slices.IndexFunc(posts, func(other sandbox.Post) bool { return other.ID == p.Parent }); i >= 0 {
+			parent, _, _ = strings.Cut(posts[i].Body, "\n")
+		}
+		fmt.Fprintf(&b, "reply to: %s\n", parent)
+	}
+	if p.Warning != "" {
+		fmt.Fprintf(&b, "warning: %s\n", p.Warning)
+	}
+	for _, picture := range p.Pictures {
+		what := picture.URL
+		if config, format, err := image.DecodeConfig(bytes.NewReader(picture.Data)); err == nil {
+			what = fmt.Sprintf("%s %dx%d", format, config.Width, config.Height)
+		}
+		if bytes.Contains(bytes.ToLower(picture.Data), []byte("exif")) {
+			what += " with Exif"
+		}
+		fmt.Fprintf(&b, "picture: %s, alt: %s\n", what, picture.Alt)
+	}
+	return b.String()
 }
 
 func (s *scene) describeIssues(issues []fakegithub.Issue) string {

@@ -78,6 +78,7 @@ type Platform interface {
 	Delete(id string) bool
 	// Posts lists every user's posts and drafts in the order of their making.
 	Posts() []Post
+	Removals() []standin.Removal
 }
 
 // A server is what the fault layer needs of a stand-in.

@@ -23,6 +23,22 @@ type Post struct {
 	Created, Published time.Time
 	// Edits counts the updates made once it was public.
 	Edits int
+	// Parent is the ID of the post that an announcement answers.
+	Parent   string
+	Pictures []Picture
+	Warning  string
+}
+
+// A Picture is attached to an announcement. It was uploaded, or is fetched from a URL.
+type Picture struct {
+	Alt, URL string
+	Data     []byte
+}
+
+// A Removal is a post that a request took out of public view, as it stood before.
+type Removal struct {
+	Post
+	At time.Time
 }
 
 // A Host is embedded, in place of a Core, in each stand-in that holds posts.
@@ -32,6 +48,8 @@ type Host[S, A, R any] struct {
 	Storage Storage[R]
 	// Records are in the order of their making. They need the lock.
 	Records []*R
+
+	removals []Removal
 }
 
 // Storage is what a Host needs to know of its records. Its functions run under the lock.
@@ -70,6 +88,18 @@ func (h *Host[S, A, R]) isPost(r *R) bool {
 func (h *Host[S, A, R]) Posts() []Post {
 	defer h.Enter()()
 	return Map(Filter(h.Records, h.isPost), h.Storage.View)
+}
+
+// NoteRemoval records that a request is about to delete or hide r. It needs the lock.
+func (h *Host[S, A, R]) NoteRemoval(r *R) {
+	h.removals = append(h.removals, Removal{h.Storage.View(r), h.Now})
+}
+
+// Removals lists what requests have deleted or hidden, even if it is back. What
+// an author does with Delete is not among them.
+func (h *Host[S, A, R]) Removals() []Removal {
+	defer h.Enter()()
+	return slices.Clone(h.removals)
 }
 
 // Seed adds a post that was there all along, a day old unless it says otherwise.
