@@ -224,7 +224,7 @@ func TestCardsInChromium(t *testing.T) {
 		b.read(write(b.t, files), "Tea")
 		b.expect(`shown(".card:first-child .text a").map(a => [a.innerText, a.href])`, "blog.example.com/long/long/lo...,"+address)
 		b.expectTexts(".card:first-child .link p > *", "Tea,Why the pot has to be warm first.,blog.example.com")
-		b.expectTexts(".card:first-child .note", "It has no picture: the cover is not a JPEG, PNG, GIF or WebP image.")
+		b.expectTexts(".card:first-child .note", "It has no picture: the file is not a JPEG, PNG, GIF or WebP image.")
 		b.expectTexts(".card:has(img) header b", "Mastodon,Threads")
 	})
 

@@ -61,7 +61,7 @@ type client struct {
 
 	// What Stage has found, for Publish: a DID by mention, and a picture by cover.
 	mentions   map[string]string
-	thumbnails map[cover]*thumbnail
+	thumbnails map[post.Picture]*upload
 }
 
 const (
@@ -79,7 +79,7 @@ func newClient(account platform.Account, env platform.Env) (platform.Client, err
 		// The app wraps a handle in invisible direction marks, which get copied with it.
 		identifier: strings.Trim(account.Fields["handle"], "@ \t\r\n\u202A\u202C"),
 		mentions:   map[string]string{},
-		thumbnails: map[cover]*thumbnail{},
+		thumbnails: map[post.Picture]*upload{},
 	}, nil
 }
 
@@ -113,7 +113,7 @@ type service struct {
 // pds returns the account's server, if it is one that can be trusted with a token.
 func (a account) pds() string {
 	for _, s := range a.DIDDoc.Service {
-		if endpoint, _ := s.Endpoint.(string); strings.HasSuffix(s.ID, "#atproto_pds") && confidential(endpoint) {
+		if endpoint, _ := s.Endpoint.(string); strings.HasSuffix(s.ID, "#atproto_pds") && platform.ConfidentialAddress(endpoint) {
 			return strings.TrimRight(endpoint, "/")
 		}
 	}
@@ -312,10 +312,4 @@ func retryAfter(resp *platform.Response, now time.Time) time.Duration {
 		return max(time.Unix(reset, 0).Sub(now), 0)
 	}
 	return wait
-}
-
-// confidential reports whether what is sent to address cannot be read on the way.
-func confidential(address string) bool {
-	u, err := url.Parse(address)
-	return err == nil && u.Host != "" && u.User == nil && platform.Confidential(u)
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/compose"
+	"github.com/org/omni-publish/pkg/internal/content/picture"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -173,9 +174,9 @@ func TestWhatIsShownIsWhatIsSent(t *testing.T) {
 
 func TestAPictureThatNeedsARequestIsShownByItsAddress(t *testing.T) {
 	files := fstest.MapFS{"pointer.png": {Data: []byte("version https://git-lfs")}}
-	for from, want := range map[cover]error{
-		{"", "https://site.test/c.png"}: nil, {"pointer.png", "https://site.test/c.png"}: nil, {"pointer.png", ""}: errCoverFormat,
-		{"", "https://site.test/c.avif?v=2"}: errCoverFormat, {"", "http://site.test/c.png"}: errInsecureCover,
+	for from, want := range map[struct{ path, url string }]error{
+		{"", "https://site.test/c.png"}: nil, {"pointer.png", "https://site.test/c.png"}: nil, {"pointer.png", ""}: picture.ErrFormat,
+		{"", "https://site.test/c.avif?v=2"}: picture.ErrFormat, {"", "http://site.test/c.png"}: platform.ErrInsecurePicture,
 	} {
 		if card := show(withCover(from.path, from.url), files).Card; !errors.Is(card.NoPicture, want) || (card.PictureURL != "") != (want == nil) {
 			t.Errorf("%v: got %+v", from, card)
@@ -193,7 +194,7 @@ func TestPictureNeverCostsThePost(t *testing.T) {
 		{address: "https://site.test/c.png"},
 		{address: "https://site.test/moved"},
 		{path: "pointer.png", address: "https://site.test/c.png"},
-		{path: "pointer.png", note: "pointer.png: the cover is not a JPEG"},
+		{path: "pointer.png", note: "pointer.png: the file is not a JPEG"},
 		{path: "../c.png", note: "not in the checkout"},
 		{address: "http://site.test/c.png", note: "https"},
 		{address: "https://site.test/insecure", note: "https"},

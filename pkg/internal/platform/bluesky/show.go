@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/content/picture"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -39,27 +40,27 @@ func show(p post.Post, files fs.FS) platform.Shown {
 	return shown
 }
 
-// otherFormat matches the address of a picture that newThumbnail would refuse.
+// otherFormat matches the address of a picture that picture.Fit would refuse.
 var otherFormat = regexp.MustCompile(`(?i)\.(?:svg|avif|heic|bmp|ico|tiff?)(?:$|[?#])`)
 
-// showPicture goes as far as load does without a request.
-func showPicture(card *platform.Card, from cover, files fs.FS) {
-	if from.path != "" {
-		thumb, err := readFile(files, from.path)
+// showPicture goes as far as LoadPicture does without a request.
+func showPicture(card *platform.Card, from post.Picture, files fs.FS) {
+	if from.Path != "" {
+		thumb, err := platform.ReadPicture(files, from.Path, thumbnailLimits)
 		if card.NoPicture = err; err == nil {
-			card.Picture, card.PictureType = thumb.data, thumb.mediaType
+			card.Picture, card.PictureType = thumb.Data, thumb.Type
 		}
-		if !errors.Is(err, errCoverFormat) { // A pointer of Git LFS has its picture on the site.
+		if !errors.Is(err, picture.ErrFormat) { // A pointer of Git LFS has its picture on the site.
 			return
 		}
 	}
 	switch {
-	case from.url == "":
-	case !confidential(from.url):
-		card.NoPicture = errInsecureCover
-	case otherFormat.MatchString(from.url):
-		card.NoPicture = errCoverFormat
+	case from.URL == "":
+	case !platform.ConfidentialAddress(from.URL):
+		card.NoPicture = platform.ErrInsecurePicture
+	case otherFormat.MatchString(from.URL):
+		card.NoPicture = picture.ErrFormat
 	default:
-		card.NoPicture, card.PictureURL = nil, from.url
+		card.NoPicture, card.PictureURL = nil, from.URL
 	}
 }
