@@ -145,6 +145,8 @@ func cmdSet(ts *testscript.TestScript, s *scene, args []string) {
 		w.DevTo.Set(func(sw *fakedevto.Switches) { sw.TagAliases = map[string]string{args[1]: args[2]} })
 	case "devto-moved":
 		w.DevTo.Move(args[1])
+	case "hashnode-delisted":
+		w.Hashnode.Delist(args[1])
 	case "hashnode-no-pro":
 		w.Hashnode.SetUser("", func(a *fakehashnode.Account) { a.NoPro = on })
 	case "mastodon-ignores-keys":

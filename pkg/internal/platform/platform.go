@@ -68,6 +68,12 @@ type Exporter interface {
 	Export(ctx context.Context) ([]Existing, error)
 }
 
+// A Seeker has hidden articles that List leaves out.
+type Seeker interface {
+	// Seek returns, whole, the articles at the addresses that posts with those titles and slugs would get.
+	Seek(ctx context.Context, posts []post.Post) ([]Existing, error)
+}
+
 // A Drafter can change the draft behind a handle without publishing it.
 type Drafter interface {
 	Redraft(ctx context.Context, h Handle, p post.Post) (Handle, error)

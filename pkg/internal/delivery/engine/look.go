@@ -84,6 +84,9 @@ func (w *worker) look(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := w.seek(ctx, before, quarries); err != nil {
+		return err
+	}
 	var results []Result
 	err := w.record(w.account.Name+": look for existing posts", func(tx *ledger.Tx) {
 		jobs, _ := w.unlooked(tx.State)

@@ -152,6 +152,14 @@ func remote(id int64, address string) platform.Remote {
 	return platform.Remote{ID: strconv.FormatInt(id, 10), URL: address}
 }
 
+func idOf(r platform.Remote) (int64, error) {
+	id, err := strconv.ParseInt(r.ID, 10, 64)
+	if err != nil {
+		return 0, platform.Errorf(platform.Invalid, "%q is not the id of a dev.to article", r.ID)
+	}
+	return id, nil
+}
+
 // A draft is what a handle holds.
 type draft struct {
 	ID int64 `json:"id"`

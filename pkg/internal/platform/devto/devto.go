@@ -81,6 +81,8 @@ type client struct {
 
 var _ interface {
 	platform.Updater
+	platform.Remover
+	platform.Restorer
 	platform.Reader
 	platform.Exporter
 	platform.Drafter

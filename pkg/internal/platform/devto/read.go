@@ -38,13 +38,22 @@ func (c *client) Read(ctx context.Context, r platform.Remote) (*post.Post, error
 	if p := c.recent.posts[id]; p != nil || id == 0 {
 		return p, nil
 	}
+	moved, err := c.readMoved(ctx, id)
+	if moved == nil {
+		return nil, err
+	}
+	return moved.post(moved.Tags), nil
+}
+
+// readMoved reads a public article by its id, through a cache. It returns nil for any other.
+func (c *client) readMoved(ctx context.Context, id int64) (*saved, error) {
 	var moved saved
-	if status, err := c.get(ctx, "/articles/"+r.ID, &moved); status == http.StatusNotFound {
+	if status, err := c.get(ctx, "/articles/"+strconv.FormatInt(id, 10), &moved); status == http.StatusNotFound {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	return moved.post(moved.Tags), nil
+	return &moved, nil
 }
 
 func (c *client) Saved() *post.Post {

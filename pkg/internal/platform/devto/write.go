@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
@@ -99,9 +98,9 @@ func noteRefusal(err error, d draft, p post.Post) error {
 // Update changes neither the article's organization, which is part of its
 // address, nor whether it is published.
 func (c *client) Update(ctx context.Context, r platform.Remote, p post.Post) (platform.Remote, error) {
-	id, err := strconv.ParseInt(r.ID, 10, 64)
+	id, err := idOf(r)
 	if err != nil {
-		return platform.Remote{}, platform.Errorf(platform.Invalid, "%q is not the id of a dev.to article", r.ID)
+		return platform.Remote{}, err
 	}
 	s, err := c.edit(ctx, id, fieldsOf(p))
 	if err != nil {
@@ -184,15 +183,17 @@ func (c *client) draftFields(p post.Post) fields {
 	return f
 }
 
-func (c *client) put(ctx context.Context, id int64, f fields) (saved, error) {
+func (c *client) put(ctx context.Context, id int64, f any) (saved, error) {
 	delete(c.recent.posts, id)
 	return c.write(ctx, platform.Request{Method: http.MethodPut, URL: fmt.Sprint("/articles/", id), Effect: platform.Idempotent}, f, c.writes)
 }
 
-func (c *client) write(ctx context.Context, r platform.Request, f fields, limits ...*limit) (saved, error) {
+func (c *client) write(ctx context.Context, r platform.Request, f any, limits ...*limit) (saved, error) {
 	var s saved
 	c.lastSaved = nil
-	status, err := c.call(ctx, r.WithJSON(map[string]fields{"article": f}), &s, limits...)
+	status, err := c.call(ctx, r.WithJSON(struct {
+		Article any `json:"article"`
+	}{f}), &s, limits...)
 	if err != nil {
 		return saved{}, err
 	}

@@ -85,6 +85,9 @@ type client struct {
 
 var _ interface {
 	platform.Updater
+	platform.Remover
+	platform.Restorer
+	platform.Seeker
 	platform.Reader
 	platform.Exporter
 	platform.Drafter

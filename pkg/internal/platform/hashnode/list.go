@@ -27,6 +27,7 @@ type entry struct {
 	CoverImage                        struct{ URL string }
 	SEO                               struct{ Description string }
 	Series                            struct{ Name string }
+	Preferences                       struct{ IsDelisted *bool }
 }
 
 // Selections of an entry. Every object's id is selected, as Hashnode advises

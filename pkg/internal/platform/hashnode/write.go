@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -39,6 +40,7 @@ type draftInput struct {
 }
 
 // postInput has no slug: a post keeps the address that people already link to.
+// Nor has it isDelisted, so that an edit brings back no post that was hidden.
 type postInput struct {
 	ID string `json:"id"`
 	content
@@ -160,8 +162,10 @@ func draftGone(reason string) *platform.Error {
 	return platform.Errorf(platform.Unknown, "Hashnode no longer has the draft, which may have been published (%s)", reason)
 }
 
+var errPostGone = errors.New("the post was removed")
+
 func postGone(reason string) *platform.Error {
-	return platform.Errorf(platform.Invalid, "the post was removed from Hashnode (%s)", reason).WithFix(platform.DeletedFix)
+	return platform.Errorf(platform.Invalid, "the post was removed from Hashnode (%s)", reason).WithFix(platform.DeletedFix).WithCause(errPostGone)
 }
 
 func (c *client) saveDraft(ctx context.Context, op operation, name string, in draftInput) (platform.Handle, error) {

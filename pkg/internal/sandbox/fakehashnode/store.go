@@ -135,6 +135,7 @@ func (s *Server) edit(d *document, p standin.Post) {
 	s.save(d, r)
 }
 
+// view shows a delisted post as not public, though it answers at its address.
 func view(d *document) standin.Post {
 	r := d.latest()
 	p := standin.Post{
@@ -142,7 +143,7 @@ func view(d *document) standin.Post {
 		Series: d.in.seriesName(r.seriesID), Tags: slices.Clone(r.tags), Created: d.created,
 	}
 	if !d.draft {
-		p.URL, p.Public, p.Published, p.Edits = d.url(&r), true, d.created, len(d.revisions)-1
+		p.URL, p.Public, p.Published, p.Edits = d.url(&r), !r.delisted, d.created, len(d.revisions)-1
 	}
 	return p
 }
@@ -165,6 +166,18 @@ func (s *Server) seed(p standin.Post) *document {
 	s.save(d, r)
 	d.revisions[0].visible = time.Time{}
 	return d
+}
+
+// Delist hides a post from feeds and lists, as its author can, and reports whether there was one.
+func (s *Server) Delist(id string) bool {
+	defer s.Enter()()
+	d := s.Record(id)
+	if d != nil {
+		r := d.latest()
+		r.delisted = true
+		s.save(d, r)
+	}
+	return d != nil
 }
 
 // SeedTag adds a tag that was there all along.
