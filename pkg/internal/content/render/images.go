@@ -43,31 +43,45 @@ func (r *resolver) uploads(file imageFile) bool {
 }
 
 func (r *resolver) image(ref string) (post.Image, *post.Problem) {
-	if ref = r.entry.Media(ref); remote.MatchString(ref) {
-		return r.remoteImage(plain.WithScheme(ref))
-	}
-	if asset, ok := r.site.Asset(r.entry, ref); ok {
+	ref = r.entry.Media(ref)
+	switch asset, problem := r.find(ref); {
+	case problem != nil:
+		return post.Image{}, problem
+	case asset.Path != "":
 		return r.fileImage(asset)
-	}
-	target, leaves := r.followLinks(ref)
-	if leaves {
-		return post.Image{}, failure("the image %q is outside the repository; copy it into the repository and point to that copy", ref)
-	}
-	if asset, ok := r.site.Asset(r.entry, "/"+target); ok && asset.Path == target {
-		return r.fileImage(asset)
+	case asset.URL != "":
+		return post.Image{URL: asset.URL}, nil
 	}
 	return r.missingImage(ref)
 }
 
-// remoteImage recognises the site's own copy of a file, so that it is uploaded
-// and watched like any other.
-func (r *resolver) remoteImage(address string) (post.Image, *post.Problem) {
-	if rest, own := strings.CutPrefix(address, r.entry.SiteURL+"/"); own {
-		if asset, ok := r.site.Asset(r.entry, "/"+rest); ok && asset.URL == address {
-			return r.fileImage(asset)
+// find returns the file that ref means, or only a URL for a remote image, or nothing. It
+// recognises the site's own copy of a file, so that it is uploaded and watched like any other.
+func (r *resolver) find(ref string) (site.Asset, *post.Problem) {
+	if remote.MatchString(ref) {
+		address := plain.WithScheme(ref)
+		if rest, own := strings.CutPrefix(address, r.entry.SiteURL+"/"); own {
+			if asset, ok := r.site.Asset(r.entry, "/"+rest); ok && asset.URL == address {
+				return asset, nil
+			}
 		}
+		return site.Asset{URL: address}, nil
 	}
-	return post.Image{URL: address}, nil
+	if asset, ok := r.site.Asset(r.entry, ref); ok {
+		return asset, nil
+	}
+	target, leaves := r.followLinks(ref)
+	if leaves {
+		return site.Asset{}, outside(ref)
+	}
+	if asset, ok := r.site.Asset(r.entry, "/"+target); ok && asset.Path == target {
+		return asset, nil
+	}
+	return site.Asset{}, nil
+}
+
+func outside(ref string) *post.Problem {
+	return failure("the image %q is outside the repository; copy it into the repository and point to that copy", ref)
 }
 
 func (r *resolver) fileImage(asset site.Asset) (post.Image, *post.Problem) {
@@ -81,10 +95,8 @@ func (r *resolver) fileImage(asset site.Asset) (post.Image, *post.Problem) {
 	switch {
 	case file.problem != nil:
 		return post.Image{}, file.problem
-	case file.isPointer && asset.URL != "":
-		return post.Image{URL: plain.EscapeURL(asset.URL)}, post.Warningf("%s is a Git LFS pointer, so the post shows the site's copy and does not follow its changes; check out with `lfs: true`", asset.Path)
 	case file.isPointer:
-		return post.Image{}, waiting("%s is a Git LFS pointer, not an image; check out with `lfs: true`", asset.Path)
+		return post.Image{URL: plain.EscapeURL(asset.URL)}, pointerProblem(asset)
 	}
 	image := post.Image{Path: asset.Path, Hash: file.hash, URL: r.publicCopy(asset)}
 	switch image.Hosted = image.URL != ""; {
@@ -96,6 +108,17 @@ func (r *resolver) fileImage(asset site.Asset) (post.Image, *post.Problem) {
 	}
 	image.URL = plain.EscapeURL(image.URL)
 	return image, nil
+}
+
+func isPointer(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/"))
+}
+
+func pointerProblem(asset site.Asset) *post.Problem {
+	if asset.URL == "" {
+		return waiting("%s is a Git LFS pointer, not an image; check out with `lfs: true`", asset.Path)
+	}
+	return post.Warningf("%s is a Git LFS pointer, so the post shows the site's copy and does not follow its changes; check out with `lfs: true`", asset.Path)
 }
 
 func (r *resolver) hostingAdvice() string {
@@ -131,12 +154,11 @@ func (r *resolver) missingImage(ref string) (post.Image, *post.Problem) {
 // followLinks returns the path that ref names through symbolic links, if it has
 // any, and whether it leaves the repository.
 func (r *resolver) followLinks(ref string) (target string, leaves bool) {
-	name, _ := plain.CutQuery(strings.ReplaceAll(ref, `\`, "/"))
-	name = plain.UnescapeURL(name)
+	name := fileName(ref)
 	bases := []string{path.Dir(r.entry.Path)}
 	if root := r.entry.Root; strings.HasPrefix(name, "/") {
 		bases = []string{root, path.Join(root, "static"), path.Join(root, "public")}
-	} else if strings.HasPrefix(name, "file:") || strings.Index(name, ":/") == 1 {
+	} else if isOnComputer(name) {
 		return "", true
 	}
 	for _, base := range bases {
@@ -146,6 +168,16 @@ func (r *resolver) followLinks(ref string) (target string, leaves bool) {
 		}
 	}
 	return "", false
+}
+
+func fileName(ref string) string {
+	name, _ := plain.CutQuery(strings.ReplaceAll(ref, `\`, "/"))
+	return plain.UnescapeURL(name)
+}
+
+// isOnComputer reports a file: address, or a path with a drive letter.
+func isOnComputer(name string) bool {
+	return strings.HasPrefix(name, "file:") || strings.Index(name, ":/") == 1
 }
 
 // maxLinks ends a loop of symbolic links.
@@ -221,7 +253,7 @@ func readImage(files fs.FS, name string) imageFile {
 	return imageFile{
 		hash:      fmt.Sprintf("%x", sha256.Sum256(data)),
 		size:      len(data),
-		isPointer: bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/")),
+		isPointer: isPointer(data),
 		isPicture: isAVIF || strings.HasPrefix(http.DetectContentType(data), "image/"),
 	}
 }

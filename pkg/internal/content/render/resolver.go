@@ -301,8 +301,12 @@ func escapePath(name string) string { return (&url.URL{Path: "/" + name}).Escape
 type byName struct{ *resolver }
 
 func (r byName) Image(ref string) (post.Image, *post.Problem) {
+	return r.resolver.Image(r.withFolder(ref))
+}
+
+func (r *resolver) withFolder(ref string) string {
 	if r.entry.Generator != generator.Eleventy || strings.Contains(ref, "/") {
-		return r.resolver.Image(ref)
+		return ref
 	}
 	anywhere := *r.entry
 	anywhere.Generator = generator.Plain // for which the site searches every folder
@@ -314,7 +318,7 @@ func (r byName) Image(ref string) (post.Image, *post.Problem) {
 			ref = strings.TrimPrefix(asset.Path, r.entry.Root+"/")
 		}
 	}
-	return r.resolver.Image(ref)
+	return ref
 }
 
 // A webPage is the normalize.Site of a text that has an address and no repository.

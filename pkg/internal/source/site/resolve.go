@@ -144,3 +144,26 @@ func (e *Entry) Media(ref string) string {
 	}
 	return strings.TrimRight(e.mediaBase, "/") + "/" + strings.TrimPrefix(strings.TrimPrefix(ref, "./"), "/")
 }
+
+// OneOfEachBlog returns the first article of each blog, from which to look for its files.
+func (s *Site) OneOfEachBlog() []*Entry {
+	seen := map[blogKey]bool{}
+	return slices.DeleteFunc(slices.Clone(s.Entries), func(e *Entry) bool {
+		key := blogKey{e.place.Project, e.source}
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	})
+}
+
+// Served returns the address at which one of the sites is known to serve a file, or "".
+func (s *Site) Served(file string) string {
+	for _, e := range s.OneOfEachBlog() {
+		// A path from the root would be taken on trust.
+		ref := "./" + strings.Repeat("../", strings.Count(e.Path, "/")) + file
+		if asset, _ := s.Asset(e, ref); asset.Path == file && asset.URL != "" {
+			return asset.URL
+		}
+	}
+	return ""
+}
