@@ -56,6 +56,15 @@ func (d *document) addHeader(match [][]byte, number int) (ok bool) {
 	return true
 }
 
+// deleteInHeader is delete for headers, where path begins with our key.
+func (d *document) deleteInHeader(path []string) ([]byte, error) {
+	lines := slices.Collect(bytes.Lines(d.front()))
+	start := d.start + len(slices.Concat(lines[:d.root.Get(urlsKey).Line-d.line(d.start)]...))
+	old := header.Find(d.file[start:d.end])
+	text, err := tree.Delete(tree.YAML, old, path)
+	return slices.Concat(d.file[:start], text, d.file[start+len(old):]), err
+}
+
 // putHeader is put for headers, where path can only be empty or name our key.
 func (d *document) putHeader(path []string, fields []*tree.Node) ([]byte, error) {
 	lines := slices.Collect(bytes.Lines(d.front()))

@@ -277,14 +277,23 @@ func (d *document) put(path []string, fields []*tree.Node) ([]byte, error) {
 	return slices.Concat(d.file[:d.start], front, d.file[d.end:]), nil
 }
 
-// verify reads the edited file, and checks that it has the changes and no others.
-func (d *document) verify(edited []byte, changes []*tree.Node) error {
+// reopen reads the edited file, and checks that nothing but our key has changed.
+func (d *document) reopen(edited []byte) (*document, error) {
 	after, problem := open(edited)
 	if problem != nil {
-		return *problem
+		return nil, *problem
 	}
 	if !bytes.Equal(after.body(), d.body()) || after.digest("") != d.digest("") {
-		return errors.New("another value would change")
+		return nil, errors.New("another value would change")
+	}
+	return after, nil
+}
+
+// verify checks that the edited file has the changes and no others.
+func (d *document) verify(edited []byte, changes []*tree.Node) error {
+	after, err := d.reopen(edited)
+	if err != nil {
+		return err
 	}
 	_, old := d.findURLs()
 	_, written := after.findURLs()

@@ -214,6 +214,9 @@ func FuzzFile(f *testing.F) {
 		urls := map[string]string{"devto": "https://dev.to/a", "a b": "\""}
 		if edited, err := setURLs(zola)(file, urls); err == nil {
 			checkEdit(t, file, edited, setURLs(zola), urls)
+			if removed, err := article.RemoveURLs(edited, urls, zola); err == nil && article.Digest(removed) != article.Digest(file) {
+				t.Errorf("%q became %q", edited, removed)
+			}
 		}
 	})
 }

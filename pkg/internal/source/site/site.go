@@ -107,6 +107,11 @@ func (e *Entry) SetURLs(file []byte, urls map[string]string) ([]byte, error) {
 	return article.SetURLs(file, urls)
 }
 
+// RemoveURLs is article.RemoveURLs. Empty front matter stays where e's generator makes no page without it.
+func (e *Entry) RemoveURLs(text []byte, urls map[string]string) ([]byte, error) {
+	return article.RemoveURLs(text, urls, e.Generator == generator.Zola || e.Generator == generator.Jekyll)
+}
+
 // Open reads a repository. It fails only for bad options or a folder that
 // cannot be listed: an article's faults are in its Problems.
 func Open(files fs.FS, o Options) (*Site, error) {

@@ -244,6 +244,7 @@ func (r *tomlReader) keyValue(in scope, expression *unstable.Node) error {
 	n.Key = keys[len(keys)-1]
 	n.start = len(r.Data()) - len(bytes.TrimLeft(r.Data()[keyEnd:], " \t="))
 	n.end = int(expression.Raw.Offset + expression.Raw.Length)
+	n.from, n.braced = int(expression.Raw.Offset), in.table.inline
 
 	table := in.table
 	for i, key := range keys {

@@ -54,12 +54,15 @@ type Node struct {
 	place
 }
 
-// A place is what Put needs to know of where a node was written.
+// A place is what Put and Delete need to know of where a node was written.
 type place struct {
 	// inline marks a list or map that is written in brackets.
 	inline bool
 	// start and end bound the value, in TOML and JSON.
 	start, end int
+	// from is where a TOML key begins, and braced marks one inside an inline table.
+	from   int
+	braced bool
 	// key and value are where YAML's two halves begin.
 	key, value position
 	// slot is where a TOML table takes another key.
