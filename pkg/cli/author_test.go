@@ -15,7 +15,7 @@ import (
 )
 
 func init() {
-	define(map[string]func(*testscript.TestScript, *scene, []string){"write": cmdWrite, "edit": cmdEdit, "force-push": cmdForcePush})
+	define(map[string]func(*testscript.TestScript, *scene, []string){"write": cmdWrite, "write-many": cmdWriteMany, "edit": cmdEdit, "force-push": cmdForcePush})
 }
 
 // proseOf returns the text that the words text=, words=, edit= and wrap= describe. It opens with its name.
@@ -57,6 +57,17 @@ func cmdWrite(ts *testscript.TestScript, _ *scene, args []string) {
 	path := ts.MkAbs(args[0])
 	ts.Check(os.MkdirAll(filepath.Dir(path), 0o755))
 	ts.Check(os.WriteFile(path, []byte(head+proseOf(ts, v)+strings.ReplaceAll(v["end"], `\n`, "\n")), 0o600))
+}
+
+// cmdWriteMany makes N articles. A # in the other words stands for each one's number.
+func cmdWriteMany(ts *testscript.TestScript, s *scene, args []string) {
+	for i := range number(ts, args[0]) {
+		var words []string
+		for _, word := range args[1:] {
+			words = append(words, strings.ReplaceAll(word, "#", fmt.Sprintf("%03d", i+1)))
+		}
+		cmdWrite(ts, s, words)
+	}
 }
 
 // cmdEdit changes the last post in the platform's own editor.

@@ -65,13 +65,14 @@ func (s system) commands() []command {
 			examples: []string{"preview --html /tmp/preview", "preview ~/blog --since all --json"}},
 		{name: "status", summary: "Show the accounts, the queue and held jobs, or one job's history", args: "[JOB]", take: takeJob, reads: true, run: runStatus, flags: jsonFlag,
 			examples: []string{"status --json", "status " + articles.Name + "/hello-world"}},
-		{name: run.Triage, summary: "Settle a job or an account: published JOB URL, retry JOB, skip JOB, resume ACCOUNT", args: "VERB ARGUMENTS", records: true, take: takeDecision, run: runTriage,
+		{name: run.Triage, summary: "Settle a job or an account: published JOB URL, retry JOB, skip JOB, pause or resume ACCOUNT", args: "VERB ARGUMENTS", records: true, take: takeDecision, run: runTriage,
 			flags: func(f *pflag.FlagSet, o *options) {
 				f.BoolVar(&o.force, "force", false, "Retry although the platform cannot confirm that the post is absent.")
 			},
 			examples: []string{
 				"triage published " + articles.Name + "/hello-world " + cmp.Or(articles.ExampleURL, "URL"),
 				"retry " + announcements.Simplest().Name + "/hello-world --force",
+				"pause " + announcements.First().Name,
 				"resume " + announcements.First().Name,
 			}},
 		{name: "init", summary: "Write the config file and the workflows for this repository", local: true, run: runInit,
@@ -133,10 +134,13 @@ func takeDecision(in *invocation) error {
 	if len(in.args) == 0 {
 		return config.UsageError{Err: triage.Parse(nil).Err}
 	}
-	n := min(len(in.args), 1+len(strings.Fields(triage.Usage[strings.ToLower(in.args[0])])))
+	n := min(len(in.args), 1+triage.Arguments(in.args[0]))
 	decision := triage.Parse(in.args[:n])
 	if decision.Err != nil {
 		return config.UsageError{Err: decision.Err}
+	}
+	if decision.Verb == triage.Status || decision.Verb == triage.Help {
+		return config.Usagef("write it as: omni-publish %s", decision.Verb)
 	}
 	decision.Force = in.options.force
 	in.decision, in.args = &decision, in.args[n:]

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -23,13 +24,20 @@ func (in *invocation) runCommandLine(ctx context.Context, args []string) (err er
 		_, _ = io.WriteString(in.stderr, in.usage())
 		return errors.Join(errReported, config.Usagef("no command"))
 	}
-	switch _, isVerb := triage.Usage[args[0]]; {
-	case isVerb:
+	if len(args) > 1 && args[0] == run.Triage && (args[1] == triage.Status || args[1] == triage.Help) {
+		if args = args[1:]; args[0] == triage.Help {
+			args = []string{run.Triage, "--help"}
+		}
+	}
+	switch {
+	case in.isVerb(args[0]):
 		args = append([]string{run.Triage}, args...)
 	case args[0] == "--version" || args[0] == "version":
 		return in.print("omni-publish " + currentVersion() + "\n")
 	case args[0] == "help" && len(args) > 1:
-		args = []string{args[1], "--help"}
+		if args = []string{args[1], "--help"}; in.isVerb(args[0]) {
+			args[0] = run.Triage
+		}
 	case args[0] == "--help" || args[0] == "-h" || args[0] == "help":
 		return in.print(in.usage())
 	case strings.HasPrefix(args[0], "-"):
@@ -48,6 +56,16 @@ func (in *invocation) runCommandLine(ctx context.Context, args []string) (err er
 		return err
 	}
 	return in.start(ctx, c)
+}
+
+// isVerb reports whether a word is, or is a slip for, one of triage's verbs rather than a command.
+func (s system) isVerb(word string) bool {
+	names := []string{triage.Help, "version"}
+	for _, c := range s.commands() {
+		names = append(names, c.name)
+	}
+	meant := suggest.Closest(word, append(names, triage.Verbs()...))
+	return meant != "" && !slices.Contains(names, meant)
 }
 
 func (in *invocation) parse(c command, args []string) error {

@@ -76,11 +76,16 @@ func warnOfProblems(r *run.Run) {
 	if r.State() == nil || r.Passive {
 		return
 	}
-	problems := slices.DeleteFunc(keeperOf(r).Problems(r.State()), func(p watchdog.Problem) bool {
+	problems := slices.DeleteFunc(watchdog.Fold(keeperOf(r).Problems(r.State())), func(p watchdog.Problem) bool {
 		return p.Sort == watchdog.Fault || p.Sort == watchdog.Rejected || p.Sort == watchdog.WriteBack
 	})
 	for _, p := range problems[:min(len(problems), maxWarnings)] {
 		r.Warnf("%s", p)
+	}
+	for _, a := range r.State().Accounts() {
+		if a.Pause.On() && !a.Retired && r.Sends() {
+			r.Noticef("%s gets nothing until %s resume %[1]s: it was %[3]s.", a.Name, watchdog.CommandPrefix, a.Pause)
+		}
 	}
 }
 

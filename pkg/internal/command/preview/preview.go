@@ -320,7 +320,7 @@ func (f *forecast) verdict(c Copy, d plan.Decision) Verdict {
 		return Verdict{plan.Wait, "an earlier attempt is yet to be confirmed"}
 	case code == plan.AlreadyPublished && f.Ledger == nil:
 		v.Why += "; any edit would be sent"
-	case code == plan.AccountPaused, d.Action == plan.Leave:
+	case code == plan.AccountPaused, code == plan.PausedByHand, d.Action == plan.Leave:
 		return v
 	case code == plan.AfterArticle && c.Post.Link == "":
 		v.Why += ", with that post's address added"

@@ -3,9 +3,6 @@ package status
 
 import (
 	"fmt"
-	"slices"
-	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
@@ -29,6 +26,9 @@ type Account struct {
 	QueueDepth    int    `json:"queue_depth"`
 	Error         string `json:"error,omitempty"`
 	Fix           string `json:"fix,omitempty"`
+	// PausedBy tells a person's pause from a dead credential's.
+	PausedBy string `json:"paused_by,omitempty"`
+	pause    ledger.Pause
 }
 
 // A Job is how one job stands.
@@ -42,7 +42,7 @@ type Job struct {
 	RemoteID string          `json:"remote_id,omitempty"`
 	Detail   string          `json:"detail,omitempty"`
 	History  []Event         `json:"history,omitempty"`
-	result   string
+	row      report.Row
 }
 
 // An Event is a line of a job's history.
@@ -61,7 +61,7 @@ func Of(s *ledger.State, now time.Time, location *time.Location, only ledger.Job
 			state = "retired"
 		}
 		if everything || a.Name == only.Account {
-			status.Accounts = append(status.Accounts, Account{a.Name, a.Platform, state, a.Streak, a.Failures, s.Depth(a.Name, now), a.Fault.Message, a.Fault.Fix})
+			status.Accounts = append(status.Accounts, Account{a.Name, a.Platform, state, a.Streak, a.Failures, s.Depth(a.Name, now), a.Fault.Message, a.Fault.Fix, a.Pause.By, a.Pause})
 		}
 	}
 	for d := range plan.Decisions(s, now, location) {
@@ -70,7 +70,7 @@ func Of(s *ledger.State, now time.Time, location *time.Location, only ledger.Job
 			continue
 		}
 		row := report.RowOf(d)
-		one := Job{row.Job, row.Account, row.Source, job.State(), job.Held(), row.URL, job.Post().Remote.ID, row.Detail, nil, row.Result}
+		one := Job{row.Job, row.Account, row.Source, job.State(), job.Held(), row.URL, job.Post().Remote.ID, row.Detail, nil, row}
 		if !everything {
 			for _, event := range job.History() {
 				one.History = append(one.History, Event{event.At, event.What})
@@ -79,34 +79,6 @@ func Of(s *ledger.State, now time.Time, location *time.Location, only ledger.Job
 		status.Jobs = append(status.Jobs, one)
 	}
 	return status
-}
-
-// Overview returns the accounts, and the jobs that wait or are stuck.
-func (s Status) Overview() string {
-	if len(s.Accounts) == 0 {
-		return "The ledger is empty: no run has had an account yet.\n"
-	}
-	var b strings.Builder
-	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "ACCOUNT\tPLATFORM\tSTATE\tFAILURES\tWAITING")
-	for _, a := range s.Accounts {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%d (%d in all)\t%d\n", a.Name, a.Platform, a.State, a.Failures, a.TotalFailures, a.QueueDepth)
-	}
-	for _, a := range s.Accounts {
-		if a.Error != "" {
-			fmt.Fprintf(table, "\n%s: %s\n%s\n", a.Name, a.Error, a.Fix)
-		}
-	}
-	counts, heading := map[string]int{}, "\nJOB\tSOURCE\tSTATE\tDETAILS\n"
-	for _, job := range s.Jobs {
-		if counts[job.result]++; !slices.Contains([]string{report.Unchanged, report.Skipped}, job.result) {
-			fmt.Fprintf(table, "%s%s\t%s\t%s\t%s\n", heading, job.ID, job.Source, job.result, job.Detail)
-			heading = ""
-		}
-	}
-	fmt.Fprintf(table, "\n%d published, %d skipped. status JOB shows one job's history; --json lists them all.\n", counts[report.Unchanged], counts[report.Skipped])
-	_ = table.Flush() // A builder cannot fail.
-	return b.String()
 }
 
 func (j Job) String() string {

@@ -3,9 +3,9 @@
 package triage
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -23,16 +23,70 @@ const (
 	Published = "published"
 	Retry     = "retry"
 	Skip      = "skip"
+	Pause     = "pause"
 	Resume    = "resume"
+	Status    = "status"
+	Help      = "help"
 )
 
-// Usage gives each verb's arguments.
-var Usage = map[string]string{Published: "JOB URL", Retry: "JOB", Skip: "JOB|ACCOUNT", Resume: "ACCOUNT"}
+// A verb is one thing that can be said. Its arguments in brackets may be left out.
+type verb struct{ name, arguments, does string }
+
+func (v verb) String() string { return strings.TrimSpace(v.name + " " + v.arguments) }
+
+var verbs = []verb{
+	{Published, "JOB URL", "Records that the post is there"},
+	{Retry, "JOB", "Queues a held, rejected or skipped job again; with --force, without proof that the post is absent"},
+	{Skip, "JOB|ACCOUNT", "Leaves a job unsent, or retires an account"},
+	{Pause, "ACCOUNT", "Sends it nothing until resume; its posts wait"},
+	{Resume, "ACCOUNT", "Ends a pause"},
+	{Status, "[JOB]", "Shows the accounts and what waits, or one job's history"},
+	{Help, "", "Shows this list"},
+}
+
+func verbNamed(name string) (verb, bool) {
+	i := slices.IndexFunc(verbs, func(v verb) bool { return v.name == strings.ToLower(name) })
+	if i < 0 {
+		return verb{}, false
+	}
+	return verbs[i], true
+}
+
+// Verbs returns their names.
+func Verbs() (names []string) {
+	for _, v := range verbs {
+		names = append(names, v.name)
+	}
+	return names
+}
+
+// Arguments returns how many a verb needs.
+func Arguments(name string) int {
+	v, _ := verbNamed(name)
+	return len(strings.Fields(v.arguments)) - strings.Count(v.arguments, "[")
+}
+
+// synonyms are the words that are spelt like a verb which does something else.
+var synonyms = map[string]string{"stop": Pause, "unpause": Resume}
+
+// An unknownVerb is answered with the list.
+type unknownVerb struct{ word string }
+
+func (e unknownVerb) Error() string { return e.brief() + " The verbs: " + verbList() }
+
+func (e unknownVerb) brief() string {
+	if e.word == "" {
+		return "give a verb."
+	} else if meant := cmp.Or(synonyms[strings.ToLower(e.word)], suggest.Closest(e.word, Verbs())); meant != "" {
+		return fmt.Sprintf("unknown verb %q; did you mean %q?", e.word, meant)
+	}
+	return fmt.Sprintf("unknown verb %q.", e.word)
+}
 
 // maxCommands bounds the work of one comment.
 const maxCommands = 50
 
-// A Command is one decision.
+// A Command is one decision, or a question.
 type Command struct {
 	Verb string
 	// Target is a job's id or an account's name.
@@ -80,17 +134,17 @@ func Parse(words []string) Command {
 			args = append(args, word)
 		}
 	}
-	verbs := slices.Sorted(maps.Keys(Usage))
 	if len(args) == 0 {
-		c.Err = errors.New("give one of the verbs " + strings.Join(verbs, ", "))
+		c.Err = unknownVerb{}
 		return c
 	}
-	c.Verb = strings.ToLower(args[0])
-	switch usage, known := Usage[c.Verb]; {
+	c.Verb = strings.ToLower(strings.TrimRight(args[0], ".?!"))
+	switch v, known := verbNamed(c.Verb); {
 	case !known:
-		c.Err = suggest.Unknown("verb", c.Verb, verbs)
-	case len(args) != 1+len(strings.Fields(usage)):
-		c.Err = fmt.Errorf("write it as: %s %s", c.Verb, usage)
+		c.Err = unknownVerb{args[0]}
+	case c.Verb == Help, c.Verb == Status && len(args) == 1:
+	case len(args) != 1+len(strings.Fields(v.arguments)):
+		c.Err = fmt.Errorf("write it as: %s", v)
 	case c.Verb == Published && !article.IsWebURL(args[2]):
 		c.Err = errors.New("put the post's whole address in the place of URL")
 	case c.Verb == Published:

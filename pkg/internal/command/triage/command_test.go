@@ -1,6 +1,7 @@
 package triage_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,6 +20,7 @@ func TestCommentsAsPeopleTypeThem(t *testing.T) {
 		"/omni-publish retry devto/a —force":                             {forced},
 		"/omni-publish retry --force devto/a\n\n/omni-publish resume me": {forced, {Verb: triage.Resume, Target: "me"}},
 		"/omni-publish published devto/a <https://dev.to/A/b>":           {{Verb: triage.Published, Target: "devto/a", URL: "https://dev.to/A/b"}},
+		"/omni-publish help me, please\n/omni-publish Status?":           {{Verb: triage.Help}, {Verb: triage.Status}},
 		"Should I say\n/omni-publish retry devto/a":                      nil,
 		"> /omni-publish retry devto/a":                                  nil,
 		"/omni-publisher retry devto/a":                                  nil,
@@ -31,8 +33,10 @@ func TestCommentsAsPeopleTypeThem(t *testing.T) {
 
 func TestMistakesSayWhatToWrite(t *testing.T) {
 	for words, want := range map[string]string{
-		"":                      "published, resume, retry, skip",
-		"rety devto/a":          "did you mean",
+		"":                      "published JOB URL, retry JOB, skip JOB|ACCOUNT, pause ACCOUNT, resume ACCOUNT, status [JOB], help",
+		"rety devto/a":          `did you mean "retry"? The verbs: published`,
+		"pause":                 "pause ACCOUNT",
+		"status a/b c/d":        "status [JOB]",
 		"retry":                 "retry JOB",
 		"retry devto/a force":   "retry JOB",
 		"published devto/a":     "published JOB URL",
@@ -48,7 +52,7 @@ func FuzzFromComment(f *testing.F) {
 	f.Add("/omni-publish published a/b https://e.com --force\n/omni-publish")
 	f.Fuzz(func(t *testing.T, body string) {
 		for _, c := range triage.FromComment(body) {
-			if _, known := triage.Usage[c.Verb]; c.Err == nil && (!known || (c.URL != "") != (c.Verb == triage.Published)) {
+			if known := slices.Contains(triage.Verbs(), c.Verb); c.Err == nil && (!known || (c.URL != "") != (c.Verb == triage.Published)) {
 				t.Errorf("accepted %+v", c)
 			}
 		}

@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -39,17 +40,33 @@ func Comment(r *run.Run, e *engine.Engine, repository *forge.Client, commands []
 	if err := run.NoteSecrets(r, e); err != nil {
 		return err
 	}
-	var lines []string
+	var text, list string
 	for i, c := range commands {
-		answer, refusal, err := obey(r, e, c, comment.User.Login, fmt.Sprintf("%d.%d", comment.ID, i))
-		if err != nil {
-			return err
-		} else if refusal != nil {
+		var answer, shown string
+		var refusal error
+		switch unknown, mistyped := errors.AsType[unknownVerb](c.Err); {
+		case mistyped:
+			refusal, list = errors.New(unknown.brief()), "\n"+helpTable()
+		case c.Err != nil:
+			refusal = c.Err
+		case c.Verb == Help:
+			answer, list = "see the list below", "\n"+helpTable()
+		case c.Verb == Status:
+			shown, refusal = statusOf(r, c.Target)
+		default:
+			if answer, refusal, err = obey(r, e, c, comment.User.Login, fmt.Sprintf("%d.%d", comment.ID, i)); err != nil {
+				return err
+			}
+		}
+		if refusal != nil {
 			answer = "not done: " + refusal.Error()
 		}
-		lines = append(lines, "- "+gfm.Code(c.Text)+": "+gfm.Text(answer))
+		text += strings.TrimSpace("- "+gfm.Code(cmp.Or(c.Text, Prefix))+": "+gfm.Text(answer)) + "\n"
+		if shown != "" && len(text) < 2*maxAnswer {
+			text += "\n" + shown + "\n"
+		}
 	}
-	reply(r, repository, strings.Join(lines, "\n"))
+	reply(r, repository, strings.TrimSpace(text+list))
 	return nil
 }
 
@@ -139,10 +156,7 @@ type change struct {
 
 // apply says what came of the command. After an error nothing has changed.
 func (ch change) apply(c Command) (string, error) {
-	if c.Err != nil {
-		return "", c.Err
-	}
-	if c.Verb == Resume || c.Verb == Skip && !strings.Contains(c.Target, "/") {
+	if c.Verb == Pause || c.Verb == Resume || c.Verb == Skip && !strings.Contains(c.Target, "/") {
 		return ch.applyToAccount(c)
 	}
 	job, err := ch.tx.FindJob(c.Target)
@@ -177,6 +191,14 @@ func (ch change) applyToAccount(c Command) (string, error) {
 	case c.Verb == Skip:
 		ch.tx.Retire(account)
 		return "it is retired, and its waiting jobs are skipped; remove its settings too, or the next run brings it back", nil
+	case c.Verb == Pause && account.Pause.On():
+		return "it was already " + account.Pause.String(), nil
+	case c.Verb == Pause:
+		ch.tx.Pause(ch.now, account, ch.who)
+		return "it is paused, and its posts wait until resume " + account.Name + "; the other accounts go on", nil
+	case account.Pause.On():
+		ch.tx.Unpause(ch.now, account)
+		return "the pause is over, and the next run sends what is due", nil
 	case account.Health() == ledger.Healthy:
 		return "", errors.New("it is not paused")
 	}

@@ -189,6 +189,7 @@ func (e RecordError) Unwrap() error { return e.error }
 
 var (
 	errOutOfTime = errors.New("the run ran out of time, or was stopped")
+	errPaused    = errors.New("the account is paused")
 	errOvertaken = errors.New("another run is dealing with it")
 )
 

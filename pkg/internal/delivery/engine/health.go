@@ -69,6 +69,9 @@ func (e *Engine) noteCredential(account *ledger.Account, a Account, command stri
 func (w *worker) admit(ctx context.Context) error {
 	account, _ := w.Ledger.State().Account(w.account.Name)
 	w.version = account.Credential.Version
+	if account.Pause.On() {
+		return errPaused
+	}
 	if w.account.Broken != nil {
 		return w.account.Broken
 	}
@@ -135,6 +138,8 @@ func (w *worker) tally(tx *ledger.Tx, end error) ledger.Fault {
 	switch {
 	case !ok || account.Credential.Version != w.version:
 		// What we learnt was about a credential that has since been replaced.
+		return ledger.Fault{}
+	case account.Pause.On():
 		return ledger.Fault{}
 	case !blamed:
 		if end == nil && w.identity.ID != "" {

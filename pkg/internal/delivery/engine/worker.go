@@ -197,7 +197,7 @@ func (w *worker) conclude(ctx context.Context, err error) {
 	switch {
 	case blamed && ctx.Err() != nil && fault.Class != platform.Dead:
 		err, w.outcome.Cut = errOutOfTime, true // The request failed because we gave up on it.
-	case !blamed && !errors.Is(err, errOutOfTime) && !errors.Is(err, errOvertaken):
+	case !blamed && !errors.Is(err, errOutOfTime) && !errors.Is(err, errOvertaken) && !errors.Is(err, errPaused):
 		w.outcome.Err = err
 	}
 	if err != nil {

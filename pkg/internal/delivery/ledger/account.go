@@ -29,6 +29,7 @@ type Account struct {
 	Retired    bool       `json:"retired,omitzero"`
 	Credential Credential `json:"credential,omitzero"`
 	Fault      Fault      `json:"fault,omitzero"`
+	Pause      Pause      `json:"pause,omitzero"`
 	// Streak and Failures count the runs in which a fault blocked its work: in
 	// a row, and in total.
 	Streak   int `json:"streak,omitzero"`
@@ -87,7 +88,10 @@ type Fault struct {
 
 // Health returns the account's state.
 func (a Account) Health() Health {
-	if a.Fault.Health == "" {
+	switch {
+	case a.Pause.On():
+		return Paused
+	case a.Fault.Health == "":
 		return Healthy
 	}
 	return a.Fault.Health

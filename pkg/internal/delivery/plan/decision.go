@@ -38,6 +38,7 @@ const (
 	OutOfScope       ledger.Code = "out_of_scope"
 	AccountFault     ledger.Code = "account_fault"  // Detail is the fault.
 	AccountPaused    ledger.Code = "account_paused" // Detail is the fault.
+	PausedByHand     ledger.Code = "paused_by_hand" // Detail says who and when.
 	AccountUnused    ledger.Code = "account_unused"
 	AlreadyPublished ledger.Code = "already_published"
 	AlreadyAnnounced ledger.Code = "already_announced"
@@ -131,6 +132,9 @@ func (a Agenda) Decide(item ledger.Item, job ledger.Job) Decision {
 	case job.State() == ledger.Unknown:
 		return d.with(Wait, Unconfirmed, "")
 	case !job.Waiting():
+	case a.account.Pause.On():
+		d.Due = time.Time{}
+		return d.with(Wait, PausedByHand, a.account.Pause.String())
 	case a.early(item):
 		return d.with(Wait, Scheduled, item.Date.Format(time.RFC3339))
 	case item.Kind == ledger.Line && !item.Date.IsZero():

@@ -80,6 +80,9 @@ func (o Outlook) decide(e *site.Entry, item ledger.Item, account string, copies 
 	case d.Action == Announce || !known:
 		d = o.announcement(e, d, copies)
 	}
+	if pause := agenda.account.Pause; d.Action != Leave && pause.On() {
+		return d.with(Wait, PausedByHand, pause.String())
+	}
 	if d.Action != Leave && agenda.account.Health() == ledger.Paused {
 		return d.with(Wait, AccountPaused, agenda.account.Fault.Message)
 	}

@@ -57,6 +57,7 @@ func OffLimits(a ledger.Account, now, deadline time.Time) bool {
 func (a Agenda) Covers(run Run, item ledger.Item) bool {
 	switch {
 	case run.Mode == SendNothing,
+		a.account.Pause.On(),
 		run.Mode == SendQueue && a.account.Role != ledger.Announcements,
 		run.Mode == SendItem && run.Item != item.ID,
 		a.early(item),

@@ -5,7 +5,6 @@ package report
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +16,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/notify/why"
-	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 )
 
 // A Run is all that there is to say about one run.
@@ -53,6 +51,7 @@ type Row struct {
 	Detail string          `json:"detail,omitempty"`
 	// acted reports that this run did something with the job, or tried to.
 	acted bool
+	code  ledger.Code
 }
 
 // The results of a job that this run did nothing with.
@@ -66,6 +65,8 @@ const (
 // order puts first what a reader most wants to see.
 var order = []string{string(engine.Rejected), held, string(engine.Published), string(engine.Updated), string(engine.Adopted),
 	string(engine.Drafted), string(engine.Deferred), waiting, Skipped, Unchanged}
+
+func rank(result string) int { return slices.Index(order, result) }
 
 // Rows returns a row for each job.
 func (r *Run) Rows() []Row {
@@ -90,19 +91,20 @@ func (r *Run) Rows() []Row {
 			row := standing
 			if row.acted = true; result.Fate != engine.Deferred || row.Result == waiting {
 				row.Result, row.URL = string(result.Fate), cmp.Or(result.URL, row.URL)
+				row.code = result.Reason.Code
 				row.Detail = strings.TrimSpace(why.Text(result.Reason) + " " + strings.Join(result.Notes, " "))
 			}
 			rows = append(rows, row)
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b Row) int { return slices.Index(order, a.Result) - slices.Index(order, b.Result) })
+	slices.SortStableFunc(rows, func(a, b Row) int { return rank(a.Result) - rank(b.Result) })
 	return rows
 }
 
 // RowOf says how a job stands.
 func RowOf(d plan.Decision) Row {
 	job := d.Job
-	row := Row{Job: job.ID.String(), Account: job.ID.Account, Source: d.Item.Label(), State: job.State(), URL: job.Post().Remote.URL, Detail: why.Text(d.Reason)}
+	row := Row{Job: job.ID.String(), Account: job.ID.Account, Source: d.Item.Label(), State: job.State(), URL: job.Post().Remote.URL, Detail: why.Text(d.Reason), code: d.Reason.Code}
 	switch {
 	case d.Action == plan.Hold:
 		row.Result = held
@@ -175,79 +177,4 @@ func (r *Run) Tally(rows []Row) string {
 		return "dry run, so nothing was sent or recorded; otherwise: " + tally
 	}
 	return tally
-}
-
-// The runner refuses a summary over 1 MiB.
-const (
-	maxRemarks = 100
-	maxDrafts  = 100
-	maxTable   = 800 << 10
-)
-
-// Summary returns the job summary, given the run's rows.
-func (r *Run) Summary(rows []Row) string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "## omni-publish %s: %s\n\n", r.Command, r.Tally(rows))
-	for _, remark := range r.Remarks[:min(len(r.Remarks), maxRemarks)] {
-		place := ""
-		if remark.File != "" {
-			place = gfm.Code(fmt.Sprintf("%s:%d", remark.File, max(remark.Line, 1))) + " "
-		}
-		fmt.Fprintf(&b, "- **%s** %s%s\n", remark.Level, place, gfm.Text(remark.Message))
-	}
-	if r.IssueURL != "" {
-		b.WriteString("- " + gfm.Link("The watchdog issue", r.IssueURL) + " says what needs you.\n")
-	}
-	for _, draft := range r.Drafts[:min(len(r.Drafts), maxDrafts)] {
-		fmt.Fprintf(&b, "\n### Draft for %s: %s\n\n%s\n%s\n", draft.Channel, gfm.Text(draft.About), gfm.Block(draft.Text), gfm.Link("Post it", draft.ShareURL))
-	}
-	if len(rows) > 0 {
-		b.WriteString("\n" + gfm.Header("Job", "Source", "Result", "Details"))
-	}
-	for i, row := range rows {
-		if b.Len() > maxTable {
-			fmt.Fprintf(&b, "\nAnd %d more; `omni-publish status` lists them all.\n", len(rows)-i)
-			break
-		}
-		details := gfm.Text(row.Detail)
-		if row.URL != "" {
-			details = strings.TrimSpace(gfm.Link(row.URL, row.URL) + " " + details)
-		}
-		b.WriteString(gfm.Row(gfm.Code(row.Job), gfm.Code(row.Source), row.Result, details))
-	}
-	return b.String()
-}
-
-// maxLines is how many jobs with the same fate the log names.
-const maxLines = 5
-
-// Log returns lines about the jobs that the run's progress has not mentioned.
-func (r *Run) Log(rows []Row) []string {
-	var fates []string
-	jobs, planned := map[string][]string{}, map[string]bool{}
-	for _, row := range rows {
-		if row.Result == Unchanged || !r.DryRun && row.acted && row.Result != string(engine.Deferred) {
-			continue
-		}
-		fate := row.Result
-		if r.DryRun && row.acted {
-			fate = "would be " + fate
-		}
-		if row.Detail != "" {
-			fate += " (" + row.Detail + ")"
-		}
-		if jobs[fate] == nil {
-			fates = append(fates, fate)
-		}
-		jobs[fate], planned[fate] = append(jobs[fate], row.Job), r.DryRun && row.acted
-	}
-	var lines []string
-	for _, fate := range fates[:min(len(fates), maxRemarks)] {
-		names := jobs[fate]
-		if len(names) > maxLines && !planned[fate] {
-			names = append(names[:maxLines], fmt.Sprintf("and %d more", len(names)-maxLines))
-		}
-		lines = append(lines, strings.Join(names, ", ")+": "+fate)
-	}
-	return lines
 }

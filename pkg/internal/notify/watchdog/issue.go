@@ -14,6 +14,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/forge"
+	"github.com/org/omni-publish/pkg/internal/secret"
 	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 )
 
@@ -94,10 +95,10 @@ func openURL(issue forge.Issue) string {
 }
 
 func (k Keeper) upToDate(issue forge.Issue, problems []Problem) bool {
-	if len(problems) == 0 {
-		return issue.Number == 0 || !issue.Open && strings.HasPrefix(issue.Body, Marker+" -->")
+	if len(problems) == 0 && issue.Number == 0 {
+		return true
 	}
-	return issue.Open && strings.TrimSpace(issue.Body) == strings.TrimSpace(k.body(issue, problems))
+	return issue.Open == (len(problems) > 0) && strings.TrimSpace(issue.Body) == strings.TrimSpace(k.body(issue, problems))
 }
 
 // find returns the issue. A closed one is searched for only if it is needed.
@@ -162,7 +163,9 @@ const (
 	// GitHub takes 65,536 characters.
 	maxEntries = 40_000
 	maxMarks   = 1_500
-	maxListed  = 20
+	maxListed  = 10
+	// maxAside bounds the evidence of a problem that is listed under another.
+	maxAside = 200
 )
 
 var markShape = regexp.MustCompile(`\b[0-9a-f]{8}\b`)
@@ -199,21 +202,34 @@ func (w Watch) Body(s *ledger.State, problems []Problem) string {
 	}
 	b.WriteString(" -->\n")
 	if len(problems) == 0 {
-		b.WriteString("All is well. This issue reopens if something needs you.\n")
-		return b.String()
+		return b.String() + "All is well. This issue reopens if something needs you.\n" + pauses(s)
 	}
 	b.WriteString("omni-publish needs you. It keeps this issue up to date, and closes it when all is well.\n")
-	if s != nil && len(s.Accounts()) > 0 {
-		b.WriteString("\n" + w.accounts(s))
-	}
-	for i, p := range problems {
+	entries := Fold(problems)
+	for i, p := range entries {
 		if b.Len() > maxEntries {
-			fmt.Fprintf(&b, "\nAnd %d more; `omni-publish status` lists them all.\n", len(problems)-i)
+			fmt.Fprintf(&b, "\nAnd %d more; `omni-publish status --json` lists them all.\n", len(entries)-i)
 			break
 		}
 		b.WriteString(entry(p))
 	}
-	return b.String()
+	if s != nil && len(s.Accounts()) > 0 {
+		b.WriteString("\n### Accounts\n\n" + w.accounts(s) + pauses(s))
+	}
+	return b.String() + "\nComment " + gfm.Code(CommandPrefix+" help") + " for all that you can do from here.\n"
+}
+
+// pauses has a paragraph for each account that a person has paused.
+func pauses(s *ledger.State) (text string) {
+	if s == nil {
+		return ""
+	}
+	for _, a := range s.Accounts() {
+		if a.Pause.On() && !a.Retired {
+			text += fmt.Sprintf("\n%s gets nothing until %s: it was %s.\n", gfm.Text(a.Name), gfm.Code(CommandPrefix+" resume "+a.Name), gfm.Text(a.Pause.String()))
+		}
+	}
+	return text
 }
 
 func (w Watch) accounts(s *ledger.State) string {
@@ -223,7 +239,9 @@ func (w Watch) accounts(s *ledger.State) string {
 			continue
 		}
 		since := ""
-		if !a.Fault.Since.IsZero() {
+		if a.Pause.On() {
+			since = stamp(a.Pause.At)
+		} else if !a.Fault.Since.IsZero() {
 			since = stamp(a.Fault.Since)
 		}
 		waiting := fmt.Sprintf("%d (threshold %d)", s.Depth(a.Name, w.Now), w.Threshold)
@@ -236,6 +254,15 @@ func entry(p Problem) string {
 	text := "\n### " + gfm.Text(p.Title) + "\n"
 	if p.Evidence != "" {
 		text += "\n" + gfm.Code(p.Evidence) + "\n"
+	}
+	if len(p.Others) > 0 {
+		text += "\nThe others:\n\n"
+	}
+	for _, other := range p.Others[:min(len(p.Others), maxListed)] {
+		text += "- " + gfm.Text(other.Title) + ": " + gfm.Code(secret.Shorten(other.Evidence, maxAside)) + "\n"
+	}
+	if more := len(p.Others) - maxListed; more > 0 {
+		text += fmt.Sprintf("- and %d more; `omni-publish status --json` lists them all\n", more)
 	}
 	if p.Fix != "" {
 		text += "\n" + gfm.Text(p.Fix) + "\n"
@@ -252,6 +279,7 @@ func entry(p Problem) string {
 // notice is the comment that tells subscribers of new problems.
 func notice(problems []Problem) string {
 	text := "New, with the details at the top of this issue:\n\n"
+	problems = Fold(problems)
 	for _, p := range problems[:min(len(problems), maxListed)] {
 		text += "- " + gfm.Text(p.Title) + "\n"
 	}

@@ -59,6 +59,9 @@ type Problem struct {
 	Commands []string
 	// Alert reports that it is worth a Telegram message.
 	Alert bool
+	// Code is why its job or file is stuck, if it is about one. Others are those that Fold has put under it.
+	Code   ledger.Code
+	Others []Problem
 }
 
 // Key identifies the problem from run to run.
@@ -87,12 +90,13 @@ type Watch struct {
 // Problems returns what is wrong in the ledger, the most urgent first.
 func (w Watch) Problems(s *ledger.State) []Problem {
 	problems := w.loss(s)
+	var queues []Problem // These mostly follow from the others.
 	for _, account := range s.Accounts() {
 		if !account.Retired {
-			problems = slices.Concat(problems, w.health(account), w.queue(s, account))
+			problems, queues = append(problems, w.health(account)...), append(queues, w.queue(s, account)...)
 		}
 	}
-	problems = slices.Concat(problems, runs(s.Meta()), jobs(s))
+	problems = slices.Concat(problems, runs(s.Meta()), jobs(s), queues)
 	for i := range problems {
 		problems[i].Evidence = secret.Shorten(problems[i].Evidence, maxEvidence)
 	}
@@ -111,15 +115,17 @@ func FaultOf(account string, f ledger.Fault) Problem {
 }
 
 func (w Watch) health(a ledger.Account) (problems []Problem) {
-	if h := a.Health(); h != ledger.Healthy && (h != ledger.Limited || a.Streak >= limitedRuns) {
+	if h := a.Fault.Health; h != "" && (h != ledger.Limited || a.Streak >= limitedRuns) {
 		problems = append(problems, FaultOf(a.Name, a.Fault))
 	}
-	if c := a.Credential; !c.Expires.IsZero() && c.Expires.Sub(w.Now) < expiryNotice && a.Health() != ledger.Paused {
+	if c := a.Credential; !c.Expires.IsZero() && c.Expires.Sub(w.Now) < expiryNotice && a.Fault.Health != ledger.Paused {
 		p := Problem{
 			Sort: Expiry, Subject: a.Name, Title: fmt.Sprintf("%s's token runs out by %s", a.Name, c.Expires.Format(time.DateOnly)),
 			Fix: "Set state-key, so that the token is refreshed every week, or put a new token in the secret.",
 		}
-		if c.Sealed != "" {
+		if a.Pause.On() {
+			p.Fix = "It is not refreshed during a pause. Resume the account for a run, or put a new token in the secret."
+		} else if c.Sealed != "" {
 			p.Fix = "It has not been refreshed lately. Check that a scheduled run has this account and state-key, or put a new token in the secret."
 		}
 		problems = append(problems, p)
@@ -128,11 +134,18 @@ func (w Watch) health(a ledger.Account) (problems []Problem) {
 }
 
 func (w Watch) queue(s *ledger.State, a ledger.Account) (problems []Problem) {
+	// What piles up during a pause is meant to, and afterwards the runs get a day to start on it.
+	if a.Pause.On() || w.Now.Sub(a.Pause.At) <= overdueAfter {
+		return nil
+	}
 	if depth := s.Depth(a.Name, w.Now); depth > w.Threshold {
 		problems = append(problems, Problem{
 			Sort: DeepQueue, Subject: a.Name, Title: fmt.Sprintf("%s has %d jobs waiting, more than the queue-threshold of %d", a.Name, depth, w.Threshold),
 			Fix: "Check that a scheduled run has this account's secret and gets to its end. If it is only a busy spell, raise daily-limit or queue-threshold.",
 		})
+		if a.Health() == ledger.Paused || a.Health() == ledger.Failing {
+			problems[0].Fix = "They start to go once the account works again."
+		}
 	}
 	var overdue, blocked []ledger.Job
 	agenda := plan.AgendaOf(s, a.Name, w.Now, w.Location)
@@ -219,14 +232,14 @@ func jobs(s *ledger.State) []Problem {
 				}
 				rejected = append(rejected, Problem{
 					Sort: Rejected, Subject: id, Title: fmt.Sprintf("%s (%s) is rejected", id, item.Label()), Evidence: why.Text(job.Standing().Reason),
-					Fix:      fix,
+					Fix: fix, Code: job.Standing().Reason.Code,
 					Commands: []string{"retry " + id, "skip " + id},
 				})
 			}
 		}
 		if item.Unreadable != "" && !explained && !inBacklog(s, item) {
 			path, _, _ := strings.Cut(item.Source, "#")
-			rejected = append(rejected, Problem{Sort: Rejected, Subject: item.ID, Title: path + " has an error", Evidence: item.Unreadable, Fix: "Correct the file."})
+			rejected = append(rejected, Problem{Sort: Rejected, Subject: item.ID, Title: path + " has an error", Evidence: item.Unreadable, Fix: "Correct the file.", Code: ledger.HasError})
 		}
 	}
 	return append(held, rejected...)
@@ -237,6 +250,7 @@ func hold(item ledger.Item, job ledger.Job) Problem {
 	id, reason := job.ID.String(), job.Turn().Held
 	p := Problem{
 		Sort: Held, Subject: id, Title: fmt.Sprintf("%s (%s) is held", id, item.Label()), Evidence: why.Text(reason), Alert: true,
+		Code:     reason.Code,
 		Commands: []string{"retry " + id, "skip " + id},
 	}
 	switch reason.Code {

@@ -66,7 +66,7 @@ func TestTheBodyFitsHoweverMuchIsWrong(t *testing.T) {
 	watch := Watch{Now: monday, Location: time.UTC}
 	problems := watch.Problems(tx.State)
 	body := watch.Body(tx.State, problems)
-	if len(problems) != 2000 || len(body) > 65_536 || !strings.Contains(body, " more; ") {
+	if len(problems) != 2000 || len(body) > 65_536 || !strings.Contains(body, "and 1999 more like it") {
 		t.Errorf("%d problems make a body of %d bytes", len(problems), len(body))
 	}
 	if again := unreported(body, problems); len(again) > 0 {

@@ -37,6 +37,7 @@ var sentences = map[ledger.Code]string{
 	plan.DailyLimit:       "the daily limit of * is reached",
 	plan.OnePerRun:        "the queue sends one post a run",
 	plan.AccountPaused:    "the account is paused: *",
+	plan.PausedByHand:     "the account was *",
 	plan.AccountUnused:    "this account is not set up",
 	plan.AlreadyPublished: "it is already published",
 	plan.AlreadyAnnounced: "it has had its announcements",

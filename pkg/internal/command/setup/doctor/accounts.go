@@ -70,7 +70,9 @@ func (x *examination) checkAccount(ctx context.Context, a engine.Account) (platf
 		f.add(Failure, fix, "its secret belongs to %s, but its posts were made as %s", identity.Name, recorded.RemoteName)
 	default:
 		f.ok("%s", strings.Join(append([]string{"connected to " + a.Platform.Title + " as " + identity.Name}, identity.Notes...), "; "))
-		if credential.Settings == a.Settings && recorded.Health() == ledger.Paused {
+		if recorded.Pause.On() {
+			f.ok("it gets nothing until `omni-publish resume %s`: it was %s", a.Name, recorded.Pause)
+		} else if credential.Settings == a.Settings && recorded.Health() == ledger.Paused {
 			f.add(Warning, "If that is put right, run `omni-publish resume "+a.Name+"`.", "it is paused: %s", recorded.Fault.Message)
 		}
 	}
