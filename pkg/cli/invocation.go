@@ -38,7 +38,7 @@ type invocation struct {
 	args     []string
 	dir      string
 	dirGiven bool
-	// subject is the job that status is about; decision, triage's command.
+	// subject is the job that status is about, or the file that preview is; decision, triage's command.
 	subject  string
 	decision *triage.Command
 

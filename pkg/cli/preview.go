@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -12,11 +13,13 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/command/preview"
+	"github.com/org/omni-publish/pkg/internal/command/run"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/locate"
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/forge/workflow"
 	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/notify/page"
 	"github.com/org/omni-publish/pkg/internal/source/checkout"
@@ -32,13 +35,16 @@ const (
 
 func runPreview(ctx context.Context, in *invocation) error {
 	p, err := in.buildPreview(ctx)
+	if err == nil && in.subject != "" {
+		p, err = p.Only(in.subject)
+	}
 	if err != nil {
 		if in.options.json {
 			err = errors.Join(err, in.printJSON(p.Document()))
 		}
 		return err
 	}
-	if pull := in.Job.Event.PullRequest.Number; pull > 0 && in.Job.PullRequest() {
+	if pull := in.Job.Event.PullRequest.Number; pull > 0 && in.Job.PullRequest() && in.subject == "" {
 		p = in.reviewPull(ctx, p, pull)
 	}
 	for _, annotation := range p.Annotations() {
@@ -75,25 +81,46 @@ func (in *invocation) buildPreview(ctx context.Context) (preview.Preview, error)
 	if err != nil {
 		return preview.Preview{}, err
 	}
-	_ = in.wire() // A folder that is no clone has no ledger.
 	in.Config.Render.RawURL = sync.OnceValue(func() string { return in.previewRawURL(ctx) })
-	state := in.previewLedger(ctx)
+	input := preview.Input{Config: in.Config, Site: s}
+	var start checkout.Start
+	if input.Ledger, start = in.past(ctx, "preview"); publishes(in.Files) {
+		input.Start = &start
+	}
 	origin, err := in.Origin()
 	if err != nil {
 		in.remark(runner.Warning, "%v. The preview does without it.", err)
 	}
 	locator := locate.Locator{Site: s, Origin: origin, Now: in.Clock.Now}
-	locator.All(ctx, state, in.Config)
+	locator.All(ctx, input.Ledger, in.Config)
 	for _, trouble := range locator.Troubles() {
 		in.remark(runner.Warning, "%s", trouble)
 	}
 	for _, section := range s.LeftOut() {
-		in.remark(runner.Warning, "%s is dated, but is not taken for an article; if it is one, set articles to your blog's folders and %s", checkout.Some(section.Files), section.Glob)
+		if in.subject == "" {
+			in.remark(runner.Warning, "%s", preview.LeftOut(section))
+		}
 	}
-	return preview.Build(preview.Input{Config: in.Config, Site: s, Ledger: state, Now: in.Clock.Now()}), nil
+	input.Now = in.Clock.Now()
+	return preview.Build(input), nil
 }
 
-func (in *invocation) previewLedger(ctx context.Context) *ledger.State {
+// publishes reports whether one of the repository's workflows does.
+func publishes(files fs.FS) bool {
+	all, _ := workflow.ReadAll(files) // GitHub does not run what cannot be read.
+	return slices.ContainsFunc(workflow.Uses(all), func(u workflow.Use) bool { return u.Runs(run.Publish) })
+}
+
+// past returns what a forecast can know of earlier runs: the ledger or, failing that, what the clone's history says.
+func (in *invocation) past(ctx context.Context, forecast string) (*ledger.State, checkout.Start) {
+	_ = in.wire() // A folder that is no clone has no ledger.
+	if state := in.forecastLedger(ctx, forecast); state != nil {
+		return state, checkout.Start{}
+	}
+	return nil, checkout.FindStart(in.dir, workflow.Dir)
+}
+
+func (in *invocation) forecastLedger(ctx context.Context, forecast string) *ledger.State {
 	if in.Store == nil || in.Config.GitHubToken == "" {
 		return nil
 	}
@@ -101,7 +128,7 @@ func (in *invocation) previewLedger(ctx context.Context) *ledger.State {
 	defer cancel()
 	l, err := ledger.Open(ctx, in.Store, in.Config.StateRef, in.Clock, in.Rand)
 	if err != nil {
-		in.remark(runner.Warning, "The preview does without the ledger on %s: %v", in.Config.StateRef, err)
+		in.remark(runner.Warning, "The %s does without the ledger on %s: %v", forecast, in.Config.StateRef, err)
 		return nil
 	}
 	return l.State()

@@ -30,7 +30,10 @@ func runInit(ctx context.Context, in *invocation) error {
 	if err != nil {
 		in.remark(runner.Warning, "%v.", err)
 	}
-	err = scaffold.Init{Root: in.root, Platforms: in.platforms, Given: in.given, Branch: clone.Default, Origin: origin, Now: in.Clock.Now(), Out: &out}.Run(ctx)
+	state, start := in.past(ctx, "forecast")
+	err = scaffold.Init{
+		Root: in.root, Platforms: in.platforms, Given: in.given, Branch: clone.Default, Origin: origin, Ledger: state, Start: start, Now: in.Clock.Now(), Out: &out,
+	}.Run(ctx)
 	err = errors.Join(err, in.print(out.String()))
 	if top := checkout.EnclosingClone(in.dir); top != "" {
 		in.remark(runner.Warning, "This folder is inside the clone at %s, and GitHub runs only the workflows at the top of a repository. Run init there instead: it finds a blog in a subfolder.", top)

@@ -125,6 +125,8 @@ type Sources struct {
 	Getenv func(string) string
 	// Files is the repository.
 	Files fs.FS
+	// Unsaved, if set, is read in place of the config file.
+	Unsaved []byte
 	// Trial is that of the Config.
 	Trial bool
 }

@@ -78,6 +78,9 @@ func (l *loader) fileBytes() ([]byte, error) {
 		}
 		l.config.File = name
 	}
+	if l.Unsaved != nil {
+		return l.Unsaved, nil
+	}
 	info, err := fs.Stat(l.Files, l.config.File)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !explicit:

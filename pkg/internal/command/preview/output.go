@@ -15,6 +15,8 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
+	"github.com/org/omni-publish/pkg/internal/source/checkout"
+	"github.com/org/omni-publish/pkg/internal/source/site"
 	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 	"github.com/org/omni-publish/pkg/internal/wording/phrase"
 )
@@ -88,7 +90,7 @@ func (p Preview) Annotations() []runner.Annotation {
 		}
 	}
 	idle := slices.Concat(idleErrors, idleWarnings)
-	if more := len(idle) - maxIdle; more > 0 {
+	if more := len(idle) - maxIdle; more > 0 && !p.single {
 		idle = append(idle[:maxIdle], runner.Annotation{Level: runner.Notice,
 			Message: "The articles that are left alone have " + phrase.Count(more, "more problem") + "; preview --html DIR and --json show them all."})
 	}
@@ -108,9 +110,8 @@ func (p Preview) Notes() []string {
 	if !slices.ContainsFunc(f.Config.Accounts, config.Account.On) {
 		notes = append(notes, "No account's secret is set here, so every platform is shown.")
 	}
-	if f.Ledger == nil {
-		notes = append(notes, "The ledger was not read, so this is judged from published_urls and dates. "+
-			"An account's first run also leaves alone what is already out, unless there is only one article.")
+	if note := pastNotes[f.past()]; note != "" {
+		notes = append(notes, note)
 	}
 	created := map[string]int{}
 	for _, a := range p.Articles {
@@ -133,6 +134,11 @@ func (p Preview) Notes() []string {
 		notes = append(notes, "The daily limit spreads new posts over several days, oldest first, on "+strings.Join(limited, ", ")+".")
 	}
 	return notes
+}
+
+// LeftOut says that a section's files are not among the articles, although they look it.
+func LeftOut(section site.Section) string {
+	return fmt.Sprintf("%s is dated, but is not taken for an article; if it is one, set articles to your blog's folders and %s", checkout.Some(section.Files), section.Glob)
 }
 
 // maxProblems is how many of an article's problems the Markdown lists.
@@ -213,6 +219,15 @@ func (p Preview) Changed(paths []string) Preview {
 		return !slices.Contains(paths, a.Path) && !slices.ContainsFunc(a.Copies, showsChange)
 	})
 	return p
+}
+
+// Only returns the preview of one file, or says why there is none.
+func (p Preview) Only(path string) (Preview, error) {
+	if p.forecast.Site.ByPath(path) == nil {
+		return Preview{}, fmt.Errorf("%s is not an article: %s", path, p.forecast.Site.WhyNot(path))
+	}
+	p.Articles, p.single = slices.DeleteFunc(slices.Clone(p.Articles), func(a Article) bool { return a.Path != path }), true
+	return p, nil
 }
 
 // Comment keeps the one comment on a pull request up to date. A pull request

@@ -35,7 +35,9 @@ type Input struct {
 	Site   *site.Site
 	// Ledger is nil where it cannot be read.
 	Ledger *ledger.State
-	Now    time.Time
+	// Start stands in for it. It is nil where no workflow publishes.
+	Start *checkout.Start
+	Now   time.Time
 }
 
 // A Preview is a site's articles, in order of path.
@@ -45,6 +47,8 @@ type Preview struct {
 	Platforms platform.List
 
 	forecast *forecast
+	// single reports that one file was asked for.
+	single bool
 }
 
 // An Article is one file, and all that is made of it.
@@ -228,9 +232,7 @@ func newForecast(in Input, accounts []config.Account) *forecast {
 			continue
 		}
 		record.Platform, record.Role, record.Retired = account.Platform.Name, plan.RoleOf(account.Platform), false
-		if in.Ledger == nil {
-			record.Since = in.Now // To take this for a first run could hide a post that goes out.
-		}
+		in.recall(tx, &record)
 		tx.PutAccount(record)
 		f.plan.Accounts = append(f.plan.Accounts, account.Name)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/plumbing/storer"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
@@ -31,11 +32,7 @@ func OpenClone(dir string) (Clone, error) {
 	if !isTop(dir) {
 		return Clone{}, fmt.Errorf("%s is not the top of a git clone; give the folder that holds .git", dir)
 	}
-	gitDir := filepath.Join(dir, ".git")
-	gitDir = follow(dir, gitDir, "gitdir:", gitDir)
-	common := follow(gitDir, filepath.Join(gitDir, "commondir"), "", gitDir)
-	storage := filesystem.NewStorage(dotgit.NewRepositoryFilesystem(osfs.New(gitDir), osfs.New(common)), nil)
-
+	storage := storageOf(dir)
 	settings, err := storage.Config()
 	if err != nil {
 		return Clone{}, fmt.Errorf("reading the clone's settings: %w", err)
@@ -55,6 +52,13 @@ func OpenClone(dir string) (Clone, error) {
 		clone.Default = strings.TrimPrefix(head.Target().String(), "refs/remotes/origin/")
 	}
 	return clone, nil
+}
+
+func storageOf(dir string) *filesystem.Storage {
+	gitDir := filepath.Join(dir, ".git")
+	gitDir = follow(dir, gitDir, "gitdir:", gitDir)
+	common := follow(gitDir, filepath.Join(gitDir, "commondir"), "", gitDir)
+	return filesystem.NewStorage(dotgit.NewRepositoryFilesystem(osfs.New(gitDir), osfs.New(common)), cache.NewObjectLRUDefault())
 }
 
 // EnclosingClone returns the top of the clone that dir is a subfolder of, or "".

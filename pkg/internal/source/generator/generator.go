@@ -155,6 +155,15 @@ func Names(platforms platform.List) []string {
 	return each(generators(platforms), func(c conventions) string { return string(c.Generator) })
 }
 
+// Markers returns the names of the files that a site has at its top.
+func Markers(platforms platform.List) []string {
+	markers := append(configs("config"), ".obsidian")
+	for _, c := range generators(platforms) {
+		markers = append(markers, c.markers...)
+	}
+	return markers
+}
+
 // Parse reads the generator setting.
 func Parse(given string, platforms platform.List) (Name, error) {
 	name := tree.Fold(given)
@@ -210,10 +219,7 @@ func Detect(files *listing.Listing, platforms platform.List) (*Repository, error
 		Listing: files, generators: generators(platforms), layouts: platforms.Where(hasLayout),
 		assumed: map[projectKey]*Project{}, listed: map[string][]article.Hint{},
 	}
-	markers := append(configs("config"), "config", "package.json", "Gemfile", ".obsidian")
-	for _, c := range r.generators {
-		markers = append(markers, c.markers...)
-	}
+	markers := append(Markers(platforms), "config", "package.json", "Gemfile")
 	roots, err := files.Scan(set(markers...))
 	// Folders come before the folders inside them.
 	for _, dir := range slices.DeleteFunc(roots, hasForeign) {

@@ -30,9 +30,12 @@ type Site struct {
 
 	files     *listing.Listing
 	platforms article.Platforms
-	accounts  []string
-	location  *time.Location
-	now       time.Time
+	// repo is nil if there are no sources.
+	repo     *generator.Repository
+	sources  []*source
+	accounts []string
+	location *time.Location
+	now      time.Time
 	// pages caches the pages that are not articles, once a link has named them.
 	pages sync.Map
 	// sharing has the articles by canonical address.
@@ -128,6 +131,7 @@ func Open(files fs.FS, o Options) (*Site, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the repository: %w", err)
 	}
+	s.repo, s.sources = repo, sources
 	s.Entries = s.readAll(candidates(repo, sources))
 	for _, p := range o.Platforms {
 		markBackupDrafts(s.Entries, p)

@@ -41,6 +41,9 @@ type Init struct {
 	Branch string
 	// Origin is the author's site, or nil if it is not to be asked.
 	Origin livesite.Origin
+	// Ledger and Start are as for a preview.
+	Ledger *ledger.State
+	Start  checkout.Start
 	Now    time.Time
 	Out    io.Writer
 }
@@ -71,9 +74,14 @@ func (i Init) Run(ctx context.Context) error {
 	if err := i.infer(ctx, p); err != nil {
 		return err
 	}
-	p.describe(i.Out)
+	text := p.configFile()
+	next, err := i.preview(p, text)
+	if err != nil {
+		return err
+	}
+	p.describe(i.Out, next)
 	fmt.Fprintln(i.Out, "\nFiles")
-	if err := i.write(flags.File, p.configFile(), flags.DryRun); err != nil {
+	if err := i.write(flags.File, text, flags.DryRun); err != nil {
 		return err
 	}
 	if p.saved == nil && len(worthSaving(flags.Settings, i.Given)) > 0 {
@@ -82,14 +90,16 @@ func (i Init) Run(ctx context.Context) error {
 	if err := i.writeWorkflows(p, flags.DryRun); err != nil {
 		return err
 	}
-	p.forecast(i.Out, i.Now)
+	p.forecast(i.Out, next, i.Now)
 	p.advise(i.Out)
 	return nil
 }
 
 func (i Init) load(given map[string]string) (*config.Config, error) {
-	return config.Load(config.Sources{Platforms: i.Platforms, Given: given, Getenv: func(string) string { return "" }, Files: i.Root.FS()})
+	return config.Load(config.Sources{Platforms: i.Platforms, Given: given, Getenv: noEnv, Files: i.Root.FS()})
 }
+
+func noEnv(string) string { return "" }
 
 func (i Init) examine(flags *config.Config) (p *project, err error) {
 	p = &project{files: i.Root.FS()}
@@ -204,12 +214,12 @@ func (i Init) write(path string, text []byte, dryRun bool) error {
 // mostListed is how many articles of one sort are named.
 const mostListed = 5
 
-// forecast says what publish would do with an empty ledger.
-func (p *project) forecast(out io.Writer, now time.Time) {
+// forecast says what publish would do next.
+func (p *project) forecast(out io.Writer, next preview.Preview, now time.Time) {
 	var sent, stuck, flawed []string
 	var withheld, left int
 	findable := slices.ContainsFunc(p.samples, func(s setup.Sample) bool { return s.Found > 0 })
-	for _, a := range p.preview(now).Ranked() {
+	for _, a := range next.Ranked() {
 		_, held := plan.Withheld(a.Entry, now)
 		switch action := a.Action(); {
 		case action == plan.Wait && findable && a.Unaddressed():
@@ -226,7 +236,11 @@ func (p *project) forecast(out io.Writer, now time.Time) {
 			}
 		}
 	}
-	fmt.Fprintln(out, "\nThe first run")
+	if next.IsFirstRun() {
+		fmt.Fprintln(out, "\nThe first run")
+	} else {
+		fmt.Fprintln(out, "\nThe next run")
+	}
 	if len(sent)+len(stuck) == 0 {
 		fmt.Fprintln(out, "  posts nothing")
 	}
@@ -254,15 +268,27 @@ func (p *project) forecast(out io.Writer, now time.Time) {
 	}
 }
 
-func (p *project) preview(now time.Time) preview.Preview {
-	c := *p.config
+// preview goes by the config file as it is about to be written, as publish will:
+// a glob in it may take files that detection passed over.
+func (i Init) preview(p *project, configFile []byte) (preview.Preview, error) {
+	c, s := *p.config, p.site
+	if p.saved != nil {
+		written, err := config.Load(config.Sources{Platforms: i.Platforms, Getenv: noEnv, Files: p.files, Unsaved: configFile})
+		if err != nil {
+			return preview.Preview{}, err
+		}
+		c.Site = written.Site
+		if s, err = site.Open(p.files, c.Site.At(i.Now)); err != nil {
+			return preview.Preview{}, err
+		}
+	}
 	c.Only = nil
 	for _, a := range p.accounts {
 		c.Only = append(c.Only, a.Name)
 	}
 	// Only GitHub knows whether images can be linked from the repository.
 	c.Render.RawURL = func() string { return "https://raw.githubusercontent.com/" }
-	return preview.Build(preview.Input{Config: &c, Site: p.site, Ledger: ledger.NewState(), Now: now})
+	return preview.Build(preview.Input{Config: &c, Site: s, Ledger: i.Ledger, Start: &i.Start, Now: i.Now}), nil
 }
 
 func obstacle(a preview.Article) string {
@@ -283,17 +309,20 @@ func list(out io.Writer, lines []string) {
 }
 
 // describe says what was detected.
-func (p *project) describe(out io.Writer) {
+func (p *project) describe(out io.Writer, next preview.Preview) {
 	switch {
 	case !p.hasBlog():
 		fmt.Fprintln(out, "No blog was found, so releases will be announced. If there is one, say where: --articles 'posts/**/*.md'.")
 	case len(p.site.Entries) == 0:
 		fmt.Fprintln(out, "No article was found yet.")
 	default:
-		fmt.Fprintf(out, "Found %s; a push to %s will publish.\n", phrase.Count(len(p.site.Entries), "article"), p.branch)
+		fmt.Fprintf(out, "Found %s; a push to %s will publish.\n", phrase.Count(len(next.Articles), "article"), p.branch)
 	}
 	for _, blog := range p.site.Blogs() {
 		fmt.Fprintf(out, "  %s: %s\n", blog.Generator, strings.Join(blog.Articles, ", "))
+	}
+	for _, section := range p.site.LeftOut() {
+		fmt.Fprintf(out, "  %s.\n", preview.LeftOut(section))
 	}
 	if slices.ContainsFunc(p.samples, func(s setup.Sample) bool { return s.Found > 0 }) {
 		p.describeSamples(out)
