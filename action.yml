@@ -29,7 +29,7 @@ inputs:
   bluesky-url:
     description: The server at which the account signs in. By default, https://bsky.social.
   mastodon-token:
-    description: A Mastodon access token with the scopes profile, read:statuses and write:statuses, from Preferences > Development. Pass it from a secret.
+    description: A Mastodon access token with the scopes profile, read:statuses, write:statuses and (for images) write:media, from Preferences > Development. Pass it from a secret.
   mastodon-url:
     description: The account's server, such as https://mastodon.social.
   mastodon-visibility:

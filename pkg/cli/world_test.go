@@ -156,6 +156,10 @@ func cmdSet(ts *testscript.TestScript, s *scene, args []string) {
 	case "mastodon-rewrites":
 		when := map[string]fakemastodon.Rewriting{"by-default": fakemastodon.RewritesByDefault, "always": fakemastodon.RewritesAlways}[args[1]]
 		w.Mastodon.Set(func(sw *fakemastodon.Switches) { sw.Rewrites = when })
+	case "mastodon-no-media-scope":
+		w.Mastodon.SetUser("", func(a *fakemastodon.Account) { a.Scopes = map[bool][]string{true: fakemastodon.PlainScopes}[on] })
+	case "mastodon-no-edits":
+		w.Mastodon.Set(func(sw *fakemastodon.Switches) { sw.NoEdits = on })
 	case "mastodon-no-source":
 		w.Mastodon.Set(func(sw *fakemastodon.Switches) { sw.NoSource = on })
 	case "hashnode-deleted-drafts-answer":

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
@@ -17,7 +16,9 @@ import (
 const skew = time.Hour
 
 func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding, error) {
-	l, err := c.list(ctx, a.Began.Add(-skew))
+	all, err := c.list(ctx, a.Began.Add(-skew))
+	l := all
+	l.Posts = c.under(a.Post.Reply.Parent, all.Posts) // The same words elsewhere are another post.
 	if remote, ok := l.Match(a); ok {
 		return found(remote), nil
 	}
@@ -31,22 +32,30 @@ func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding
 	case err != nil || finding.Verdict != platform.Absent:
 		return finding, err
 	case !l.Complete:
-		return platform.Finding{Evidence: fmt.Sprintf("The post is not among the account's latest %d statuses, which do not reach back to the attempt.", len(l.Posts))}, nil
-	case saved.Unlistable || c.hidesOurPosts():
-		return platform.Finding{Evidence: c.host + " lists no private or direct status, so the post cannot be looked for."}, nil
+		return platform.Finding{Evidence: fmt.Sprintf("The post is not among the account's latest %d statuses, which do not reach back to the attempt.", len(all.Posts))}, nil
+	case saved.Unlistable || c.hides(c.visibility):
+		return c.unlistable(), nil
 	case !a.Settled:
 		return platform.Finding{Evidence: "The post is not among the account's statuses, but the server may still be working on it."}, nil
 	}
-	return platform.Finding{Verdict: platform.Absent, Handle: a.Handle, Evidence: "The post is not among the account's statuses."}, nil
+	absent := platform.Finding{Verdict: platform.Absent, Handle: a.Handle, Evidence: "The post is not among the account's statuses."}
+	if a.Post.Reply.Parent != "" {
+		return c.findReply(ctx, all, a, absent)
+	}
+	return absent, nil
 }
 
 func found(r platform.Remote) platform.Finding {
 	return platform.Finding{Verdict: platform.Found, Remote: r, Evidence: "The post is among the account's statuses."}
 }
 
-// hidesOurPosts is true of snac, which lists only what anyone may see, even to its author.
-func (c *client) hidesOurPosts() bool {
-	return c.instance.isSnac() && (c.visibility == "private" || c.visibility == "direct")
+// hides is true of snac, which lists only what anyone may see, even to its author.
+func (c *client) hides(visibility string) bool {
+	return c.instance.isSnac() && (visibility == "private" || visibility == "direct")
+}
+
+func (c *client) unlistable() platform.Finding {
+	return platform.Finding{Evidence: c.host + " lists no private or direct status, so the post cannot be looked for."}
 }
 
 // findRewritten looks for a post that is shown otherwise than it was sent. Its
@@ -78,15 +87,15 @@ func (c *client) findRewritten(ctx context.Context, candidates []platform.Existi
 
 // source returns a status's text as it was sent, or nothing if the server has none.
 func (c *client) source(ctx context.Context, id string) (string, error) {
-	resp, err := c.send(ctx, platform.Get(c.URL+"/api/v1/statuses/"+url.PathEscape(id)+"/source", nil))
+	resp, err := c.send(ctx, platform.Get(c.statusURL(id)+"/source", nil))
 	if err != nil {
 		return "", err
 	}
 	var source struct{ Text string }
-	switch status := resp.Status; {
-	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusNotImplemented:
+	switch {
+	case noRoute(resp):
 		return "", nil
-	case status != http.StatusOK || !resp.Decode(&source):
+	case resp.Status != http.StatusOK || !resp.Decode(&source):
 		return "", c.classify(resp, platform.Harmless, "read:statuses")
 	}
 	return source.Text, nil

@@ -30,14 +30,14 @@ var Profile = &platform.Profile{
 	Title: "Mastodon",
 	Secret: platform.Field{
 		Name:    "token",
-		Help:    "A Mastodon access token with the scopes profile, read:statuses and write:statuses, from Preferences > Development.",
+		Help:    "A Mastodon access token with the scopes profile, read:statuses, write:statuses and (for images) write:media, from Preferences > Development.",
 		Aliases: []string{"MASTODON_ACCESS_TOKEN"},
 	},
 	Fields: []platform.Field{
 		{Name: "url", Required: true, Help: "The account's server, such as https://mastodon.social.", Aliases: []string{"MASTODON_INSTANCE"}},
 		{Name: "visibility", Help: "One of public, unlisted, private or direct; by default the account's own setting."},
 	},
-	Announcements: &platform.Announcements{Measure: new(client).Measure(), PostPath: "/@"},
+	Announcements: &platform.Announcements{Measure: new(client).Measure(), PostPath: "/@", Edits: true, Warns: true},
 	// Fifteen minutes for a request stuck behind a proxy, and one for skew.
 	Settle:      16 * time.Minute,
 	LocalHandle: true,
@@ -46,7 +46,12 @@ var Profile = &platform.Profile{
 
 var visibilities = []string{"public", "unlisted", "private", "direct"}
 
-var _ platform.Measurer = (*client)(nil)
+var _ interface {
+	platform.Measurer
+	platform.Stager
+	platform.Updater
+	platform.Remover
+} = (*client)(nil)
 
 type client struct {
 	platform.Base
@@ -55,11 +60,13 @@ type client struct {
 	// Identify learns these.
 	accountID string
 	instance  instance
+
+	staged uploads
 }
 
 func newClient(account platform.Account, env platform.Env) (platform.Client, error) {
 	fix := "Sign in at " + account.Fields["url"] + ", create an application under Preferences > Development with the scopes " +
-		"profile (read:accounts on older servers), read:statuses and write:statuses, and save its access token as"
+		"profile (read:accounts on older servers), read:statuses, write:statuses and (for images) write:media, and save its access token as"
 	c := &client{Base: platform.NewBase(account, env, fix), visibility: strings.ToLower(account.Fields["visibility"])}
 	server, err := url.Parse(c.URL)
 	switch {
@@ -100,7 +107,7 @@ func (c *client) Identify(ctx context.Context) (platform.Identity, error) {
 		Notes: []string{
 			fmt.Sprintf("posts may be %d characters long", c.Measure().Limit),
 			"visibility is " + cmp.Or(c.visibility, "the account's default"),
-			"the scope write:statuses cannot be checked without posting",
+			"the scopes write:statuses and write:media (for images) cannot be checked without posting",
 		},
 	}, nil
 }
@@ -146,7 +153,7 @@ func (c *client) classify(resp *platform.Response, effect platform.Effect, scope
 	case status == http.StatusUnauthorized, status == http.StatusForbidden,
 		status == http.StatusUnprocessableEntity && (effect == platform.Harmless || strings.Contains(reason, "authenticated user")):
 		return c.BadSecret("%s refused the token: %s", c.host, reason)
-	case effect == platform.Once && (status == http.StatusBadRequest || status == http.StatusUnprocessableEntity):
+	case effect != platform.Harmless && (status == http.StatusBadRequest || status == http.StatusUnprocessableEntity):
 		return platform.Errorf(platform.Invalid, "%s refused the post: %s", c.host, reason)
 	}
 	return platform.Errorf(platform.Down, "%s answered %d: %s", c.host, status, described)
@@ -165,11 +172,15 @@ type instance struct {
 	Version       string `json:"version"`
 	SourceURL     string `json:"source_url"`
 	MaxTootChars  int    `json:"max_toot_chars"`
+	UploadLimit   int    `json:"upload_limit"`
+	AltLimit      int    `json:"description_limit"`
 	Configuration struct {
 		Statuses struct {
 			MaxCharacters int `json:"max_characters"`
 			PerURL        int `json:"characters_reserved_per_url"`
+			MaxMedia      int `json:"max_media_attachments"`
 		} `json:"statuses"`
+		Media mediaLimits `json:"media_attachments"`
 	} `json:"configuration"`
 }
 

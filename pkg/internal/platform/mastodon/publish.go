@@ -14,9 +14,12 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
+// plainText is always named, or some servers apply the account's default, which may be Markdown.
+const plainText = "text/plain"
+
 type handle struct {
 	Key string `json:"key"`
-	// Unlistable outlasts a change of the setting: see hidesOurPosts.
+	// Unlistable outlasts a change of the setting: see hides.
 	Unlistable bool `json:"unlistable,omitzero"`
 }
 
@@ -26,7 +29,7 @@ func (c *client) Prepare(context.Context, post.Post, string) (platform.Handle, e
 	if _, err := io.ReadFull(c.Rand, key); err != nil {
 		return nil, platform.Errorf(platform.Down, "cannot make an idempotency key: %v", err)
 	}
-	return platform.JSON(handle{hex.EncodeToString(key), c.hidesOurPosts()}), nil
+	return platform.JSON(handle{hex.EncodeToString(key), c.hides(c.visibility)}), nil
 }
 
 func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (platform.Remote, error) {
@@ -34,13 +37,23 @@ func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (p
 	if json.Unmarshal(h, &saved) != nil || saved.Key == "" {
 		return platform.Remote{}, platform.Errorf(platform.Down, "the saved idempotency key cannot be read")
 	}
+	visibility, err := c.visibilityOf(ctx, p)
+	if err != nil {
+		return platform.Remote{}, err
+	}
+	media, err := c.mediaIDs(ctx, p)
+	if err != nil {
+		return platform.Remote{}, err
+	}
 	body := struct {
-		Status     string `json:"status"`
-		Visibility string `json:"visibility,omitempty"`
-		Language   string `json:"language,omitempty"`
-		// Without this, some servers apply the account's default, which may be Markdown.
-		ContentType string `json:"content_type"`
-	}{p.Body, c.visibility, c.language(p.Language), "text/plain"}
+		Status      string   `json:"status"`
+		Visibility  string   `json:"visibility,omitempty"`
+		Language    string   `json:"language,omitempty"`
+		Warning     string   `json:"spoiler_text,omitempty"`
+		Parent      string   `json:"in_reply_to_id,omitempty"`
+		MediaIDs    []string `json:"media_ids,omitempty"`
+		ContentType string   `json:"content_type"`
+	}{p.Body, visibility, c.language(p.Language), p.Warning, p.Reply.Parent, media, plainText}
 	resp, err := c.send(ctx, platform.Post(c.URL+"/api/v1/statuses", platform.Once).WithJSON(body).With("Idempotency-Key", saved.Key))
 	if err != nil {
 		return platform.Remote{}, err
@@ -49,6 +62,7 @@ func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (p
 	var created status
 	switch {
 	case resp.OK() && resp.Decode(&created) && created.ID != "":
+		c.staged = uploads{} // If the key was a repeat, the status has the first try's, and these are swept away.
 		return created.remote(), nil
 	case resp.Status == http.StatusNotFound && resp.Reason() == "Record not found":
 		// The key names a post that its author has since deleted. It was
@@ -58,6 +72,8 @@ func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (p
 		// Pleroma would give this answer for hours, whatever was sent with the key.
 		err := platform.Errorf(platform.Down, "%s repeated its earlier answer %d, so the post needs a new idempotency key", c.host, resp.Status)
 		return platform.Remote{}, err.WithSpentHandle()
+	case resp.Status == http.StatusNotFound && resp.Reason() != "" && p.Reply.Parent != "":
+		return platform.Remote{}, c.parentGone()
 	}
 	return platform.Remote{}, c.classify(resp, platform.Once, "write:statuses")
 }

@@ -165,3 +165,65 @@ func TestSnacListsNoPrivateStatus(t *testing.T) {
 		s.wantVerdict(c, a, want)
 	}
 }
+
+func (s *snac) publish(c *client, p post.Post) (platform.Remote, error) {
+	h, err := c.Prepare(s.Context(), p, "")
+	s.must(err)
+	return c.Publish(s.Context(), h, p)
+}
+
+func TestSnacThreadsPicturesAndEdits(t *testing.T) {
+	s := startSnac(t)
+	c, began := s.client(), time.Now()
+	pictures := cup(t, c)
+	first, err := s.publish(c, post.Post{Body: "Teh", Warning: "Caffeine", Pictures: pictures})
+	s.must(err)
+	// Its id changes with each edit.
+	first.ID = "0000000000" + first.ID[10:]
+	reply := answering(first, post.Post{Body: "Milk first"})
+	_, err = s.publish(c, reply)
+	s.must(err)
+	_, err = c.Update(t.Context(), first, post.Post{Body: "Tea", Warning: "Caffeine"})
+	s.must(err)
+	s.wantVerdict(c, platform.Attempt{Began: began, Post: reply, Settled: true}, platform.Found)
+	s.wantVerdict(c, platform.Attempt{Began: began, Post: post.Post{Body: reply.Body}, Settled: true}, platform.Absent)
+
+	var shown struct {
+		Text    string
+		Warning string                               `json:"spoiler_text"`
+		Media   []struct{ Type, Description string } `json:"media_attachments"`
+	}
+	_, err = c.get(t.Context(), "/api/v1/statuses/"+first.ID, "", &shown)
+	if err != nil || shown.Text != "Tea" || shown.Warning != "Caffeine" || len(shown.Media) != 1 || shown.Media[0].Type != "image" || shown.Media[0].Description != pictures[0].Alt {
+		t.Errorf("the status is %+v, %v", shown, err)
+	}
+}
+
+func TestSnacSaysWhatItLacks(t *testing.T) {
+	s := startSnac(t)
+	c, gone := s.client(), platform.Remote{ID: strings.Repeat("0", 42)}
+	_, r := s.send(c, "Tea")
+	platformtest.WantError(t, c.Remove(t.Context(), r), platform.Invalid, "cannot delete", r.URL)
+	_, err := c.Update(t.Context(), r, post.Post{Body: "Tea", Warning: "Caffeine"})
+	platformtest.WantError(t, err, platform.Invalid, "cannot edit a content warning", r.URL)
+
+	s.must(c.Remove(t.Context(), gone))
+	_, err = c.Update(t.Context(), gone, post.Post{Body: "Tea"})
+	platformtest.WantError(t, err, platform.Invalid, "was deleted")
+	_, err = s.publish(c, answering(gone, post.Post{Body: "Milk first"}))
+	platformtest.WantError(t, err, platform.Invalid, "answers was deleted")
+	if posts := s.stored(); len(posts) != 1 {
+		t.Errorf("the server has %v", posts)
+	}
+}
+
+func TestSnacCannotProveAPrivateReplyAbsent(t *testing.T) {
+	s := startSnac(t)
+	c := s.client()
+	c.visibility = "private"
+	a, first := s.send(c, "Between us")
+	c.visibility, a.Handle, a.Post = "", nil, answering(first, post.Post{Body: "And more"})
+	_, err := s.publish(c, a.Post)
+	s.must(err)
+	s.wantVerdict(c, a, platform.Inconclusive)
+}

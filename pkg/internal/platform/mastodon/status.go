@@ -20,6 +20,23 @@ type status struct {
 	CreatedAt time.Time `json:"created_at"`
 	Reblog    *struct{}
 	Mentions  []mention
+	Parent    string `json:"in_reply_to_id"`
+	Warning   string `json:"spoiler_text"`
+	// An edit has to repeat these, and a reply the visibility.
+	Visibility, Language string
+	Sensitive            bool
+	Media                []struct{ ID string } `json:"media_attachments"`
+	Poll                 *poll
+}
+
+type poll struct {
+	ExpiresAt time.Time `json:"expires_at"`
+	Multiple  bool
+	Options   []struct {
+		Title string
+		// Votes is null while the totals are hidden.
+		Votes *int `json:"votes_count"`
+	}
 }
 
 type mention struct{ URL, Acct string }
@@ -28,7 +45,8 @@ func (s status) remote() platform.Remote { return platform.Remote{ID: s.ID, URL:
 
 // existing reads the links, and the text unless it is given, out of the status's HTML.
 func (s status) existing() platform.Existing {
-	e := platform.Existing{Remote: s.remote(), Published: s.CreatedAt}
+	e := platform.Existing{Remote: s.remote(), Parent: s.Parent, Published: s.CreatedAt}
+	e.Post.Warning = s.Warning
 	var text strings.Builder
 	var walk func(n *html.Node, inAnchor bool)
 	walk = func(n *html.Node, inAnchor bool) {

@@ -120,7 +120,9 @@ func (s *Server) update(r *standin.Request, u *user) standin.Answer {
 	if problem := s.revise(&a, in); problem != "" {
 		return refuse(http.StatusUnprocessableEntity, problem)
 	}
-	if old.live(s.Now) {
+	if old.published && !a.published {
+		s.NoteRemoval(old)
+	} else if old.live(s.Now) {
 		a.edits, a.edited = a.edits+1, s.Now
 	}
 	*old = a

@@ -62,6 +62,9 @@ func (v *visit) create(in input, draft bool) (any, *failure) {
 func (v *visit) update(d *document, in input) (any, *failure) { return v.write(d, d.latest(), in) }
 
 func (v *visit) discard(d *document, _ input) (any, *failure) {
+	if !d.draft {
+		v.NoteRemoval(d)
+	}
 	v.remove(d)
 	return v.payload(d), nil
 }
@@ -98,6 +101,9 @@ func (v *visit) write(d *document, r revision, in input) (any, *failure) {
 	}
 	for _, t := range in.Tags.Value {
 		v.ensureTag(t.Slug, t.Name, v.Now)
+	}
+	if !d.draft && len(d.revisions) > 0 && r.delisted && !d.latest().delisted {
+		v.NoteRemoval(d)
 	}
 	v.save(d, r)
 	return v.payload(d), nil

@@ -80,6 +80,16 @@ func (d *document) at(t time.Time) *revision {
 
 func (d *document) latest() revision { return d.revisions[len(d.revisions)-1] }
 
+// edits leaves out the revisions that delist or relist.
+func (d *document) edits() (n int) {
+	for i := 1; i < len(d.revisions); i++ {
+		if d.revisions[i].delisted == d.revisions[i-1].delisted {
+			n++
+		}
+	}
+	return n
+}
+
 func (d *document) key() string { return d.id }
 
 func (d *document) removed() bool { return d.latest().removed }
@@ -143,7 +153,7 @@ func view(d *document) standin.Post {
 		Series: d.in.seriesName(r.seriesID), Tags: slices.Clone(r.tags), Created: d.created,
 	}
 	if !d.draft {
-		p.URL, p.Public, p.Published, p.Edits = d.url(&r), !r.delisted, d.created, len(d.revisions)-1
+		p.URL, p.Public, p.Published, p.Edits = d.url(&r), !r.delisted, d.created, d.edits()
 	}
 	return p
 }

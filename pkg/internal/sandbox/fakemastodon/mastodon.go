@@ -24,7 +24,8 @@ const (
 	GoToSocial                 // 5,000 code points; excess is a 400
 	Pleroma                    // 5,000 graphemes, given only as v1's max_toot_chars
 	// Snac takes 100,000 characters and always rewrites them. It ignores keys and
-	// paging, lists no private status, and refuses a token without a word.
+	// paging, lists no private status, and refuses a token without a word. It deletes
+	// nothing, edits only text, and posts a reply whose parent is missing.
 	Snac
 )
 
@@ -56,11 +57,17 @@ type Switches struct {
 	ShortPages int
 	// SpamFilter answers a post with 200 and an id, and saves nothing.
 	SpamFilter bool
+	// NoEdits lacks the route for an edit, as Mastodon did before 3.5.
+	NoEdits bool
+	// MaxImageBytes overrides the limit of 16 MiB.
+	MaxImageBytes int
+	// Processing is how long an upload takes to become ready, as an animated GIF does.
+	Processing time.Duration
 }
 
 // Account holds one user's switches.
 type Account struct {
-	// Scopes are the token's; nil means profile, read:statuses and write:statuses.
+	// Scopes are the token's; nil means PlainScopes and write:media.
 	Scopes   []string
 	Disabled bool
 	// AppOnly makes the token an application's, with no user behind it.
@@ -69,12 +76,16 @@ type Account struct {
 	Silenced bool
 }
 
+// PlainScopes are enough for posts without pictures.
+var PlainScopes = []string{"profile", "read:statuses", "write:statuses"}
+
 type user = standin.User[Account]
 
 // A Server is one instance.
 type Server struct {
 	standin.Host[Switches, Account, status]
-	keys []*key
+	keys  []*key
+	media []*attachment
 }
 
 // New returns a current Mastodon with one user.
@@ -97,6 +108,10 @@ type endpoint struct {
 
 var routes = standin.Routes[endpoint]{
 	{Pattern: "POST /api/v1/statuses", Handle: endpoint{(*Server).post, "write:statuses write", false}},
+	{Pattern: "PUT /api/v1/statuses/*", Handle: endpoint{(*Server).update, "write:statuses write", false}},
+	{Pattern: "DELETE /api/v1/statuses/*", Handle: endpoint{(*Server).remove, "write:statuses write", false}},
+	{Pattern: "POST /api/v2/media", Handle: endpoint{(*Server).upload, "write:media write", false}},
+	{Pattern: "GET /api/v1/media/*", Handle: endpoint{(*Server).showMedia, "write:media write", false}},
 	{Pattern: "GET /api/v1/accounts/verify_credentials", Handle: endpoint{(*Server).verify, "profile read:accounts read", false}},
 	{Pattern: "GET /api/v1/accounts/*/statuses", Handle: endpoint{(*Server).list, "read:statuses read", true}},
 	{Pattern: "GET /api/v1/statuses/*", Handle: endpoint{(*Server).show, "read:statuses read", true}},
@@ -107,7 +122,7 @@ var routes = standin.Routes[endpoint]{
 
 func describe(r *standin.Request) standin.Call {
 	call := routes.Describe(r, r.Path)
-	call.Publishes = r.Method == http.MethodPost
+	call.Publishes = call.Op == "POST /api/v1/statuses"
 	return call
 }
 
@@ -149,7 +164,7 @@ func refuseSilently(r *standin.Request) standin.Answer {
 func (a Account) allows(anyOf string) bool {
 	held := a.Scopes
 	if held == nil {
-		held = []string{"profile", "read:statuses", "write:statuses"}
+		held = append([]string{"write:media"}, PlainScopes...)
 	}
 	return slices.ContainsFunc(strings.Fields(anyOf), func(scope string) bool { return slices.Contains(held, scope) })
 }

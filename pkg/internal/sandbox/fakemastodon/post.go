@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -28,6 +29,10 @@ type key struct {
 }
 
 func (s *Server) post(r *standin.Request, u *user) standin.Answer {
+	// The parent is looked for ahead of the key.
+	if id := r.Params().Get("in_reply_to_id"); id != "" && !s.Record(id).visibleTo(u) && s.Switches.Software != Snac {
+		return refuse(http.StatusNotFound, "The post you are trying to reply to does not appear to exist.")
+	}
 	keyed := r.Header.Get(keyHeader) != "" && s.Switches.Keys != KeysIgnored && s.Switches.Software != Snac
 	if keyed {
 		if answer, seen := s.repeat(r, u); seen {
@@ -84,21 +89,17 @@ func (s *Server) create(r *standin.Request, u *user) (*status, standin.Answer) {
 		visibility: cmp.Or(in.Get("visibility"), "public"), language: in.Get("language"), created: s.Now,
 		rewritten: s.rewrites(in.Get("content_type")),
 	}
-	tooLong := s.length(st.spoiler+st.text) > s.maxCharacters()
-	switch {
-	case strings.TrimSpace(st.text) == "":
-		return nil, refuse(http.StatusUnprocessableEntity, "Validation failed: Text can't be blank")
-	case tooLong && s.Switches.Software == GoToSocial:
-		return nil, refuse(http.StatusBadRequest, "Bad Request: text too long")
-	case tooLong:
-		return nil, refuse(http.StatusUnprocessableEntity, fmt.Sprintf("Validation failed: Text character limit of %d exceeded", s.maxCharacters()))
-	case !slices.Contains([]string{"public", "unlisted", "private", "direct"}, st.visibility):
+	st.parent = s.Record(in.Get("in_reply_to_id"))
+	if refusal, ok := s.checkNew(in, st); !ok {
+		return nil, refusal
+	}
+	if !slices.Contains([]string{"public", "unlisted", "private", "direct"}, st.visibility) {
 		return nil, refuse(http.StatusUnprocessableEntity, "Validation failed: Visibility is not included in the list")
 	}
 	if left, wait := s.Take(standin.Limit{Most: 300, Per: 3 * time.Hour}, u.Name, 1); left < 0 {
 		return nil, s.fail(http.StatusTooManyRequests, wait)
 	}
-	if len(st.language) != 2 && !slices.Contains([]string{"zh-CN", "zh-HK", "zh-TW", "zh-YUE"}, st.language) {
+	if !knownLanguage(st.language) {
 		st.language = "en"
 	}
 	if u.Account.Silenced && st.visibility == "public" {
@@ -107,5 +108,31 @@ func (s *Server) create(r *standin.Request, u *user) (*status, standin.Answer) {
 	if s.Switches.SpamFilter {
 		return nil, standin.OK(s.statusJSON(st))
 	}
+	st.claimMedia()
 	return s.Add(st), standin.OK(s.statusJSON(st))
+}
+
+func knownLanguage(code string) bool {
+	return len(code) == 2 || slices.Contains([]string{"zh-CN", "zh-HK", "zh-TW", "zh-YUE"}, code)
+}
+
+// checkNew gives st its pictures too.
+func (s *Server) checkNew(in url.Values, st *status) (refusal standin.Answer, ok bool) {
+	var problem string
+	if st.media, problem = s.attachments(in, st); problem != "" {
+		return refuse(http.StatusUnprocessableEntity, problem), false
+	}
+	return s.checkText(st)
+}
+
+func (s *Server) checkText(st *status) (refusal standin.Answer, ok bool) {
+	switch tooLong := s.length(st.spoiler+st.text) > s.maxCharacters(); {
+	case strings.TrimSpace(st.text) == "" && len(st.media) == 0:
+		return refuse(http.StatusUnprocessableEntity, "Validation failed: Text can't be blank"), false
+	case tooLong && s.Switches.Software == GoToSocial:
+		return refuse(http.StatusBadRequest, "Bad Request: text too long"), false
+	case tooLong:
+		return refuse(http.StatusUnprocessableEntity, fmt.Sprintf("Validation failed: Text character limit of %d exceeded", s.maxCharacters())), false
+	}
+	return refusal, true
 }

@@ -20,18 +20,20 @@ type accountJSON struct {
 }
 
 type statusJSON struct {
-	ID         string      `json:"id"`
-	URL        string      `json:"url"`
-	Created    string      `json:"created_at"`
-	Content    string      `json:"content"`
-	Visibility string      `json:"visibility"`
-	Language   *string     `json:"language"`
-	Spoiler    string      `json:"spoiler_text"`
-	Sensitive  bool        `json:"sensitive"`
-	Account    accountJSON `json:"account"`
-	Reblog     *statusJSON `json:"reblog"`
-	Text       string      `json:"text,omitempty"`
-	Mentions   []mention   `json:"mentions"`
+	ID         string           `json:"id"`
+	URL        string           `json:"url"`
+	Created    string           `json:"created_at"`
+	Content    string           `json:"content"`
+	Visibility string           `json:"visibility"`
+	Language   *string          `json:"language"`
+	Spoiler    string           `json:"spoiler_text"`
+	Sensitive  bool             `json:"sensitive"`
+	Account    accountJSON      `json:"account"`
+	Reblog     *statusJSON      `json:"reblog"`
+	Text       string           `json:"text,omitempty"`
+	Mentions   []mention        `json:"mentions"`
+	Parent     *string          `json:"in_reply_to_id"`
+	Media      []attachmentJSON `json:"media_attachments"`
 }
 
 type mention struct {
@@ -58,9 +60,14 @@ func (s *Server) statusJSON(st *status) *statusJSON {
 	if s.Switches.Software == Snac {
 		text = st.text
 	}
+	var parent *string
+	if st.parent != nil && slices.Contains(s.Records, st.parent) { // A deleted one is forgotten.
+		parent = new(st.parent.key())
+	}
 	return &statusJSON{
 		st.key(), s.url(st), st.created.UTC().Format("2006-01-02T15:04:05.000Z"), s.render(st),
 		st.visibility, standin.Nullable(st.language), st.spoiler, st.spoiler != "", s.accountJSON(st.owner), s.statusJSON(st.boostOf), text, s.mentions(st.text),
+		parent, standin.Map(st.media, s.attachmentJSON),
 	}
 }
 
@@ -76,7 +83,7 @@ func (s *Server) show(r *standin.Request, reader *user) standin.Answer {
 	if st := s.Record(r.Args[0]); st.visibleTo(reader) {
 		return standin.OK(s.statusJSON(st))
 	}
-	return s.fail(http.StatusNotFound, 0)
+	return s.missing()
 }
 
 func (s *Server) source(r *standin.Request, reader *user) standin.Answer {
@@ -138,7 +145,13 @@ func (s *Server) instance(r *standin.Request, _ *user) standin.Answer {
 			Statuses struct {
 				MaxCharacters int `json:"max_characters"`
 				PerURL        int `json:"characters_reserved_per_url"`
+				MaxMedia      int `json:"max_media_attachments"`
 			} `json:"statuses"`
+			Media struct {
+				Bytes  int `json:"image_size_limit"`
+				Pixels int `json:"image_matrix_limit"`
+				Alt    int `json:"description_limit,omitempty"`
+			} `json:"media_attachments"`
 		} `json:"configuration,omitzero"`
 		Version string `json:"version"`
 	}
@@ -148,10 +161,13 @@ func (s *Server) instance(r *standin.Request, _ *user) standin.Answer {
 		return standin.HTML(http.StatusNotFound)
 	case pleroma:
 		out.MaxTootChars = s.maxCharacters()
+		return standin.OK(out)
 	case s.Switches.Software == Snac:
 		out.Configuration.Statuses.MaxCharacters, out.Configuration.Statuses.PerURL = s.maxCharacters(), 32
 	default:
 		out.Configuration.Statuses.MaxCharacters, out.Configuration.Statuses.PerURL = s.maxCharacters(), urlLength
+		out.Configuration.Media.Alt = maxAlt
 	}
+	out.Configuration.Statuses.MaxMedia, out.Configuration.Media.Bytes, out.Configuration.Media.Pixels = maxMedia, s.maxBytes(), maxPixels
 	return standin.OK(out)
 }

@@ -14,11 +14,26 @@ type status struct {
 	text, spoiler        string
 	visibility, language string
 	created              time.Time
-	boostOf              *status
+	boostOf, parent      *status
+	media                []*attachment
+	edits                int
 	rewritten            bool
 }
 
 func (st *status) key() string { return strconv.FormatInt(st.id, 10) }
+
+func (st *status) parentKey() string {
+	if st.parent == nil {
+		return ""
+	}
+	return st.parent.key()
+}
+
+func (st *status) claimMedia() {
+	for _, m := range st.media {
+		m.status = st
+	}
+}
 
 func (st *status) isBoost() bool { return st.boostOf != nil }
 
@@ -29,18 +44,24 @@ func (s *Server) url(st *status) string {
 	return fmt.Sprintf("%s/@%s/%d", s.Base, st.owner.Name, st.id)
 }
 
-// view shows a status of any visibility as public, with its content warning as its Title.
+// view shows a status of any visibility as public.
 func (s *Server) view(st *status) standin.Post {
-	return standin.Post{
-		Owner: st.owner.Name, ID: st.key(), URL: s.url(st), Title: st.spoiler, Body: st.text,
-		Tags: hashtags(st.text), Public: true, Created: st.created, Published: st.created,
+	p := standin.Post{
+		Owner: st.owner.Name, ID: st.key(), URL: s.url(st), Body: st.text,
+		Tags: hashtags(st.text), Public: true, Created: st.created, Published: st.created, Edits: st.edits,
+		Parent: st.parentKey(), Warning: st.spoiler,
 	}
+	for _, m := range st.media {
+		p.Pictures = append(p.Pictures, m.Picture)
+	}
+	return p
 }
 
 // seed adds a public status. Its ID, if given, is a number, and decides its
 // place in listings.
 func (s *Server) seed(p standin.Post) *status {
 	st := &status{id: s.newID(p.Created), owner: s.User(p.Owner), text: p.Body, visibility: "public", created: p.Created, rewritten: s.rewrites("")}
+	st.parent, st.spoiler = s.Record(p.Parent), p.Warning
 	if p.ID != "" {
 		st.id = standin.Number(p.ID)
 	}
