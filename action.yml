@@ -90,6 +90,8 @@ inputs:
     description: The accounts that this run sends to. By default, all.
   daily-limit:
     description: New automatic posts per account per day; 0 is no limit. By default, 1.
+  backlog-per-day:
+    description: Backlog posts per account per day, beside daily-limit; 0 holds them back. By default they share daily-limit.
   timezone:
     description: Where a day begins, and the zone of dates that have none. By default, UTC.
   queue-threshold:

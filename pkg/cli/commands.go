@@ -18,6 +18,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/command/triage"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
@@ -178,7 +179,11 @@ func runStatus(ctx context.Context, in *invocation) error {
 			return err
 		}
 	}
-	found := status.Of(l.State(), in.Clock.Now(), in.Config.Location, job.ID)
+	now := in.Clock.Now()
+	found := status.Of(l.State(), now, in.Config.Location, job.ID)
+	if warning := run.Unscheduled(in.Files, in.Config, plan.TimetableOf(l.State(), now, in.Config.Location), now); warning != "" {
+		found.Warnings = append(found.Warnings, warning)
+	}
 	switch {
 	case in.options.json:
 		return in.printJSON(found)

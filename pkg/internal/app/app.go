@@ -24,6 +24,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/locate"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/delivery/writeback"
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
@@ -239,7 +240,7 @@ func (a *App) branch() string { return cmp.Or(a.Config.Branch, store.DefaultBran
 
 // Connect makes the account's client, and no request. If it cannot, the result is Broken.
 func (a *App) Connect(settings config.Account) engine.Account {
-	account := engine.Account{Name: settings.Name, Platform: settings.Platform, DailyLimit: settings.DailyLimit, Settle: settings.Platform.Settle, Broken: settings.Err}
+	account := engine.Account{Name: settings.Name, Platform: settings.Platform, Pace: plan.PaceOf(settings), Settle: settings.Platform.Settle, Broken: settings.Err}
 	if a.Config.SettleTime != nil {
 		account.Settle = *a.Config.SettleTime
 	}

@@ -7,6 +7,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
@@ -18,7 +21,11 @@ type Account struct {
 	Platform *platform.Profile
 	platform.Account
 	DailyLimit int
-	Template   string
+	// BacklogPerDay is nil if the backlog has no allowance of its own.
+	BacklogPerDay *int
+	// Delay is how long an article has to have been out before the account gets it.
+	Delay    time.Duration
+	Template string
 	// Shared reports that the config file, which every workflow reads, describes
 	// it. A run that lacks its secret then simply is not the one that posts.
 	Shared bool
@@ -69,15 +76,14 @@ func (c *Config) AccountNames() []string {
 	return names
 }
 
-// EveryAccount returns an account for each of AccountNames. One that the settings
-// do not describe has the defaults, and no secret.
+// EveryAccount returns an account for each of AccountNames. One that is not among
+// Accounts has no secret.
 func (c *Config) EveryAccount() []Account {
 	var accounts []Account
 	for _, name := range c.AccountNames() {
 		a, described := c.Account(name)
 		if !described {
-			p, _ := c.Platforms.Named(name)
-			a = Account{Name: name, Platform: p, Account: platform.Account{SecretName: SecretVariable(p)}, DailyLimit: c.DailyLimit, Template: c.Template}
+			a = c.dormant[slices.IndexFunc(c.dormant, func(a Account) bool { return a.Name == name })]
 		}
 		accounts = append(accounts, a)
 	}
@@ -123,7 +129,7 @@ func (a Account) fieldName(field string) string {
 }
 
 // AccountKeys are the keys that an account of any platform takes in the file.
-var AccountKeys = []string{"platform", "secret-env", "daily-limit", "template"}
+var AccountKeys = []string{"platform", "secret-env", "daily-limit", "backlog-per-day", "delay", "authors", "template"}
 
 var (
 	// AccountName is strict, as a name is part of job ids, file names and triage commands.
@@ -176,13 +182,29 @@ func (l *loader) declare(account entry) {
 		keys = append(keys, f.Name)
 	}
 	for _, e := range entries {
-		if e.key == d.profile.Secret.Name {
+		if e.key == "authors" {
+			l.readAuthors(d, e)
+		} else if e.key == d.profile.Secret.Name {
 			l.fail(e.line, fmt.Errorf("%s is a secret, and this file is not; revoke it, and name a variable in secret-env", e.key))
 		} else if !slices.Contains(keys, e.key) {
 			l.fail(e.line, suggest.Unknown("key", e.key, keys))
 		}
 	}
 	l.declared = append(l.declared, d)
+}
+
+// readAuthors takes a list's members as they are, since a name may hold a comma.
+func (l *loader) readAuthors(d declaration, e entry) {
+	authors := lines(d.values[e.key].text)
+	if e.node.Kind != yaml.SequenceNode {
+		authors = split(d.values[e.key].text, ",\n")
+	} else if len(e.node.Content) == 0 {
+		l.fail(e.line, errors.New("authors is an empty list; name someone, or remove it so that the account takes everyone's articles"))
+	}
+	if l.config.Site.Authors == nil {
+		l.config.Site.Authors = map[string][]string{}
+	}
+	l.config.Site.Authors[d.name] = authors
 }
 
 // loadAccounts makes each platform's own account, and then the named ones.
@@ -207,7 +229,7 @@ func (l *loader) loadAccounts() {
 }
 
 func (l *loader) loadAccount(d declaration) {
-	a := Account{Name: d.name, Platform: d.profile, DailyLimit: l.config.DailyLimit, Template: l.config.Template}
+	a := Account{Name: d.name, Platform: d.profile, DailyLimit: l.config.DailyLimit, BacklogPerDay: l.config.BacklogPerDay, Template: l.config.Template}
 	a.Secret, a.SecretName = d.values[d.profile.Secret.Name].text, EnvName(d.name+"-"+d.profile.Secret.Name)
 	if env, ok := d.values["secret-env"]; ok {
 		secret := strings.TrimSpace(l.Getenv(env.text))
@@ -217,6 +239,8 @@ func (l *loader) loadAccount(d declaration) {
 		}
 	}
 	l.apply(d.values, "daily-limit", parsed(&a.DailyLimit, parseCount))
+	l.apply(d.values, "backlog-per-day", parsed(&a.BacklogPerDay, parseAllowance))
+	l.apply(d.values, "delay", parsed(&a.Delay, parseDelay))
 	l.apply(d.values, "template", template(&a.Template))
 
 	described := a.Shared
@@ -235,6 +259,8 @@ func (l *loader) loadAccount(d declaration) {
 	a.Err = cmp.Or(a.Err, a.checkAddress())
 	if described || a.On() {
 		l.config.Accounts = append(l.config.Accounts, a)
+	} else {
+		l.config.dormant = append(l.config.dormant, a)
 	}
 }
 

@@ -40,9 +40,11 @@ type Config struct {
 	Telegram  Telegram
 	Only      []string
 
-	Since          Since
-	Location       *time.Location
-	DailyLimit     int
+	Since      Since
+	Location   *time.Location
+	DailyLimit int
+	// BacklogPerDay is nil if the backlog has no allowance of its own.
+	BacklogPerDay  *int
 	QueueThreshold int
 	UploadDrafts   bool
 	// Overwrite lets an update undo an edit that was made on the platform.
@@ -72,6 +74,9 @@ type Config struct {
 	GitHubToken string
 	// Secrets are the values that must appear in no output.
 	Secrets []string
+
+	// dormant are the platforms' own accounts that are not among Accounts.
+	dormant []Account
 }
 
 // Since is how much of the backlog is to be published.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -150,6 +151,7 @@ func (c *Config) generalSettings() Settings {
 
 		{Name: "only", Type: List, set: as(&c.Only, names), Help: "The accounts that this run sends to. By default, all."},
 		{Name: "daily-limit", Default: "1", Type: Number, set: parsed(&c.DailyLimit, parseCount), Help: "New automatic posts per account per day; 0 is no limit."},
+		{Name: "backlog-per-day", Type: Number, set: parsed(&c.BacklogPerDay, parseAllowance), Help: "Backlog posts per account per day, beside daily-limit; 0 holds them back. By default they share daily-limit."},
 		{Name: "timezone", Default: "UTC", set: parsed(&c.Location, parseTimezone), Help: "Where a day begins, and the zone of dates that have none."},
 		{Name: "queue-threshold", Default: "5", Type: Number, set: parsed(&c.QueueThreshold, parseCount), Help: "More waiting jobs than this on one account is flagged."},
 		{Name: "max-delay", Default: "5m", Type: Duration, set: duration(&c.MaxDelay, 0), Help: "The longest random wait before the queue sends."},
@@ -313,6 +315,26 @@ func parseCount(v string) (int, error) {
 		return 0, fmt.Errorf("%q is not a whole number, 0 or more", v)
 	}
 	return n, nil
+}
+
+func parseAllowance(v string) (*int, error) {
+	n, err := parseCount(v)
+	return &n, err
+}
+
+var wholeDays = regexp.MustCompile(`^(\d{1,4}) ?d(?:ays?)?$`)
+
+// parseDelay takes days too, since that is how a delay is thought of.
+func parseDelay(v string) (time.Duration, error) {
+	if days := wholeDays.FindStringSubmatch(v); days != nil {
+		n, err := strconv.Atoi(days[1])
+		return time.Duration(n) * 24 * time.Hour, err
+	}
+	d, err := time.ParseDuration(v)
+	if err != nil || d < 0 {
+		return 0, fmt.Errorf("%q is not a length of time; write it as 72h or 3d", v)
+	}
+	return d, nil
 }
 
 func parseDuration(v string, least time.Duration) (time.Duration, error) {

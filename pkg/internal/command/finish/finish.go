@@ -32,6 +32,7 @@ func Run(r *run.Run, s *site.Site, web *platform.HTTP, writer writeback.Writer) 
 		step(func() { offerDrafts(r, web) })
 	}
 	step(func() { warnOfProblems(r) })
+	step(r.WarnOfSchedule)
 	r.Report.State, r.Report.Now = r.State(), r.Clock.Now()
 	rows := sync.OnceValue(r.Report.Rows)
 	step(func() { summarise(r, rows()) })

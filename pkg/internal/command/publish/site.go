@@ -49,7 +49,8 @@ func (pl *Planner) sends(p *plan.Plan) (jobs []ledger.JobID) {
 	}
 	stopped, added := pl.Locator.Stopped(), map[string]int{}
 	for _, result := range pl.Engine.Forecast(p.Tx.State, pl.Scope, has) {
-		next := result.Reason.Code == plan.DailyLimit && added[result.Job.Account] < stopped
+		code := result.Reason.Code
+		next := (code == plan.DailyLimit || code == plan.BacklogLimit) && added[result.Job.Account] < stopped
 		if next {
 			added[result.Job.Account]++
 		}

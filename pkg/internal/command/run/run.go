@@ -302,6 +302,18 @@ func Enrol(r *Run, e *engine.Engine, tx *ledger.Tx) {
 		if _, known := tx.Account(a.Name); !known && (a.On() || a.Platform.Announces()) {
 			tx.PutAccount(ledger.Account{Name: a.Name, Platform: a.Platform.Name, Role: plan.RoleOf(a.Platform)})
 		}
+		r.notePace(tx, a)
+	}
+}
+
+// notePace records the account's pace, if this run's settings are the best evidence of it.
+func (r *Run) notePace(tx *ledger.Tx, a config.Account) {
+	account, known := tx.Account(a.Name)
+	// What waits is left to publish and queue.
+	others := slices.ContainsFunc(account.Credential.Commands, func(c string) bool { return c != Announce })
+	if known && (!others || r.Command != Announce && a.On() && r.Config.Sends(a.Name)) {
+		account.SetPace(plan.PaceOf(a))
+		tx.PutAccount(account)
 	}
 }
 

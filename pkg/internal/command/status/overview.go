@@ -3,10 +3,12 @@ package status
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/org/omni-publish/pkg/internal/content/plain"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/notify/report"
 )
 
@@ -19,7 +21,12 @@ func (s Status) Overview() string {
 		return "The ledger is empty: no run has had an account yet.\n"
 	}
 	var rows []report.Row
-	for _, job := range s.Jobs {
+	due := map[string]string{}
+	for _, job := range slices.SortedStableFunc(slices.Values(s.Jobs), func(a, b Job) int { return a.Due.Compare(b.Due) }) {
+		if !job.Due.IsZero() {
+			due[job.ID] = job.Due.Format(plan.TimeLayout)
+			job.row.Result = report.Waiting // So is an article that is dated in the future.
+		}
 		rows = append(rows, job.row)
 	}
 	var stuck, waiting, skipped []report.Group
@@ -44,13 +51,16 @@ func (s Status) Overview() string {
 			fmt.Fprintf(table, "%s gets nothing until resume %[1]s: it was %s.\n\n", a.Name, a.pause)
 		}
 	}
-	listJobs(table, stuck)
+	listJobs(table, stuck, due)
 	fmt.Fprintln(table, "ACCOUNT\tPLATFORM\tSTATE\tFAILURES\tWAITING")
 	for _, a := range s.Accounts {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%d (%d in all)\t%d\n", a.Name, a.Platform, a.State, a.Failures, a.TotalFailures, a.QueueDepth)
 	}
 	fmt.Fprintln(table)
-	listJobs(table, waiting)
+	listJobs(table, waiting, due)
+	for _, warning := range s.Warnings {
+		fmt.Fprintf(table, "Warning: %s\n\n", warning)
+	}
 	for _, g := range skipped {
 		fmt.Fprintf(table, "%s: skipped (%s)\n", g.Count(), plain.OneLine(g.Detail()))
 	}
@@ -59,18 +69,22 @@ func (s Status) Overview() string {
 	return b.String()
 }
 
-// listJobs writes a table with the first few of each group.
-func listJobs(table io.Writer, groups []report.Group) {
+// listJobs writes a table with the first few of each group, and when the last is due.
+func listJobs(table io.Writer, groups []report.Group, due map[string]string) {
 	if len(groups) == 0 {
 		return
 	}
-	fmt.Fprintln(table, "JOB\tSOURCE\tSTATE\tDETAILS")
+	fmt.Fprintln(table, "JOB\tSOURCE\tSTATE\tDUE\tDETAILS")
 	for _, g := range groups {
 		for _, row := range g[:min(len(g), maxListed)] {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", row.Job, plain.OneLine(row.Source), row.Result, plain.OneLine(row.Detail))
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", row.Job, plain.OneLine(row.Source), row.Result, due[row.Job], plain.OneLine(row.Detail))
 		}
 		if len(g) > maxListed {
-			fmt.Fprintf(table, "and %d more\t\t%s\t%s\n", len(g)-maxListed, g[0].Result, plain.OneLine(g[maxListed:].Detail()))
+			last := due[g[len(g)-1].Job]
+			if last != "" {
+				last = "by " + last
+			}
+			fmt.Fprintf(table, "and %d more\t\t%s\t%s\t%s\n", len(g)-maxListed, g[0].Result, last, plain.OneLine(g[maxListed:].Detail()))
 		}
 	}
 	fmt.Fprintln(table)

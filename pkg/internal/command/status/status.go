@@ -14,6 +14,8 @@ import (
 type Status struct {
 	Accounts []Account `json:"accounts"`
 	Jobs     []Job     `json:"jobs"`
+	// Warnings are for the caller to add.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // An Account is how one account stands. Failures are in a row.
@@ -41,6 +43,7 @@ type Job struct {
 	URL      string          `json:"url"`
 	RemoteID string          `json:"remote_id,omitempty"`
 	Detail   string          `json:"detail,omitempty"`
+	Due      time.Time       `json:"due,omitzero"`
 	History  []Event         `json:"history,omitempty"`
 	row      report.Row
 }
@@ -64,13 +67,14 @@ func Of(s *ledger.State, now time.Time, location *time.Location, only ledger.Job
 			status.Accounts = append(status.Accounts, Account{a.Name, a.Platform, state, a.Streak, a.Failures, s.Depth(a.Name, now), a.Fault.Message, a.Fault.Fix, a.Pause.By, a.Pause})
 		}
 	}
+	times := plan.TimetableOf(s, now, location)
 	for d := range plan.Decisions(s, now, location) {
 		job := d.Job
 		if !everything && job.ID != only {
 			continue
 		}
 		row := report.RowOf(d)
-		one := Job{row.Job, row.Account, row.Source, job.State(), job.Held(), row.URL, job.Post().Remote.ID, row.Detail, nil, row}
+		one := Job{row.Job, row.Account, row.Source, job.State(), job.Held(), row.URL, job.Post().Remote.ID, row.Detail, times[job.ID], nil, row}
 		if !everything {
 			for _, event := range job.History() {
 				one.History = append(one.History, Event{event.At, event.What})
@@ -83,6 +87,9 @@ func Of(s *ledger.State, now time.Time, location *time.Location, only ledger.Job
 
 func (j Job) String() string {
 	text := fmt.Sprintf("%s (%s): %s\n", j.ID, j.Source, j.State)
+	if !j.Due.IsZero() {
+		text += "due: " + j.Due.Format(plan.TimeLayout) + "\n"
+	}
 	if j.Held {
 		text += "held: "
 	}

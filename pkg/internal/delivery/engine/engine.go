@@ -66,7 +66,7 @@ type Account struct {
 	Broken error
 	// Tag and Settings tell this secret, and the other fields, from the next.
 	Tag, Settings string
-	DailyLimit    int
+	Pace          ledger.Pace
 	Settle        time.Duration
 }
 
@@ -174,7 +174,7 @@ func (e *Engine) Forecast(s *ledger.State, scope plan.Scope, has func(ledger.Ite
 var fates = map[plan.Action]Fate{plan.Create: Published, plan.Announce: Published, plan.Update: Updated, plan.SaveDraft: Drafted}
 
 func (e *Engine) runOf(a Account, scope plan.Scope) plan.Run {
-	return plan.Run{Scope: scope, Account: a.Name, Has: e.Content.Has, DailyLimit: a.DailyLimit}
+	return plan.Run{Scope: scope, Account: a.Name, Has: e.Content.Has, Pace: a.Pace}
 }
 
 // HasDue reports whether Work would send anything.

@@ -163,7 +163,7 @@ func (w *worker) expectsAnnouncement(s *ledger.State) bool {
 		}
 		for job := range s.JobsOf(item.ID) {
 			if job.InDoubt() && !job.Want().Draft && w.Clock.Now().Before(job.Claim().Deadline) {
-				return !w.agenda(s).AtLimit(w.run)
+				return !w.agenda(s).AtLimit(w.run, item)
 			}
 		}
 	}

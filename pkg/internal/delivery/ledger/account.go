@@ -34,6 +34,8 @@ type Account struct {
 	// a row, and in total.
 	Streak   int `json:"streak,omitzero"`
 	Failures int `json:"failures,omitzero"`
+	// OwnPace is nil until its settings differ from the defaults.
+	OwnPace *Pace `json:"pace,omitempty"`
 
 	Extra Extra `json:",embed"`
 }

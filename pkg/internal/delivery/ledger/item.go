@@ -36,6 +36,8 @@ type Item struct {
 	// an article, when it was first seen out of draft; a line is due then.
 	Seen time.Time `json:"seen"`
 	Date time.Time `json:"date,omitzero"`
+	// Revealed is when an article that had been a draft, or dated later, was brought out.
+	Revealed time.Time `json:"revealed,omitzero"`
 	// BacklogOn names the accounts at whose first run it was already out.
 	BacklogOn []string `json:"backlog_on,omitempty"`
 	// Gone reports that its file or line has left the branch.

@@ -18,6 +18,7 @@ const (
 	IsDraft          Code = "draft"  // Detail is the key that makes it one.
 	Future           Code = "future" // Detail is its date.
 	LeftOut          Code = "left_out"
+	OtherAuthor      Code = "other_author"
 	Backlog          Code = "backlog"
 	OldBacklog       Code = "old_backlog"
 	DraftSaved       Code = "draft_saved"

@@ -143,11 +143,11 @@ func (s *State) JobsOn(account string) iter.Seq[Job] {
 	}
 }
 
-// Slots yields the times at which the account's jobs took their places in the daily limit.
-func (s *State) Slots(account string) iter.Seq[time.Time] {
-	return func(yield func(time.Time) bool) {
+// Slots yields the times at which the account's jobs took their places in the daily limit, by item.
+func (s *State) Slots(account string) iter.Seq2[string, time.Time] {
+	return func(yield func(string, time.Time) bool) {
 		for _, r := range s.items {
-			if job := r.Jobs[account]; job != nil && !job.turn.Slot.IsZero() && !yield(job.turn.Slot) {
+			if job := r.Jobs[account]; job != nil && !job.turn.Slot.IsZero() && !yield(r.ID, job.turn.Slot) {
 				return
 			}
 		}

@@ -29,10 +29,22 @@ func (p *Plan) announce(e *site.Entry, item ledger.Item, accounts []ledger.Accou
 	} else if whyNot.Code != ledger.AnnounceOff && whyNot.Code != ledger.TooOldToAnnounce {
 		announcement = postponed(item)
 	}
+	if whyNot.Code == ledger.Future && !wanted {
+		p.foresee(e, item, accounts, whyNot)
+	}
 	item.DraftsDue = item.DraftsDue && announcement.Manual
 	p.setAnnouncement(item, announcement, whyNot)
 	if announcement.Wanted() && !wanted || item.FirstURL != "" {
 		p.Tx.Announce(p.Now, item.ID)
+	}
+}
+
+// foresee gives a future article that is only to be announced its jobs, so that they have a time.
+func (p *Plan) foresee(e *site.Entry, item ledger.Item, accounts []ledger.Account, why ledger.Reason) {
+	for _, account := range p.audience(e, item, accounts) {
+		if job, known := p.job(account.Name, item); !known && !e.Options.Announce.Off {
+			p.withhold(job, why)
+		}
 	}
 }
 

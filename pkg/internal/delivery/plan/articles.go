@@ -73,7 +73,7 @@ func (p *Plan) settings() string {
 // observe updates the item from its file, and reports whether the file has changed.
 func (p *Plan) observe(f *file) bool {
 	item, _ := p.Tx.Item(f.id)
-	changed := item.Digest != f.Digest
+	changed, before := item.Digest != f.Digest, item
 	if len(item.Resembles) > 0 {
 		p.copies[f.Path] = true
 	}
@@ -94,6 +94,9 @@ func (p *Plan) observe(f *file) bool {
 		item.Date = keep(item.Date, f.Date)
 	case !isOut(item, p.Now):
 		item.Date = ledger.Stamp(p.Now)
+	}
+	if before.Digest != "" && !isOut(before, p.Now) && isOut(item, p.Now) {
+		item.Revealed = ledger.Stamp(p.Now)
 	}
 	p.Tx.PutItem(p.asCheckedOut(item))
 	return changed
@@ -189,11 +192,11 @@ func Withheld(e *site.Entry, now time.Time) (ledger.Reason, bool) {
 	return ledger.Reason{}, false
 }
 
-// Addressed reports whether the article's source and its own options let it go
+// Addressed reports whether the article's source, its author and its own options let it go
 // to the account.
 func Addressed(e *site.Entry, account, platform string) bool {
 	listed := e.Accounts == nil || slices.Contains(e.Accounts, account)
-	return listed && !e.Options.Override(account, platform).Off
+	return listed && !e.ByOthers(account) && !e.Options.Override(account, platform).Off
 }
 
 // TooOld reports whether the time has passed for announcing something of that date.

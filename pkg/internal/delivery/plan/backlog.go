@@ -10,8 +10,16 @@ import (
 
 // backlog says why the article is the account's backlog, if it is.
 func (p *Plan) backlog(e *site.Entry, item ledger.Item, account string) (ledger.Reason, bool) {
+	if e.Options.Backfill || p.Config.Since.Covers(e.Date) {
+		return ledger.Reason{}, false
+	}
+	return wasOut(item, account)
+}
+
+// wasOut says why the item would be the account's backlog, were it not for since and backfill.
+func wasOut(item ledger.Item, account string) (ledger.Reason, bool) {
 	switch {
-	case e.Options.Backfill || p.Config.Since.Covers(e.Date):
+	case item.Kind != ledger.Article:
 	case slices.Contains(item.BacklogOn, account):
 		return ledger.Reason{Code: ledger.Backlog}, true
 	case TooOld(item.Date, item.Seen):

@@ -32,8 +32,10 @@ func (a Action) Sends() bool { return a > Wait && a < Leave }
 // The reasons that follow from the moment, and so are never stored.
 const (
 	Unconfirmed      ledger.Code = "unconfirmed"
-	Scheduled        ledger.Code = "scheduled"   // Detail is the time.
-	DailyLimit       ledger.Code = "daily_limit" // Detail is the limit.
+	Scheduled        ledger.Code = "scheduled"     // Detail is the time.
+	DailyLimit       ledger.Code = "daily_limit"   // Detail is the limit.
+	BacklogLimit     ledger.Code = "backlog_limit" // Detail is the limit.
+	Delayed          ledger.Code = "delayed"       // Detail is the time.
 	OnePerRun        ledger.Code = "one_per_run"
 	OutOfScope       ledger.Code = "out_of_scope"
 	AccountFault     ledger.Code = "account_fault"  // Detail is the fault.
@@ -47,6 +49,9 @@ const (
 	Overtaken        ledger.Code = "overtaken"
 	EditMustWait     ledger.Code = "edit_must_wait"
 )
+
+// TimeLayout is how a time to come is shown to people.
+const TimeLayout = "2006-01-02 15:04 MST"
 
 // A Decision is what is to happen to one job, when, and why.
 type Decision struct {
@@ -73,34 +78,34 @@ func (d Decision) with(action Action, code ledger.Code, detail string) Decision 
 
 // An Agenda decides one account's jobs, as the ledger stands at one instant.
 type Agenda struct {
-	state   *ledger.State
-	account ledger.Account
-	now     time.Time
+	state    *ledger.State
+	account  ledger.Account
+	pace     ledger.Pace
+	now      time.Time
+	location *time.Location
 	// today counts the places taken in the daily limit, and nextDay is the start of
 	// the day after the latest.
-	today   int
+	today   count
 	nextDay time.Time
 }
 
 // AgendaOf returns the account's agenda. Days begin at midnight in location.
 func AgendaOf(s *ledger.State, account string, now time.Time, location *time.Location) Agenda {
-	midnight := func(t time.Time, days int) time.Time {
-		year, month, day := t.In(location).Date()
-		return time.Date(year, month, day+days, 0, 0, 0, 0, location)
-	}
-	a := Agenda{state: s, now: now}
+	a := Agenda{state: s, now: now, location: location}
 	a.account, _ = s.Account(account)
-	var latest time.Time
-	dawn := midnight(now, 0)
-	for slot := range s.Slots(account) {
+	a.pace = a.account.Pace()
+	var last time.Time
+	dawn := midnight(now, 0, location)
+	for id, slot := range s.Slots(account) {
 		if !slot.Before(dawn) { // One after today is the mark of a fast clock, and counts too.
-			a.today++
+			item, _ := s.Item(id)
+			a.take(item)
 		}
-		if slot.After(latest) {
-			latest = slot
+		if slot.After(last) {
+			last = slot
 		}
 	}
-	a.nextDay = midnight(latest, 1)
+	a.nextDay = midnight(last, 1, location)
 	return a
 }
 
@@ -137,12 +142,18 @@ func (a Agenda) Decide(item ledger.Item, job ledger.Job) Decision {
 		return d.with(Wait, PausedByHand, a.account.Pause.String())
 	case a.early(item):
 		return d.with(Wait, Scheduled, item.Date.Format(time.RFC3339))
+	case a.delayed(item, job):
+		return a.awaitDelay(d)
 	case item.Kind == ledger.Line && !item.Date.IsZero():
 		return d.with(a.sending(job), Scheduled, item.Date.Format(time.RFC3339))
 	default:
 		d.Action = a.sending(job)
 	}
 	return d
+}
+
+func (a Agenda) awaitDelay(d Decision) Decision {
+	return d.with(Wait, Delayed, a.delayEnds(d.Item, d.Job).In(a.location).Format(TimeLayout))
 }
 
 // early reports a line of the queue file whose time has not come.
@@ -162,11 +173,12 @@ func (a Agenda) sending(job ledger.Job) Action {
 	return Create
 }
 
-// due does not count waiting for a turn, in the daily limit or the queue file, as being late.
+// due does not count waiting for a turn, in the daily limit or the queue file, or for the
+// account's delay, as being late.
 func (a Agenda) due(item ledger.Item, job ledger.Job) time.Time {
-	since := job.Turn().Since
+	since := latest(job.Turn().Since, a.delayEnds(item, job))
 	switch {
-	case !job.Waiting() || job.Held() || since.IsZero() || item.Kind == ledger.Line && item.Date.IsZero():
+	case !job.Waiting() || job.Held() || job.Turn().Since.IsZero() || a.stopped(item, job) || item.Kind == ledger.Line && item.Date.IsZero():
 		return time.Time{}
 	case item.Kind == ledger.Line && item.Date.After(since):
 		return item.Date

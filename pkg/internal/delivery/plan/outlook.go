@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
@@ -20,8 +21,12 @@ type Outlook struct {
 // Outlook returns the outlook after Articles.
 func (p *Plan) Outlook() Outlook {
 	o := Outlook{p, map[string]Agenda{}, map[string]bool{}}
-	for _, name := range p.Accounts {
-		o.agendas[name] = AgendaOf(p.Tx.State, name, p.Now, p.Config.Location)
+	for _, account := range p.Config.EveryAccount() {
+		if slices.Contains(p.Accounts, account.Name) {
+			agenda := AgendaOf(p.Tx.State, account.Name, p.Now, p.Config.Location)
+			agenda.pace = PaceOf(account)
+			o.agendas[account.Name] = agenda
+		}
 	}
 	for _, job := range p.Tx.Jobs() {
 		o.recorded[job.Post().Remote.URL] = true
@@ -48,7 +53,7 @@ func (o Outlook) Article(e *site.Entry, item ledger.Item, targets []render.Targe
 			switch d := decisions[i]; {
 			case o.Published(e, d.Job):
 				copies.published = true
-			case d.Action == Create:
+			case d.Action == Create, d.Reason.Code == Delayed:
 				copies.sending = true
 			case d.Action != Leave:
 				copies.stuck = true
@@ -78,7 +83,9 @@ func (o Outlook) decide(e *site.Entry, item ledger.Item, account string, copies 
 	case d.Action != Update && o.Published(e, job):
 		d = d.with(Leave, AlreadyPublished, "")
 	case d.Action == Announce || !known:
-		d = o.announcement(e, d, copies)
+		if d = o.announcement(e, d, copies); d.Action == Announce && agenda.delayed(item, job) {
+			d = agenda.awaitDelay(d)
+		}
 	}
 	if pause := agenda.account.Pause; d.Action != Leave && pause.On() {
 		return d.with(Wait, PausedByHand, pause.String())

@@ -21,6 +21,8 @@ func (p *Plan) post(e *site.Entry, item ledger.Item, account ledger.Account) boo
 	whyBacklog, backlog := p.backlog(e, item, account.Name)
 	switch {
 	case job.Dismissed():
+	case e.ByOthers(account.Name):
+		p.withhold(job, ledger.Reason{Code: ledger.OtherAuthor})
 	case !addressed:
 		p.withhold(job, ledger.Reason{Code: ledger.LeftOut})
 	case withheld && !draft:

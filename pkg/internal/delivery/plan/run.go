@@ -1,9 +1,6 @@
 package plan
 
 import (
-	"cmp"
-	"slices"
-	"strconv"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
@@ -40,8 +37,8 @@ type Run struct {
 	Account string
 	// Has reports whether the run has the item as it now is on the branch.
 	Has func(ledger.Item, ledger.Account) bool
-	// DailyLimit is 0 for none.
-	DailyLimit int
+	// Pace is the run's own, whatever another has recorded.
+	Pace ledger.Pace
 	// SentOne reports that the run has sent, or may have sent, its one post of the sort that goes OnePerRun.
 	SentOne bool
 	// Fault is what keeps the run from the account, if anything does.
@@ -67,8 +64,12 @@ func (a Agenda) Covers(run Run, item ledger.Item) bool {
 	return run.Has(item, a.account)
 }
 
-// AtLimit reports that today's posts, and those that may turn out to exist, fill the daily limit.
-func (a Agenda) AtLimit(run Run) bool { return run.DailyLimit > 0 && a.today >= run.DailyLimit }
+// AtLimit reports that today's posts, and those that may turn out to exist, leave no place for the item.
+func (a Agenda) AtLimit(run Run, item ledger.Item) bool {
+	a.pace = run.Pace
+	_, full := a.full(item)
+	return full
+}
 
 // sendable reports a job that a run would send if nothing held it back. A send looks
 // again at the link that has blocked an announcement.
@@ -80,14 +81,18 @@ func (a Agenda) sendable(job ledger.Job) bool {
 // DecideIn says what the run is to do with the job. A held job is Hold only if its
 // turn has come, and then a fresh look may clear it.
 func (a Agenda) DecideIn(run Run, item ledger.Item, job ledger.Job) Decision {
+	a.pace = run.Pace
 	d, creates := a.Decide(item, job), job.Operation() == ledger.Create
+	limit, full := a.full(item)
 	switch {
 	case !a.sendable(job) || !a.Covers(run, item):
 		return d.with(Leave, OutOfScope, "")
 	case run.Fault != "":
 		return d.with(Wait, AccountFault, run.Fault)
-	case creates && item.Automatic() && a.AtLimit(run):
-		return d.with(Wait, DailyLimit, strconv.Itoa(run.DailyLimit))
+	case a.delayed(item, job):
+		return a.awaitDelay(d)
+	case full && counts(item, job):
+		return d.with(Wait, limit.Code, limit.Detail)
 	case creates && run.SentOne && run.OnePerRun(item):
 		return d.with(Wait, OnePerRun, "")
 	case d.Action != Hold:
@@ -96,11 +101,7 @@ func (a Agenda) DecideIn(run Run, item ledger.Item, job ledger.Job) Decision {
 	return d
 }
 
-// unansweredPerRank is how many unanswered sends cost a job its place in line, so
-// that a post on which the platform chokes cannot block the rest for ever.
-const unansweredPerRank = 3
-
-// Queue returns the decisions for the jobs that the run does not Leave, oldest first.
+// Queue returns the decisions for the jobs that the run does not Leave, in their order.
 func (a Agenda) Queue(run Run) []Decision {
 	var queue []Decision
 	for job := range a.state.JobsOn(a.account.Name) {
@@ -112,11 +113,7 @@ func (a Agenda) Queue(run Run) []Decision {
 			queue = append(queue, d)
 		}
 	}
-	slices.SortStableFunc(queue, func(a, b Decision) int {
-		return cmp.Or(
-			cmp.Compare(a.Job.Turn().Unanswered/unansweredPerRank, b.Job.Turn().Unanswered/unansweredPerRank),
-			cmp.Or(a.Item.Date, a.Item.Seen).Compare(cmp.Or(b.Item.Date, b.Item.Seen)))
-	})
+	a.sort(queue)
 	return queue
 }
 
@@ -135,7 +132,7 @@ func Forecast(s *ledger.State, runs []Run, now time.Time, location *time.Locatio
 					run.SentOne = run.SentOne || run.OnePerRun(d.Item)
 					tx.Publish(now, d.Job.ID, d.Job.Want().Fingerprint, ledger.Remote{})
 					if d.Item.Automatic() {
-						agenda.today++
+						agenda.take(d.Item)
 					}
 				}
 				decisions = append(decisions, d)

@@ -24,7 +24,7 @@ func busyBlog(t *testing.T) *blog {
 }
 
 func TestWhatARunSends(t *testing.T) {
-	all := plan.Scope{Mode: plan.SendAll}
+	all, two := plan.Scope{Mode: plan.SendAll}, ledger.Pace{DailyLimit: 2}
 	for name, c := range map[string]struct {
 		run    plan.Run
 		before func(*blog)
@@ -32,11 +32,11 @@ func TestWhatARunSends(t *testing.T) {
 	}{
 		"articles go oldest first": {run: plan.Run{Scope: all, Account: "journal"},
 			want: "journal/older create; journal/newer create; journal/edited update"},
-		"the daily limit counts today's post, and no edit": {run: plan.Run{Scope: all, Account: "journal", DailyLimit: 2},
+		"the daily limit counts today's post, and no edit": {run: plan.Run{Scope: all, Account: "journal", Pace: two},
 			want: "journal/older create; journal/newer wait daily_limit; journal/edited update"},
-		"it starts afresh at midnight": {plan.Run{Scope: all, Account: "journal", DailyLimit: 2}, func(b *blog) { b.now = b.now.Add(15 * time.Hour) },
+		"it starts afresh at midnight": {plan.Run{Scope: all, Account: "journal", Pace: two}, func(b *blog) { b.now = b.now.Add(15 * time.Hour) },
 			"journal/older create; journal/newer create; journal/edited update"},
-		"an open claim has a place in it": {plan.Run{Scope: all, Account: "journal", DailyLimit: 2}, func(b *blog) {
+		"an open claim has a place in it": {plan.Run{Scope: all, Account: "journal", Pace: two}, func(b *blog) {
 			b.editJob("journal/older", func(j *ledger.Job) {
 				j.Take(b.now, ledger.Claim{ID: "1", Operation: ledger.Create}, ledger.Item{Kind: ledger.Article})
 			})
@@ -46,7 +46,7 @@ func TestWhatARunSends(t *testing.T) {
 				b.editJob("journal/older", func(j *ledger.Job) { j.NoAnswer(b.now, "timeout") })
 			}
 		}, "journal/newer create; journal/edited update; journal/older create"},
-		"a held job takes no place": {plan.Run{Scope: all, Account: "journal", DailyLimit: 2}, func(b *blog) {
+		"a held job takes no place": {plan.Run{Scope: all, Account: "journal", Pace: two}, func(b *blog) {
 			b.editJob("journal/older", func(j *ledger.Job) { j.Hold(b.now, ledger.Lookalike, "it has a twin") })
 		}, "journal/older hold lookalike; journal/newer create; journal/edited update"},
 		"a fault stops everything": {run: plan.Run{Scope: all, Account: "journal", Fault: "the key is dead"},

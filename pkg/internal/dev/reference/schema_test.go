@@ -63,7 +63,9 @@ func settingSchema(name string) *schema {
 	switch setting.Type {
 	case config.Number:
 		s.Type, s.Minimum = []string{"integer", "null"}, new(0)
-		s.Default, _ = strconv.Atoi(setting.Default)
+		if n, err := strconv.Atoi(setting.Default); err == nil {
+			s.Default = n
+		}
 	case config.Switch:
 		s.Type = []string{"boolean", "null"}
 	case config.Duration:
@@ -83,10 +85,13 @@ func settingSchema(name string) *schema {
 
 func accountSchema(profile *platform.Profile) *schema {
 	s := object("An account on "+profile.Title+".", map[string]*schema{
-		"platform":    {Description: "The account's platform.", Enum: []string{profile.Name}},
-		"secret-env":  {Description: "The environment variable that holds its " + profile.Secret.Name + ".", Type: []string{"string"}, Pattern: config.VariableName.String()},
-		"daily-limit": settingSchema("daily-limit"),
-		"template":    settingSchema("template"),
+		"platform":        {Description: "The account's platform.", Enum: []string{profile.Name}},
+		"secret-env":      {Description: "The environment variable that holds its " + profile.Secret.Name + ".", Type: []string{"string"}, Pattern: config.VariableName.String()},
+		"daily-limit":     settingSchema("daily-limit"),
+		"backlog-per-day": settingSchema("backlog-per-day"),
+		"delay":           {Description: "How long an article has to have been out before this account gets it, such as 72h or 3d.", Type: []string{"string", "null"}},
+		"authors":         {Description: "Only the articles of these authors go to this account.", Type: []string{"array", "string", "null"}, Items: &schema{Type: []string{"string"}}},
+		"template":        settingSchema("template"),
 	})
 	for _, f := range profile.Fields {
 		s.Properties[f.Name] = settingSchema(profile.Name + "-" + f.Name)

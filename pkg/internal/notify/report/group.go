@@ -47,7 +47,7 @@ func gather[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
 
 // news reports that this run did something with the job, beyond putting it off.
 func (r Row) news() bool {
-	return r.acted && !slices.Contains([]string{string(engine.Deferred), held, waiting}, r.Result)
+	return r.acted && !slices.Contains([]string{string(engine.Deferred), held, Waiting}, r.Result)
 }
 
 // NeedsPerson reports jobs that no run will settle.

@@ -57,14 +57,14 @@ type Row struct {
 // The results of a job that this run did nothing with.
 const (
 	held      = "held"
-	waiting   = "waiting"
+	Waiting   = "waiting"
 	Skipped   = "skipped"
 	Unchanged = "unchanged"
 )
 
 // order puts first what a reader most wants to see.
 var order = []string{string(engine.Rejected), held, string(engine.Published), string(engine.Updated), string(engine.Adopted),
-	string(engine.Drafted), string(engine.Deferred), waiting, Skipped, Unchanged}
+	string(engine.Drafted), string(engine.Deferred), Waiting, Skipped, Unchanged}
 
 func rank(result string) int { return slices.Index(order, result) }
 
@@ -89,7 +89,7 @@ func (r *Run) Rows() []Row {
 		}
 		for _, result := range results[job.ID] {
 			row := standing
-			if row.acted = true; result.Fate != engine.Deferred || row.Result == waiting {
+			if row.acted = true; result.Fate != engine.Deferred || row.Result == Waiting {
 				row.Result, row.URL = string(result.Fate), cmp.Or(result.URL, row.URL)
 				row.code = result.Reason.Code
 				row.Detail = strings.TrimSpace(why.Text(result.Reason) + " " + strings.Join(result.Notes, " "))
@@ -111,7 +111,7 @@ func RowOf(d plan.Decision) Row {
 	case d.Action == plan.Reject:
 		row.Result = string(engine.Rejected)
 	case d.Action != plan.Leave:
-		row.Result = waiting
+		row.Result = Waiting
 	case job.Exists():
 		row.Result = Unchanged
 	default:
@@ -135,7 +135,7 @@ func (r *Run) Outputs(rows []Row) []Output {
 			continue // It failed in an earlier run.
 		}
 		counts[row.Result]++
-		if !row.acted && row.Result != held && row.Result != waiting {
+		if !row.acted && row.Result != held && row.Result != Waiting {
 			continue
 		}
 		data, _ := json.Marshal(row) // Strings cannot fail.

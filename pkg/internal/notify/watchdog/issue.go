@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/secret"
 	"github.com/org/omni-publish/pkg/internal/wording/gfm"
@@ -244,7 +245,11 @@ func (w Watch) accounts(s *ledger.State) string {
 		} else if !a.Fault.Since.IsZero() {
 			since = stamp(a.Fault.Since)
 		}
-		waiting := fmt.Sprintf("%d (threshold %d)", s.Depth(a.Name, w.Now), w.Threshold)
+		pile := plan.AgendaOf(s, a.Name, w.Now, w.Location).Pile()
+		waiting := fmt.Sprintf("%d (threshold %d)", pile, w.Threshold)
+		if planned := s.Depth(a.Name, w.Now) - pile; planned > 0 {
+			waiting += fmt.Sprintf(", and %d as planned", planned)
+		}
 		table += gfm.Row(gfm.Text(a.Name), gfm.Text(a.Platform), string(a.Health()), since, strconv.Itoa(a.Streak), strconv.Itoa(a.Failures), waiting)
 	}
 	return table

@@ -138,17 +138,17 @@ func (w Watch) queue(s *ledger.State, a ledger.Account) (problems []Problem) {
 	if a.Pause.On() || w.Now.Sub(a.Pause.At) <= overdueAfter {
 		return nil
 	}
-	if depth := s.Depth(a.Name, w.Now); depth > w.Threshold {
+	agenda := plan.AgendaOf(s, a.Name, w.Now, w.Location)
+	if depth := agenda.Pile(); depth > w.Threshold {
 		problems = append(problems, Problem{
 			Sort: DeepQueue, Subject: a.Name, Title: fmt.Sprintf("%s has %d jobs waiting, more than the queue-threshold of %d", a.Name, depth, w.Threshold),
-			Fix: "Check that a scheduled run has this account's secret and gets to its end. If it is only a busy spell, raise daily-limit or queue-threshold.",
+			Fix: "Check that a scheduled run has this account's secret and gets to its end. If it is only a busy spell, raise daily-limit or queue-threshold; for a backlog, set backlog-per-day.",
 		})
 		if a.Health() == ledger.Paused || a.Health() == ledger.Failing {
 			problems[0].Fix = "They start to go once the account works again."
 		}
 	}
 	var overdue, blocked []ledger.Job
-	agenda := plan.AgendaOf(s, a.Name, w.Now, w.Location)
 	for job := range s.JobsOn(a.Name) {
 		if !job.Waiting() && !job.Blocked() {
 			continue

@@ -20,6 +20,7 @@ var aliases = map[string][]string{
 	"description": {"description", "summary", "excerpt", "seodescription", "metadescription", "abstract", "desc", "subtitle"},
 	"date":        slices.Concat([]string{"date"}, scheduleKeys, []string{"created", "createdat", "datecreated"}),
 	"tags":        {"tags", "tag", "taglist"},
+	"authors":     {"authors", "author", "coauthors", "coauthor"},
 	"categories":  {"categories", "category"},
 	"cover": {
 		"coverimage", "cover", "coverimageurl", "coverimg", "bannerimage", "banner", "heroimage", "hero", "featuredimage",
@@ -153,6 +154,7 @@ func (r *reader) readFields() {
 		r.fail(titles[0], "%s is a list or a map, not text; put it in quotation marks", titles[0].Key)
 	}
 	r.readTags()
+	r.readAuthors()
 }
 
 func (r *reader) readTags() {

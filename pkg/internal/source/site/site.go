@@ -89,12 +89,19 @@ type Entry struct {
 	lacks []post.Problem
 	// aliases are other names by which a wiki link finds the note.
 	aliases []string
+	// authorsOf is Options.Authors.
+	authorsOf map[string][]string
 	// mediaBase is what the theme puts before the path of an image or a video.
 	mediaBase string
 }
 
 // HasSite reports whether the article's generator builds a site.
 func (e *Entry) HasSite() bool { return e.place.HasSite() }
+
+// ByOthers reports that the account takes only some authors' articles, and this is by none of them.
+func (e *Entry) ByOthers(account string) bool {
+	return len(e.authorsOf[account]) > 0 && !e.By(e.authorsOf[account])
+}
 
 // CheckAccounts reports each name in omni_publish that is neither a platform nor
 // one of accounts.
@@ -138,6 +145,7 @@ func Open(files fs.FS, o Options) (*Site, error) {
 	}
 	for _, e := range s.Entries {
 		e.dropProblemsIfUnsent()
+		e.authorsOf = o.Authors
 	}
 	return s, nil
 }
