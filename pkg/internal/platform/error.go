@@ -41,6 +41,9 @@ type Error struct {
 	// MaySave marks an Invalid error from a platform that is known to save a post
 	// before it refuses it, so that only a look can tell what became of the request.
 	MaySave bool
+	// OneJob marks a Down error that only this job has to wait out, such as an
+	// outage of its picture's host. The account's other jobs go on.
+	OneJob bool
 	// Handle, if set, replaces the job's handle. Spent reports that the job's
 	// handle is provably dead.
 	Handle Handle
@@ -67,6 +70,12 @@ func (e *Error) WithFix(format string, args ...any) *Error {
 // WithWait sets RetryAfter and returns e.
 func (e *Error) WithWait(wait time.Duration) *Error {
 	e.RetryAfter = wait
+	return e
+}
+
+// ForOneJob sets OneJob and returns e.
+func (e *Error) ForOneJob() *Error {
+	e.OneJob = true
 	return e
 }
 
@@ -108,6 +117,11 @@ func AsError(err error) *Error {
 // RefusedArticle is the error for an article that the platform will not take as it is.
 func RefusedArticle(message string) *Error {
 	return &Error{Class: Invalid, Message: message, Fix: "Correct the article and push it again."}
+}
+
+// ParentDeleted is the error for a reply whose thread has lost that post.
+func ParentDeleted(name string) *Error {
+	return Errorf(Invalid, "the thread cannot go on, because its post %s was deleted", name).WithFix("Remove the remaining parts, or `skip` this job.")
 }
 
 // DeletedFix is the advice on an edit to a post that its author has deleted.

@@ -36,14 +36,14 @@ func (env Env) LoadPicture(ctx context.Context, p post.Picture, limits picture.L
 		}
 	}
 	if Transient(err) {
-		return picture.Fitted{}, err
+		return picture.Fitted{}, AsError(err).ForOneJob()
 	}
 	return picture.Fitted{}, BadPicture(p, cmp.Or(unread, err))
 }
 
 // BadPicture is the error for a picture that cannot be posted as it is.
 func BadPicture(p post.Picture, why error) *Error {
-	return Errorf(Invalid, "%s: %v", cmp.Or(p.Path, p.URL), why).WithCause(why).WithFix("Replace the image or correct its path, and push again.")
+	return Errorf(Invalid, "%s: %v", cmp.Or(p.Path, p.URL), why).WithCause(why).WithFix("Correct the image or its entry, and push again. If only the file changes, `retry` the job.")
 }
 
 // ReadPicture is the part of LoadPicture that makes no request.
@@ -53,6 +53,19 @@ func ReadPicture(files fs.FS, path string, limits picture.Limits) (picture.Fitte
 		return picture.Fitted{}, err
 	}
 	return picture.Fit(data, limits)
+}
+
+// LocalPicture returns p's file as it is, or nil if the checkout has no picture
+// there: it may hold a pointer of Git LFS.
+func LocalPicture(files fs.FS, p post.Picture) []byte {
+	if p.Path == "" {
+		return nil
+	}
+	data, err := picture.Read(files, p.Path)
+	if err != nil || errors.Is(picture.Check(data), picture.ErrFormat) {
+		return nil
+	}
+	return data
 }
 
 // FetchPicture sends no credential, so it can afford to follow redirects. Only

@@ -58,6 +58,8 @@ type Announcements struct {
 	Warns bool
 	// FetchesPictures reports that it takes no upload, so that a picture needs a public address.
 	FetchesPictures bool
+	// CheckPicture, if set, judges a picture that cannot be fitted. data is nil if the file is not at hand.
+	CheckPicture func(p post.Picture, data []byte) (warning string, err error)
 	// Show is for a client that changes the text or makes the card itself. It
 	// returns what that client would send, and makes no request.
 	Show func(p post.Post, files fs.FS) Shown

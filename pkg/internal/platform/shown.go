@@ -3,6 +3,7 @@ package platform
 import (
 	"io/fs"
 
+	"github.com/org/omni-publish/pkg/internal/content/picture"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 )
@@ -13,6 +14,18 @@ type Shown struct {
 	// Spans are the clickable parts of Text. A link's own Text is its whole address.
 	Spans []richtext.Span
 	Card  Card
+	// Pictures take the card's place.
+	Pictures []ShownPicture
+}
+
+// A ShownPicture is a picture, and what the platform's own rules say of it.
+type ShownPicture struct {
+	post.Picture
+	// Data is a copy of Type to look at, if the repository has the file.
+	Data    []byte
+	Type    string
+	Warning string
+	Refusal error
 }
 
 // A Card stands for a link. One with no URL is none.
@@ -30,6 +43,20 @@ type Card struct {
 
 // Shown returns p as its readers get it.
 func (a *Announcements) Shown(p post.Post, files fs.FS) Shown {
+	shown := a.text(p, files)
+	for _, attached := range p.Pictures {
+		data := LocalPicture(files, attached)
+		small, _ := picture.Fit(data, picture.Limits{Bytes: 500_000, Side: 1000}) // Else it is shown by its address.
+		judged := ShownPicture{Picture: attached, Data: small.Data, Type: small.Type}
+		if a.CheckPicture != nil {
+			judged.Warning, judged.Refusal = a.CheckPicture(attached, data)
+		}
+		shown.Card, shown.Pictures = Card{}, append(shown.Pictures, judged)
+	}
+	return shown
+}
+
+func (a *Announcements) text(p post.Post, files fs.FS) Shown {
 	if a.Show != nil {
 		return a.Show(p, files)
 	}

@@ -86,6 +86,8 @@ func logResult(log *run.Log, s *ledger.State, result engine.Result) {
 	switch job, _ := s.Job(result.Job); {
 	case job.Blocked() && job.Turn().Blocked.Code == result.Reason.Code:
 		remark(runner.Notice, "%s stays queued: %s", result.Job, why.Text(result.Reason))
+	case result.Reason.Code == ledger.NotSent:
+		remark(runner.Warning, "%s stays queued: %s", result.Job, why.Text(result.Reason))
 	case result.Fate == engine.Rejected:
 		log.Rejected = true
 		remark(runner.Error, "%s is rejected: %s", result.Job, why.Text(result.Reason))

@@ -79,6 +79,14 @@ func Size(data []byte) (width, height int, err error) {
 	return f.Width, f.Height, err
 }
 
+// Located reports whether the file says where it was made, in Exif or XMP.
+func Located(data []byte) bool {
+	const gpsDirectory = 0x8825
+	f, _ := open(data)
+	_, tagged := f.tag(gpsDirectory)
+	return tagged || bytes.Contains(data, []byte("exif:GPSLatitude"))
+}
+
 // Read returns a file of the repository, unless it is too large to be fitted.
 func Read(files fs.FS, path string) ([]byte, error) {
 	info, err := fs.Stat(files, path)

@@ -165,6 +165,14 @@ func TestAPhotoIsTurnedUpright(t *testing.T) {
 	}
 }
 
+func TestLocated(t *testing.T) {
+	gps := bytes.Replace(photo(1), []byte("\x12\x01\x03\x00"), []byte("\x25\x88\x04\x00"), 1)
+	xmp := before(plainPNG, 12, pngChunk("iTXt", `exif:GPSLatitude="51,30N"`))
+	if !Located(gps) || !Located(xmp) || Located(photo(1)) || Located(must(Fit(gps, Limits{})).Data) {
+		t.Error("a place was missed, or seen where there is none")
+	}
+}
+
 func FuzzStrippingTwiceChangesNothing(f *testing.F) {
 	for _, c := range tagged {
 		for size := range len(c.with) + 1 {

@@ -104,12 +104,17 @@ func upright(picture image.Image, orientation uint16) image.Image {
 	return turned
 }
 
-// orientation reads the tag from the first directory of the file's Exif data.
 func (f file) orientation() uint16 {
-	const tag, entrySize = 0x0112, 12
+	value, _ := f.tag(0x0112)
+	return value
+}
+
+// tag reads a tag from the first directory of the file's Exif data.
+func (f file) tag(tag uint16) (value uint16, ok bool) {
+	const entrySize = 12
 	tiff := bytes.TrimPrefix(f.exif, []byte(exifMark))
 	if len(tiff) < 8 {
-		return 0
+		return 0, false
 	}
 	var order binary.ByteOrder = binary.BigEndian
 	if tiff[0] == 'I' {
@@ -117,14 +122,14 @@ func (f file) orientation() uint16 {
 	}
 	start := int64(order.Uint32(tiff[4:]))
 	if start+2 > int64(len(tiff)) {
-		return 0
+		return 0, false
 	}
 	entries := tiff[start+2:]
 	for n := order.Uint16(tiff[start:]); n > 0 && len(entries) >= entrySize; n-- {
 		if order.Uint16(entries) == tag {
-			return order.Uint16(entries[8:])
+			return order.Uint16(entries[8:]), true
 		}
 		entries = entries[entrySize:]
 	}
-	return 0
+	return 0, false
 }

@@ -43,6 +43,7 @@ func TestSendingANewPost(t *testing.T) {
 		"the post is refused":            {script{fails: fails("prepare", invalid)}, "identify list prepare: rejected"},
 		"a short rate limit":             {script{fails: fails("publish", limited(time.Minute))}, "identify list prepare publish publish: published"},
 		"a long rate limit":              {script{fails: fails("publish", limited(time.Hour))}, "identify list prepare publish: retryable, rate-limited"},
+		"only this job has to wait":      {script{fails: fails("publish", platform.Errorf(platform.Down, "later").ForOneJob())}, "identify list prepare publish: retryable"},
 		"the request never left":         {script{fails: fails("publish", down, down)}, "identify list prepare publish publish: retryable, failing"},
 		"a lost answer, safe to repeat":  {script{fails: fails("publish", lostRepeatable)}, "identify list prepare publish publish: published"},
 		"a lost answer, found":           {script{fails: fails("publish", lost), verdict: platform.Found}, "identify list prepare publish find: published"},

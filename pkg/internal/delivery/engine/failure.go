@@ -46,6 +46,10 @@ func (s *send) fail(ctx context.Context, err error) error {
 			return err
 		}
 	}
+	if blamed && fault.OneJob {
+		s.putOff(s.Job.ID, ledger.Reason{Code: ledger.NotSent, Detail: why})
+		return nil
+	}
 	if spent && fault.Class == platform.Down && s.progress(s.Job.ID).sends == 1 {
 		return nil // Start over with a new handle.
 	}
