@@ -23,6 +23,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakemastodon"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakesite"
 	"github.com/org/omni-publish/pkg/internal/sandbox/faketelegram"
+	"github.com/org/omni-publish/pkg/internal/sandbox/fakethreads"
 	"github.com/org/omni-publish/pkg/internal/secret"
 )
 
@@ -174,6 +175,12 @@ func cmdSet(ts *testscript.TestScript, s *scene, args []string) {
 		w.Bluesky.ExpireAccess("")
 	case "bluesky-refresh-expired":
 		w.Bluesky.ExpireRefresh("")
+	case "threads-basic-scopes":
+		w.Threads.SetUser("", func(a *fakethreads.Account) { a.NoManageReplies, a.NoReadReplies, a.NoDelete = on, on, on })
+	case "threads-cannot-fetch":
+		w.Threads.Set(func(sw *fakethreads.Switches) { sw.CannotFetch = on })
+	case "threads-delete-quota":
+		w.Threads.Set(func(sw *fakethreads.Switches) { sw.DeleteQuota = number(ts, args[1]) })
 	case "site-missing-for":
 		until := s.Now().Add(duration(ts, args[1]))
 		w.Site.Set(func(sw *fakesite.Switches) { sw.MissingUntil = until })

@@ -47,6 +47,7 @@ var Profile = &platform.Profile{
 var (
 	_ platform.Renewer = (*client)(nil)
 	_ platform.Stager  = (*client)(nil)
+	_ platform.Remover = (*client)(nil)
 )
 
 type client struct {
@@ -59,9 +60,11 @@ type client struct {
 	// lastKey is the time in the latest record key, in microseconds.
 	lastKey int64
 
-	// What Stage has found, for Publish: a DID by mention, and a picture by cover.
+	// What Stage has found, for Publish: a DID by mention, and an upload by cover or picture.
 	mentions   map[string]string
 	thumbnails map[post.Picture]*upload
+	pictures   map[post.Picture]*upload
+	replies    map[post.Reply]*reply
 }
 
 const (
@@ -80,6 +83,8 @@ func newClient(account platform.Account, env platform.Env) (platform.Client, err
 		identifier: strings.Trim(account.Fields["handle"], "@ \t\r\n\u202A\u202C"),
 		mentions:   map[string]string{},
 		thumbnails: map[post.Picture]*upload{},
+		pictures:   map[post.Picture]*upload{},
+		replies:    map[post.Reply]*reply{},
 	}, nil
 }
 

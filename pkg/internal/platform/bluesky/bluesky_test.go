@@ -118,8 +118,8 @@ func (s *server) send(c *client, p post.Post) ([]string, error) {
 }
 
 type stored struct {
-	URI   string
-	Value record
+	URI, CID string
+	Value    record
 }
 
 func (s *server) records() []stored {

@@ -2,6 +2,7 @@ package bluesky
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
@@ -9,6 +10,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"regexp"
 	"strings"
@@ -18,6 +20,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/platformtest"
+	"github.com/org/omni-publish/pkg/internal/sandbox/standin"
 )
 
 // startPDS opens a new account on Bluesky's reference server.
@@ -45,11 +48,29 @@ func startPDS(t *testing.T) *server {
 	s.expireRefresh = func(c *client) { c.session.Refresh = aged(c.session.Refresh) }
 	s.Public = func() (public []platformtest.Public) {
 		for _, r := range s.records() {
-			public = append(public, platformtest.Public{ID: r.URI, Text: r.Value.Text})
+			public = append(public, s.public(r, owner.DID))
 		}
 		return public
 	}
 	return s
+}
+
+func (s *server) public(r stored, did string) platformtest.Public {
+	p := platformtest.Public{ID: r.URI, Text: r.Value.Text}
+	if r.Value.Reply != nil {
+		p.Parent = r.Value.Reply.Parent.URI
+	}
+	for _, image := range cmp.Or(r.Value.Embed, &embed{}).Images {
+		var named struct{ Ref map[string]string }
+		s.must(json.Unmarshal(image.Blob, &named))
+		file := platform.Get(s.Account.Fields["url"]+xrpc+"sync.getBlob", url.Values{"did": {did}, "cid": {named.Ref["$link"]}})
+		resp, err := s.Env(s.Transport).HTTP.Do(s.Context(), file)
+		if s.must(err); !resp.OK() {
+			s.Fatalf("the picture is answered with %s", resp.Body)
+		}
+		p.Pictures = append(p.Pictures, standin.Picture{Alt: image.Alt, Data: resp.Body})
+	}
+	return p
 }
 
 // xrpc calls the server without the client's help. It is a GET if in is nil.

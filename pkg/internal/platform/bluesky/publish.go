@@ -50,10 +50,14 @@ func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (p
 	if err != nil {
 		return platform.Remote{}, err
 	}
-	err = c.putWithThumbnail(ctx, key, p)
+	err = c.putWithBlobs(ctx, key, p)
 	// The key holds a record with another time in it: an earlier attempt's.
 	if refused(err, "InvalidSwap") {
-		if err = c.get(ctx, key); err != nil {
+		written := strings.Contains(err.Error(), "Record was at b") // Its cid follows.
+		_, err = c.get(ctx, key)
+		if written && refused(err, "RecordNotFound") {
+			err = nil // It has just been deleted, and another write would bring it back.
+		} else if err != nil {
 			err = platform.Idempotent.Failure("the post is already written, but cannot be read back: %v", err)
 		}
 	}
@@ -61,6 +65,16 @@ func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (p
 		return platform.Remote{}, err
 	}
 	return c.remote(key), nil
+}
+
+// putWithBlobs uploads p's pictures again if the server has swept one away.
+func (c *client) putWithBlobs(ctx context.Context, key string, p post.Post) error {
+	err := c.putWithThumbnail(ctx, key, p)
+	if len(p.Pictures) > 0 && refused(err, "BlobNotFound") {
+		clear(c.pictures)
+		return c.put(ctx, key, p, nil)
+	}
+	return err
 }
 
 // putWithThumbnail does not let the picture cost the post. One that the server
@@ -80,31 +94,49 @@ func (c *client) putWithThumbnail(ctx context.Context, key string, p post.Post) 
 	return err
 }
 
-func (c *client) put(ctx context.Context, key string, p post.Post, thumb json.RawMessage) error {
-	write := struct {
-		Repo       string `json:"repo"`
-		Collection string `json:"collection"`
-		Key        string `json:"rkey"`
-		Record     record `json:"record"`
-		// Null means "only if the key is free". Leaving it out would overwrite.
-		Swap *string `json:"swapRecord"`
-	}{c.session.DID, collection, key, newRecord(p, c.mentions, thumb, c.Clock.Now()), nil}
-	return c.callRecord(ctx, c.procedure("repo.putRecord", platform.Idempotent).WithJSON(write))
+// An address is where a post's record is kept.
+type address struct {
+	Repo       string `json:"repo"`
+	Collection string `json:"collection"`
+	Key        string `json:"rkey"`
 }
 
-// get returns nil if the key holds a post.
-func (c *client) get(ctx context.Context, key string) error {
+func (c *client) address(key string) address { return address{c.session.DID, collection, key} }
+
+func (c *client) put(ctx context.Context, key string, p post.Post, thumb json.RawMessage) error {
+	answers, err := c.replyTo(ctx, p.Reply)
+	if err != nil {
+		return err
+	}
+	images, err := c.attach(ctx, p.Pictures)
+	if err != nil {
+		return err
+	}
+	r := newRecord(p, c.mentions, thumb, c.Clock.Now())
+	if r.Reply = answers; images != nil {
+		r.Embed = &embed{Type: "app.bsky.embed.images", Images: images}
+	}
+	write := struct {
+		address
+		Record record `json:"record"`
+		// Null means "only if the key is free". Leaving it out would overwrite.
+		Swap *string `json:"swapRecord"`
+	}{c.address(key), r, nil}
+	_, err = c.callRecord(ctx, c.procedure("repo.putRecord", platform.Idempotent).WithJSON(write))
+	return err
+}
+
+// get returns no error if the key holds a post.
+func (c *client) get(ctx context.Context, key string) (ref, error) {
 	return c.callRecord(ctx, c.query("repo.getRecord", url.Values{"repo": {c.session.DID}, "collection": {collection}, "rkey": {key}}))
 }
 
 // callRecord makes a call whose answer has to name a record.
-func (c *client) callRecord(ctx context.Context, request platform.Request) error {
-	var answer struct{ URI string }
-	err := c.do(ctx, request, &answer)
-	if err == nil && answer.URI == "" {
-		return request.Effect.Failure("Bluesky answered without naming the post")
+func (c *client) callRecord(ctx context.Context, request platform.Request) (answer ref, err error) {
+	if err = c.do(ctx, request, &answer); err == nil && answer.URI == "" {
+		return answer, request.Effect.Failure("Bluesky answered without naming the post")
 	}
-	return err
+	return answer, err
 }
 
 // remote names the author by DID, which outlives a change of handle.
@@ -123,7 +155,7 @@ func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding
 	if err != nil {
 		return platform.Finding{}, err
 	}
-	switch err := c.get(ctx, key); {
+	switch _, err := c.get(ctx, key); {
 	case err == nil:
 		return platform.Finding{Verdict: platform.Found, Remote: c.remote(key), Evidence: "The record " + key + " exists."}, nil
 	case refused(err, "RecordNotFound"):
@@ -182,5 +214,8 @@ func (c *client) existing(item listed) platform.Existing {
 	_ = json.Unmarshal(item.Value, &r)
 	e.Published, _ = time.Parse(time.RFC3339, r.CreatedAt)
 	e.Post.Body, e.Links = r.read()
+	if r.Reply != nil {
+		e.Parent = r.Reply.Parent.URI
+	}
 	return e
 }

@@ -36,6 +36,7 @@ type record struct {
 	Langs     []string `json:"langs,omitempty"`
 	Facets    []facet  `json:"facets,omitempty"`
 	Embed     *embed   `json:"embed,omitempty"`
+	Reply     *reply   `json:"reply,omitempty"`
 }
 
 // A facet makes part of the text a link, a mention or a hashtag. The server
@@ -56,8 +57,21 @@ type feature struct {
 }
 
 type embed struct {
-	Type     string `json:"$type"`
-	External card   `json:"external"`
+	Type     string       `json:"$type"`
+	External card         `json:"external,omitzero"`
+	Images   []attachment `json:"images,omitempty"`
+}
+
+type attachment struct {
+	Blob json.RawMessage `json:"image"`
+	Alt  string          `json:"alt"`
+	// Without its shape, the app shows a picture in a square.
+	Aspect aspect `json:"aspectRatio"`
+}
+
+type aspect struct {
+	Width  int `json:"width"`
+	Height int `json:"height"`
 }
 
 type card struct {
@@ -67,8 +81,9 @@ type card struct {
 	Thumb       json.RawMessage `json:"thumb,omitempty"`
 }
 
-// hasCard is false for a free text, whose link comes with no title to show.
-func hasCard(p post.Post) bool { return p.Link != "" && p.Title != "" }
+// hasCard is false for a free text, whose link comes with no title to show, and
+// for a post with pictures: a record has one embed.
+func hasCard(p post.Post) bool { return p.Link != "" && p.Title != "" && len(p.Pictures) == 0 }
 
 // newRecord returns p as a record. Feeds sort by createdAt, so now has to be
 // the time of sending.

@@ -2,20 +2,15 @@ package bluesky
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"regexp"
 	"strings"
 
-	"github.com/org/omni-publish/pkg/internal/content/picture"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
-
-// The server checks a picture's size when posting, not on upload.
-var thumbnailLimits = picture.Limits{Bytes: 1_000_000, Side: 1200}
 
 // A handle is a domain name. Any other mention was meant for another platform.
 var handleShape = regexp.MustCompile(`^@([a-zA-Z0-9][a-zA-Z0-9-]*\.)+[a-zA-Z][a-zA-Z0-9-]*$`)
@@ -31,9 +26,15 @@ func coverOf(p post.Post) post.Picture {
 	return post.Picture{URL: p.Cover}
 }
 
-// Stage looks up the people that p mentions and uploads its card's picture.
+// Stage looks up the people that p mentions and the posts that it answers, and uploads its pictures.
 func (c *client) Stage(ctx context.Context, p post.Post, _ platform.Cache) (post.Post, []string, error) {
 	notes, err := c.resolveMentions(ctx, p.Body)
+	if err == nil {
+		_, err = c.replyTo(ctx, p.Reply)
+	}
+	if err == nil {
+		_, err = c.attach(ctx, p.Pictures)
+	}
 	if err != nil {
 		return p, nil, err
 	}
@@ -72,23 +73,4 @@ func (c *client) resolveMentions(ctx context.Context, text string) (notes []stri
 		c.mentions[span.Text] = found.DID
 	}
 	return notes, nil
-}
-
-// An upload is a picture that the server has been given.
-type upload struct {
-	picture.Fitted
-	// blob is the server's name for it, which a record repeats unchanged.
-	blob json.RawMessage
-}
-
-func (c *client) upload(ctx context.Context, u *upload) error {
-	var answer struct{ Blob json.RawMessage }
-	if err := c.do(ctx, c.procedure("repo.uploadBlob", platform.Harmless).WithBody(u.Type, u.Data), &answer); err != nil {
-		return err
-	}
-	if answer.Blob == nil {
-		return platform.Harmless.Failure("Bluesky answered the upload without naming it")
-	}
-	u.blob = answer.Blob
-	return nil
 }

@@ -17,27 +17,42 @@ import (
 
 // everyFault fails each request of a publication in turn, in each way, and then
 // lets further runs finish the job.
-func everyFault(t *testing.T, open func(*testing.T) *fixture) {
-	clean := newJob(open(t))
-	clean.finish()
+func everyFault(t *testing.T, open func(*testing.T) *fixture, begin func(*fixture) post.Post) {
+	eachFault(t, open, func(j *job, arm func()) int {
+		j.post = begin(j.fixture)
+		j.settle()
+		arm()
+		j.finish()
+		return j.wire.Requests
+	})
+}
 
-	for request := 1; request <= clean.wire.Requests; request++ {
+// eachFault plays once with no fault, to learn how many requests follow the call
+// to arm, and then once for each of those and each fault.
+func eachFault(t *testing.T, open func(*testing.T) *fixture, play func(j *job, arm func()) (requests int)) {
+	clean := newJob(open(t))
+	requests := play(clean, func() { clean.wire.Requests = 0 })
+
+	for request := 1; request <= requests; request++ {
 		for _, way := range slices.Sorted(maps.Keys(clean.faults())) {
 			t.Run(fmt.Sprint("request ", request, " ", way), func(t *testing.T) {
 				j := newJob(open(t))
-				fault := j.faults()[way]
-				j.wire.Fault = func(r *http.Request, server http.RoundTripper) (*http.Response, error) {
-					if j.wire.Requests == request {
-						return fault(r, server)
-					}
-					if j.dead {
-						return Refused(r, server)
-					}
-					return server.RoundTrip(r)
-				}
-				j.finish()
+				play(j, func() { j.arm(request, j.faults()[way]) })
 			})
 		}
+	}
+}
+
+func (j *job) arm(request int, fault Fault) {
+	j.wire.Requests = 0
+	j.wire.Fault = func(r *http.Request, server http.RoundTripper) (*http.Response, error) {
+		if j.wire.Requests == request {
+			return fault(r, server)
+		}
+		if j.dead {
+			return Refused(r, server)
+		}
+		return server.RoundTrip(r)
 	}
 }
 

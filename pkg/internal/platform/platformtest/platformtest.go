@@ -8,6 +8,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -17,6 +18,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
+	"github.com/org/omni-publish/pkg/internal/sandbox/standin"
 )
 
 // A Server is a platform on which one account has no posts yet.
@@ -72,6 +74,9 @@ type Public struct {
 	ID string
 	// Text is an article's Markdown, or an announcement's text.
 	Text string
+	// These are an announcement's. A picture may come without its data.
+	Parent, Warning string
+	Pictures        []standin.Picture
 }
 
 // Run checks a platform's client. It calls start for each case.
@@ -95,10 +100,20 @@ func Run(t *testing.T, profile *platform.Profile, start func(t *testing.T) Serve
 		{"an outage proves nothing", outages},
 		{"an update changes the post in place", update},
 		{"a redraft stays private", redraft},
+		{"a thread is linked, listed and found", thread},
+		{"a reply to a deleted post is invalid", orphan},
+		{"pictures keep their order and alt text, and lose their location", illustrated},
+		{"a post does not go without its picture", unreadablePicture},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.check(open(t)) })
 	}
-	t.Run("one post whichever request fails", func(t *testing.T) { everyFault(t, open) })
+	t.Run("one post whichever request fails", func(t *testing.T) {
+		everyFault(t, open, func(f *fixture) post.Post { return f.sample("tea") })
+	})
+	t.Run("one reply with pictures whichever request fails", func(t *testing.T) { everyFault(t, open, illustratedReply) })
+	t.Run("a removal can be repeated", func(t *testing.T) { everyFaultOfChange(t, open, removal) })
+	t.Run("a restoration can be repeated", func(t *testing.T) { everyFaultOfChange(t, open, restoration) })
+	t.Run("an update can be repeated", func(t *testing.T) { everyFaultOfChange(t, open, correction) })
 }
 
 // A fixture is one case's server, and the wire to it.
@@ -108,12 +123,14 @@ type fixture struct {
 	profile *platform.Profile
 	wire    *Wire
 	rand    *rand.ChaCha8
+	// earlier are the ids of the posts that a case builds on.
+	earlier []string
 }
 
 func (f *fixture) newClient() platform.Client {
 	f.Helper()
 	env := f.Env(f.wire)
-	env.Rand = f.rand
+	env.Rand, env.Files = f.rand, photos
 	c, err := f.profile.New(f.Account, env)
 	f.must(err)
 	return c
@@ -167,13 +184,24 @@ func (f *fixture) attempt(id string, p post.Post, h platform.Handle) platform.At
 	if f.profile.TakesArticles() {
 		p.Body = ""
 	}
-	return platform.Attempt{ID: id, Began: f.Clock.Now(), Handle: h, Post: p, Taken: func(string) bool { return false }}
+	return platform.Attempt{ID: id, Began: f.Clock.Now(), Handle: h, Post: p, Taken: func(id string) bool { return slices.Contains(f.earlier, id) }}
+}
+
+// public returns the public posts but the earlier ones, which have to be there.
+func (f *fixture) public() []Public {
+	f.Helper()
+	all := f.Public()
+	others := slices.DeleteFunc(slices.Clone(all), func(p Public) bool { return slices.Contains(f.earlier, p.ID) })
+	if len(all)-len(others) != len(f.earlier) {
+		f.Fatalf("one of %q is no longer public", f.earlier)
+	}
+	return others
 }
 
 // wantOnly checks that p is the one public post, and that r names it.
 func (f *fixture) wantOnly(p post.Post, r platform.Remote) {
 	f.Helper()
-	public := f.Public()
+	public := f.public()
 	if len(public) != 1 {
 		f.Fatalf("the server has %d public posts, want 1: %v", len(public), public)
 	}
@@ -183,11 +211,12 @@ func (f *fixture) wantOnly(p post.Post, r platform.Remote) {
 	if r.ID != public[0].ID {
 		f.Errorf("the client gave the id %q, want %q", r.ID, public[0].ID)
 	}
+	f.wantExtras(p, public[0])
 }
 
 func (f *fixture) wantNonePublic() {
 	f.Helper()
-	if public := f.Public(); len(public) != 0 {
+	if public := f.public(); len(public) != 0 {
 		f.Fatalf("nothing should be public, but the server has %v", public)
 	}
 }
@@ -223,7 +252,7 @@ func StandIn(w *sandbox.World, clk clock.Clock, profile *platform.Profile) Serve
 		Public: func() (public []Public) {
 			for _, p := range w.Posts(service) {
 				if p.Public {
-					public = append(public, Public{ID: p.ID, Text: p.Body})
+					public = append(public, Public{ID: p.ID, Text: p.Body, Parent: p.Parent, Warning: p.Warning, Pictures: p.Pictures})
 				}
 			}
 			return public

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
@@ -21,13 +22,14 @@ const (
 
 type thread struct {
 	ID, Text, Timestamp, Permalink string
-	Attachment                     string `json:"link_attachment_url"`
-	MediaType                      string `json:"media_type"`
+	Attachment                     string              `json:"link_attachment_url"`
+	MediaType                      string              `json:"media_type"`
+	RepliedTo                      struct{ ID string } `json:"replied_to"`
 }
 
 func (t thread) existing() platform.Existing {
 	e := platform.Existing{Remote: platform.Remote{ID: t.ID, URL: t.Permalink}, Links: richtext.Links(t.Text)}
-	e.Post.Body = t.Text
+	e.Post.Body, e.Parent = t.Text, t.RepliedTo.ID
 	e.Published, _ = time.Parse(timeLayout, t.Timestamp) // An undated post is matched whatever its age.
 	if t.Attachment != "" && !richtext.HasLink(e.Links, t.Attachment) {
 		e.Links = append(e.Links, t.Attachment)
@@ -35,8 +37,36 @@ func (t thread) existing() platform.Existing {
 	return e
 }
 
+// An edge is one of the account's two lists.
+type edge struct{ path, fields string }
+
+var (
+	ownPosts   = edge{"/threads", "id,text,timestamp,permalink,link_attachment_url,media_type"}
+	ownReplies = edge{"/replies", "id,text,timestamp,permalink,media_type,replied_to"}
+)
+
+// List does without replies if it must, since a token for plain posts may not read them.
 func (c *client) List(ctx context.Context, since time.Time) ([]platform.Existing, error) {
-	return platform.Listed(c.list(ctx, since))
+	l, err := c.list(ctx, ownPosts, since)
+	if err == nil {
+		var replies []platform.Existing
+		replies, c.repliesUnread = platform.Listed(c.list(ctx, ownReplies, since))
+		l.Posts = append(l.Posts, replies...)
+	}
+	return platform.Listed(l, err)
+}
+
+// listFor returns the posts among which the container's would be.
+func (c *client) listFor(ctx context.Context, h handle) (platform.Listing, error) {
+	if h.Parent == "" {
+		return c.list(ctx, ownPosts, h.Created.Add(-lookBack))
+	}
+	l, err := c.list(ctx, ownReplies, h.Created.Add(-lookBack))
+	l.Posts = slices.DeleteFunc(l.Posts, func(e platform.Existing) bool { return e.Parent != "" && e.Parent != h.Parent })
+	if denied(err) {
+		err = platform.Errorf(platform.Down, "the Threads token needs threads_read_replies to look for a reply").WithCause(err)
+	}
+	return l, err
 }
 
 type page struct {
@@ -49,16 +79,16 @@ type page struct {
 }
 
 // list is complete only at the last page: the order of posts is not documented.
-func (c *client) list(ctx context.Context, since time.Time) (platform.Listing, error) {
+func (c *client) list(ctx context.Context, from edge, since time.Time) (platform.Listing, error) {
 	l := platform.Listing{Since: since}
 	query := url.Values{
-		"fields": {"id,text,timestamp,permalink,link_attachment_url,media_type"},
+		"fields": {from.fields},
 		"since":  {strconv.FormatInt(max(since.Unix(), launch), 10)},
 		"limit":  {strconv.Itoa(pageSize)},
 	}
 	for range platform.MostListed / pageSize {
 		var p page
-		if err := c.get(ctx, c.userPath()+"/threads", query, &p); err != nil {
+		if err := c.get(ctx, c.userPath()+from.path, query, &p); err != nil {
 			return l, err
 		}
 		if p.Data == nil {
@@ -90,14 +120,21 @@ func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding
 	}
 	state, stateErr := c.container(ctx, h)
 	a.Post.Body = h.Text
-	l, err := c.list(ctx, h.Created.Add(-lookBack))
+	l, err := c.listFor(ctx, h)
 	switch remote, listed := l.Match(a); {
 	case listed:
 		return platform.Finding{Verdict: platform.Found, Remote: remote, Evidence: "The post is among the account's threads."}, nil
+	case state.Status == published && platform.Transient(err):
+		return platform.Finding{}, err
+	case state.Status == published && !a.Settled:
+		// Only the listing has the post's id, which a reply and a deletion need.
+		return platform.Finding{Evidence: "The container is PUBLISHED, and the post is not listed yet."}, nil
 	case state.Status == published:
 		return platform.Finding{Verdict: platform.Found, Evidence: "The container is PUBLISHED, though the post is not listed."}, nil
 	case stateErr != nil:
 		return platform.Finding{}, stateErr
+	case h.Parent != "" && denied(err):
+		return platform.Finding{Evidence: "The container is " + state.Status + ", and " + err.Error() + "."}, nil
 	case err != nil:
 		return platform.Finding{}, err
 	case !l.Complete:

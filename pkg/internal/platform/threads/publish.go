@@ -5,11 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
-	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
@@ -35,8 +36,10 @@ const (
 type handle struct {
 	Container string    `json:"container"`
 	Created   time.Time `json:"created"`
-	// Text is what the container holds, which cannot be changed.
-	Text string `json:"text"`
+	// These are what the container holds, which cannot be changed.
+	Text     string         `json:"text"`
+	Parent   string         `json:"parent,omitempty"`
+	Pictures []post.Picture `json:"pictures,omitempty"`
 
 	// NotReady is when an attempt was last answered with subcodeNotReady.
 	NotReady time.Time `json:"not_ready,omitzero"`
@@ -47,6 +50,8 @@ type handle struct {
 	Refusal    string `json:"refusal,omitempty"`
 	Refusals   int    `json:"refusals,omitempty"`
 	Restricted bool   `json:"restricted,omitempty"`
+	// Denied records that it was a reply's, for want of a permission.
+	Denied bool `json:"denied,omitempty"`
 }
 
 func (h handle) encode() platform.Handle { return platform.JSON(h) }
@@ -58,23 +63,12 @@ func decode(data platform.Handle) (h handle, err error) {
 	return h, nil
 }
 
+func (h handle) holds(p post.Post) bool {
+	return h.Text == p.Body && h.Parent == p.Reply.Parent && slices.Equal(h.Pictures, p.Pictures)
+}
+
 // neverReady reports that every attempt was answered with subcodeNotReady.
 func (h handle) neverReady() bool { return !h.NotReady.IsZero() && !h.Doubtful }
-
-// Prepare makes a container. One whose answer is lost stays invisible and expires.
-func (c *client) Prepare(ctx context.Context, p post.Post, _ string) (platform.Handle, error) {
-	form := url.Values{"media_type": {"TEXT"}, "text": {p.Body}}
-	// Threads previews the text's first link unasked, and an attachment is one
-	// more thing for it to refuse.
-	if links := richtext.Links(p.Body); p.Link != "" && !richtext.HasLink(links[:min(len(links), 1)], p.Link) {
-		form.Set("link_attachment", p.Link)
-	}
-	id, err := c.post(ctx, c.userPath()+"/threads", form, platform.Harmless)
-	if err != nil {
-		return nil, err
-	}
-	return handle{Container: id, Created: c.Clock.Now().UTC(), Text: p.Body}.encode(), nil
-}
 
 type container struct {
 	Status string `json:"status"`
@@ -98,6 +92,10 @@ func (c *client) container(ctx context.Context, h handle) (container, error) {
 // may yet turn up, so that is left to Find.
 func (state container) spent(h handle) error {
 	switch {
+	case state.Status == failed && len(h.Pictures) > 0:
+		// A new container would fail as well, and hold up the account's other posts.
+		return platform.Errorf(platform.Invalid, "Threads could not process the post's picture, %s: %s", h.Pictures[0].URL, cmp.Or(state.Reason, "it gives no reason")).
+			WithFix("Check that the address gives a JPEG or PNG without a sign-in, and then `retry` the job.").WithSpentHandle()
 	case state.Status == failed:
 		return spentf("Threads could not process the post: %s", cmp.Or(state.Reason, "it gives no reason"))
 	case state.Status == expired:
@@ -122,6 +120,10 @@ func (c *client) Ready(ctx context.Context, data platform.Handle) error {
 	if err != nil {
 		return err
 	}
+	return c.await(ctx, h)
+}
+
+func (c *client) await(ctx context.Context, h handle) error {
 	giveUp := c.Clock.Now().Add(patience)
 	for wait := firstPoll; ; wait = min(2*wait, slowPoll) {
 		state, err := c.container(ctx, h)
@@ -157,9 +159,12 @@ func (c *client) Publish(ctx context.Context, data platform.Handle, p post.Post)
 	}
 	// The status can lag behind a publish that was answered "not ready".
 	if state.Status == published || !h.NotReady.IsZero() {
-		l, err := c.list(ctx, h.Created.Add(-lookBack))
-		if remote, listed := l.Match(platform.Attempt{Post: post.Post{Body: h.Text}}); listed || state.Status == published {
+		l, err := c.listFor(ctx, h)
+		if remote, listed := l.Match(platform.Attempt{Post: post.Post{Body: h.Text}}); listed {
 			return remote, nil
+		}
+		if state.Status == published { // Find waits for its id.
+			return platform.Remote{}, platform.Errorf(platform.Unknown, "the Threads container is PUBLISHED, but its post is not listed yet")
 		}
 		if err != nil {
 			return platform.Remote{}, err
@@ -185,11 +190,13 @@ func (c *client) checkSendable(h handle, state container, p post.Post) error {
 	switch {
 	case state.Status != finished && state.Status != unreadable:
 		return platform.Harmless.Failure("the Threads container is %s, not ready", state.Status)
-	case state.Status == finished && h.Text != p.Body:
+	case state.Status == finished && !h.holds(p):
 		return spentf("the post was edited after its Threads container was made")
 	case h.Restricted:
 		h.Restricted = false
 		return c.restrictedAccount(h.Refusal).WithHandle(h.encode())
+	case h.Denied:
+		return c.lacks(replyScopes, "post a thread", errors.New(h.Refusal)).WithSpentHandle()
 	case h.Refusals >= maxRefusals:
 		return platform.Errorf(platform.Invalid, "Threads refused the post %d times: %s", h.Refusals, h.Refusal).WithSpentHandle()
 	}
@@ -213,6 +220,8 @@ func (c *client) classifyPublish(h handle, cause error) error {
 		err.Repeatable, err.RetryAfter = h.neverReady(), notReadyWait
 	case answered && r.restricted():
 		h.Doubtful, h.Refusal, h.Restricted = true, r.Error(), true
+	case answered && r.denied() && h.Parent != "" && r.status < http.StatusInternalServerError:
+		h.Doubtful, h.Refusal, h.Denied = true, r.Error(), true
 	case answered && platform.HasClass(cause, platform.Invalid):
 		h.Doubtful, h.Refusal = true, r.Error()
 		h.Refusals++

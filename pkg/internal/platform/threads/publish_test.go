@@ -118,7 +118,7 @@ func TestFindWithoutAListedPost(t *testing.T) {
 		early, settled platform.Verdict
 		kept           bool
 	}{
-		{published, sandbox.Drop(), platform.Found, platform.Found, false},
+		{published, sandbox.Drop(), platform.Inconclusive, platform.Found, false},
 		{finished, sandbox.Drop(), platform.Inconclusive, platform.Absent, true},
 		{inProgress, sandbox.Drop(), platform.Inconclusive, platform.Inconclusive, false},
 		{unreadable, sandbox.Drop(), platform.Inconclusive, platform.Inconclusive, false},

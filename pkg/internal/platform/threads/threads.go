@@ -36,7 +36,12 @@ var Profile = &platform.Profile{
 		{Name: "user-id", Help: "The Threads user to post as; by default the token's own."},
 		{Name: "url", Default: "https://graph.threads.net", Help: "The address of the Threads API."},
 	},
-	Announcements: &platform.Announcements{Measure: post.Measure{Limit: 500, Count: count, SafeBytes: 500, MaxHashtags: 1, AnyHashtag: true}, PostPath: "/@"},
+	Announcements: &platform.Announcements{
+		Measure:         post.Measure{Limit: 500, Count: count, SafeBytes: 500, MaxHashtags: 1, AnyHashtag: true},
+		PostPath:        "/@",
+		FetchesPictures: true,
+		CheckPicture:    checkPicture,
+	},
 	// Fifteen minutes for the status and the listing to catch up, and one for skew.
 	Settle:       16 * time.Minute,
 	Renews:       true,
@@ -53,12 +58,18 @@ const (
 var (
 	_ platform.Renewer = (*client)(nil)
 	_ platform.Pacer   = (*client)(nil)
+	_ platform.Stager  = (*client)(nil)
+	_ platform.Remover = (*client)(nil)
 )
 
 type client struct {
 	platform.Base
 	// userID is the setting, and may be empty.
 	userID string
+	// repliesUnread is why the latest List has none of the account's replies, or not all.
+	repliesUnread error
+	// items are the containers that Stage has made for a carousel.
+	items map[item]string
 }
 
 // User tokens are opaque, so these describe what gets pasted in their place.
@@ -74,7 +85,7 @@ var notUserTokens = []struct {
 
 func newClient(account platform.Account, env platform.Env) (platform.Client, error) {
 	const fix = "In your Meta app, generate a long-lived Threads user token with threads_basic and threads_content_publish, and save it as"
-	c := &client{Base: platform.NewBase(account, env, fix), userID: strings.TrimSpace(account.Fields["user-id"])}
+	c := &client{Base: platform.NewBase(account, env, fix), userID: strings.TrimSpace(account.Fields["user-id"]), items: map[item]string{}}
 	c.URL = strings.TrimSuffix(c.URL, version)
 	for _, not := range notUserTokens {
 		if not.shape.MatchString(c.Secret) {
@@ -216,6 +227,23 @@ func (r *refusal) restricted() bool {
 	return r.Code == 368 || r.Subcode == 2207051 || r.Subcode == 4279013
 }
 
+func (r *refusal) denied() bool { return r.Code == 10 || r.Code/100 == 2 }
+
+// denied reports whether err says that the token lacks a permission.
+func denied(err error) bool {
+	r, ok := errors.AsType[*refusal](err)
+	return ok && r.denied() && !r.restricted()
+}
+
+// lacks is the error for a permission that plain posts can do without.
+func (c *client) lacks(scopes, purpose string, cause error) *platform.Error {
+	if r, ok := errors.AsType[*refusal](cause); ok {
+		cause = r
+	}
+	return platform.Errorf(platform.Invalid, "the Threads token needs %s to %s: %v", scopes, purpose, cause).
+		WithFix("Add what is missing to your Meta app's permissions, generate a new token, save it as %s, and then `retry` the job.", c.SecretName)
+}
+
 // missing reports whether err says that the node that was read is not there.
 func missing(err error) bool {
 	r, ok := errors.AsType[*refusal](err)
@@ -265,7 +293,7 @@ func (c *client) classify(r *refusal, method string) *platform.Error {
 		return platform.Errorf(platform.RateLimited, "Threads asks for a pause: %s", reason)
 	case r.Code == 190, r.Code == 102:
 		return c.BadSecret("Threads refused the token: %s", reason)
-	case r.Code == 10, r.Code/100 == 2:
+	case r.denied():
 		return c.BadSecret("the Threads token lacks a permission: %s", reason)
 	case strings.Contains(reason, "LINK_LIMIT_EXCEEDED"):
 		return platform.Errorf(platform.Invalid, "Threads allows five links in a post: %s", reason)

@@ -213,7 +213,7 @@ func TestListPages(t *testing.T) {
 	if all, err := w.List(t.Context(), time.Time{}); err != nil || len(all) != 250 || all[0].Published.IsZero() {
 		t.Errorf("got %d posts, %v", len(all), err)
 	}
-	w.Inject(sandbox.Rule{Fault: sandbox.Reply(200, `{"data":[{"id":"2","media_type":"REPOST_FACADE"},{"id":"1","link_attachment_url":"https://a.dev"}]}`)})
+	w.Inject(sandbox.Rule{Match: sandbox.Op("GET /v1.0/*/threads"), Fault: sandbox.Reply(200, `{"data":[{"id":"2","media_type":"REPOST_FACADE"},{"id":"1","link_attachment_url":"https://a.dev"}]}`)})
 	if all, err := w.List(t.Context(), epoch); err != nil || len(all) != 1 || !slices.Equal(all[0].Links, []string{"https://a.dev"}) {
 		t.Errorf("got %+v, %v", all, err)
 	}

@@ -46,7 +46,7 @@ type Server struct {
 // New returns a Bluesky with one user.
 func New(c clock.Clock, url string) *Server {
 	s := &Server{}
-	s.Storage = standin.Storage[record]{ID: (*record).uri, View: view, Seed: s.seed, Hidden: (*record).notAPost}
+	s.Storage = standin.Storage[record]{ID: (*record).uri, View: s.view, Seed: s.seed, Hidden: (*record).notAPost}
 	s.Init(c, url, standin.Behaviour{
 		Serve: s.serve, Describe: describe, Fail: s.fail,
 		Secret: func(user, n int) string {

@@ -14,6 +14,7 @@ import (
 
 const (
 	externalEmbed  = "app.bsky.embed.external"
+	imagesEmbed    = "app.bsky.embed.images"
 	linkFeature    = "app.bsky.richtext.facet#link"
 	mentionFeature = "app.bsky.richtext.facet#mention"
 	tagFeature     = "app.bsky.richtext.facet#tag"
@@ -27,6 +28,22 @@ type postRecord struct {
 	Langs     []string `json:"langs,omitempty"`
 	Tags      []string `json:"tags,omitempty"`
 	Embed     embed    `json:"embed,omitzero"`
+	Reply     *reply   `json:"reply,omitempty"`
+}
+
+// A reply's posts need not exist, here or on Bluesky.
+type reply struct {
+	Root   strongRef `json:"root"`
+	Parent strongRef `json:"parent"`
+}
+
+type strongRef struct {
+	URI string `json:"uri"`
+	CID string `json:"cid"`
+}
+
+func (r strongRef) malformed() bool {
+	return !strings.HasPrefix(r.URI, "at://") || !strings.HasPrefix(r.CID, "baf")
 }
 
 // A facet's offsets are not checked against the text, here or on Bluesky.
@@ -48,8 +65,19 @@ type feature struct {
 }
 
 type embed struct {
-	Type     string `json:"$type"`
-	External *card  `json:"external"`
+	Type     string  `json:"$type"`
+	External *card   `json:"external"`
+	Images   []image `json:"images,omitempty"`
+}
+
+type image struct {
+	Image       blobRef
+	Alt         *string
+	AspectRatio *struct{ Width, Height int }
+}
+
+func (i image) malformed() bool {
+	return i.Alt == nil || i.AspectRatio != nil && min(i.AspectRatio.Width, i.AspectRatio.Height) < 1
 }
 
 type card struct {
@@ -83,7 +111,12 @@ func (s *Server) check(w write) (refusal standin.Answer, ok bool) {
 	case problem != "":
 		return invalid("Invalid " + postCollection + " record: " + problem), false
 	case post.Embed.External != nil && post.Embed.External.Thumb != blobRef{}:
-		return s.useThumb(w.at.owner, post.Embed.External.Thumb)
+		return s.useBlob(w.at.owner, post.Embed.External.Thumb, maxThumb, "$.record.embed.external.thumb")
+	}
+	for _, i := range post.Embed.Images {
+		if refusal, ok := s.useBlob(w.at.owner, i.Image, maxImage, "$.record.embed.images"); !ok {
+			return refusal, false
+		}
 	}
 	return refusal, true
 }
@@ -119,6 +152,12 @@ func (p postRecord) problem() string {
 		return "grapheme too big (maximum 64) in a tag"
 	case slices.ContainsFunc(p.Facets, facet.malformed):
 		return "Invalid facet at $.record.facets"
+	case p.Reply != nil && (p.Reply.Root.malformed() || p.Reply.Parent.malformed()):
+		return `$.record.reply needs a "root" and a "parent", each with its "uri" and "cid"`
+	case len(p.Embed.Images) > 4:
+		return "array too big (maximum 4) at $.record.embed.images"
+	case (p.Embed.Type == imagesEmbed) != (p.Embed.Images != nil), slices.ContainsFunc(p.Embed.Images, image.malformed):
+		return `$.record.embed needs its "$type", and each image its "alt"`
 	case (p.Embed.Type == externalEmbed) != (card != nil),
 		card != nil && (card.Title == nil || card.Description == nil || !uri().MatchString(card.URI)):
 		return `$.record.embed needs its "$type", and a "uri", "title" and "description"`

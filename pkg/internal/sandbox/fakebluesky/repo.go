@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/base32"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"path"
 	"slices"
@@ -73,7 +74,7 @@ func (s *Server) add(at address, value []byte, created time.Time) *record {
 
 // view gives the at:// URI as the ID, and a URL that names the owner by DID.
 // Title, Canonical and Cover (a blob's id) are the card's.
-func view(r *record) standin.Post {
+func (s *Server) view(r *record) standin.Post {
 	var post postRecord
 	_ = json.Unmarshal(r.value, &post)
 	p := standin.Post{
@@ -83,6 +84,13 @@ func view(r *record) standin.Post {
 	if card := post.Embed.External; card != nil {
 		p.Title, p.Canonical, p.Cover = *card.Title, card.URI, card.Thumb.Ref.Link
 	}
+	if post.Reply != nil {
+		p.Parent = post.Reply.Parent.URI
+	}
+	for _, i := range post.Embed.Images {
+		stored := standin.Find(s.blobs, func(b *blob) bool { return b.ref == i.Image })
+		p.Pictures = append(p.Pictures, standin.Picture{Alt: *i.Alt, Data: stored.data})
+	}
 	return p
 }
 
@@ -91,7 +99,11 @@ func view(r *record) standin.Post {
 func (s *Server) seed(p standin.Post) *record {
 	post := postRecord{Type: postCollection, Text: &p.Body, CreatedAt: p.Created.Format(time.RFC3339), Tags: p.Tags}
 	if p.Canonical != "" {
-		post.Embed = embed{externalEmbed, &card{URI: p.Canonical, Title: &p.Title, Description: new("")}}
+		post.Embed = embed{Type: externalEmbed, External: &card{URI: p.Canonical, Title: &p.Title, Description: new("")}}
+	}
+	if p.Parent != "" {
+		parent := strongRef{p.Parent, recordCID([]byte(p.Parent))}
+		post.Reply = &reply{parent, parent}
 	}
 	for _, link := range standin.Links(p.Body) {
 		start := strings.Index(p.Body, link)
@@ -225,6 +237,9 @@ func (s *Server) putRecord(w write) standin.Answer {
 }
 
 func (s *Server) deleteRecord(w write) standin.Answer {
+	if r := s.find(w.at); r != nil && !r.notAPost() {
+		s.NoteRemoval(r)
+	}
 	s.Drop(func(r *record) bool { return r.address == w.at })
 	return standin.OK(struct{}{})
 }
@@ -237,6 +252,7 @@ func (s *Server) committed(r *record) standin.Answer {
 const (
 	maxUpload = 5 << 20
 	maxThumb  = 1_000_000
+	maxImage  = 2_000_000
 	// blobLife is how long an upload that no post uses is kept.
 	blobLife = time.Hour
 )
@@ -252,6 +268,7 @@ type blobRef struct {
 
 type blob struct {
 	ref      blobRef
+	data     []byte
 	owner    *user
 	uploaded time.Time
 	used     bool
@@ -270,21 +287,21 @@ func (s *Server) uploadBlob(r *standin.Request, u *user) standin.Answer {
 		ref.MimeType = sniffed
 	}
 	ref.Ref.Link = cid(0x55, r.Body)
-	s.blobs = append(s.blobs, &blob{ref: ref, owner: u, uploaded: s.Now})
+	s.blobs = append(s.blobs, &blob{ref: ref, data: r.Body, owner: u, uploaded: s.Now})
 	return standin.OK(struct {
 		Blob blobRef `json:"blob"`
 	}{ref})
 }
 
-func (s *Server) useThumb(u *user, ref blobRef) (refusal standin.Answer, ok bool) {
+func (s *Server) useBlob(u *user, ref blobRef, most int, at string) (refusal standin.Answer, ok bool) {
 	b := standin.Find(s.blobs, func(b *blob) bool {
 		return b.owner == u && b.ref.Ref == ref.Ref && (b.used || s.Now.Sub(b.uploaded) < blobLife)
 	})
 	switch {
-	case ref.Size > maxThumb:
-		return invalid("blob too big (maximum 1000000) at $.record.embed.external.thumb"), false
+	case ref.Size > most:
+		return invalid(fmt.Sprintf("blob too big (maximum %d) at %s", most, at)), false
 	case !strings.HasPrefix(ref.MimeType, "image/"):
-		return invalid("Expected an image at $.record.embed.external.thumb"), false
+		return invalid("Expected an image at " + at), false
 	case b == nil:
 		return refuse(http.StatusBadRequest, "BlobNotFound", "Could not find blob: "+ref.Ref.Link), false
 	case b.ref != ref:

@@ -20,6 +20,8 @@ import (
 type content struct {
 	owner             *user
 	text, link, topic string
+	parent            string
+	pictures          []standin.Picture
 }
 
 type container struct {
@@ -27,7 +29,9 @@ type container struct {
 	id             string
 	created, ready time.Time
 	failed, lost   bool
-	post           *post
+	// item marks a part of a carousel, which cannot be published by itself.
+	item bool
+	post *post
 }
 
 type post struct {
@@ -36,6 +40,8 @@ type post struct {
 	created time.Time
 	listed  time.Time
 	deleted bool
+	// removed is when a request deleted it.
+	removed time.Time
 }
 
 type idJSON struct {
@@ -62,12 +68,14 @@ func (c content) problem() string {
 	links := standin.Links(c.text + " " + c.link)
 	slices.Sort(links)
 	switch {
-	case strings.TrimSpace(c.text) == "":
+	case strings.TrimSpace(c.text) == "" && c.pictures == nil:
 		return "The parameter text is required"
 	case length(c.text) > 500:
 		return "Param text must be at most 500 characters long."
 	case len(slices.Compact(links)) > 5:
 		return "THREADS_API__LINK_LIMIT_EXCEEDED"
+	case c.link != "" && c.pictures != nil:
+		return "Param link_attachment is only for text posts"
 	case c.link != "" && !standin.IsWebURL(c.link):
 		return "Param link_attachment is not a valid URL"
 	case utf8.RuneCountInString(c.topic) > 50 || strings.ContainsAny(c.topic, ".&\t\n"):
@@ -77,10 +85,15 @@ func (c content) problem() string {
 }
 
 func (s *Server) createContainer(c call) standin.Answer {
-	in := content{c.user, c.params.Get("text"), c.params.Get("link_attachment"), c.params.Get("topic_tag")}
+	pictures, refusal, ok := s.pictures(c)
+	in := content{c.user, c.params.Get("text"), c.params.Get("link_attachment"), c.params.Get("topic_tag"), c.params.Get("reply_to_id"), pictures}
 	switch problem := in.problem(); {
-	case c.params.Get("media_type") != "TEXT":
-		return refuse(100, 0, "Param media_type must be TEXT")
+	case !ok:
+		return refusal
+	case in.parent != "" && c.user.Account.NoManageReplies:
+		return denied()
+	case in.parent != "" && s.live(in.parent, c.user) == nil:
+		return mediaNotFound()
 	case problem != "":
 		return refuse(100, 0, problem)
 	case c.params.Get("auto_publish_text") == "true":
@@ -88,7 +101,7 @@ func (s *Server) createContainer(c call) standin.Answer {
 	}
 	made := &container{
 		content: in, id: s.newID(17), created: s.Now, ready: s.Now.Add(s.Switches.Processing),
-		failed: s.Switches.FailContainers, lost: s.Switches.LoseContainers,
+		failed: s.Switches.FailContainers, lost: s.Switches.LoseContainers, item: c.params.Get("is_carousel_item") == "true",
 	}
 	s.containers = append(s.containers, made)
 	return standin.OK(idJSON{made.id})
@@ -118,14 +131,14 @@ func (s *Server) status(c *container) string {
 func (s *Server) publish(c call) standin.Answer {
 	from := s.findContainer(c.params.Get("creation_id"), c.user)
 	switch {
-	case from == nil || from.lost || s.Now.Sub(from.ready) < s.Switches.NotFoundFor,
+	case from == nil || from.lost || from.item || s.Now.Sub(from.ready) < s.Switches.NotFoundFor,
 		from.post == nil && s.status(from) != "FINISHED":
 		return mediaNotFound()
 	case from.post != nil && s.Switches.Republish == RepublishSameID:
 		return standin.OK(idJSON{from.post.id})
 	case from.post != nil && s.Switches.Republish == RepublishFails:
 		return refuse(100, 0, "The media has already been published")
-	case s.quotaUsed(c.user) >= s.Switches.Quota:
+	case from.parent == "" && s.quotaUsed(c.user) >= s.Switches.Quota:
 		return refuse(4, 0, "The publishing limit has been reached")
 	}
 	made := s.addPost(from.content)
@@ -138,7 +151,7 @@ func (s *Server) addPost(c content) *post {
 }
 
 func (s *Server) quotaUsed(u *user) int {
-	return len(standin.Filter(s.Records, func(p *post) bool { return p.owner == u && s.Now.Sub(p.created) < day }))
+	return len(standin.Filter(s.Records, func(p *post) bool { return p.owner == u && p.parent == "" && s.Now.Sub(p.created) < day }))
 }
 
 func permalink(p *post) string { return "https://www.threads.com/@" + p.owner.Name + "/post/D" + p.id }
@@ -147,7 +160,7 @@ func permalink(p *post) string { return "https://www.threads.com/@" + p.owner.Na
 func view(p *post) standin.Post {
 	out := standin.Post{
 		Owner: p.owner.Name, ID: p.id, URL: permalink(p), Body: p.text, Canonical: p.link,
-		Public: true, Created: p.created, Published: p.created,
+		Public: true, Created: p.created, Published: p.created, Parent: p.parent, Pictures: p.pictures,
 	}
 	if p.topic != "" {
 		out.Tags = []string{p.topic}
@@ -157,13 +170,14 @@ func view(p *post) standin.Post {
 
 func (s *Server) seed(p standin.Post) *post {
 	return s.Add(&post{
-		content: content{s.User(p.Owner), p.Body, p.Canonical, strings.Join(p.Tags, " ")},
+		content: content{s.User(p.Owner), p.Body, p.Canonical, strings.Join(p.Tags, " "), p.Parent, p.Pictures},
 		id:      cmp.Or(p.ID, s.newID(18)), created: p.Created,
 	})
 }
 
-// A node is an object's fields by name, for a request to choose from.
-type node map[string]string
+// A node is an object's fields by name, for a request to choose from. Each is
+// a string, or a reference to another object.
+type node map[string]any
 
 // only keeps the id and the fields asked for, less any that are empty. It returns
 // nil and the reason if the node does not have one of them.
@@ -186,6 +200,14 @@ func (s *Server) postNode(p *post) node {
 		"id": p.id, "text": p.text, "timestamp": p.created.UTC().Format("2006-01-02T15:04:05-0700"), "media_type": "TEXT_POST",
 		"permalink": permalink(p), "link_attachment_url": p.link, "topic_tag": p.topic, "username": p.owner.Name,
 	}
+	if n["replied_to"] = ""; p.parent != "" {
+		n["replied_to"] = idJSON{p.parent}
+	}
+	if len(p.pictures) == 1 {
+		n["media_type"] = "IMAGE"
+	} else if len(p.pictures) > 1 {
+		n["media_type"] = "CAROUSEL_ALBUM"
+	}
 	if s.Switches.NoPermalinks {
 		n["permalink"] = ""
 	}
@@ -197,7 +219,7 @@ func (s *Server) findNode(c call) node {
 	if c.namesUser() {
 		return node{"id": userID(c.user), "username": c.user.Name, "name": c.user.Name}
 	}
-	if p := s.Record(id); p != nil && !p.deleted && p.owner == c.user {
+	if p := s.live(id, c.user); p != nil {
 		return s.postNode(p)
 	}
 	found := s.findContainer(id, c.user)
@@ -237,14 +259,19 @@ type pageJSON struct {
 const earliestSince = 1688540400
 
 // list gives cursors even on the last page, and a next link that holds the token.
+// Replies are a list apart.
 func (s *Server) list(c call) standin.Answer {
+	replies := strings.HasSuffix(c.Path, "/replies")
+	if replies && c.user.Account.NoReadReplies {
+		return denied()
+	}
 	since, _ := strconv.ParseInt(cmp.Or(c.params.Get("since"), strconv.Itoa(earliestSince)), 10, 64)
 	until, _ := strconv.ParseInt(c.params.Get("until"), 10, 64)
 	if since < earliestSince || until > s.Now.Unix() || c.params.Has("before") && c.params.Has("after") {
 		return fail(http.StatusBadRequest, 0)
 	}
 	found := standin.Filter(s.Records, func(p *post) bool {
-		return p.owner == c.user && !p.deleted && !s.Now.Before(p.listed) && p.created.Unix() >= since && (until <= 0 || p.created.Unix() <= until)
+		return p.owner == c.user && !p.deleted && (p.parent != "") == replies && !s.Now.Before(p.listed) && p.created.Unix() >= since && (until <= 0 || p.created.Unix() <= until)
 	})
 	slices.SortStableFunc(found, func(a, b *post) int { return a.created.Compare(b.created) })
 	slices.Reverse(found)

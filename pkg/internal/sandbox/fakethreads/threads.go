@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -53,6 +54,10 @@ type Switches struct {
 	NoPermalinks          bool
 	// Quota is the posts allowed in 24 hours: 250 at first.
 	Quota int
+	// DeleteQuota is the deletions allowed in 24 hours: 100 at first.
+	DeleteQuota int
+	// CannotFetch makes every picture's address one that Meta cannot reach.
+	CannotFetch bool
 	// MaxPage caps a page of the listing: 100 at first.
 	MaxPage int
 	// RefreshRevokes kills the old token when it is refreshed.
@@ -65,6 +70,8 @@ type Account struct {
 	// ReadOnly leaves out the scope threads_content_publish.
 	ReadOnly   bool
 	Restricted bool
+	// These leave out threads_manage_replies, threads_read_replies and threads_delete.
+	NoManageReplies, NoReadReplies, NoDelete bool
 	// NoMe makes /me name nobody, so that calls need the user's id.
 	NoMe bool
 }
@@ -80,7 +87,7 @@ type Server struct {
 // New returns a Threads with one user.
 func New(c clock.Clock, url string) *Server {
 	s := &Server{}
-	s.Switches = Switches{Quota: 250, MaxPage: 100}
+	s.Switches = Switches{Quota: 250, DeleteQuota: 100, MaxPage: 100}
 	s.Storage = standin.Storage[post]{
 		ID: func(p *post) string { return p.id }, View: view, Seed: s.seed,
 		// A deleted post is kept: it still counts against the quota, and its container stays PUBLISHED.
@@ -110,6 +117,8 @@ var routes = standin.Routes[handler]{
 	{Pattern: "POST /v1.0/*/threads", Handle: onUser((*Server).createContainer)},
 	{Pattern: publishRoute, Handle: onUser((*Server).publish)},
 	{Pattern: "GET /v1.0/*/threads", Handle: onUser((*Server).list)},
+	{Pattern: "GET /v1.0/*/replies", Handle: onUser((*Server).list)},
+	{Pattern: "DELETE /v1.0/*", Handle: (*Server).remove},
 	{Pattern: "GET /v1.0/*/threads_publishing_limit", Handle: onUser((*Server).quota)},
 	{Pattern: "GET /refresh_access_token", Handle: (*Server).refresh},
 	{Pattern: "GET /debug_token", Handle: (*Server).debugToken},
@@ -139,7 +148,7 @@ func (s *Server) serve(r *standin.Request) standin.Answer {
 	case !ok:
 		return refuse(2500, 0, "Unknown path components")
 	case writes && c.user.Account.ReadOnly:
-		return standin.Text(http.StatusForbidden, "application/json", Code10)
+		return denied()
 	case writes && c.user.Account.Restricted:
 		return refuse(368, 4279013, "The action attempted has been deemed abusive or is otherwise disallowed")
 	}
@@ -184,6 +193,8 @@ func (e graphError) answer(status int) standin.Answer {
 func refuse(code, subcode int, message string) standin.Answer {
 	return graphError{Message: message, Code: code, Subcode: subcode}.answer(http.StatusBadRequest)
 }
+
+func denied() standin.Answer { return standin.Text(http.StatusForbidden, "application/json", Code10) }
 
 func noSuchObject(id string) standin.Answer {
 	return refuse(100, 33, "Unsupported request. Object with ID '"+id+"' does not exist or cannot be loaded due to missing permissions")
@@ -249,9 +260,15 @@ func (s *Server) debugToken(c call) standin.Answer {
 		return refuse(100, 0, "You must provide an app access token, or a user access token of a tester of the app")
 	}
 	scopes := []string{"threads_basic"}
-	if !t.User.Account.ReadOnly {
-		scopes = append(scopes, "threads_content_publish")
+	a := t.User.Account
+	for scope, lacking := range map[string]bool{
+		"threads_content_publish": a.ReadOnly, "threads_manage_replies": a.NoManageReplies, "threads_read_replies": a.NoReadReplies, "threads_delete": a.NoDelete,
+	} {
+		if !lacking {
+			scopes = append(scopes, scope)
+		}
 	}
+	slices.Sort(scopes)
 	return standin.OK(struct {
 		Data tokenJSON `json:"data"`
 	}{tokenJSON{"USER", t.Live() && s.Now.Before(expiry(t)), t.Issued.Unix(), expiry(t).Unix(), scopes, userID(t.User)}})
