@@ -40,6 +40,7 @@ func (w *writer) card(c preview.Copy, page post.Teaser) node {
 		el("meter").set("value", strconv.Itoa(length)).set("max", strconv.Itoa(limit)).set("aria-hidden", "true"),
 		announcementText(shown.Text, shown.Spans),
 		w.linkCard(shown.Card, page),
+		w.attached(shown.Pictures),
 		cuts(c.Cuts))
 }
 
