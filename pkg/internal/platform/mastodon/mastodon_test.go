@@ -50,7 +50,11 @@ func onEach(t *testing.T, test func(t *testing.T, start func(*testing.T) *world)
 
 func TestConformance(t *testing.T) {
 	onEach(t, func(t *testing.T, start func(*testing.T) *world) {
-		platformtest.Run(t, Profile, func(t *testing.T) platformtest.Server { return start(t).server })
+		platformtest.Run(t, Profile, func(t *testing.T) platformtest.Server {
+			w := start(t)
+			w.server.CannotRemove = w.Mastodon.Switches.Software == fakemastodon.Snac
+			return w.server
+		})
 	})
 }
 

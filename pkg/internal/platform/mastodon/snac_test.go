@@ -21,6 +21,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/platformtest"
+	"github.com/org/omni-publish/pkg/internal/sandbox/standin"
 )
 
 // A snac is a new account on the real server. Texts sent to it have no @user@host,
@@ -55,7 +56,7 @@ func startSnac(t *testing.T) *snac {
 	s.must(err)
 	s.Server = platformtest.Server{
 		Account:   platform.Account{SecretName: "MASTODON_TOKEN", Secret: strings.TrimSpace(string(token)), Fields: map[string]string{"url": address}},
-		Transport: http.DefaultTransport, Clock: clock.Real{}, Settle: time.Millisecond, Public: s.stored,
+		Transport: http.DefaultTransport, Clock: clock.Real{}, Settle: time.Millisecond, Public: s.stored, CannotRemove: true,
 	}
 	return s
 }
@@ -78,12 +79,21 @@ func (s *snac) stored() (posts []platformtest.Public) {
 		s.must(err)
 		s.must(json.Unmarshal(data, &note))
 
-		var shown struct{ ID string }
+		var shown struct {
+			ID      string
+			Parent  string                         `json:"in_reply_to_id"`
+			Warning string                         `json:"spoiler_text"`
+			Media   []struct{ Description string } `json:"media_attachments"`
+		}
 		request := platform.Get(s.Account.Fields["url"]+"/api/v1/statuses/0000000000"+strings.TrimSuffix(filepath.Base(file), ".json"), nil)
 		resp, err := s.Env(direct.Transport).HTTP.Do(s.Context(), request.WithBearer(s.Account.Secret))
 		s.must(err)
 		s.must(json.Unmarshal(resp.Body, &shown))
-		posts = append(posts, platformtest.Public{ID: shown.ID, Text: note.SourceContent})
+		public := platformtest.Public{ID: shown.ID, Text: note.SourceContent, Parent: shown.Parent, Warning: shown.Warning}
+		for _, m := range shown.Media {
+			public.Pictures = append(public.Pictures, standin.Picture{Alt: m.Description})
+		}
+		posts = append(posts, public)
 	}
 	return posts
 }

@@ -16,6 +16,13 @@ func capable[T any](f *fixture) T {
 	return c
 }
 
+func (f *fixture) remover() platform.Remover {
+	if f.CannotRemove {
+		f.Skip("the server deletes nothing")
+	}
+	return capable[platform.Remover](f)
+}
+
 // A change is a request about a post that is out, and a check of its result.
 type change struct {
 	make  func(platform.Client) error
@@ -23,7 +30,7 @@ type change struct {
 }
 
 func removal(f *fixture) change {
-	capable[platform.Remover](f)
+	f.remover()
 	f.sendEarlier(f.sample("coffee"))
 	r := f.send(f.sample("tea"))
 	return change{func(c platform.Client) error { return c.(platform.Remover).Remove(f.Context(), r) }, f.wantNonePublic}
@@ -33,7 +40,7 @@ func restoration(f *fixture) change {
 	capable[platform.Restorer](f)
 	p := f.sample("tea")
 	r := f.send(p)
-	f.must(capable[platform.Remover](f).Remove(f.Context(), r))
+	f.must(f.remover().Remove(f.Context(), r))
 	f.wantNonePublic()
 	var back platform.Remote
 	return change{func(c platform.Client) (err error) {

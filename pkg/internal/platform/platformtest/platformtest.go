@@ -32,6 +32,8 @@ type Server struct {
 	Settle time.Duration
 	// Public returns the account's public posts, without the client's help.
 	Public func() []Public
+	// CannotRemove reports that this server, unlike others of its kind, has no call to delete a post.
+	CannotRemove bool
 }
 
 // Env returns the surroundings of a client that reaches the server by transport.

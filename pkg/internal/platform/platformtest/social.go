@@ -97,7 +97,7 @@ func thread(f *fixture) {
 func orphan(f *fixture) {
 	f.needAnnouncements()
 	root := f.send(f.sample("tea"))
-	f.must(capable[platform.Remover](f).Remove(f.Context(), root))
+	f.must(f.remover().Remove(f.Context(), root))
 	j := newJob(f)
 	j.post = post.Post{Body: "Warm the pot.", Reply: post.Reply{Root: root.ID, Parent: root.ID}}
 	WantError(f.T, j.run(), platform.Invalid, "deleted")
