@@ -64,11 +64,18 @@ func owed(s *ledger.State, articles *site.Site, c *config.Config, results []engi
 		if item.Kind != ledger.Article || e == nil || item.Gone || item.Unreadable != "" {
 			continue
 		}
-		urls := s.URLs(item.ID)
+		urls, retracted := s.URLs(item.ID, ledger.InView), s.URLs(item.ID, ledger.TakenDown)
 		maps.Copy(urls, unrecorded[item.ID])
-		if stamp := store.BlobID(fmt.Append(nil, urls))[:16]; len(urls) > 0 && (stamp != item.Written || !hasAll(e.PublishedURLs, urls)) {
+		stamp := store.BlobID(fmt.Append(nil, urls))[:16]
+		if len(urls)+len(retracted) > 0 && (stamp != item.Written || shared(e.PublishedURLs, urls) < len(urls) || shared(e.PublishedURLs, retracted) > 0) {
 			debts = append(debts, debt{item.ID, e.Path, stamp})
-			edits = append(edits, writeback.Edit{Path: e.Path, Apply: func(text []byte) ([]byte, error) { return e.SetURLs(text, urls) }})
+			edits = append(edits, writeback.Edit{Path: e.Path, Apply: func(text []byte) ([]byte, error) {
+				text, err := e.SetURLs(text, urls)
+				if err != nil || len(retracted) == 0 {
+					return text, err
+				}
+				return e.RemoveURLs(text, retracted)
+			}})
 		}
 	}
 	if lines {
@@ -79,13 +86,14 @@ func owed(s *ledger.State, articles *site.Site, c *config.Config, results []engi
 	return debts, edits
 }
 
-func hasAll(have, want map[string]string) bool {
-	for account, url := range want {
-		if have[account] != url {
-			return false
+// shared counts the accounts for which both have the same URL.
+func shared(a, b map[string]string) (n int) {
+	for account, url := range b {
+		if a[account] == url {
+			n++
 		}
 	}
-	return true
+	return n
 }
 
 // unrecorded returns, by item and account, the URLs that this run learnt but
@@ -94,14 +102,13 @@ func unrecorded(s *ledger.State, results []engine.Result) map[string]map[string]
 	urls := map[string]map[string]string{}
 	for _, result := range results {
 		job, _ := s.Job(result.Job)
-		account, _ := s.Account(result.Job.Account)
-		if result.Fate != engine.Published || result.URL == "" || account.Role != ledger.Articles || job.Exists() {
+		if result.Fate != engine.Published || result.URL == "" || job.Exists() {
 			continue
 		}
 		if urls[job.ID.Item] == nil {
 			urls[job.ID.Item] = map[string]string{}
 		}
-		urls[job.ID.Item][account.Name] = result.URL
+		urls[job.ID.Item][job.ID.Account] = result.URL
 	}
 	return urls
 }

@@ -17,14 +17,15 @@ func (f *forecast) announced(e *site.Entry) (ledger.Item, []post.Problem) {
 			audience = append(audience, ledger.Account{Name: account.Name, Platform: account.Platform.Name})
 		}
 	}
-	announcement, problems := plan.Announcement(f.Site, e, audience, f.Config.Render)
-	return ledger.Item{Announcement: announcement}, problems
+	voice := plan.ArticleVoice(f.Site, e, f.Config.Render)
+	announcement := voice.Announcement(audience, 0)
+	return ledger.Item{Announcement: announcement}, voice.Problems
 }
 
 // announce makes c the item's announcement on the account.
 func (c *Copy) announce(e *site.Entry, item ledger.Item, account config.Account) {
 	line := max(e.Lines.Options, 1)
-	made, problems, err := plan.Compose(item, account, line)
+	made, problems, err := plan.Compose(item.TeaserFor(account.Name), account, line)
 	if err != nil {
 		problems = []post.Problem{{Line: line, Severity: post.Error, Message: "it cannot be announced on " + account.Platform.Title + ": " + err.Error()}}
 	}

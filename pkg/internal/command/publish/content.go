@@ -56,7 +56,11 @@ func (c *Content) Has(item ledger.Item, a ledger.Account) bool {
 func (c *Content) Post(item ledger.Item, a engine.Account, m post.Measure) (post.Post, error) {
 	if a.Platform.Announces() {
 		settings, _ := c.Config.Account(a.Name)
-		return compose.Post(plan.Teaser(item.TeaserFor(a.Name)), settings.Template, m)
+		made, err := compose.Post(plan.Teaser(item.TeaserFor(a.Name)), settings.Template, m)
+		if err != nil {
+			err = post.Problem{Line: c.plan.PlaceOf(ledger.JobID{Account: a.Name, Item: item.ID}).Line, Severity: post.Error, Message: err.Error()}
+		}
+		return made, err
 	}
 	var made post.Post
 	var problems []post.Problem
@@ -73,19 +77,11 @@ func (c *Content) Post(item ledger.Item, a engine.Account, m post.Measure) (post
 
 // Clues implements engine.Content.
 func (c *Content) Clues(item ledger.Item, a engine.Account) match.Clues {
-	teaser := item.TeaserFor(a.Name)
 	switch {
-	case a.Platform.Announces() && (teaser.Verbatim || teaser.Link == ""):
-		return match.Clues{Text: teaser.Text}
 	case a.Platform.Announces():
-		clues := match.Clues{Link: teaser.Link}
-		if e := c.Checkout.Site.ByPath(item.Source); e != nil {
-			clues.Copies = slices.Sorted(maps.Values(e.PublishedURLs))
-			clues.Marks = marksOf(teaser)
-		}
-		return clues
+		return c.announcementClues(item, a)
 	case item.Kind == ledger.Release:
-		return match.Clues{Canonical: teaser.Link, Title: item.Title}
+		return match.Clues{Canonical: item.TeaserFor(a.Name).Link, Title: item.Title}
 	}
 	e := c.Checkout.Site.ByPath(item.Source)
 	own := e.Options.Override(a.Name, a.Platform.Name)
@@ -102,6 +98,26 @@ func (c *Content) Clues(item ledger.Item, a engine.Account) match.Clues {
 	}
 	// The account may have had another name when its URL was written.
 	clues.URLs = append(clues.URLs, slices.Sorted(maps.Values(e.PublishedURLs))...)
+	return clues
+}
+
+func (c *Content) announcementClues(item ledger.Item, a engine.Account) (clues match.Clues) {
+	teaser := item.TeaserFor(a.Name)
+	var e *site.Entry
+	if item.Kind == ledger.Article {
+		e = c.Checkout.Site.ByPath(item.Source)
+	}
+	if e != nil {
+		if clues.Recorded = e.PublishedURLs[a.Name]; !item.Announcement.Includes(a.Name) { // It is sought to be taken back.
+			teaser = plan.ArticleVoice(c.Checkout.Site, e, c.Config.Render).Thread(ledger.Account{Name: a.Name, Platform: a.Platform.Name})[0].Teaser
+			teaser.Link = cmp.Or(teaser.Link, clues.Recorded)
+		}
+	}
+	if teaser.Verbatim || teaser.Link == "" || item.Kind == ledger.Reply {
+		clues.Text = teaser.Text
+	} else if clues.Link = teaser.Link; e != nil {
+		clues.Copies, clues.Marks = slices.Sorted(maps.Values(e.PublishedURLs)), marksOf(teaser)
+	}
 	return clues
 }
 
@@ -159,11 +175,8 @@ func (c *Content) render(e *site.Entry, t render.Target) (post.Post, []post.Prob
 	}
 	options, asked := c.Config.Render, false
 	options.RawURL = func() string {
-		if asked = true; !c.raw.known {
-			c.raw.url, c.raw.err = c.RawURL(c.plan.View.Tip.Ref)
-			c.raw.known = true
-		}
-		return c.raw.url
+		asked = true
+		return c.rawURL()
 	}
 	made, problems := render.Article(c.Checkout.Site, e, t, options)
 	if asked && c.raw.err != nil {
@@ -171,4 +184,12 @@ func (c *Content) render(e *site.Entry, t render.Target) (post.Post, []post.Prob
 		return made, []post.Problem{{Line: 1, Severity: post.Error, Waits: true, Message: c.Scrubber.Brief(message)}}
 	}
 	return made, problems
+}
+
+func (c *Content) rawURL() string {
+	if !c.raw.known {
+		c.raw.url, c.raw.err = c.RawURL(c.plan.View.Tip.Ref)
+		c.raw.known = true
+	}
+	return c.raw.url
 }

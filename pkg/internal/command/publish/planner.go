@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/command/run"
 	"github.com/org/omni-publish/pkg/internal/content/post"
@@ -14,6 +15,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/notify/why"
 	"github.com/org/omni-publish/pkg/internal/source/checkout"
 )
 
@@ -38,7 +40,7 @@ func (pl *Planner) Plan(steps func(*plan.Plan)) (planned bool, err error) {
 	var p *plan.Plan
 	var unread error
 	err = r.Update("plan", func(tx *ledger.Tx) {
-		p = &plan.Plan{Tx: tx, Config: r.Config, Now: r.Clock.Now(), Render: pl.Content.renderAndKeep}
+		p = &plan.Plan{Tx: tx, Config: r.Config, Now: r.Clock.Now(), Render: pl.Content.renderAndKeep, RawURL: pl.Content.rawURL}
 		p.ReadsPages = pl.Branch != nil && (pl.Locator.Origin != nil || !r.Config.Trial)
 		for _, account := range pl.Engine.Accounts {
 			p.Accounts = append(p.Accounts, account.Name)
@@ -139,6 +141,7 @@ func logFindings(log *run.Log, p *plan.Plan) {
 	for _, job := range p.Rejected {
 		log.Report.Results = append(log.Report.Results, engine.Result{Job: job.ID, Fate: engine.Rejected, Reason: job.Standing().Reason})
 	}
+	logLeftovers(log, p.Leftovers)
 	if len(p.OldNotes) > 0 {
 		log.Noticef("%s is backlog: its text was on the branch at the first run. To publish it, add omni_publish: {backfill: true}, or today's date.", checkout.Some(p.OldNotes))
 	}
@@ -151,5 +154,19 @@ func logFindings(log *run.Log, p *plan.Plan) {
 			fix = catchUp
 		}
 		log.Noticef("%s is left alone: this checkout differs from %s as it is now.%s", checkout.Some(outdated), checkout.ShortName(p.View.Tip.Ref), fix)
+	}
+}
+
+// logLeftovers lists the posts of articles that have just been withdrawn.
+func logLeftovers(log *run.Log, leftovers []plan.Leftover) {
+	for _, left := range leftovers[:min(len(leftovers), mostNamed)] {
+		fix := "add"
+		if left.Why.Code == ledger.Removed {
+			fix = "bring the file back with"
+		}
+		log.Noticef("%s: %s, but its posts are still live: %s. To take them back, %s omni_publish: {retract: true}.", left.Path, why.Text(left.Why), strings.Join(left.URLs, ", "), fix)
+	}
+	for _, left := range leftovers[min(len(leftovers), mostNamed):] {
+		log.Logf("%s: still live: %s", left.Path, strings.Join(left.URLs, ", "))
 	}
 }

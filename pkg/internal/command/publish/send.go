@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/command/run"
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
@@ -59,7 +60,7 @@ func work(r *run.Run, e *engine.Engine, scope plan.Scope) (again []engine.Accoun
 		learnt := outcome.Renamed
 		for _, result := range outcome.Results {
 			logResult(r.Log, r.Ledger.State(), result)
-			learnt = learnt || result.Fate == engine.Adopted
+			learnt = learnt || result.Fate == engine.Adopted || result.Fate == engine.Restored
 		}
 		if learnt && outcome.Err == nil && outcome.Fault.Health == "" {
 			again = append(again, e.Accounts[i])
@@ -75,8 +76,11 @@ func logResult(log *run.Log, s *ledger.State, result engine.Result) {
 	log.Report.Results = append(log.Report.Results, result)
 	remark := func(level runner.Level, format string, args ...any) {
 		a := runner.Annotation{Level: level, Message: fmt.Sprintf(format, args...)}
-		if item, _ := s.Item(result.Job.Item); item.Kind == ledger.Article {
-			a.File = item.Source
+		item, _ := s.Item(result.Job.Item)
+		if origin := s.Origin(item); origin.Kind == ledger.Article {
+			a.File, a.Line = origin.Source, result.Line
+		} else if origin.Kind == ledger.Line && result.Line > 0 {
+			a.File, a.Line = origin.Source[:strings.LastIndex(origin.Source, "#")], result.Line
 		}
 		log.Remark(a)
 	}

@@ -33,13 +33,26 @@ func Post(t post.Teaser, template string, m post.Measure) (post.Post, error) {
 // Announce returns the announcement for t, within m's limits. An empty template
 // means DefaultTemplate.
 func Announce(t post.Teaser, template string, m post.Measure) (Announcement, error) {
+	if t.Fault != "" {
+		return Announcement{}, errors.New(t.Fault)
+	}
 	p := Announcement{Post: post.Post{
 		Title:       oneLine(t.Title),
 		Description: oneLine(t.Description),
 		Link:        t.Link,
 		Cover:       t.CoverURL,
 		Language:    t.Language,
+		Pictures:    t.Pictures,
+		Warning:     oneLine(t.Warning),
 	}}
+	if p.Warning != "" {
+		if m.Limit -= m.Count(p.Warning); m.Limit <= 0 {
+			return Announcement{}, errors.New("the content warning leaves no room for the post; shorten it")
+		}
+	}
+	if t.Part > 1 && !strings.Contains(t.Text, "{url}") {
+		p.Link = ""
+	}
 	if t.CoverPath != "" {
 		p.Images = []post.Image{{Path: t.CoverPath}}
 	}
@@ -59,20 +72,36 @@ func Announce(t post.Teaser, template string, m post.Measure) (Announcement, err
 		}
 		d.title, d.description = disarm(d.title), disarm(d.description)
 		d.hashtags = hashtags(t.Tags, d.String(), m)
-		p.Body, p.Cuts = fit(d, m)
+		if p.Body, p.Cuts = fit(d, m); t.Part > 0 && slices.ContainsFunc(p.Cuts, func(c Cut) bool { return c.Part == "text" }) {
+			p.Body = d.String()
+		}
 	}
 	if err := measure(p.Body, m); err != nil {
-		return Announcement{}, err
+		return Announcement{}, inThread(err, t.Part, p.Warning)
+	}
+	if t.Part > 1 && p.Link == "" {
+		p.Title, p.Description, p.Cover, p.Images = "", "", "", nil // The card is the first part's.
 	}
 	p.Warnings = warnings(p.Post, m)
 	return p, nil
+}
+
+// inThread says which part an error is about, and what else counts towards its length.
+func inThread(err error, part int, warning string) error {
+	if warning != "" {
+		err = fmt.Errorf("beside its content warning, %w", err)
+	}
+	if part > 0 {
+		err = fmt.Errorf("in part %d, %w", part, err)
+	}
+	return err
 }
 
 func warnings(p post.Post, m post.Measure) (all []string) {
 	if m.SafeBytes > 0 && len(p.Body) > m.SafeBytes {
 		all = append(all, fmt.Sprintf("the post is %d bytes long, and one of over %d may be refused; shorten it", len(p.Body), m.SafeBytes))
 	}
-	if links := richtext.Links(p.Body); m.FirstLinkCard && len(links) > 0 && !strings.HasPrefix(links[0], wholeLink(p.Link)) && !richtext.HasLink(links[:1], p.Link) {
+	if links := richtext.Links(p.Body); m.FirstLinkCard && len(links) > 0 && len(p.Pictures) == 0 && !strings.HasPrefix(links[0], wholeLink(p.Link)) && !richtext.HasLink(links[:1], p.Link) {
 		all = append(all, fmt.Sprintf("the card will be that of the first link, %.200s; to have the post's own, put {url} before it", links[0]))
 	}
 	return all
@@ -187,7 +216,7 @@ func apart(before, link, after string) string {
 
 // withLink ends text with link, unless it holds the link already.
 func withLink(text, link string) string {
-	if richtext.HasLink(richtext.Links(text), link) {
+	if link == "" || richtext.HasLink(richtext.Links(text), link) {
 		return text
 	}
 	return strings.TrimSpace(text + "\n\n" + link)

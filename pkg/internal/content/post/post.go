@@ -145,8 +145,9 @@ type Teaser struct {
 	Text string `json:"text,omitempty"`
 	// Verbatim marks a free-standing post: Text goes out as typed or not at all.
 	Verbatim bool `json:"verbatim,omitempty"`
-	// Follows marks a later part of a thread, which has the link only where Text asks for it.
-	Follows  bool      `json:"follows,omitempty"`
+	// Part counts from 1 in a thread, and is otherwise 0. A thread's words are never
+	// cut, and a reply has the link only where Text asks for it.
+	Part     int       `json:"part,omitempty"`
 	Pictures []Picture `json:"pictures,omitempty"`
 	Warning  string    `json:"warning,omitempty"`
 	// Tag and Changes are a release's.

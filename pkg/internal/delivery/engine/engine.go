@@ -94,6 +94,8 @@ type Fate string
 const (
 	Published Fate = "published"
 	Updated   Fate = "updated"
+	Removed   Fate = "removed"
+	Restored  Fate = "restored"
 	Adopted   Fate = "adopted"
 	Drafted   Fate = "drafted"
 	Rejected  Fate = "rejected"
@@ -108,7 +110,9 @@ type Result struct {
 	URL string
 	// Reason says why it was rejected or deferred.
 	Reason ledger.Reason
-	Notes  []string
+	// Line is that of the fault for which it was rejected, if that is known.
+	Line  int
+	Notes []string
 }
 
 // An Outcome is what became of one account in this run.
@@ -171,7 +175,10 @@ func (e *Engine) Forecast(s *ledger.State, scope plan.Scope, has func(ledger.Ite
 	return results
 }
 
-var fates = map[plan.Action]Fate{plan.Create: Published, plan.Announce: Published, plan.Update: Updated, plan.SaveDraft: Drafted}
+var fates = map[plan.Action]Fate{
+	plan.Create: Published, plan.Announce: Published, plan.Update: Updated, plan.SaveDraft: Drafted,
+	plan.Remove: Removed, plan.Restore: Restored,
+}
 
 func (e *Engine) runOf(a Account, scope plan.Scope) plan.Run {
 	return plan.Run{Scope: scope, Account: a.Name, Has: e.Content.Has, Pace: a.Pace}

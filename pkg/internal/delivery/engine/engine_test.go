@@ -104,7 +104,7 @@ func TestWhatAnEarlierRunLeft(t *testing.T) {
 		"absence before the claim settles":    {steps(claim(ledger.Create), shortRun), platform.Absent, "identify find: outcome_unknown, held", false},
 		"a claim for a draft":                 {steps(wantDraft, claim(ledger.SaveDraft)), platform.Drafted, "identify find list redraft: skipped", false},
 		"a claim for an edit":                 {before: steps(publishOlderText, claim(ledger.Update)), want: "identify update: published", waits: true},
-		"a claim that only a later one knows": {steps(claim("remove")), platform.Absent, "identify: outcome_unknown, held", true},
+		"a claim that only a later one knows": {steps(claim("boost")), platform.Absent, "identify: outcome_unknown, held", true},
 		"a hold that only a later one knows": {before: steps(func(c *client) {
 			c.editJob(func(j *ledger.Job) { j.Hold(monday, "later", "evidence") })
 		}), want: "identify list: pending, held"},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
@@ -33,7 +34,8 @@ func (s *send) fail(ctx context.Context, err error) error {
 			why = s.Scrubber.Brief(fault.Message + ". " + fault.Fix)
 		}
 		s.progress(s.Job.ID).done = true
-		s.report(Result{Job: s.Job.ID, Fate: Rejected, Reason: refusal(why)})
+		problem, _ := errors.AsType[post.Problem](err)
+		s.report(Result{Job: s.Job.ID, Fate: Rejected, Reason: refusal(why), Line: problem.Line})
 		saved := s.saved()
 		return s.amend("rejected", func(job *ledger.Job) {
 			job.Refuse(now, s.fingerprint, why)

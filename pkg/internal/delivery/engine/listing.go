@@ -92,12 +92,16 @@ func (w *worker) locate(ctx context.Context, remote platform.Remote) (platform.R
 	if remote.ID != "" {
 		return remote, nil
 	}
-	if err := w.list(ctx, false); err != nil {
+	if remote.URL == "" {
+		return remote, platform.Errorf(platform.Invalid, "%s has not said which post was made", w.account.Platform.Title).
+			WithFix("Give its address with the command published, and then retry this job.")
+	}
+	if err := w.list(ctx, w.account.Platform.Announces()); err != nil {
 		return remote, err
 	}
 	i := slices.IndexFunc(w.posts, func(p platform.Existing) bool { return match.Address(p.URL) == match.Address(remote.URL) })
 	if i < 0 {
-		return remote, platform.Errorf(platform.Invalid, "the account has no post at %s to update", remote.URL)
+		return remote, platform.Errorf(platform.Invalid, "the account has no post at %s", remote.URL)
 	}
 	return w.posts[i].Remote, nil
 }

@@ -22,17 +22,25 @@ type quarry struct {
 	whole bool
 }
 
+// clockSkew is how far a platform's clock may be behind ours.
+const clockSkew = 10 * time.Minute
+
 func (w *worker) quarries(s *ledger.State, jobs []ledger.Job) []quarry {
 	quarries := make([]quarry, len(jobs))
 	for i, job := range jobs {
 		item, _ := s.Item(job.ID.Item)
-		q := quarry{Job: job, clues: w.Content.Clues(item, w.account)}
+		q := quarry{Job: job, clues: w.Content.Clues(plan.Material(s, item, job), w.account)}
 		if q.clues.MayBeOld = plan.MayBeOld(s, item, job); s.Meta().Loss.At.IsZero() {
 			q.clues.Marks = nil
 		}
 		// That another file takes the post for which this one is held does not make it new.
 		q.clues.Doubted = q.clues.Words != nil && !item.Distinct && (q.clues.MayBeOld || job.Turn().Held.Code == ledger.Lookalike)
 		switch {
+		case item.Kind == ledger.Reply:
+			_, parent := s.Answered(item, w.account.Name)
+			q.clues.After, q.clues.Parent = parent.Public.Add(-clockSkew), cmp.Or(parent.Remote.ID, parent.Remote.URL, item.Parent)
+		case item.Kind == ledger.Reshare:
+			q.clues.After = item.Date.Add(-clockSkew)
 		case item.Kind == ledger.Line && !item.Date.IsZero():
 			q.clues.After = item.Date.Add(-plan.MinRecurrence) // Last month's may say the same.
 		case q.clues.Names() || q.clues.MayBeOld || q.clues.Doubted:
@@ -137,6 +145,8 @@ func (w *worker) covers(s *ledger.State, q quarry) bool {
 	switch {
 	case w.cut == nil:
 		return true
+	case item.Parent != "":
+		return w.cut.Covers(q.clues.After)
 	case undated && q.whole:
 		// It may be of any age, unless it is known that no ledger came before this one.
 		return meta.Witnessed != "" && meta.Loss.At.IsZero() && w.cut.Covers(w.Clock.Now().Add(-lookBack))
@@ -154,7 +164,7 @@ func (w *worker) applyMatch(tx *ledger.Tx, q quarry, m match.Match, several bool
 		return Published
 	case public:
 		tx.Adopt(now, job.ID, ledger.Remote(m.Post.Remote), m.Named || prepared)
-		if m.Named && len(job.Post().Imprints) == 0 {
+		if m.Named && len(job.Post().Imprints) == 0 && w.account.Platform.TakesArticles() {
 			job, _ = tx.Job(job.ID)
 			job.SetImprint(w.adoptedText(tx.State, q, m.Post.Post))
 			tx.PutJob(job)

@@ -34,6 +34,9 @@ func (w *worker) sendDue(ctx context.Context) error {
 			if err := w.sendUntilDone(ctx, d.Job.ID); err != nil {
 				return err
 			}
+			if reply, _ := w.Ledger.State().Job(ledger.JobID{Account: w.account.Name, Item: d.Item.Next}); reply.Waiting() {
+				break // A thread goes on before anything else.
+			}
 		}
 	}
 }
@@ -77,14 +80,14 @@ func (w *worker) sendOnce(ctx context.Context, d plan.Decision) error {
 	}
 	wanted := d.Job.Want().Fingerprint
 	s := &send{worker: w, Decision: d, handle: platform.Handle(d.Job.Post().Handle), fingerprint: wanted}
-	p, err := w.Content.Post(d.Item, w.account, w.measure())
-	if err != nil {
-		return s.fail(ctx, platform.Errorf(platform.Invalid, "%v", err))
-	}
-	// An announcement is made only now, to the server's own measure.
-	if s.post, s.fingerprint = p, p.Fingerprint(); w.account.Platform.TakesArticles() && s.fingerprint != wanted {
-		w.putOff(d.Job.ID, ledger.Reason{Code: plan.Overtaken})
-		return nil
+	if !d.Job.Operation().Retracts() {
+		if err := s.compose(); err != nil {
+			return s.fail(ctx, platform.Errorf(platform.Invalid, "%v", err).WithCause(err))
+		}
+		if d.Action != plan.Announce && s.fingerprint != wanted {
+			w.putOff(d.Job.ID, ledger.Reason{Code: plan.Overtaken})
+			return nil
+		}
 	}
 	if err := s.deliver(ctx); err != nil {
 		return s.fail(ctx, err)
@@ -99,7 +102,7 @@ func (w *worker) awaitTurn(ctx context.Context, d plan.Decision) (ready bool, er
 		w.putOff(d.Job.ID, ledger.Reason{Code: plan.EditMustWait})
 		return false, nil //nolint:nilerr // The account's other jobs may still fit.
 	}
-	if d.Action == plan.Announce && d.Item.Kind == ledger.Article {
+	if linked := d.Item.Kind == ledger.Article || d.Item.Kind == ledger.Reshare; linked && d.Action == plan.Announce && !d.Item.Announcement.Teaser.Verbatim {
 		return w.awaitLink(ctx, d)
 	}
 	return true, nil
@@ -123,7 +126,7 @@ func (w *worker) awaitLink(ctx context.Context, d plan.Decision) (ready bool, er
 	own := d.Item.Announcement.Teaser.Link
 	var blocked ledger.Reason
 	switch {
-	case own == "" && d.Item.FirstURL == "":
+	case own == "" && plan.Material(w.Ledger.State(), d.Item, d.Job).FirstURL == "":
 		blocked.Code = ledger.NoLink
 	case own == "" || d.Job.Cleared() || w.pollLink(ctx, own, d.Job.Turn().Since):
 		return true, nil

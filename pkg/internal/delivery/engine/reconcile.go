@@ -77,6 +77,8 @@ func (w *worker) find(ctx context.Context, job ledger.Job) (finding platform.Fin
 	case ledger.Update:
 		// An edit is simply made again, once the last one cannot land after it.
 		finding = platform.Finding{Verdict: platform.Absent, Handle: platform.Handle(job.Post().Handle), Evidence: "an edit went unanswered"}
+	case ledger.Remove, ledger.Restore:
+		finding = platform.Finding{Verdict: platform.Absent, Evidence: "a request to " + string(operation) + " the post went unanswered"}
 	case ledger.Create, ledger.SaveDraft:
 		if finding, err = w.ask(ctx, job, settled); err != nil {
 			return finding, settled, err
@@ -96,9 +98,16 @@ func (w *worker) ask(ctx context.Context, job ledger.Job, settled bool) (finding
 	}
 	claim, others := job.Claim(), w.remotes(w.Ledger.State())
 	sought := claim.Sought
+	item, _ := w.Ledger.State().Item(job.ID.Item)
+	reply, err := w.replyTo(ctx, item)
+	if platform.HasClass(err, platform.Invalid) {
+		return platform.Finding{Evidence: err.Error()}, nil
+	} else if err != nil {
+		return finding, err
+	}
 	attempt := platform.Attempt{
 		ID: claim.ID, Began: claim.Began, Handle: platform.Handle(job.Post().Handle), Settled: settled,
-		Post: post.Post{Title: sought.Title, Slug: sought.Slug, CanonicalURL: sought.CanonicalURL, Link: sought.Link, Body: sought.Body},
+		Post: post.Post{Title: sought.Title, Slug: sought.Slug, CanonicalURL: sought.CanonicalURL, Link: sought.Link, Body: sought.Body, Warning: sought.Warning, Reply: reply},
 		Taken: func(id string) bool {
 			return slices.ContainsFunc(others, func(r platform.Remote) bool { return r.ID == id })
 		},

@@ -11,6 +11,13 @@ import (
 
 // deliver makes the requests for one post, and records success.
 func (s *send) deliver(ctx context.Context) error {
+	if s.Job.Operation().Retracts() {
+		return s.shift(ctx)
+	}
+	var err error
+	if s.post.Reply, err = s.replyTo(ctx, s.Item); err != nil {
+		return err
+	}
 	if err := s.stage(ctx); err != nil {
 		return err
 	}

@@ -111,7 +111,7 @@ func (s *send) take() error {
 		next.Settles = next.Deadline.Add(s.account.Settle)
 		job.Take(now, next, s.Item)
 		job.SetHandle(s.handle)
-		if s.account.Platform.TakesArticles() {
+		if _, reads := s.account.Client.(platform.Reader); (reads || s.account.Platform.TakesArticles()) && !next.Operation.Retracts() {
 			job.AddImprint(s.replaces)
 			job.AddImprint(imprint.Sent(s.post))
 		}
@@ -148,7 +148,7 @@ func (s *send) unchanged(job ledger.Job) bool {
 func (s *send) sought() ledger.Sought {
 	sought := ledger.Sought{Title: s.post.Title, Slug: s.post.Slug, CanonicalURL: s.post.CanonicalURL, Link: s.post.Link}
 	if s.Action == plan.Announce {
-		sought.Body = s.post.Body
+		sought.Body, sought.Warning = s.post.Body, s.post.Warning
 	}
 	return sought
 }

@@ -58,9 +58,13 @@ func (j *Job) NoAnswer(now time.Time, why string) {
 
 // Release records proof that the claim made nothing public.
 func (j *Job) Release(now time.Time, why string) {
+	retracts := j.claim.Operation.Retracts()
 	j.endClaim()
 	j.stand(Retryable, Reason{Code: NotSent, Detail: why})
 	j.Note(now, "not sent: "+why)
+	if retracts || j.Retracted() {
+		j.dropVoidRequest()
+	}
 	if j.Dismissed() {
 		j.Skip(Reason{Code: SkippedInTriage})
 	}
@@ -69,14 +73,23 @@ func (j *Job) Release(now time.Time, why string) {
 // ReleaseUnanswered is Release for a request that got no answer. No post came
 // of it, but a draft or an existing post may have taken its text.
 func (j *Job) ReleaseUnanswered(now time.Time, handle []byte, why string) {
-	j.post.Handle, j.post.Fingerprint = handle, Unsure
+	if j.claim.Operation.Retracts() {
+		j.retraction.Presence = MaybeDown
+	} else {
+		j.post.Handle, j.post.Fingerprint = handle, Unsure
+	}
 	j.Release(now, cmp.Or(why, "the post was not made"))
 }
 
 // Refuse records that the platform turned the text with that fingerprint down.
 func (j *Job) Refuse(now time.Time, fingerprint, why string) {
-	j.Reject(now, fingerprint, why)
-	if j.Exists() {
+	operation := cmp.Or(j.claim.Operation, j.Operation())
+	if j.Exists() && operation != j.Operation() {
+		j.Release(now, why) // What was refused is no longer what is asked.
+	} else {
+		j.Reject(now, fingerprint, why)
+	}
+	if j.Exists() && !operation.Retracts() {
 		j.post.Fingerprint = Unsure // A refusal can come after the text was saved.
 	}
 }
@@ -127,8 +140,8 @@ func (j *Job) succeed(fingerprint string, remote Remote) {
 	if j.want.Fingerprint == "" || j.Dismissed() {
 		j.want.Fingerprint = j.post.Fingerprint
 	}
-	if j.UpToDate() {
-		j.turn.Since = time.Time{}
+	if j.UpToDate() && j.owed() == "" {
+		j.turn.Since, j.want.Correction = time.Time{}, nil
 	}
 }
 
@@ -145,11 +158,12 @@ func (tx *Tx) Publish(now time.Time, id JobID, fingerprint string, remote Remote
 	job.post.Public = Stamp(now)
 	job.takeSlot(now, item)
 	if account.Role == Announcements {
-		job.want.Fingerprint = "" // An announcement is never edited.
+		job.want.Fingerprint = "" // Planning compares the author's wording with what went out.
 	}
 	job.succeed(fingerprint, remote)
 	job.Note(now, "published")
 	tx.PutJob(job)
+	tx.continueThread(now, item, id.Account)
 	if account.Role == Articles && item.FirstURL == "" {
 		item.FirstURL = remote.URL
 		tx.PutItem(item)

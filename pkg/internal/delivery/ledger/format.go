@@ -61,23 +61,24 @@ type storedItem struct {
 }
 
 type storedJob struct {
-	Standing Standing `json:"standing,omitzero"`
-	Want     Want     `json:"want,omitzero"`
-	Post     Post     `json:"post,omitzero"`
-	Claim    Claim    `json:"claim,omitzero"`
-	Turn     Turn     `json:"turn,omitzero"`
-	Ruling   ruling   `json:"ruling,omitempty"`
-	History  []Event  `json:"history,omitempty"`
+	Standing   Standing   `json:"standing,omitzero"`
+	Want       Want       `json:"want,omitzero"`
+	Post       Post       `json:"post,omitzero"`
+	Claim      Claim      `json:"claim,omitzero"`
+	Turn       Turn       `json:"turn,omitzero"`
+	Retraction Retraction `json:"retraction,omitzero"`
+	Ruling     ruling     `json:"ruling,omitempty"`
+	History    []Event    `json:"history,omitempty"`
 
 	Extra Extra `json:",embed"`
 }
 
 func (j storedJob) parts() parts {
-	return parts{j.Want, j.Post, j.Claim, j.Standing, j.Turn, j.Ruling, j.History, j.Extra}
+	return parts{j.Want, j.Post, j.Claim, j.Standing, j.Turn, j.Retraction, j.Ruling, j.History, j.Extra}
 }
 
 func (p parts) stored() storedJob {
-	return storedJob{p.standing, p.want, p.post, p.claim, p.turn, p.ruling, p.history, p.extra}
+	return storedJob{p.standing, p.want, p.post, p.claim, p.turn, p.retraction, p.ruling, p.history, p.extra}
 }
 
 // A file is one of the ledger's files, decoded.
@@ -245,6 +246,11 @@ func assemble(files map[string]*file) (*State, error) {
 	}
 	if len(s.items) != h.Items {
 		return nil, damaged("%s counts %d items, but %d are there", headFile, h.Items, len(s.items))
+	}
+	for i, r := range s.items {
+		if !s.linked(i) {
+			return nil, damaged("item %s is part of a thread or a series of reshares that is broken", r.ID)
+		}
 	}
 	for name, f := range files {
 		if f.list != nil {

@@ -83,7 +83,7 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 		if diff := cmp.Diff(texts(sample(t, Format)), rewrite(t, s)); diff != "" {
 			t.Errorf("format %d:\n%s", format, diff)
 		}
-		if got := s.URLs("hello")["devto"]; got != "https://dev.to/writer/hello-1" {
+		if got := s.URLs("hello", InView)["devto"]; got != "https://dev.to/writer/hello-1" {
 			t.Errorf("the published article is at %q", got)
 		}
 		job, _ := s.Job(JobID{"threads", "hello"})

@@ -13,8 +13,10 @@ type Kind string
 const (
 	Article Kind = "article"
 	Release Kind = "release"
-	Text    Kind = "text" // the text setting
-	Line    Kind = "line" // a line of the queue file
+	Text    Kind = "text"    // the text setting
+	Line    Kind = "line"    // a line of the queue file
+	Reply   Kind = "reply"   // a later part of a thread
+	Reshare Kind = "reshare" // another announcement, on a date of its own
 )
 
 // An Item is something to post. It has one Job for each account.
@@ -22,9 +24,13 @@ type Item struct {
 	// ID is made from the item's first name, and outlives renames.
 	ID   string `json:"id"`
 	Kind Kind   `json:"kind"`
-	// Source is an article's path, a release's tag, or a text's key. It is empty
-	// once the item has been merged into another.
+	// Source is an article's path, a release's tag, a text's key, or else a label. It is
+	// empty once the item has been merged into another.
 	Source string `json:"source"`
+	// Parent is what a reply answers, or a reshare repeats. Next and Reshares lead back.
+	Parent   string   `json:"parent,omitempty"`
+	Next     string   `json:"next,omitempty"`
+	Reshares []string `json:"reshares,omitempty"`
 	// Title is, for a text or a line, the whole text.
 	Title string `json:"title,omitempty"`
 	// Digest identifies the file less our key, and BodyHash its body alone.
@@ -91,12 +97,16 @@ type Teaser struct {
 	CoverURL    string    `json:"cover_url,omitempty"`
 	Text        string    `json:"text,omitempty"`
 	Verbatim    bool      `json:"verbatim,omitzero"`
-	Follows     bool      `json:"follows,omitzero"`
+	Part        int       `json:"part,omitzero"`
 	Pictures    []Picture `json:"pictures,omitempty"`
 	Warning     string    `json:"warning,omitempty"`
 	Tag         string    `json:"tag,omitempty"`
 	Changes     string    `json:"changes,omitempty"`
 	Fault       string    `json:"fault,omitempty"`
+	// Written identifies the words that Text was made from, if it is not as they were typed.
+	Written string `json:"written,omitempty"`
+	// Rest identifies the replies that follow it.
+	Rest string `json:"rest,omitempty"`
 }
 
 // A Picture is the stored form of post.Picture.
@@ -146,6 +156,9 @@ func (i Item) TeaserFor(account string) Teaser {
 	return teaser
 }
 
+// Timed reports an item that is due at its Date, and not before.
+func (i Item) Timed() bool { return (i.Kind == Line || i.Kind == Reshare) && !i.Date.IsZero() }
+
 // Label is what a person knows the item by.
 func (i Item) Label() string {
 	if i.Kind == Article || i.Kind == Release || i.Title == "" {
@@ -161,4 +174,4 @@ func (i Item) Label() string {
 const maxLabel = 50
 
 // Automatic reports whether posting the item counts against the daily limit.
-func (i Item) Automatic() bool { return i.Kind == Article || i.Kind == Release }
+func (i Item) Automatic() bool { return i.Kind == Article || i.Kind == Release || i.Kind == Reshare }

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -43,14 +44,15 @@ type Job struct {
 }
 
 type parts struct {
-	want     Want
-	post     Post
-	claim    Claim
-	standing Standing
-	turn     Turn
-	ruling   ruling
-	history  []Event
-	extra    Extra
+	want       Want
+	post       Post
+	claim      Claim
+	standing   Standing
+	turn       Turn
+	retraction Retraction
+	ruling     ruling
+	history    []Event
+	extra      Extra
 }
 
 // A Want is the post that the account should have.
@@ -66,6 +68,8 @@ type Want struct {
 	// they have been worked out, which format 1 did not do.
 	Uses      []string `json:"uses,omitempty"`
 	UsesKnown bool     `json:"uses_known,omitzero"`
+	// Correction is what an announcement that has gone out is to say instead.
+	Correction *Teaser `json:"correction,omitempty"`
 
 	Extra Extra `json:",embed"`
 }
@@ -120,6 +124,8 @@ const (
 	Create    Operation = "create"
 	Update    Operation = "update"
 	SaveDraft Operation = "save_draft"
+	Remove    Operation = "remove"
+	Restore   Operation = "restore"
 )
 
 // A Claim is one process's right to send one request.
@@ -145,8 +151,9 @@ type Sought struct {
 	Slug         string `json:"slug,omitempty"`
 	CanonicalURL string `json:"canonical_url,omitempty"`
 	Link         string `json:"link,omitempty"`
-	// Body is kept for announcements alone.
-	Body string `json:"body,omitempty"`
+	// Body and Warning are kept for announcements alone.
+	Body    string `json:"body,omitempty"`
+	Warning string `json:"warning,omitempty"`
 }
 
 // A Standing says that a job is in line or set aside, and why. A job that is being
@@ -234,6 +241,9 @@ func (p parts) Exists() bool { return !p.post.Public.IsZero() }
 // Adopted reports whether someone else made the post.
 func (p parts) Adopted() bool { return p.post.Adoption != Adoption{} }
 
+// Ours reports a post that we made, or that the file named when it was adopted.
+func (p parts) Ours() bool { return p.Exists() && (!p.Adopted() || p.post.Adoption.Follows) }
+
 // InDoubt reports whether a claim's outcome is still open. Triage can skip
 // such a job, but that settles nothing.
 func (p parts) InDoubt() bool { return p.claim.ID != "" }
@@ -244,14 +254,19 @@ func (p parts) UpToDate() bool { return p.want.Fingerprint == p.post.Fingerprint
 // Waiting reports whether the job has something to send.
 func (p parts) Waiting() bool {
 	state := p.State()
-	return state == Pending || state == Retryable || state == Published && !p.UpToDate()
+	if inLine := state == Pending || state == Retryable; p.Retracted() {
+		return p.owed() != "" && (inLine || state == Published)
+	} else if inLine {
+		return true
+	}
+	return state == Published && !p.UpToDate()
 }
 
 // Operation returns what sending the job would do.
 func (p parts) Operation() Operation {
 	switch {
 	case p.Exists():
-		return Update
+		return cmp.Or(p.owed(), Update)
 	case p.want.Draft:
 		return SaveDraft
 	}
@@ -290,6 +305,8 @@ func (p parts) check() error {
 		return errors.New("is in the backlog although it is " + string(standing))
 	case p.Exists() && standing == Skipped:
 		return errors.New("is skipped although it has a post")
+	case !p.Exists() && p.Retracted():
+		return errors.New("is retracted although it has no post")
 	}
 	return nil
 }

@@ -32,6 +32,11 @@ const (
 	ArticleAdopted   Code = "article_adopted"
 	SkippedInTriage  Code = "skipped_in_triage"
 	AccountRetired   Code = "account_retired"
+	Retracted        Code = "retracted"
+	AfterPart        Code = "after_part"
+	NoThread         Code = "no_thread"
+	DateRemoved      Code = "date_removed"
+	DatePassed       Code = "date_passed"
 	Merged           Code = "merged" // Detail is the other item's id.
 )
 

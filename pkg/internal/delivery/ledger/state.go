@@ -179,12 +179,13 @@ func (s *State) Jobs() iter.Seq2[Item, Job] {
 	}
 }
 
-// URLs returns where an article is published, by account. Announcements are
-// not among them.
-func (s *State) URLs(item string) map[string]string {
+// URLs returns, by account, the addresses of an article's posts with that presence. An
+// announcement that someone else made is left out: a file that names a post vouches for it.
+func (s *State) URLs(item string, presence Presence) map[string]string {
 	urls := map[string]string{}
 	for _, account := range s.accounts {
-		if job, ok := s.jobs(item)[account.Name]; ok && account.Role == Articles && job.post.Remote.URL != "" {
+		job, ok := s.jobs(item)[account.Name]
+		if ok && job.post.Remote.URL != "" && job.retraction.Presence == presence && (account.Role == Articles || job.Ours()) {
 			urls[account.Name] = job.post.Remote.URL
 		}
 	}

@@ -67,11 +67,12 @@ func (j *Job) Follow() {
 	}
 }
 
-// Skip sets the job aside. A post that exists stays published, less any edit.
+// Skip sets the job aside. A post that exists stays as it is.
 func (j *Job) Skip(why Reason) {
 	j.turn.Held, j.turn.Blocked, j.turn.Since = Reason{}, Reason{}, time.Time{}
 	if j.Exists() {
-		j.standing, j.want.Fingerprint, j.want.Revision = Standing{}, j.post.Fingerprint, ""
+		j.standing, j.want.Fingerprint, j.want.Revision, j.want.Correction = Standing{}, j.post.Fingerprint, "", nil
+		j.retraction.Waived = j.retraction.Waived || j.owed() != ""
 	} else {
 		j.stand(Skipped, why)
 	}
@@ -174,6 +175,7 @@ func (j *Job) disown() {
 	if j.Exists() {
 		j.claim, j.post.Adoption, j.post.Imprints = Claim{}, Adoption{Digest: Unsure}, nil
 		j.Skip(Reason{})
+		j.retraction.Asked = ""
 	} else if !j.InDoubt() {
 		j.post.Handle = nil
 	}

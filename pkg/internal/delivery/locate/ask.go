@@ -35,7 +35,11 @@ func (l *Locator) Ask(ctx context.Context, p *plan.Plan, before *ledger.State, s
 	// A first post may have waited for its turn since the page was found.
 	linked := map[string]bool{}
 	for _, id := range sends {
-		if item, _ := s.Item(id.Item); item.Kind == ledger.Article {
+		item, _ := s.Item(id.Item)
+		if item.Kind == ledger.Reshare {
+			item = s.Origin(item)
+		}
+		if item.Kind == ledger.Article {
 			if !posted(s, item) || !l.knows(item) || item.Page.Unsure {
 				asked(item, toSend)
 			}
@@ -68,7 +72,9 @@ func (l *Locator) isDue(s *ledger.State, item ledger.Item) bool {
 }
 
 // isOwed reports a job that has a public post to send.
-func isOwed(job ledger.Job) bool { return (job.Waiting() || job.Blocked()) && !job.Want().Draft }
+func isOwed(job ledger.Job) bool {
+	return (job.Waiting() || job.Blocked()) && !job.Want().Draft && !job.Retracted()
+}
 
 func (l *Locator) lacksOnlyAddress(item ledger.Item) bool {
 	e := l.Site.ByPath(item.Source)

@@ -29,6 +29,8 @@ type Clues struct {
 	// An announcement has a Link, or else only a Text. One from before After is another.
 	Link, Text string
 	After      time.Time
+	// Parent is the id of the post that a reply has to answer.
+	Parent string
 	// MayBeOld reports that it could have gone out under a ledger that was lost, and
 	// Copies are the other links that it may then have had.
 	MayBeOld bool
@@ -72,7 +74,7 @@ func All(clues []Clues, posts []platform.Existing, taken []platform.Remote) []Ma
 
 // match goes from the strongest evidence to the weakest.
 func (x index) match(c Clues) Match {
-	if c.Link != "" || c.Text != "" {
+	if c.Link != "" || c.Text != "" || c.Parent != "" {
 		return x.announcement(c)
 	}
 	named, missing := x.named(c)
@@ -109,9 +111,22 @@ func (x index) match(c Clues) Match {
 
 func (x index) announcement(c Clues) Match {
 	recent := func(posts []*platform.Existing) []*platform.Existing {
-		return slices.DeleteFunc(posts, func(p *platform.Existing) bool { return !p.Published.IsZero() && p.Published.Before(c.After) })
+		return slices.DeleteFunc(posts, func(p *platform.Existing) bool {
+			return !p.Published.IsZero() && p.Published.Before(c.After) || c.Parent != "" && p.Parent != c.Parent
+		})
 	}
 	same := recent(union(x.findAt("link", append(c.Copies, c.Link)...), x.find("text", richtext.Essence(c.Text))))
+	named, missing := x.named(c)
+	if len(named) == 1 && slices.Contains(same, named[0]) {
+		return Match{Post: named[0], Named: true}
+	}
+	// A reply may have its thread's link too.
+	if heads := slices.DeleteFunc(slices.Clone(same), func(p *platform.Existing) bool { return p.Parent != "" }); len(heads) > 0 {
+		same = heads
+	}
+	if len(same) == 0 && missing != "" {
+		return Match{Lookalike: "the file says that it is announced at " + missing + ", but the account lists no such post: it may have been deleted, or be someone else's"}
+	}
 	if len(same) > 0 || c.Text == "" && len(c.Marks) == 0 || !c.MayBeOld {
 		return pick(same, false, "say the same")
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/content/compose"
 	"github.com/org/omni-publish/pkg/internal/content/post"
-	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
@@ -16,27 +15,46 @@ import (
 // announce keeps an article's announcements in step with it. If an article account
 // wants it, they are queued when that publishes it; otherwise, now.
 func (p *Plan) announce(e *site.Entry, item ledger.Item, accounts []ledger.Account, wanted bool) {
+	v := ArticleVoice(p.View.Site, e, p.listen())
 	var announcement ledger.Announcement
+	var audience []ledger.Account
 	whyNot, silent := p.silence(e, item)
+	// An article that is not announced, or no longer, may still be reshared and corrected.
+	withdrawn := silent && whyNot.Code != ledger.AnnounceOff && whyNot.Code != ledger.TooOldToAnnounce
+	mute := whyNot
 	if !silent {
-		whyNot = ledger.Reason{Code: ledger.LeftOut}
-		if audience, manual := p.audience(e, item, accounts), p.wantsDrafts(e, item); len(audience) > 0 || manual {
-			var problems []post.Problem
-			announcement, problems = Announcement(p.View.Site, e, audience, p.Config.Render)
-			announcement.Manual = manual
-			p.find(e.Path, slices.Concat(problems, p.checkWording(item, announcement, e.Lines.Options))...)
+		if whyNot.Code = ledger.LeftOut; Retracts(e, "", "") {
+			whyNot.Code = ledger.Retracted
 		}
-	} else if whyNot.Code != ledger.AnnounceOff && whyNot.Code != ledger.TooOldToAnnounce {
+		audience = p.audience(e, item, accounts)
+		if manual := p.wantsDrafts(e, item) && !Retracts(e, "", ""); len(audience) > 0 || manual {
+			announcement = v.Announcement(audience, 0)
+			announcement.Manual = manual
+		}
+	} else if withdrawn {
 		announcement = postponed(item)
 	}
 	if whyNot.Code == ledger.Future && !wanted {
 		p.foresee(e, item, accounts, whyNot)
 	}
 	item.DraftsDue = item.DraftsDue && announcement.Manual
-	p.setAnnouncement(item, announcement, whyNot)
-	if announcement.Wanted() && !wanted || item.FirstURL != "" {
+	p.script(v, item, 0, audience, announcement, whyNot)
+	if announcement.Wanted() && !wanted && !p.stale[item.ID] || item.FirstURL != "" {
 		p.Tx.Announce(p.Now, item.ID)
 	}
+	for _, account := range accounts {
+		if job, _ := p.job(account.Name, item); !job.Exists() && e.PublishedURLs[account.Name] != "" && Retracts(e, account.Name, account.Platform) {
+			p.seekRetracted(e, job)
+		}
+	}
+	if withdrawn {
+		p.mute(item, mute)
+	} else {
+		p.replies(v, item.ID, mute)
+		p.reshares(v, item.ID, ledger.Reason{})
+		p.corrections(v, item.ID, false)
+	}
+	p.warnOfVoice(v, item)
 }
 
 // foresee gives a future article that is only to be announced its jobs, so that they have a time.
@@ -48,23 +66,16 @@ func (p *Plan) foresee(e *site.Entry, item ledger.Item, accounts []ledger.Accoun
 	}
 }
 
-// Announcement returns all that it takes to announce e to the audience.
-func Announcement(s *site.Site, e *site.Entry, audience []ledger.Account, o render.Options) (ledger.Announcement, []post.Problem) {
-	teaser, problems := render.Teaser(s, e, o)
-	a := ledger.Announcement{Teaser: stored(teaser), Audience: map[string]string{}, Own: map[string]ledger.Teaser{}}
-	for _, account := range audience {
-		fields := e.Options.Override(account.Name, account.Platform)
-		a.Audience[account.Name] = fields.Text
-		if own, differs := render.OwnTeaser(s, e, fields, o); differs {
-			a.Own[account.Name] = stored(own)
-		}
+// warnOfVoice reports the voice's warnings, if what the item's family is to say has changed.
+func (p *Plan) warnOfVoice(v *Voice, before ledger.Item) {
+	if after, _ := p.Tx.Item(before.ID); len(v.Problems) > 0 && (!reflect.DeepEqual(before.Announcement, after.Announcement) || len(after.Reshares) > len(before.Reshares)) {
+		p.find(v.path, v.Problems...)
 	}
-	return a, problems
 }
 
-// Compose returns the item's announcement on an account, and the warnings about it, at that line.
-func Compose(item ledger.Item, account config.Account, line int) (compose.Announcement, []post.Problem, error) {
-	made, err := compose.Announce(Teaser(item.TeaserFor(account.Name)), account.Template, account.Platform.Announcements.Measure)
+// Compose returns a teaser's post on an account, and the warnings about it, at that line.
+func Compose(teaser ledger.Teaser, account config.Account, line int) (compose.Announcement, []post.Problem, error) {
+	made, err := compose.Announce(Teaser(teaser), account.Template, account.Platform.Announcements.Measure)
 	var problems []post.Problem
 	for _, warning := range made.Warnings {
 		problems = append(problems, post.Problem{Line: line, Severity: post.Warning, Message: "on " + account.Platform.Title + ", " + warning})
@@ -79,7 +90,7 @@ func (p *Plan) checkWording(item ledger.Item, next ledger.Announcement, line int
 	for _, account := range p.Config.EveryAccount() {
 		known := item.Announcement.Includes(account.Name) && reflect.DeepEqual(item.TeaserFor(account.Name), after.TeaserFor(account.Name))
 		if next.Includes(account.Name) && !known && account.Platform.Announces() {
-			_, warnings, _ := Compose(after, account, line) // An error is reported when its turn comes.
+			_, warnings, _ := Compose(after.TeaserFor(account.Name), account, line) // An error is reported when its turn comes.
 			problems = append(problems, warnings...)
 		}
 	}
@@ -114,7 +125,7 @@ func (p *Plan) audience(e *site.Entry, item ledger.Item, accounts []ledger.Accou
 	return slices.DeleteFunc(slices.Clone(accounts), func(account ledger.Account) bool {
 		job, queued := p.job(account.Name, item)
 		over := job.Exists() || job.Dismissed() || item.Announced && !queued
-		return over || !Addressed(e, account.Name, account.Platform) || !queued && !p.isNew(e, item, account.Name)
+		return over || !Addressed(e, account.Name, account.Platform) || Retracts(e, account.Name, account.Platform) || !queued && !p.isNew(e, item, account.Name)
 	})
 }
 
@@ -134,17 +145,36 @@ func (p *Plan) setAnnouncement(item ledger.Item, announcement ledger.Announcemen
 	item.SetAnnouncement(announcement)
 	p.Tx.PutItem(item)
 	for _, account := range p.Tx.Accounts() {
-		job, ok := p.job(account.Name, item)
-		if !ok || account.Role != ledger.Announcements || job.Exists() || job.InDoubt() || job.Dismissed() {
+		job, known := p.job(account.Name, item)
+		if account.Role != ledger.Announcements || job.Exists() || job.InDoubt() || job.Dismissed() {
 			continue
 		}
-		if !announcement.Includes(account.Name) {
+		included, teaser := announcement.Includes(account.Name), item.TeaserFor(account.Name)
+		answered, _ := p.Tx.Job(ledger.JobID{Account: account.Name, Item: item.Parent})
+		switch {
+		case included && item.Kind == ledger.Reply && !answered.Exists():
+			p.withhold(job, ledger.Reason{Code: ledger.AfterPart})
+		case !known, job.Standing().Reason.Code == ledger.Retracted && !included:
+		case !included:
 			p.withhold(job, whyNot)
-		} else if job.State() != ledger.Rejected || !reflect.DeepEqual(old.TeaserFor(account.Name), item.TeaserFor(account.Name)) {
+		case job.State() == ledger.Rejected && reflect.DeepEqual(old.TeaserFor(account.Name), teaser):
+		case teaser.Fault != "":
+			p.rejectAnnouncement(job, teaser.Fault)
+		default:
 			job.Enqueue(p.Now)
 			p.Tx.PutJob(job)
 		}
 	}
+}
+
+// rejectAnnouncement turns down one that has a fault, without waiting for its turn.
+func (p *Plan) rejectAnnouncement(job ledger.Job, fault string) {
+	if job.Reject(p.Now, hash(fault), fault) {
+		place := p.places[job.ID]
+		p.Rejected = append(p.Rejected, job)
+		p.find(place.Path, post.Problem{Line: place.Line, Severity: post.Error, Message: fault})
+	}
+	p.Tx.PutJob(job)
 }
 
 const (
@@ -159,7 +189,7 @@ const (
 func MayBeOld(s *ledger.State, item ledger.Item, job ledger.Job) bool {
 	account, _ := s.Account(job.ID.Account)
 	switch {
-	case job.Turn().LookedBack, !job.Waiting(), item.Kind == ledger.Release:
+	case job.Turn().LookedBack, !job.Waiting(), item.Kind == ledger.Release, item.Parent != "":
 		return false
 	case !s.Meta().Loss.At.IsZero() && job.Turn().Since.Sub(s.Meta().Loss.At) < yearAfterLoss:
 		return true
@@ -172,8 +202,12 @@ func MayBeOld(s *ledger.State, item ledger.Item, job ledger.Job) bool {
 // expire drops the announcements whose time has passed while they waited.
 func (p *Plan) expire() {
 	for item := range p.Tx.Items() {
-		if len(item.Announcement.Audience) > 0 && TooOld(item.Date, p.Now) {
-			p.setAnnouncement(item, ledger.Announcement{Teaser: item.Announcement.Teaser}, ledger.Reason{Code: ledger.TooOldToAnnounce})
+		if len(item.Announcement.Audience) > 0 && expired(item, p.Now) {
+			why := ledger.Reason{Code: ledger.TooOldToAnnounce}
+			if item.Kind == ledger.Reshare {
+				why.Code = ledger.DatePassed
+			}
+			p.setAnnouncement(item, ledger.Announcement{Teaser: item.Announcement.Teaser}, why)
 		}
 	}
 }

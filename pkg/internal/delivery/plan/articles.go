@@ -29,6 +29,7 @@ func (p *Plan) Articles() {
 		if p.View.Outside(f.Path) {
 			continue
 		}
+		p.retractArticle(f.Entry, f.id, fresh[f.id])
 		item, _ := p.Tx.Item(f.id)
 		wanted := false
 		for _, account := range outlets {
@@ -89,6 +90,9 @@ func (p *Plan) observe(f *file) bool {
 	}
 	switch {
 	case f.Draft:
+		if !item.Date.IsZero() && !f.Options.Social("", "").Retract {
+			p.noteLeftover(item, ledger.Reason{Code: ledger.IsDraft, Detail: f.DraftReason})
+		}
 		item.Date = time.Time{}
 	case !f.Date.IsZero():
 		item.Date = keep(item.Date, f.Date)
@@ -144,6 +148,7 @@ func (p *Plan) findInFile(e *site.Entry, item ledger.Item) {
 		}
 		p.find(e.Path, problem)
 	}
+	p.find(e.Path, e.Options.Faults...)
 }
 
 // withdrawMissing sets aside the jobs of files that are no longer articles.
@@ -154,13 +159,17 @@ func (p *Plan) withdrawMissing() {
 		case item.Kind != ledger.Article:
 		case !p.View.OnBranch(item.Source):
 			// The file that replaced it may be one that only a newer checkout has.
-			item.Gone = item.Gone || complete()
+			if !item.Gone && complete() {
+				item.Gone = true
+				p.noteLeftover(item, ledger.Reason{Code: ledger.Removed})
+			}
 			item.DraftsDue, item.Unreadable = false, ""
 			item.SetAnnouncement(postponed(item))
 			p.Tx.PutItem(item)
 			for job := range p.Tx.JobsOf(item.ID) {
 				p.withhold(job, ledger.Reason{Code: ledger.Removed})
 			}
+			p.mute(item, ledger.Reason{Code: ledger.Removed})
 		case p.View.Site.ByPath(item.Source) == nil && complete():
 			item.Unreadable = ""
 			p.Tx.PutItem(item)
@@ -171,6 +180,9 @@ func (p *Plan) withdrawMissing() {
 				if stranded && slices.Contains(p.Accounts, account.Name) {
 					p.withhold(job, ledger.Reason{Code: ledger.Unlisted})
 				}
+			}
+			if slices.ContainsFunc(p.Tx.Family(item), func(i ledger.Item) bool { return len(i.Announcement.Audience) > 0 }) && p.View.Digest(item.Source) != item.Digest {
+				p.mute(item, ledger.Reason{Code: ledger.Unlisted})
 			}
 		}
 	}

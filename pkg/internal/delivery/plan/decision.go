@@ -15,6 +15,8 @@ const (
 	Reject Action = iota + 1
 	Hold
 	Wait
+	Remove
+	Restore
 	Create
 	Update
 	SaveDraft
@@ -23,7 +25,7 @@ const (
 )
 
 func (a Action) String() string {
-	return [...]string{"", "reject", "hold", "wait", "create", "update", "draft", "announce", "leave"}[a]
+	return [...]string{"", "reject", "hold", "wait", "remove", "restore", "create", "update", "draft", "announce", "leave"}[a]
 }
 
 // Sends reports whether the action is a request to a platform.
@@ -46,6 +48,7 @@ const (
 	AlreadyAnnounced ledger.Code = "already_announced"
 	AfterArticle     ledger.Code = "after_article"
 	ArticleStuck     ledger.Code = "article_stuck"
+	TakenBack        ledger.Code = "taken_back"
 	Overtaken        ledger.Code = "overtaken"
 	EditMustWait     ledger.Code = "edit_must_wait"
 )
@@ -136,15 +139,22 @@ func (a Agenda) Decide(item ledger.Item, job ledger.Job) Decision {
 		d.Action, d.Reason = Wait, job.Turn().Blocked
 	case job.State() == ledger.Unknown:
 		return d.with(Wait, Unconfirmed, "")
+	case job.AwaitsPart():
+		d.Action = Wait
 	case !job.Waiting():
+		if job.Exists() && !job.Live() {
+			d.Reason = ledger.Reason{Code: TakenBack}
+		}
 	case a.account.Pause.On():
 		d.Due = time.Time{}
 		return d.with(Wait, PausedByHand, a.account.Pause.String())
+	case job.Exists():
+		d.Action = a.sending(job)
 	case a.early(item):
 		return d.with(Wait, Scheduled, item.Date.Format(time.RFC3339))
 	case a.delayed(item, job):
 		return a.awaitDelay(d)
-	case item.Kind == ledger.Line && !item.Date.IsZero():
+	case item.Timed():
 		return d.with(a.sending(job), Scheduled, item.Date.Format(time.RFC3339))
 	default:
 		d.Action = a.sending(job)
@@ -156,15 +166,19 @@ func (a Agenda) awaitDelay(d Decision) Decision {
 	return d.with(Wait, Delayed, a.delayEnds(d.Item, d.Job).In(a.location).Format(TimeLayout))
 }
 
-// early reports a line of the queue file whose time has not come.
+// early reports a line of the queue file, or a reshare, whose time has not come.
 func (a Agenda) early(item ledger.Item) bool {
-	return item.Kind == ledger.Line && item.Date.After(a.now)
+	return item.Timed() && item.Date.After(a.now)
 }
 
 func (a Agenda) sending(job ledger.Job) Action {
 	switch operation := job.Operation(); {
 	case operation == ledger.Update:
 		return Update
+	case operation == ledger.Remove:
+		return Remove
+	case operation == ledger.Restore:
+		return Restore
 	case operation == ledger.SaveDraft:
 		return SaveDraft
 	case a.account.Role == ledger.Announcements:
@@ -180,7 +194,7 @@ func (a Agenda) due(item ledger.Item, job ledger.Job) time.Time {
 	switch {
 	case !job.Waiting() || job.Held() || job.Turn().Since.IsZero() || a.stopped(item, job) || item.Kind == ledger.Line && item.Date.IsZero():
 		return time.Time{}
-	case item.Kind == ledger.Line && item.Date.After(since):
+	case item.Timed() && !job.Exists() && item.Date.After(since):
 		return item.Date
 	case item.Automatic() && !job.Exists() && !job.Blocked() && a.nextDay.After(since):
 		return a.nextDay

@@ -7,10 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
-
-	"github.com/agnivade/levenshtein"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
@@ -44,7 +40,7 @@ func (p *Plan) queueFile() {
 		switch {
 		case line.Err != nil:
 			item, whole = p.badLine(line), false
-		case known || !line.Posted:
+		case known || !line.Posted || p.hasDate(line):
 			item = p.line(line, item, known, pairs.lookalikes[line.Number])
 		}
 		p.lines[item.ID] = lineDigest(line)
@@ -55,6 +51,7 @@ func (p *Plan) queueFile() {
 			item.Gone = item.Gone || whole || item.Unreadable != ""
 			item.Unreadable = ""
 			p.setAnnouncement(item, ledger.Announcement{}, ledger.Reason{Code: ledger.LineRemoved})
+			p.mute(item, ledger.Reason{Code: ledger.LineRemoved})
 		}
 	}
 }
@@ -102,36 +99,69 @@ func (p *Plan) badLine(line queuefile.Line) ledger.Item {
 	return item
 }
 
+// hasDate reports a line that asks to be posted again.
+func (p *Plan) hasDate(line queuefile.Line) bool {
+	return slices.ContainsFunc(p.accounts(ledger.Announcements), func(a ledger.Account) bool { return len(line.For(a.Name, a.Platform).Reshare) > 0 })
+}
+
 func (p *Plan) line(line queuefile.Line, item ledger.Item, known bool, lookalikes []string) ledger.Item {
 	if !known {
 		item = ledger.Item{ID: newID("line-" + cmp.Or(line.ID, lineDigest(line)[:8])), Kind: ledger.Line, Seen: ledger.Stamp(p.Now), Resembles: lookalikes}
 		item = p.Tx.AddItem(item)
 	}
+	before := item
 	item.Source, item.Gone = p.Config.QueueFile+"#"+line.ID, false
 	item.Title, item.Digest, item.Date = line.Text, lineDigest(line), keep(item.Date, line.At)
+	v := LineVoice(p.View.Site, p.Config.QueueFile, line, p.Config.Platforms, p.listen())
+	for _, account := range p.accounts(ledger.Announcements) {
+		if v.social(account).Retract {
+			p.retract(item, account, "")
+		} else {
+			p.relent(item, account, false)
+		}
+	}
+	var mute ledger.Reason
 	switch {
 	case line.Posted:
-		p.setAnnouncement(item, ledger.Announcement{}, ledger.Reason{Code: ledger.LinePosted})
+		mute.Code = ledger.LinePosted
 	case TooOld(item.Date, p.Now):
-		p.setAnnouncement(item, ledger.Announcement{}, ledger.Reason{Code: ledger.TooOldToAnnounce})
-	default:
-		p.queue(item, ledger.Teaser{Text: line.Text, Verbatim: true}, p.lineAudience(line, item))
-		p.holdLookalike(item)
+		mute.Code = ledger.TooOldToAnnounce
+	}
+	if mute.Code != "" {
+		p.setAnnouncement(item, ledger.Announcement{}, mute)
+	} else {
+		p.queueLine(v, item, line)
+	}
+	p.replies(v, item.ID, mute)
+	p.reshares(v, item.ID, ledger.Reason{})
+	// A line that is like one which had left the file is no reason to edit that one's posts.
+	p.corrections(v, item.ID, before.Gone)
+	p.warnOfVoice(v, before)
+	if before.Digest != item.Digest && !line.Posted {
+		for _, warning := range line.Warnings {
+			p.find(v.path, post.Problem{Line: line.Number, Severity: post.Warning, Message: warning})
+		}
 	}
 	return item
 }
 
-// lineAudience returns the accounts that a line is for. Once it has gone out
-// anywhere, an account that is added later does not get it.
-func (p *Plan) lineAudience(line queuefile.Line, item ledger.Item) map[string]string {
-	audience, begun := map[string]string{}, posted(p.Tx.State, item)
-	for _, account := range p.accounts(ledger.Announcements) {
-		_, queued := p.job(account.Name, item)
-		if slices.Contains(line.Accounts, account.Name) || line.Accounts == nil && (queued || !begun) {
-			audience[account.Name] = ""
-		}
+// queueLine gives the line a job on each account that it is for. Once it has gone
+// out anywhere, an account that is added later does not get it.
+func (p *Plan) queueLine(v *Voice, item ledger.Item, line queuefile.Line) {
+	begun, whyNot := posted(p.Tx.State, item), ledger.Reason{Code: ledger.LeftOut}
+	audience := slices.DeleteFunc(p.accounts(ledger.Announcements), func(account ledger.Account) bool {
+		job, queued := p.job(account.Name, item)
+		return job.Exists() || job.Dismissed() || !v.reaches(account) || v.social(account).Retract || line.Accounts == nil && begun && !queued
+	})
+	if line.Social.Retract {
+		whyNot.Code = ledger.Retracted
 	}
-	return audience
+	announcement := v.Announcement(audience, 0)
+	item.Announced = true
+	p.Tx.PutItem(item)
+	p.Tx.EnqueueAudience(p.Now, item.ID, announcement)
+	p.script(v, item, 0, audience, announcement, whyNot)
+	p.holdLookalike(item)
 }
 
 func inFile(item ledger.Item, path string) bool {
@@ -163,12 +193,14 @@ func finished(s *ledger.State, item ledger.Item, line queuefile.Line) (at time.T
 			return time.Time{}
 		}
 	}
-	for job := range s.JobsOf(item.ID) {
-		if !job.Exists() && job.State() != ledger.Skipped {
-			return time.Time{}
-		}
-		if job.Post().Public.After(at) {
-			at = job.Post().Public
+	for _, part := range s.Thread(item) {
+		for job := range s.JobsOf(part.ID) {
+			if !job.Exists() && job.State() != ledger.Skipped {
+				return time.Time{}
+			}
+			if job.Post().Public.After(at) {
+				at = job.Post().Public
+			}
 		}
 	}
 	return at
@@ -184,117 +216,4 @@ func LineStamp(s *ledger.State, item ledger.Item, path string) string {
 		return at.Format(time.RFC3339)
 	}
 	return ""
-}
-
-// A pairing says, by line number, which item each line of the queue file is,
-// or the ids of those that it might be.
-type pairing struct {
-	items      map[int]ledger.Item
-	lookalikes map[int][]string
-	// repeats marks a sent line that has been given a new time.
-	repeats map[int]bool
-}
-
-// How much of a text, in percent, may change in the fixing of a typo, and in an
-// edit that leaves it recognisable.
-const (
-	typoShare = 10
-	editShare = 40
-	// minTypo lets a short text have two letters swapped.
-	minTypo = 2
-)
-
-// pairLines matches by id, then by content, then by text, then by near text. The
-// items of every queue file take part, so that the file can be renamed.
-func pairLines(s *ledger.State, lines []queuefile.Line) pairing {
-	pairs := pairing{map[int]ledger.Item{}, map[int][]string{}, map[int]bool{}}
-	var free []ledger.Item
-	for item := range s.Items() {
-		if item.Kind == ledger.Line && item.Title != "" {
-			free = append(free, item)
-		}
-	}
-	lines = slices.DeleteFunc(slices.Clone(lines), func(l queuefile.Line) bool { return l.Err != nil })
-	pair := func(same func(queuefile.Line, ledger.Item) bool) {
-		lines = slices.DeleteFunc(lines, func(line queuefile.Line) bool {
-			i := slices.IndexFunc(free, func(item ledger.Item) bool {
-				// A line with posted_at is not one that went without being sent.
-				return compatible(line, item) && same(line, item) && retimed(s, line, item) == 0 && (!line.Posted || !item.Gone || posted(s, item))
-			})
-			if i >= 0 {
-				pairs.items[line.Number] = free[i]
-				free = slices.Delete(free, i, i+1)
-			}
-			return i >= 0
-		})
-	}
-	digests := map[int]string{}
-	for _, line := range lines {
-		digests[line.Number] = lineDigest(line)
-	}
-	pair(func(l queuefile.Line, i ledger.Item) bool { return l.ID != "" && l.ID == lineID(i) })
-	pair(func(l queuefile.Line, i ledger.Item) bool { return digests[l.Number] == i.Digest })
-	// "Part 2" is no typo for "Part 1".
-	typo := func(l queuefile.Line, i ledger.Item) bool {
-		return digits(l.Text) == digits(i.Title) && near(l.Text, i.Title, typoShare)
-	}
-	// In a series of one text, only the time tells the lines apart.
-	pair(func(l queuefile.Line, i ledger.Item) bool { return !l.At.IsZero() && l.At.Equal(i.Date) && typo(l, i) })
-	pair(func(l queuefile.Line, i ledger.Item) bool { return l.Text == i.Title })
-	pair(typo)
-	for _, line := range lines {
-		for _, item := range free {
-			switch {
-			case item.Gone || !compatible(line, item) || len(pairs.lookalikes[line.Number]) == maxLookalikes || !near(line.Text, item.Title, editShare):
-			case retimed(s, line, item) >= MinRecurrence:
-				pairs.repeats[line.Number] = true
-			default:
-				pairs.lookalikes[line.Number] = suspect(s, pairs.lookalikes[line.Number], item)
-			}
-		}
-	}
-	return pairs
-}
-
-func lineID(item ledger.Item) string {
-	_, id, _ := strings.Cut(item.Source, "#")
-	return id
-}
-
-// compatible reports that no two ids say that these are different posts.
-func compatible(line queuefile.Line, item ledger.Item) bool {
-	return line.ID == "" || lineID(item) == "" || line.ID == lineID(item)
-}
-
-// MinRecurrence is less than a day, and more than a corrected hour or time zone.
-const MinRecurrence = 20 * time.Hour
-
-// retimed returns by how much the line's time has been put off, if the item had gone out before
-// the new time. However like the item it reads, it may then be another post, unless it has its id.
-func retimed(s *ledger.State, line queuefile.Line, item ledger.Item) time.Duration {
-	if line.ID != "" && line.ID == lineID(item) || !line.At.After(item.Date) {
-		return 0
-	}
-	for job := range s.JobsOf(item.ID) {
-		sent := cmp.Or(job.Post().Public, job.Claim().Began)
-		if by := line.At.Sub(cmp.Or(item.Date, sent)); !sent.IsZero() && line.At.After(sent) && (by >= MinRecurrence || !line.Posted) {
-			return by
-		}
-	}
-	return 0
-}
-
-func digits(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsDigit(r) {
-			return r
-		}
-		return -1
-	}, text)
-}
-
-func near(a, b string, share int) bool {
-	m, n := utf8.RuneCountInString(a), utf8.RuneCountInString(b)
-	allowed := max(minTypo, max(m, n)*share/100)
-	return max(m-n, n-m) <= allowed && levenshtein.ComputeDistance(a, b) <= allowed
 }

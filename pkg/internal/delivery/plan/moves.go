@@ -88,7 +88,7 @@ func (c *comparison) names(f *file, r *record) bool {
 	return slices.ContainsFunc(c.addresses(r), func(address string) bool { return slices.Contains(addresses(f.PublishedURLs), address) })
 }
 
-func (c *comparison) addresses(r *record) []string { return addresses(c.Tx.URLs(r.ID)) }
+func (c *comparison) addresses(r *record) []string { return addresses(c.Tx.URLs(r.ID, ledger.InView)) }
 
 func addresses(urls map[string]string) (reduced []string) {
 	for _, account := range slices.Sorted(maps.Keys(urls)) {

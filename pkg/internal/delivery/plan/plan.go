@@ -36,7 +36,9 @@ type Plan struct {
 	AfterLoss bool
 	// ReadsPages reports that a body which is to come from the site does, and never from the file.
 	ReadsPages bool
-	Render     func(*site.Entry, render.Target) (post.Post, []post.Problem)
+	// RawURL is as in render.Options.
+	RawURL func() string
+	Render func(*site.Entry, render.Target) (post.Post, []post.Problem)
 
 	// Findings are the problems that this pass is the first to see. One account's
 	// may repeat another's.
@@ -49,6 +51,8 @@ type Plan struct {
 	OldNotes []string
 	// NewlyRead are those that are backlog because no earlier version read them.
 	NewlyRead []string
+	// Leftovers are the articles that it is the first to see withdrawn.
+	Leftovers []Leftover
 
 	// Unread are the jobs whose post cannot be worked out until the article's page has been read.
 	Unread []ledger.JobID
@@ -59,6 +63,9 @@ type Plan struct {
 	copies map[string]bool
 	// lines maps the item of each line in the queue file to its digest.
 	lines map[string]string
+	// places says where announcements are written, and stale has the items whose pictures this checkout lacks.
+	places map[ledger.JobID]Place
+	stale  map[string]bool
 }
 
 // A Finding is a problem in a file.
@@ -74,8 +81,12 @@ func Paths(s *ledger.State, c *config.Config) []string {
 		paths = append(paths, c.QueueFile)
 	}
 	for item := range s.Items() {
-		if item.Kind == ledger.Article && len(item.Announcement.Audience) > 0 {
-			paths = append(paths, item.Source)
+		owes := len(item.Announcement.Audience) > 0
+		for job := range s.JobsOf(item.ID) {
+			owes = owes || job.Waiting() && (job.Retracted() || job.Want().Correction != nil)
+		}
+		if origin := s.Origin(item); owes && origin.Kind == ledger.Article {
+			paths = append(paths, origin.Source)
 		}
 	}
 	return paths
@@ -87,16 +98,21 @@ func (p *Plan) HasArticles() bool { return p.sendable != nil }
 // Has reports whether this run has the item as it now is on the branch, and may
 // send it to the account.
 func (p *Plan) Has(item ledger.Item, account ledger.Account) bool {
-	announces := account.Role == ledger.Announcements
+	job, _ := p.job(account.Name, item)
+	origin, announces := p.Tx.Origin(item), account.Role == ledger.Announcements
 	switch {
-	case item.Gone || announces && (!item.Announcement.Includes(account.Name) || TooOld(item.Date, p.Now)):
+	case item.Gone || origin.Gone:
+		return job.Operation() == ledger.Remove // Deleting the file does not take the request back.
+	case p.stale[item.ID] || len(origin.Resembles) > 0 && item.Parent != "":
 		return false
-	case item.Kind == ledger.Line:
-		return p.lines[item.ID] == item.Digest
-	case item.Kind != ledger.Article:
+	case announces && !job.Exists() && !job.Standing().Search && (!item.Announcement.Includes(account.Name) || expired(item, p.Now)):
+		return false
+	case origin.Kind == ledger.Line:
+		return p.lines[origin.ID] == item.Digest
+	case origin.Kind != ledger.Article:
 		return true
-	case announces:
-		return p.View.Digest(item.Source) == item.Digest
+	case announces || job.Retracted():
+		return p.View.Digest(origin.Source) == item.Digest
 	}
 	e := p.sendable[ledger.JobID{Account: account.Name, Item: item.ID}]
 	return e != nil && e.Path == item.Source && e.Digest == item.Digest
@@ -110,6 +126,18 @@ func (p *Plan) Posts() {
 	if p.Config.Text != "" {
 		p.Text(p.Config.Text)
 	}
+}
+
+// listen makes ready for voices, and returns how they are to be rendered.
+func (p *Plan) listen() render.Options {
+	if p.places == nil {
+		p.places, p.stale = map[ledger.JobID]Place{}, map[string]bool{}
+	}
+	options := p.Config.Render
+	if p.RawURL != nil {
+		options.RawURL = p.RawURL
+	}
+	return options
 }
 
 // RoleOf returns what the accounts of a platform are sent.
@@ -130,9 +158,10 @@ func (p *Plan) job(account string, item ledger.Item) (ledger.Job, bool) {
 	return p.Tx.Job(ledger.JobID{Account: account, Item: item.ID})
 }
 
-// withhold sets a job aside, unless triage or an open claim has it.
+// withhold sets a job aside, unless triage or an open claim has it, or its post is to be removed.
 func (p *Plan) withhold(job ledger.Job, why ledger.Reason) {
-	if !job.InDoubt() && !job.Dismissed() {
+	if !job.InDoubt() && !job.Dismissed() && job.Retraction().Asked != ledger.Remove {
+		job.Ask(p.Now, "")
 		job.Skip(why)
 		p.Tx.PutJob(job)
 	}

@@ -15,12 +15,15 @@ import (
 func (p *Plan) post(e *site.Entry, item ledger.Item, account ledger.Account) bool {
 	job, _ := p.job(account.Name, item)
 	addressed := Addressed(e, account.Name, account.Platform)
+	retracts := Retracts(e, account.Name, account.Platform)
 	// A request under way to publish the post is not turned into one to save a draft.
 	draft := e.Draft && !e.OptOut && p.Config.UploadDrafts && !job.Exists() && (job.Want().Draft || !job.InDoubt())
 	whyWithheld, withheld := Withheld(e, p.Now)
 	whyBacklog, backlog := p.backlog(e, item, account.Name)
 	switch {
-	case job.Dismissed():
+	case job.Dismissed(), job.Retracted():
+	case retracts:
+		p.seekRetracted(e, job)
 	case e.ByOthers(account.Name):
 		p.withhold(job, ledger.Reason{Code: ledger.OtherAuthor})
 	case !addressed:
@@ -40,7 +43,7 @@ func (p *Plan) post(e *site.Entry, item ledger.Item, account ledger.Account) boo
 		}
 		p.want(e, job, draft, p.Target(account.Name))
 	}
-	return addressed && (!backlog || job.Exists() || job.InDoubt())
+	return addressed && !retracts && (!backlog || job.Exists() || job.InDoubt())
 }
 
 // follows reports whether the file's text is to go to an adopted post.

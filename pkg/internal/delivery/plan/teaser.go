@@ -9,7 +9,7 @@ import (
 func stored(t post.Teaser) ledger.Teaser {
 	s := ledger.Teaser{
 		Title: t.Title, Description: t.Description, Link: t.Link, Tags: append([]string(nil), t.Tags...), Language: t.Language,
-		CoverPath: t.CoverPath, CoverURL: t.CoverURL, Text: t.Text, Verbatim: t.Verbatim, Follows: t.Follows,
+		CoverPath: t.CoverPath, CoverURL: t.CoverURL, Text: t.Text, Verbatim: t.Verbatim, Part: t.Part,
 		Warning: t.Warning, Tag: t.Tag, Changes: t.Changes, Fault: t.Fault,
 	}
 	for _, picture := range t.Pictures {
@@ -22,7 +22,7 @@ func stored(t post.Teaser) ledger.Teaser {
 func Teaser(s ledger.Teaser) post.Teaser {
 	t := post.Teaser{
 		Title: s.Title, Description: s.Description, Link: s.Link, Tags: s.Tags, Language: s.Language,
-		CoverPath: s.CoverPath, CoverURL: s.CoverURL, Text: s.Text, Verbatim: s.Verbatim, Follows: s.Follows,
+		CoverPath: s.CoverPath, CoverURL: s.CoverURL, Text: s.Text, Verbatim: s.Verbatim, Part: s.Part,
 		Warning: s.Warning, Tag: s.Tag, Changes: s.Changes, Fault: s.Fault,
 	}
 	for _, picture := range s.Pictures {

@@ -63,8 +63,8 @@ const (
 )
 
 // order puts first what a reader most wants to see.
-var order = []string{string(engine.Rejected), held, string(engine.Published), string(engine.Updated), string(engine.Adopted),
-	string(engine.Drafted), string(engine.Deferred), Waiting, Skipped, Unchanged}
+var order = []string{string(engine.Rejected), held, string(engine.Published), string(engine.Updated), string(engine.Removed),
+	string(engine.Restored), string(engine.Adopted), string(engine.Drafted), string(engine.Deferred), Waiting, Skipped, Unchanged}
 
 func rank(result string) int { return slices.Index(order, result) }
 

@@ -30,6 +30,11 @@ var sentences = map[ledger.Code]string{
 	ledger.SkippedInTriage:  "it was skipped in triage",
 	ledger.AccountRetired:   "its account was retired",
 	ledger.Merged:           "it turned out to be *",
+	ledger.Retracted:        "it has retract: true",
+	ledger.AfterPart:        "it follows the part before it",
+	ledger.NoThread:         "it is no longer part of a thread that is being sent",
+	ledger.DateRemoved:      "its date is no longer under reshare",
+	ledger.DatePassed:       "its date is long past, or another announcement stands for it",
 	ledger.NoLink:           "the article has no address to link to; set site-url, or give it a canonical_url",
 	ledger.PageDown:         "* does not answer yet; if the site has been deployed, check site-url and permalink",
 
@@ -46,6 +51,7 @@ var sentences = map[ledger.Code]string{
 	plan.AlreadyAnnounced: "it has had its announcements",
 	plan.AfterArticle:     "once it is published",
 	plan.ArticleStuck:     "the article has to be published first",
+	plan.TakenBack:        "it is retracted",
 	plan.Overtaken:        "another run is dealing with it",
 	plan.EditMustWait:     "an earlier request could still overwrite the edit",
 }

@@ -5,6 +5,7 @@ package checkout
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -96,10 +97,11 @@ func (v *View) Outside(path string) bool { return v.Fill.Lacks(path) }
 // Current reports whether the article, less our key, is as at the tip. One that an
 // older checkout lacks is not: it is left to the run for the commit that has it.
 func (v *View) Current(e *site.Entry) bool {
-	return v.Digest(e.Path) == e.Digest && (v.atTip() || !v.Outside(e.Path))
+	return v.Digest(e.Path) == e.Digest && (v.AtTip() || !v.Outside(e.Path))
 }
 
-func (v *View) atTip() bool { return v.Commit == v.Tip.Commit }
+// AtTip reports whether the checkout is of the tip's commit.
+func (v *View) AtTip() bool { return v.Commit == v.Tip.Commit }
 
 // OutdatedSettings returns a file that the run's settings come from and that is
 // otherwise on the branch, or "".
@@ -113,7 +115,7 @@ func (v *View) OutdatedSettings(config, workflow string) string {
 	}
 	for _, path := range paths {
 		// The inputs are those of the run's own commit, which the tip's workflow says nothing about.
-		if path != "" && !v.atTip() && (!v.same(path) || path == workflow && v.Outside(path)) {
+		if path != "" && !v.AtTip() && (!v.same(path) || path == workflow && v.Outside(path)) {
 			return path
 		}
 	}
@@ -139,13 +141,22 @@ func (v *View) Has(path string) bool {
 	if e := v.Site.ByPath(path); e != nil && e.URL+e.Canonical != "" && v.Digest(path) == e.Digest {
 		return true
 	}
-	return path == "" || v.atTip() || v.same(path)
+	return path == "" || v.AtTip() || v.same(path)
+}
+
+// HasPicture is HasImage for a file whose hash has not been taken. No path is no file.
+func (v *View) HasPicture(path string) bool {
+	if path == "" || v.AtTip() {
+		return true
+	}
+	data, err := fs.ReadFile(v.Files, path)
+	return err == nil && v.HasImage(post.Image{Path: path, Hash: fmt.Sprintf("%x", sha256.Sum256(data))})
 }
 
 // HasImage reports whether the image is as at the tip, which may hold it or
 // Git LFS's pointer to it.
 func (v *View) HasImage(image post.Image) bool {
-	if v.atTip() || v.same(image.Path) {
+	if v.AtTip() || v.same(image.Path) {
 		return true
 	}
 	info, err := fs.Stat(v.Files, image.Path)
@@ -158,7 +169,7 @@ func (v *View) HasImage(image post.Image) bool {
 
 // Complete reports whether the site has every article that the tip may have.
 func (v *View) Complete() bool {
-	if v.atTip() {
+	if v.AtTip() {
 		return true
 	}
 	for path := range v.Tip.Files {

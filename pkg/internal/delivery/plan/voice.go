@@ -1,0 +1,175 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/org/omni-publish/pkg/internal/content/post"
+	"github.com/org/omni-publish/pkg/internal/content/render"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/source/article"
+	"github.com/org/omni-publish/pkg/internal/source/queuefile"
+	"github.com/org/omni-publish/pkg/internal/source/site"
+)
+
+// A Voice is what an article or a line of the queue file has to say on the social accounts.
+// Nothing is read or rendered until it is asked for.
+type Voice struct {
+	path string
+	// line stands for whatever has none of its own.
+	line      int
+	platforms platform.List
+	// written identifies a note's text.
+	written string
+
+	reaches  func(ledger.Account) bool
+	social   func(ledger.Account) article.Social
+	shared   func() post.Teaser
+	own      func(ledger.Account) post.Teaser
+	pictures func([]article.Image) ([]post.Picture, []post.Problem)
+
+	threads map[string][]Part
+	// Problems are the warnings about what has been asked for so far.
+	Problems []post.Problem
+}
+
+// A Part is one post of an announcement, and the line that it, or its fault, is on.
+type Part struct {
+	ledger.Teaser
+	Line int
+}
+
+// ArticleVoice returns an article's voice.
+func ArticleVoice(s *site.Site, e *site.Entry, o render.Options) *Voice {
+	v := &Voice{path: e.Path, line: max(e.Lines.Options, 1), platforms: e.Platforms}
+	v.reaches = func(a ledger.Account) bool { return Addressed(e, a.Name, a.Platform) }
+	v.social = func(a ledger.Account) article.Social { return e.Options.Social(a.Name, a.Platform) }
+	v.shared = sync.OnceValue(func() post.Teaser {
+		teaser, problems := render.Teaser(s, e, o)
+		v.Problems = append(v.Problems, problems...)
+		return teaser
+	})
+	v.own = func(a ledger.Account) post.Teaser {
+		if own, differs := render.OwnTeaser(s, e, e.Options.Override(a.Name, a.Platform), o); differs {
+			return own
+		}
+		return v.shared()
+	}
+	v.pictures = func(images []article.Image) ([]post.Picture, []post.Problem) { return render.Pictures(s, e, images, o) }
+	return v
+}
+
+// LineVoice returns the voice of a line in the queue file at path.
+func LineVoice(s *site.Site, path string, line queuefile.Line, platforms platform.List, o render.Options) *Voice {
+	teaser := post.Teaser{Text: line.Text, Verbatim: true}
+	return &Voice{
+		path: path, line: line.Number, platforms: platforms,
+		reaches: func(a ledger.Account) bool { return line.Accounts == nil || slices.Contains(line.Accounts, a.Name) },
+		social:  func(a ledger.Account) article.Social { return line.For(a.Name, a.Platform) },
+		shared:  func() post.Teaser { return teaser },
+		own:     func(ledger.Account) post.Teaser { return teaser },
+		pictures: func(images []article.Image) ([]post.Picture, []post.Problem) {
+			return render.PicturesBeside(s, path, images, o)
+		},
+	}
+}
+
+// takes says what the account's platform takes. One that a later release has added takes plain posts.
+func (v *Voice) takes(account ledger.Account) platform.Announcements {
+	if profile, known := v.platforms.Named(account.Platform); known && profile.Announces() {
+		return *profile.Announcements
+	}
+	return platform.Announcements{}
+}
+
+// words returns as much of a part as the author has worded. Parts count from 0.
+func (v *Voice) words(account ledger.Account, part int) (t ledger.Teaser) {
+	social := v.social(account)
+	if part < len(social.Parts) {
+		t.Text = social.Parts[part].Text
+	} else if part == 0 {
+		t.Written = v.written
+	}
+	if v.takes(account).Warns {
+		t.Warning = social.Warning
+	}
+	return t
+}
+
+// Thread returns the account's announcement: a post, and then its replies.
+func (v *Voice) Thread(account ledger.Account) []Part {
+	if parts, made := v.threads[account.Name]; made {
+		return parts
+	}
+	social, base := v.social(account), v.own(account)
+	fault := cmp.Or(social.Fault, v.attach(&base, account, social.Images))
+	parts := make([]Part, max(1, len(social.Parts)))
+	for i := range parts {
+		part, words := Part{stored(base), v.line}, v.words(account, i)
+		part.Text, part.Written, part.Warning = cmp.Or(words.Text, base.Text), words.Written, words.Warning
+		if len(social.Parts) > 0 {
+			part.Line = cmp.Or(social.Parts[i].Line, v.line)
+		}
+		if len(parts) > 1 {
+			part.Part = i + 1
+		}
+		parts[i], base.Pictures = part, nil
+	}
+	for _, reply := range parts[1:] {
+		parts[0].Rest = hash(parts[0].Rest, reply.Text)
+	}
+	if fault != nil {
+		parts[0].Fault, parts[0].Line = fault.Message, cmp.Or(fault.Line, v.line)
+	}
+	if v.threads == nil {
+		v.threads = map[string][]Part{}
+	}
+	v.threads[account.Name] = parts
+	return parts
+}
+
+// attach gives the teaser the pictures that the author names, in place of any of its own, and returns their first fault.
+func (v *Voice) attach(t *post.Teaser, account ledger.Account, images []article.Image) *post.Problem {
+	if images != nil {
+		var problems []post.Problem
+		t.Pictures, problems = v.pictures(images)
+		if fault, found := first(problems, isError); found {
+			return &fault
+		}
+		for _, problem := range problems {
+			if !slices.Contains(v.Problems, problem) {
+				v.Problems = append(v.Problems, problem)
+			}
+		}
+	}
+	for i, picture := range t.Pictures {
+		if picture.URL == "" && v.takes(account).FetchesPictures {
+			fault := &post.Problem{Severity: post.Error, Message: fmt.Sprintf(
+				"%s fetches its pictures, and %s has no public address; give the picture's whole URL, or that account `images: []`", account.Name, picture.Path)}
+			if i < len(images) {
+				fault.Line = images[i].Line
+			}
+			return fault
+		}
+	}
+	return nil
+}
+
+// Announcement returns all that it takes to send one part to the audience.
+func (v *Voice) Announcement(audience []ledger.Account, part int) ledger.Announcement {
+	a := ledger.Announcement{Teaser: stored(v.shared()), Audience: map[string]string{}, Own: map[string]ledger.Teaser{}}
+	for _, account := range audience {
+		own, reworded := v.Thread(account)[part].Teaser, a.Teaser
+		reworded.Text, a.Audience[account.Name] = own.Text, ""
+		if !reflect.DeepEqual(own, reworded) {
+			a.Own[account.Name] = own
+		} else if own.Text != a.Teaser.Text {
+			a.Audience[account.Name] = own.Text
+		}
+	}
+	return a
+}
