@@ -110,13 +110,16 @@ func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Ti
 
 // The ranks in a queue.
 const (
-	newWork = iota
+	urgent = iota
+	newWork
 	edit
 	oldWork
 )
 
 func (a Agenda) rank(d Decision) int {
 	switch {
+	case d.Job.Operation() == ledger.Remove, d.Item.Kind == ledger.Reply && !d.Job.Exists():
+		return urgent
 	case d.Job.Operation() != ledger.Create:
 		return edit
 	case a.isBacklog(d.Item):
@@ -129,7 +132,8 @@ func (a Agenda) rank(d Decision) int {
 // that a post on which the platform chokes cannot block the rest for ever.
 const unansweredPerRank = 3
 
-// sort puts new work first, then edits, then the backlog, and the oldest first within each.
+// sort puts removals and the rest of a thread first, then new work, then edits, then the backlog,
+// and the oldest first within each.
 func (a Agenda) sort(queue []Decision) {
 	slices.SortStableFunc(queue, func(x, y Decision) int {
 		return cmp.Or(

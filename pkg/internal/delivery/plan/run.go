@@ -128,14 +128,15 @@ func Forecast(s *ledger.State, runs []Run, now time.Time, location *time.Locatio
 				continue
 			}
 			for _, d := range agenda.Queue(run) {
-				if d = agenda.DecideIn(run, d.Item, d.Job); d.Action == Create || d.Action == Announce {
+				d = agenda.DecideIn(run, d.Item, d.Job)
+				if decisions = append(decisions, d); d.Action == Create || d.Action == Announce {
+					decisions = append(decisions, agenda.followers(d)...)
 					run.SentOne = run.SentOne || run.OnePerRun(d.Item)
 					tx.Publish(now, d.Job.ID, d.Job.Want().Fingerprint, ledger.Remote{})
 					if d.Item.Automatic() {
 						agenda.take(d.Item)
 					}
 				}
-				decisions = append(decisions, d)
 			}
 		}
 	}

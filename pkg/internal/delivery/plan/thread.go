@@ -139,3 +139,15 @@ func Material(s *ledger.State, item ledger.Item, job ledger.Job) ledger.Item {
 	}
 	return item
 }
+
+// followers returns the decisions for the replies that go as soon as the decision's post has.
+func (a Agenda) followers(d Decision) (replies []Decision) {
+	for _, reply := range a.state.Thread(d.Item)[1:] {
+		job, _ := a.state.Job(ledger.JobID{Account: a.account.Name, Item: reply.ID})
+		if !job.AwaitsPart() || d.Job.Exists() {
+			break
+		}
+		replies = append(replies, Decision{Item: reply, Job: job, Action: Announce})
+	}
+	return replies
+}

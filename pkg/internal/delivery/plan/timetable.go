@@ -40,6 +40,9 @@ func (a Agenda) fill(times Timetable) {
 		}
 		if expires := a.sending(d.Job) == Announce && TooOld(item.Date, at); !expires {
 			times[d.Job.ID] = ledger.Stamp(at).In(a.location)
+			for _, reply := range a.followers(d) {
+				times[reply.Job.ID] = times[d.Job.ID]
+			}
 		}
 	}
 }
