@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -24,7 +25,7 @@ var (
 	// sectionKeys are the config file's keys that are not settings.
 	sectionKeys = []string{"accounts", "components", "sources"}
 	// SourceKeys are the keys of an entry of sources.
-	SourceKeys = []string{"accounts", "articles", "body", "content-selector", "generator", "keys", "permalink", "site-url"}
+	SourceKeys = []string{"accounts", "articles", "body", "content-selector", "generator", "keys", "note", "permalink", "site-url"}
 )
 
 // readFile adds the config file's values to those that are not set yet.
@@ -149,6 +150,11 @@ func (l *loader) readSources(sources entry) {
 				source.Body = strings.ToLower(l.value(e).text)
 			case "content-selector":
 				source.Selector = l.value(e).text
+			case "note":
+				var err error
+				if source.Note, err = parseSwitch(cmp.Or(l.value(e).text, "false")); err != nil {
+					l.fail(e.line, fmt.Errorf("%s: %w", e.key, err))
+				}
 			case "keys":
 				source.Keys = l.strings(e)
 			case "accounts":

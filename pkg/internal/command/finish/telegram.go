@@ -1,6 +1,7 @@
 package finish
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -91,7 +92,7 @@ func offerDrafts(r *run.Run, web *platform.HTTP) {
 	}
 	for _, item := range items {
 		for _, channel := range r.Config.Manual {
-			r.Report.Drafts = append(r.Report.Drafts, report.Draft{About: item.Title, Draft: manual.For(channel, plan.Teaser(item.TeaserFor("")))})
+			r.Report.Drafts = append(r.Report.Drafts, report.Draft{About: cmp.Or(item.Title, item.Label()), Draft: manual.For(channel, plan.Teaser(item.TeaserFor("")))})
 		}
 	}
 	send := telegramOf(r, web)

@@ -131,6 +131,9 @@ var linkCard = &platform.Profile{Articles: &platform.Articles{Images: platform.I
 
 // Teaser returns the material for announcing e, and what went wrong in making it.
 func Teaser(s *site.Site, e *site.Entry, o Options) (post.Teaser, []post.Problem) {
+	if e.Note {
+		return noteTeaser(s, e, o)
+	}
 	t := post.Teaser{
 		Title:       plain.OneLine(e.Title),
 		Description: plain.OneLine(cmp.Or(e.Description, e.Subtitle)),

@@ -38,6 +38,8 @@ type Item struct {
 	BodyHash string `json:"body_hash,omitempty"`
 	// Sketch stands for an article's words. Format 1 had none.
 	Sketch string `json:"sketch,omitempty"`
+	// Opening is how a note begins. It may have too few words for a sketch.
+	Opening string `json:"opening,omitempty"`
 	// Seen is when it was first seen. Date is the author's date or else, for
 	// an article, when it was first seen out of draft; a line is due then.
 	Seen time.Time `json:"seen"`

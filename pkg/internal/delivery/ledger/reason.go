@@ -19,6 +19,7 @@ const (
 	Future           Code = "future" // Detail is its date.
 	LeftOut          Code = "left_out"
 	OtherAuthor      Code = "other_author"
+	IsNote           Code = "note"
 	Backlog          Code = "backlog"
 	OldBacklog       Code = "old_backlog"
 	DraftSaved       Code = "draft_saved"

@@ -67,6 +67,9 @@ func (p *Plan) settings() string {
 	var sources []string // As ledgers have them, which is without what only bodies depend on.
 	for _, s := range c.Site.Sources {
 		sources = append(sources, fmt.Sprintf("{%v %v %v %v %v %v}", s.Articles, s.Generator, s.SiteURL, s.Permalink, s.Keys, s.Accounts))
+		if s.Note {
+			sources = append(sources, "note")
+		}
 	}
 	return hash(fmt.Sprint(c.Site.Articles, c.Site.Generator, c.Site.SiteURL, c.Site.Permalink, sources, c.Location, c.Since))
 }
@@ -87,6 +90,9 @@ func (p *Plan) observe(f *file) bool {
 			item.Sketch = p.wordsOf(f).String()
 		}
 		item.Title, item.BodyHash = f.Title, f.BodyHash
+		if !f.Draft && (changed || f.Note == (item.Opening == "")) {
+			item.Opening = p.openingOf(f)
+		}
 	}
 	switch {
 	case f.Draft:
@@ -207,6 +213,9 @@ func Withheld(e *site.Entry, now time.Time) (ledger.Reason, bool) {
 // Addressed reports whether the article's source, its author and its own options let it go
 // to the account.
 func Addressed(e *site.Entry, account, platform string) bool {
+	if profile, known := e.Platforms.Named(platform); e.Note && known && profile.TakesArticles() {
+		return false
+	}
 	listed := e.Accounts == nil || slices.Contains(e.Accounts, account)
 	return listed && !e.ByOthers(account) && !e.Options.Override(account, platform).Off
 }

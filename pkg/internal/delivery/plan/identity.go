@@ -20,6 +20,7 @@ type file struct {
 	// unknown reports a path that the ledger did not have; changed, a text that it did not.
 	unknown, changed bool
 	words            *sketch.Sketch
+	opening          string
 }
 
 // A record is an article as the ledger had it before this pass.
@@ -47,7 +48,7 @@ const (
 // item. Any other is the item that it resembles, if that has no file any more; held,
 // if it has; and otherwise new.
 func (p *Plan) identify() []*file {
-	files := p.vacate(p.byPath())
+	files := p.vacateNotes(p.vacate(p.byPath()))
 	open := p.open(files)
 	if len(open) == 0 {
 		return files

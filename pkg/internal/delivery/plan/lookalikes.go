@@ -36,6 +36,7 @@ func addLookalikes(lookalikes []string, ids ...string) []string {
 // That is worked out anew when the file changes, so a hold ends once it is rewritten.
 func (c *comparison) flagLookalikes(files []*file) {
 	twins := c.changedTwins(files)
+	c.addNoteTwins(twins, files)
 	var vanished []*record
 	for _, r := range c.records {
 		if r.place == justGone {
@@ -49,7 +50,7 @@ func (c *comparison) flagLookalikes(files []*file) {
 		}
 		ids := slices.DeleteFunc(slices.Clone(item.Resembles), func(id string) bool {
 			r := c.byID[id]
-			return r == nil || r.place != present && !c.wasOut(r.Item) && !c.isAnnouncing(r) || f.changed && isReopened(f, r)
+			return r == nil || r.place != present && !c.wasOut(r.Item) && !c.isAnnouncing(r) || f.changed && (isReopened(f, r) || c.isReopenedNote(f, r))
 		})
 		if f.unknown && !c.moved[f] {
 			ids = c.suspectsByTraits(ids, f, vanished)
@@ -106,7 +107,7 @@ func (c *comparison) suspectsByTraits(ids []string, f *file, vanished []*record)
 	for _, r := range vanished {
 		// The file of a record from before sketches may have lost its URLs to a forced push.
 		untraceable := r.Written == "" || len(c.addresses(r)) == 0 || r.words == nil && f.words.Telling()
-		if !byWords(f, r) && untraceable || byWords(f, r) && sameTitle(f.Title, r.Title) && c.names(f, r) {
+		if !byWords(f, r) && untraceable && c.kinship(f, r.Item) != unrelated || byWords(f, r) && sameTitle(f.Title, r.Title) && c.names(f, r) {
 			ids = suspect(c.Tx.State, ids, r.Item)
 		}
 	}

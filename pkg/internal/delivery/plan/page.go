@@ -54,7 +54,7 @@ func (p *Plan) SharedCanonical(e *site.Entry, target render.Target) []post.Probl
 	if target.Platform == nil {
 		return nil // A later version has added the account.
 	}
-	if _, withheld := Withheld(e, p.Now); withheld || own(e) == "" || p.copies[e.Path] {
+	if _, withheld := Withheld(e, p.Now); withheld || e.Note || own(e) == "" || p.copies[e.Path] {
 		return nil
 	}
 	for _, other := range p.View.Site.Sharing(own(e)) {

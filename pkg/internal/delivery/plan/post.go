@@ -14,7 +14,7 @@ import (
 // account is to publish it.
 func (p *Plan) post(e *site.Entry, item ledger.Item, account ledger.Account) bool {
 	job, _ := p.job(account.Name, item)
-	addressed := Addressed(e, account.Name, account.Platform)
+	addressed := !e.Note && Addressed(e, account.Name, account.Platform)
 	retracts := Retracts(e, account.Name, account.Platform)
 	// A request under way to publish the post is not turned into one to save a draft.
 	draft := e.Draft && !e.OptOut && p.Config.UploadDrafts && !job.Exists() && (job.Want().Draft || !job.InDoubt())
@@ -26,6 +26,8 @@ func (p *Plan) post(e *site.Entry, item ledger.Item, account ledger.Account) boo
 		p.seekRetracted(e, job)
 	case e.ByOthers(account.Name):
 		p.withhold(job, ledger.Reason{Code: ledger.OtherAuthor})
+	case e.Note:
+		p.withhold(job, ledger.Reason{Code: ledger.IsNote})
 	case !addressed:
 		p.withhold(job, ledger.Reason{Code: ledger.LeftOut})
 	case withheld && !draft:

@@ -29,7 +29,7 @@ func (c *comparison) traits() []trait {
 		ofFile: func(f *file) []string { return addresses(f.PublishedURLs) }, ofRecord: c.addresses,
 		// A file that was made from another has its URLs too.
 		settles: func(f *file, r *record) bool {
-			return r.place == justGone && !disputed[r.ID] && !f.words.Telling() && !r.words.Telling()
+			return r.place == justGone && !disputed[r.ID] && !f.words.Telling() && !r.words.Telling() && c.kinship(f, r.Item) != reworded
 		},
 	}, {
 		ofFile: func(f *file) []string { return []string{f.BodyHash} }, ofRecord: func(r *record) []string { return []string{r.BodyHash} },
@@ -37,7 +37,7 @@ func (c *comparison) traits() []trait {
 	}, {
 		ofFile: func(f *file) []string { return []string{match.Words(f.Title)} }, ofRecord: func(r *record) []string { return []string{match.Words(r.Title)} },
 		settles: func(f *file, r *record) bool { return r.place != longGone || r.words != nil || !f.words.Telling() },
-	}}
+	}, c.noteTrait()}
 }
 
 // moveByTraits is moveByWords for texts that are too short, or records from before sketches.
@@ -74,7 +74,7 @@ func (c *comparison) matchTrait(t trait) (map[*file][]*record, map[*record]int) 
 			for _, r := range index[value] {
 				// An unlisted file may be another workflow's, so it takes a whole copy.
 				copied := sameTitle(f.Title, r.Title) && (f.BodyHash == r.BodyHash || fileName(f.Path) == fileName(r.Source))
-				if !byWords(f, r) && (r.place != unlisted || copied) && !slices.Contains(matches[f], r) {
+				if !byWords(f, r) && (r.place != unlisted || copied) && !slices.Contains(matches[f], r) && c.kinship(f, r.Item) != unrelated {
 					matches[f] = append(matches[f], r)
 					suitors[r]++
 				}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/org/omni-publish/pkg/internal/content/sketch"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/source/listing"
 )
 
@@ -40,12 +41,17 @@ func (p *Plan) vacate(files []*file) []*file {
 	}
 	for _, f := range strangers {
 		if item, _ := p.Tx.Item(f.id); item.Gone || hasVersion(arrived, former[f]) || hasVersion(recorded, f.words) {
-			item.Source += " (replaced)"
-			p.Tx.PutItem(item)
-			f.id, f.unknown = "", true
+			p.dispossess(f, item)
 		}
 	}
 	return files
+}
+
+// dispossess leaves the item without a file, and the file without an item.
+func (p *Plan) dispossess(f *file, item ledger.Item) {
+	item.Source += " (replaced)"
+	p.Tx.PutItem(item)
+	f.id, f.unknown = "", true
 }
 
 // shelved returns the texts of the Markdown files that have never been articles, as in an archive.

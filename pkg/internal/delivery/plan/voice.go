@@ -25,6 +25,8 @@ type Voice struct {
 	platforms platform.List
 	// written identifies a note's text.
 	written string
+	// fault is the first error in a note's body.
+	fault *post.Problem
 
 	reaches  func(ledger.Account) bool
 	social   func(ledger.Account) article.Social
@@ -46,15 +48,21 @@ type Part struct {
 // ArticleVoice returns an article's voice.
 func ArticleVoice(s *site.Site, e *site.Entry, o render.Options) *Voice {
 	v := &Voice{path: e.Path, line: max(e.Lines.Options, 1), platforms: e.Platforms}
+	if e.Note {
+		v.line, v.written = e.Lines.Body, e.BodyHash
+	}
 	v.reaches = func(a ledger.Account) bool { return Addressed(e, a.Name, a.Platform) }
 	v.social = func(a ledger.Account) article.Social { return e.Options.Social(a.Name, a.Platform) }
 	v.shared = sync.OnceValue(func() post.Teaser {
 		teaser, problems := render.Teaser(s, e, o)
-		v.Problems = append(v.Problems, problems...)
+		if fault, found := first(problems, isError); found {
+			v.fault = &fault
+		}
+		v.Problems = append(v.Problems, slices.DeleteFunc(problems, isError)...)
 		return teaser
 	})
 	v.own = func(a ledger.Account) post.Teaser {
-		if own, differs := render.OwnTeaser(s, e, e.Options.Override(a.Name, a.Platform), o); differs {
+		if own, differs := render.OwnTeaser(s, e, e.Options.Override(a.Name, a.Platform), o); differs && !e.Note {
 			return own
 		}
 		return v.shared()
@@ -134,6 +142,9 @@ func (v *Voice) Thread(account ledger.Account) []Part {
 
 // attach gives the teaser the pictures that the author names, in place of any of its own, and returns their first fault.
 func (v *Voice) attach(t *post.Teaser, account ledger.Account, images []article.Image) *post.Problem {
+	if t.Fault = ""; images == nil && v.fault != nil {
+		return v.fault
+	}
 	if images != nil {
 		var problems []post.Problem
 		t.Pictures, problems = v.pictures(images)

@@ -118,6 +118,7 @@ func sourceSchema() *schema {
 	}
 	s := object("", map[string]*schema{"keys": keys, "accounts": settingSchema("only")})
 	s.Properties["accounts"].Description = "The accounts that these articles go to. By default, all."
+	s.Properties["note"] = &schema{Description: "Whether these are short posts, whose own text goes to the social accounts alone.", Type: []string{"boolean", "null"}}
 	for _, key := range config.SourceKeys {
 		if _, isSetting := settings.Named(key); isSetting {
 			s.Properties[key] = settingSchema(key)

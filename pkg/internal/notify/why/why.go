@@ -16,6 +16,7 @@ var sentences = map[ledger.Code]string{
 	ledger.Future:           "it is dated in the future: *",
 	ledger.LeftOut:          "this account is not among the article's accounts",
 	ledger.OtherAuthor:      "it is by none of this account's authors",
+	ledger.IsNote:           "it is a note, which goes to the social accounts alone",
 	ledger.Backlog:          "backlog: it was already out at this account's first run",
 	ledger.OldBacklog:       "backlog: it is dated over 60 days before it was first seen",
 	ledger.DraftSaved:       "it is a draft, and is saved as one on the platform",

@@ -53,6 +53,8 @@ type Meta struct {
 // Lines are where Meta's fields were written. One that was not is on line 1.
 type Lines struct {
 	Title, Subtitle, Description, Date, Tags, Cover, Canonical, Slug, Series, Options int
+	// Body is where the text begins.
+	Body int
 }
 
 // MarkDraft makes the article a draft. The first reason given is kept.
@@ -119,6 +121,7 @@ func Parse(file []byte, c Context) File {
 	r.BodyHash = bodyHash(d.body())
 	r.Digest = d.digest(r.BodyHash)
 	r.Heading = leadingHeading(d.body())
+	r.Lines.Body = d.line(len(file) - len(bytes.TrimLeft(d.body(), " \t\r\n")))
 	r.readFields()
 	r.readStatus()
 	r.readOptions()

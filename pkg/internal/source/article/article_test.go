@@ -68,7 +68,7 @@ func TestFields(t *testing.T) {
 	want := article.Meta{
 		Title: "Long", Subtitle: "Sub", Description: "Hot", Tags: []string{"Web Dev"}, Categories: []string{"Web Dev"},
 		Series: "Tea", Canonical: "https://a.example/", Slug: "007", Language: "fr",
-		Lines: article.Lines{Title: 3, Description: 4, Tags: 5, Series: 6, Canonical: 7, Slug: 8, Subtitle: 10, Date: 1, Cover: 1, Options: 1},
+		Lines: article.Lines{Title: 3, Description: 4, Tags: 5, Series: 6, Canonical: 7, Slug: 8, Subtitle: 10, Date: 1, Cover: 1, Options: 1, Body: 12},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

@@ -83,10 +83,10 @@ func readParts(n *tree.Node) ([]Part, *post.Problem) {
 const imageExample = `{"path": "pot.png", "alt": "A teapot"}`
 
 func readImages(n *tree.Node) ([]Image, *post.Problem) {
+	images := []Image{}
 	if n.False() {
-		return nil, nil
+		return images, nil
 	}
-	var images []Image
 	for i, item := range n.Items() {
 		if i == MaxImages {
 			return nil, errorAt(item.Line, "%s has %d images, and a post takes %d; leave some out", n.Key, len(n.Children), MaxImages)

@@ -21,8 +21,10 @@ type Options struct {
 	// Except names accounts to leave out. Here a platform's name means its default account alone.
 	Except           []string
 	Backfill, Update bool
-	Announce         Announcement
-	AIDisclosure     string
+	// Note is nil where the source decides.
+	Note         *bool
+	Announce     Announcement
+	AIDisclosure string
 	// Body is one of Bodies, and Selector the content-selector. Either may be "".
 	Body, Selector string
 	// Footer replaces the configured footer unless it is nil.
@@ -152,7 +154,7 @@ var (
 	optionNames   = []string{"accounts", "except", "backfill", "update", "announce", "ai_disclosure", "footer", "body", "content_selector"}
 	overrideNames = []string{"title", "subtitle", "description", "cover", "canonical", "series", "slug", "text", "tags"}
 	// laterNames are options that came after accounts could have any name.
-	laterNames = ChoiceNames
+	laterNames = append([]string{"note"}, ChoiceNames...)
 	// AIDisclosures are the values of ai_disclosure.
 	AIDisclosures = []string{"not_disclosed", "no_ai", "some_ai", "fully_autonomous"}
 	// Bodies are the places that a body can come from.
@@ -179,6 +181,8 @@ func (r *reader) readOption(n *tree.Node) {
 		o.Backfill = r.flag(n)
 	case "update":
 		o.Update = r.flag(n)
+	case "note":
+		o.Note = new(r.flag(n))
 	case "announce", "text":
 		r.readAnnounce(unwrapped(n))
 	case "footer":

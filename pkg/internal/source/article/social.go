@@ -2,6 +2,9 @@ package article
 
 import (
 	"cmp"
+	"maps"
+	"regexp"
+	"slices"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
@@ -10,7 +13,8 @@ import (
 // Social is what an author asks of one account's announcement, in an article's options or a line of the queue file.
 type Social struct {
 	// Parts are the author's own wording: a post, and then its replies. With none, the template speaks.
-	Parts   []Part
+	Parts []Part
+	// Images is empty and not nil where the author asks for none.
 	Images  []Image
 	Warning string
 	// Reshare are the times from which it is announced again: in order, no two on one
@@ -80,6 +84,19 @@ func (c *Choice[T]) take(s *Social) (value T) {
 	}
 	s.Fault = cmp.Or(s.Fault, c.Fault)
 	return c.Value
+}
+
+var placeholder = regexp.MustCompile(`\{(?:title|description|url|hashtags)\}`)
+
+// RefusePlaceholders makes a fault of each wording that has one, for a text that goes out as typed.
+func (o Options) RefusePlaceholders() {
+	for _, c := range append(slices.Collect(maps.Values(o.ChoicesFor)), o.Choices) {
+		for i := 0; c.Parts != nil && c.Parts.Fault == nil && i < len(c.Parts.Value); i++ {
+			if part := c.Parts.Value[i]; placeholder.MatchString(part.Text) {
+				c.Parts.Fault = errorAt(part.Line, "a note goes out as typed, so %s would not be filled in; write it out", placeholder.FindString(part.Text))
+			}
+		}
+	}
 }
 
 // firstPart returns the text of the post that opens the thread, or "".

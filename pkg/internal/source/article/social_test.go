@@ -49,7 +49,7 @@ func TestTheMoreSpecificOptionWins(t *testing.T) {
   bluesky: {text: [], retract: flase}`)).Options
 	toot := []article.Part{{Text: "Toot", Line: 8}}
 	for target, want := range map[[2]string]article.Social{
-		{"mastodon", "mastodon"}: {Parts: toot, Warning: "Food", Reshare: []time.Time{july(1)}},
+		{"mastodon", "mastodon"}: {Parts: toot, Images: []article.Image{}, Warning: "Food", Reshare: []time.Time{july(1)}},
 		{"team", "mastodon"}:     {Parts: toot, Images: []article.Image{{Path: "b.png", Line: 9}}},
 		{"bluesky", "bluesky"}:   {Images: []article.Image{{Path: "a.png", Line: 4}}, Warning: "Food", Reshare: []time.Time{july(1)}},
 	} {

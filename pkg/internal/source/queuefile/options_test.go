@@ -31,7 +31,7 @@ func TestOptions(t *testing.T) {
 	if diff := cmp.Diff(want, line.Social) + cmp.Diff(want, line.For("bluesky", "bluesky")); diff != "" || line.Text != "One" || line.Warnings != nil {
 		t.Errorf("%+v\n%s", line, diff)
 	}
-	want.Parts, want.Images, want.Warning = []article.Part{{Text: "Yes", Line: 2}}, nil, ""
+	want.Parts, want.Images, want.Warning = []article.Part{{Text: "Yes", Line: 2}}, []article.Image{}, ""
 	if diff := cmp.Diff(want, line.For("team", "mastodon")); diff != "" {
 		t.Error(diff)
 	}

@@ -65,7 +65,7 @@ func (e *Entry) Steady() Address {
 }
 
 // Unaddressed reports an article that has a site, and no known address there.
-func (e *Entry) Unaddressed() bool { return e.SiteURL != "" && e.URL+e.Canonical == "" }
+func (e *Entry) Unaddressed() bool { return !e.Note && e.SiteURL != "" && e.URL+e.Canonical == "" }
 
 // LacksOnlyAddress reports that the article is rejected for want of a prediction, and for nothing else.
 func (e *Entry) LacksOnlyAddress() bool {
@@ -75,7 +75,7 @@ func (e *Entry) LacksOnlyAddress() bool {
 
 // FromSite reports whether the body is to come from the article's page.
 func (e *Entry) FromSite() bool {
-	return cmp.Or(e.Options.Body, e.source.Body) == article.BodySite && !e.Draft
+	return cmp.Or(e.Options.Body, e.source.Body) == article.BodySite && !e.Draft && !e.Note
 }
 
 // Selector returns the content-selector for the article's page, or "".
@@ -87,7 +87,7 @@ func (s *Site) Sharing(canonical string) []*Entry { return s.sharing()[canonical
 func (s *Site) byCanonical() map[string][]*Entry {
 	entries := map[string][]*Entry{}
 	for _, e := range s.Entries {
-		if canonical := cmp.Or(e.Canonical, e.URL); !e.Draft && !e.OptOut {
+		if canonical := cmp.Or(e.Canonical, e.URL); !e.Draft && !e.OptOut && !e.Note {
 			entries[canonical] = append(entries[canonical], e)
 		}
 	}

@@ -2,6 +2,7 @@ package site
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -64,14 +65,22 @@ func (e *Entry) fill(p *generator.Page) {
 	}
 	e.Meta, e.aliases, e.mediaBase, e.NewlyRead = p.Meta, p.Aliases, p.MediaBase, p.NewlyRead
 	e.Written = p.Written
-	if e.Title == "" && !hasError(e.Problems) {
-		e.lack(1, "the article has no title; %s", titleAdvice(p.Front))
+	if e.Note = *cmp.Or(e.Options.Note, &e.source.Note); e.Note {
+		e.Title = "" // Even the author's is not posted, and is no sign that two notes are one.
+		e.Options.RefusePlaceholders()
+	} else if e.Title == "" && !hasError(e.Problems) {
+		e.lack(1, `the article has no title; %s; or, if its own text is to go to the social accounts alone, add "omni_publish: {note: true}"`, titleAdvice(p.Front))
 	}
+	before := len(e.Problems)
 	e.checkCanonical()
+	if p.Fault == nil {
+		e.predict(p)
+	}
+	if e.Note { // It needs no address.
+		e.Problems, e.missing, e.unaddressed = e.Problems[:before], nil, post.Problem{}
+	}
 	if p.Fault != nil {
 		e.wait("%v; the article waits until that file is corrected", p.Fault)
-	} else {
-		e.predict(p)
 	}
 	e.Predicted = Address{e.URL, e.Canonical}
 	if e.FromSite() && e.SiteURL == "" {

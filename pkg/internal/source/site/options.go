@@ -57,6 +57,8 @@ type Source struct {
 	// Keys names the author's own front matter keys: {"title": "newstitle"}.
 	Keys     map[string]string
 	Accounts []string
+	// Note makes notes of its files, unless one says otherwise.
+	Note bool
 }
 
 // A source is a Source that has been checked and completed.

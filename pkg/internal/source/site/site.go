@@ -74,6 +74,8 @@ type Entry struct {
 	Sighting  Sighting
 	// NewlyRead reports a file that the first release did not take for an article, or could not read.
 	NewlyRead bool
+	// Note reports a short post, whose own text goes to the social accounts alone. It has no Title.
+	Note bool
 	// Accounts are those of the article's Source. nil means all.
 	Accounts []string
 	Problems []post.Problem
