@@ -46,6 +46,9 @@ func (s *send) stage(ctx context.Context) error {
 	if !ok {
 		return nil
 	}
+	if s.Job.Operation() == ledger.Update {
+		s.post.Pictures = nil // An announcement keeps those that it has.
+	}
 	s.cache = &cache{state: s.Ledger.State(), prefix: s.account.RemoteID(s.identity) + " ", fresh: map[string]string{}}
 	return s.call(ctx, func() error {
 		staged, notes, err := stager.Stage(ctx, s.post, s.cache)

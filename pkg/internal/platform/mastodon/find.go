@@ -18,7 +18,7 @@ const skew = time.Hour
 func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding, error) {
 	all, err := c.list(ctx, a.Began.Add(-skew))
 	l := all
-	l.Posts = c.under(a.Post.Reply.Parent, all.Posts) // The same words elsewhere are another post.
+	l.Posts = under(a.Post.Reply.Parent, all.Posts) // The same words elsewhere are another post.
 	if remote, ok := l.Match(a); ok {
 		return found(remote), nil
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"mime/multipart"
 	"net/http"
@@ -109,15 +110,17 @@ func (c *client) upload(ctx context.Context, from post.Picture, file picture.Fit
 		}
 		request = platform.Get(c.URL+"/api/v1/media/"+url.PathEscape(media.ID), nil)
 	}
-	return "", platform.Errorf(platform.Down, "%s did not finish processing %s in time", c.host, nameOf(from))
+	return "", platform.Errorf(platform.Down, "%s did not finish processing %s in time", c.host, nameOf(from)).ForOneJob()
 }
 
-// form names the file by its type, which is how some servers tell it. Writing to a buffer cannot fail.
+// form names the file by its content, since snac replaces an earlier post's picture
+// that had the same name. Writing to a buffer cannot fail.
 func form(file picture.Fitted, alt string) (mediaType string, body []byte) {
+	sum := sha256.Sum256(slices.Concat(file.Data, []byte(alt)))
 	var out bytes.Buffer
 	w := multipart.NewWriter(&out)
 	part, _ := w.CreatePart(textproto.MIMEHeader{
-		"Content-Disposition": {multipart.FileContentDisposition("file", "image."+path.Base(file.Type))},
+		"Content-Disposition": {multipart.FileContentDisposition("file", fmt.Sprintf("%x.%s", sum[:16], path.Base(file.Type)))},
 		"Content-Type":        {file.Type},
 	})
 	_, _ = part.Write(file.Data)
@@ -137,5 +140,7 @@ func (c *client) classifyUpload(resp *platform.Response, from post.Picture) *pla
 	case status/100 == 4 && !slices.Contains([]int{http.StatusUnauthorized, http.StatusRequestTimeout, http.StatusTooManyRequests}, status):
 		return platform.BadPicture(from, fmt.Errorf("%s refused the upload with %d: %s", c.host, status, cmp.Or(reason, resp.Describe())))
 	}
-	return c.classify(resp, platform.Harmless, "write:media")
+	err := c.classify(resp, platform.Harmless, "write:media")
+	err.OneJob = err.Class == platform.Down // It may be the file that the server fails on, or its store.
+	return err
 }

@@ -102,7 +102,9 @@ func TestErrorsOfAnUpload(t *testing.T) {
 		w := newWorld(t)
 		w.wire.Fault = platformtest.Answer(status, `{"error":"No"}`)
 		_, _, err := w.Stage(t.Context(), post.Post{Body: "Tea", Pictures: cup(t, w.client)}, nil)
-		platformtest.WantError(t, err, class, "No")
+		if e := platformtest.WantError(t, err, class, "No"); e.OneJob != (class == platform.Down) {
+			t.Errorf("%d gave %+v", status, e)
+		}
 	}
 }
 

@@ -73,7 +73,7 @@ func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (p
 		err := platform.Errorf(platform.Down, "%s repeated its earlier answer %d, so the post needs a new idempotency key", c.host, resp.Status)
 		return platform.Remote{}, err.WithSpentHandle()
 	case resp.Status == http.StatusNotFound && resp.Reason() != "" && p.Reply.Parent != "":
-		return platform.Remote{}, c.parentGone()
+		return platform.Remote{}, platform.ParentDeleted("on " + c.host)
 	}
 	return platform.Remote{}, c.classify(resp, platform.Once, "write:statuses")
 }

@@ -41,7 +41,7 @@ func TestAReplyIsKnownByItsParent(t *testing.T) {
 			t.Errorf("once its parent is deleted: got %+v, %v", got, err)
 		}
 		_, err := w.send(answering(first, post.Post{Body: "More"}))
-		platformtest.WantError(t, err, platform.Invalid, "answers was deleted")
+		platformtest.WantError(t, err, platform.Invalid, "thread cannot go on")
 	})
 }
 
@@ -49,7 +49,7 @@ func TestAParentThatGoesAtTheLastMoment(t *testing.T) {
 	w := newWorld(t)
 	w.Inject(sandbox.Rule{Match: sandbox.Reads, Fault: sandbox.Reply(200, `{"id":"1"}`)})
 	_, err := w.send(answering(platform.Remote{ID: "1"}, tea))
-	platformtest.WantError(t, err, platform.Invalid, "answers was deleted")
+	platformtest.WantError(t, err, platform.Invalid, "thread cannot go on")
 }
 
 func TestAReplyHasItsParentsVisibility(t *testing.T) {

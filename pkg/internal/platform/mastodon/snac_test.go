@@ -14,9 +14,11 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/clock"
+	"github.com/org/omni-publish/pkg/internal/content/picture"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -68,8 +70,7 @@ func (s *snac) must(err error) {
 	}
 }
 
-// stored reads the account's posts from the server's own files. An id is the time
-// at which a file was made, and its name; only the API says what time that is.
+// stored reads the account's posts from the server's own files. An id ends in a file's name.
 func (s *snac) stored() (posts []platformtest.Public) {
 	files, err := filepath.Glob(filepath.Join(os.Getenv("TEST_SNAC_DATA"), "user", s.user, "private", "*.json"))
 	s.must(err)
@@ -89,7 +90,7 @@ func (s *snac) stored() (posts []platformtest.Public) {
 		resp, err := s.Env(direct.Transport).HTTP.Do(s.Context(), request.WithBearer(s.Account.Secret))
 		s.must(err)
 		s.must(json.Unmarshal(resp.Body, &shown))
-		public := platformtest.Public{ID: shown.ID, Text: note.SourceContent, Parent: shown.Parent, Warning: shown.Warning}
+		public := platformtest.Public{ID: lastingID(shown.ID), Text: note.SourceContent, Parent: lastingID(shown.Parent), Warning: shown.Warning}
 		for _, m := range shown.Media {
 			public.Pictures = append(public.Pictures, standin.Picture{Alt: m.Description})
 		}
@@ -188,8 +189,6 @@ func TestSnacThreadsPicturesAndEdits(t *testing.T) {
 	pictures := cup(t, c)
 	first, err := s.publish(c, post.Post{Body: "Teh", Warning: "Caffeine", Pictures: pictures})
 	s.must(err)
-	// Its id changes with each edit.
-	first.ID = "0000000000" + first.ID[10:]
 	reply := answering(first, post.Post{Body: "Milk first"})
 	_, err = s.publish(c, reply)
 	s.must(err)
@@ -209,6 +208,29 @@ func TestSnacThreadsPicturesAndEdits(t *testing.T) {
 	}
 }
 
+func TestSnacKeepsEachPostsPicture(t *testing.T) {
+	s := startSnac(t)
+	c, widths := s.client(), map[string]int{}
+	for _, width := range []int{20, 30} {
+		c.Files = fstest.MapFS{"cup.jpg": {Data: platformtest.Photo(width, 10)}}
+		r, err := s.publish(c, post.Post{Body: "Tea", Pictures: []post.Picture{{Path: "cup.jpg"}}})
+		s.must(err)
+		widths[r.ID] = width
+	}
+	for id, want := range widths {
+		var shown struct {
+			Media [1]struct{ URL string } `json:"media_attachments"`
+		}
+		_, err := c.get(t.Context(), "/api/v1/statuses/"+id, "", &shown)
+		s.must(err)
+		data, err := s.Env(direct.Transport).FetchPicture(t.Context(), shown.Media[0].URL)
+		s.must(err)
+		if width, _, err := picture.Size(data); err != nil || width != want || strings.Contains(string(data), platformtest.Place) {
+			t.Errorf("the picture is %d wide, want %d and no location: %v", width, want, err)
+		}
+	}
+}
+
 func TestSnacSaysWhatItLacks(t *testing.T) {
 	s := startSnac(t)
 	c, gone := s.client(), platform.Remote{ID: strings.Repeat("0", 42)}
@@ -221,7 +243,7 @@ func TestSnacSaysWhatItLacks(t *testing.T) {
 	_, err = c.Update(t.Context(), gone, post.Post{Body: "Tea"})
 	platformtest.WantError(t, err, platform.Invalid, "was deleted")
 	_, err = s.publish(c, answering(gone, post.Post{Body: "Milk first"}))
-	platformtest.WantError(t, err, platform.Invalid, "answers was deleted")
+	platformtest.WantError(t, err, platform.Invalid, "thread cannot go on")
 	if posts := s.stored(); len(posts) != 1 {
 		t.Errorf("the server has %v", posts)
 	}

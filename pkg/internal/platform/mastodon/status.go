@@ -2,6 +2,7 @@ package mastodon
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -41,11 +42,18 @@ type poll struct {
 
 type mention struct{ URL, Acct string }
 
-func (s status) remote() platform.Remote { return platform.Remote{ID: s.ID, URL: cmp.Or(s.URL, s.URI)} }
+func (s status) remote() platform.Remote {
+	return platform.Remote{ID: lastingID(s.ID), URL: cmp.Or(s.URL, s.URI)}
+}
+
+// An id of snac's is the time of the last edit and then a hash, by which alone it finds the status.
+var snacID = regexp.MustCompile(`^\d{10}([0-9a-f]{32})$`)
+
+func lastingID(id string) string { return snacID.ReplaceAllString(id, "0000000000$1") }
 
 // existing reads the links, and the text unless it is given, out of the status's HTML.
 func (s status) existing() platform.Existing {
-	e := platform.Existing{Remote: s.remote(), Parent: s.Parent, Published: s.CreatedAt}
+	e := platform.Existing{Remote: s.remote(), Parent: lastingID(s.Parent), Published: s.CreatedAt}
 	e.Post.Warning = s.Warning
 	var text strings.Builder
 	var walk func(n *html.Node, inAnchor bool)
