@@ -11,11 +11,14 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/org/omni-publish/pkg/internal/dev/prose"
+	"github.com/org/omni-publish/pkg/internal/platform/platformtest"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 )
 
 func init() {
-	define(map[string]func(*testscript.TestScript, *scene, []string){"write": cmdWrite, "write-many": cmdWriteMany, "edit": cmdEdit, "force-push": cmdForcePush})
+	define(map[string]func(*testscript.TestScript, *scene, []string){
+		"write": cmdWrite, "write-many": cmdWriteMany, "write-photo": cmdWritePhoto, "edit": cmdEdit, "force-push": cmdForcePush,
+	})
 }
 
 // proseOf returns the text that the words text=, words=, edit= and wrap= describe. It opens with its name.
@@ -68,6 +71,10 @@ func cmdWriteMany(ts *testscript.TestScript, s *scene, args []string) {
 		}
 		cmdWrite(ts, s, words)
 	}
+}
+
+func cmdWritePhoto(ts *testscript.TestScript, _ *scene, args []string) {
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), platformtest.Photo(40, 30), 0o600))
 }
 
 // cmdEdit changes the last post in the platform's own editor.

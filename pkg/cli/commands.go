@@ -17,8 +17,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/command/status"
 	"github.com/org/omni-publish/pkg/internal/command/triage"
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
-	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
@@ -173,24 +171,14 @@ func runStatus(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	var job ledger.Job
-	if in.subject != "" {
-		if job, err = l.State().FindJob(in.subject); err != nil {
-			return err
-		}
-	}
-	now := in.Clock.Now()
-	found := status.Of(l.State(), now, in.Config.Location, job.ID)
-	if warning := run.Unscheduled(in.Files, in.Config, plan.TimetableOf(l.State(), now, in.Config.Location), now); warning != "" {
-		found.Warnings = append(found.Warnings, warning)
-	}
+	found, err := status.Read(l.State(), in.subject, in.Config, in.Files, in.Clock.Now())
 	switch {
+	case err != nil:
+		return err
 	case in.options.json:
 		return in.printJSON(found)
-	case in.subject != "":
-		return in.print(found.Jobs[0].String())
 	}
-	return in.print(found.Overview())
+	return in.print(found.String())
 }
 
 func runRehearse(ctx context.Context, in *invocation) error {

@@ -67,7 +67,7 @@ func runPreview(ctx context.Context, in *invocation) error {
 		}
 		in.Runner.Logf("Open %s", filepath.Join(dir, page.Index))
 	}
-	return cmp.Or(err, green(in.Config.FailOn == config.FailOnNever || !slices.ContainsFunc(p.Articles, preview.Article.Fails)))
+	return cmp.Or(err, green(in.Config.FailOn == config.FailOnNever || !p.Fails()))
 }
 
 // buildPreview makes requests only with a GitHub token or site-check, and does without

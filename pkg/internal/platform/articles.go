@@ -28,6 +28,8 @@ type Articles struct {
 	Tags    TagRules
 	Images  ImageRules
 	Look    Look
+	// Retracted says what a retraction leaves a post, as in "it is unpublished".
+	Retracted string
 }
 
 // TagRules say which tags a platform takes.

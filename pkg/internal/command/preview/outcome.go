@@ -12,7 +12,7 @@ import (
 
 // tallies has the words for the number of articles with each action.
 var tallies = [...]string{
-	plan.Reject: "rejected", plan.Wait: "waiting", plan.Create: "to create", plan.Update: "to update",
+	plan.Reject: "rejected", plan.Wait: "waiting", plan.Remove: "to take back", plan.Restore: "to restore", plan.Create: "to create", plan.Update: "to update",
 	plan.SaveDraft: "to save as a draft", plan.Announce: "to announce", plan.Leave: "left alone",
 }
 
@@ -49,7 +49,9 @@ func (a Article) Outcomes() []Outcome {
 		}
 		outcomes[i].Accounts = append(outcomes[i].Accounts, c.Account)
 	}
-	if len(outcomes) == 0 {
+	if len(outcomes) == 0 && a.Line > 0 && a.faulty {
+		return []Outcome{{Verdict: Verdict{plan.Reject, "the line has an error"}, everyone: true}}
+	} else if len(outcomes) == 0 {
 		return []Outcome{{Verdict: Verdict{plan.Leave, a.Skipped}, everyone: true}}
 	}
 	outcomes[0].everyone = len(outcomes) == 1 && len(a.Copies) > 1 && outcomes[0].Action == plan.Leave
@@ -67,10 +69,42 @@ func (p Preview) Ranked() []Article {
 	})
 }
 
-// Tally counts the articles by Action: "3 articles: 1 to create, 2 left alone".
+// Entries returns Ranked, and then the queue file's lines: in their order, those that are left alone last.
+func (p Preview) Entries() []Article {
+	idle := func(a Article) int { return int(a.Action() / plan.Leave) }
+	return append(p.Ranked(), slices.SortedStableFunc(slices.Values(p.Lines), func(a, b Article) int { return idle(a) - idle(b) })...)
+}
+
+// Shown is Entries less the lines that are over and done with, of which there may be years' worth.
+func (p Preview) Shown() []Article {
+	return slices.DeleteFunc(p.Entries(), func(a Article) bool { return a.Line > 0 && a.Idle() && len(a.Problems) == 0 })
+}
+
+// Idle reports that nothing is to go out of the article, now or on a later date, and that it fails no run.
+func (a Article) Idle() bool {
+	return a.Action() == plan.Leave && !a.faulty && !slices.ContainsFunc(a.Copies, Copy.resharing)
+}
+
+// Fails reports whether an article or a line does.
+func (p Preview) Fails() bool {
+	return slices.ContainsFunc(p.Articles, Article.Fails) || slices.ContainsFunc(p.Lines, Article.Fails)
+}
+
+// Tally counts the articles, and any lines, by Action: "3 articles: 1 to create, 2 left alone".
 func (p Preview) Tally() string {
+	switch articles, lines := tally(p.Articles, "article"), tally(p.Lines, "queue line"); {
+	case len(p.Lines) == 0:
+		return articles
+	case len(p.Articles) == 0:
+		return lines
+	default:
+		return articles + "; " + lines
+	}
+}
+
+func tally(articles []Article, noun string) string {
 	var counts [len(tallies)]int
-	for _, a := range p.Articles {
+	for _, a := range articles {
 		counts[a.Action()]++
 	}
 	var parts []string
@@ -79,5 +113,5 @@ func (p Preview) Tally() string {
 			parts = append(parts, fmt.Sprintf("%d %s", n, tallies[action]))
 		}
 	}
-	return strings.TrimSuffix(phrase.Count(len(p.Articles), "article")+": "+strings.Join(parts, ", "), ": ")
+	return strings.TrimSuffix(phrase.Count(len(articles), noun)+": "+strings.Join(parts, ", "), ": ")
 }

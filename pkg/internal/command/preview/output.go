@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/content/plain"
@@ -27,11 +26,11 @@ const maxNamed = 5
 
 // Table returns the preview for a terminal.
 func (p Preview) Table() string {
-	ranked := p.Ranked()
+	ranked := p.Entries()
 	alike := map[string]int{}
 	for _, a := range ranked {
-		if a.Action() == plan.Leave {
-			alike[a.rows("")]++
+		if a.Idle() {
+			alike[a.rows(a.noun())]++
 		}
 	}
 	var out strings.Builder
@@ -41,17 +40,27 @@ func (p Preview) Table() string {
 	}
 	counted := map[string]bool{}
 	for _, a := range ranked {
-		switch fate := a.rows(""); {
-		case alike[fate] <= maxNamed:
-			fmt.Fprint(table, a.rows(a.Path))
+		switch fate := a.rows(a.noun()); {
+		case !a.Idle() || alike[fate] <= maxNamed:
+			fmt.Fprint(table, a.rows(a.Name()))
 		case !counted[fate]:
 			counted[fate] = true
-			fmt.Fprint(table, a.rows("("+phrase.Count(alike[fate], "article")+")"))
+			fmt.Fprint(table, a.rows("("+phrase.Count(alike[fate], a.noun())+")"))
 		}
 	}
 	_ = table.Flush() // A builder cannot fail.
+	for _, a := range ranked {
+		out.WriteString(a.words(p.single && (a.Line == 0 || !a.Idle())))
+	}
 	lines := append([]string{out.String(), p.Tally() + "."}, p.Notes()...)
 	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+func (a Article) noun() string {
+	if a.Line > 0 {
+		return "queue line"
+	}
+	return "article"
 }
 
 // rows returns the article's lines of the table, under the name given.
@@ -73,14 +82,14 @@ const maxIdle = 20
 // go out first. An error that stops nothing is only a warning.
 func (p Preview) Annotations() []runner.Annotation {
 	var annotations, idleErrors, idleWarnings []runner.Annotation
-	for _, a := range p.Ranked() {
+	for _, a := range p.Entries() {
 		for _, problem := range a.Problems {
 			annotation := runner.Annotation{Level: runner.Warning, File: a.Path, Line: problem.Line, Message: problem.Message}
 			if isError(problem) && a.Fails() {
 				annotation.Level = runner.Error
 			}
 			switch {
-			case a.Action() != plan.Leave:
+			case !a.Idle():
 				annotations = append(annotations, annotation)
 			case isError(problem):
 				idleErrors = append(idleErrors, annotation)
@@ -100,10 +109,12 @@ func (p Preview) Annotations() []runner.Annotation {
 // Notes say what the verdicts rest on, and what to set.
 func (p Preview) Notes() []string {
 	f := p.forecast
-	if len(f.Site.Entries) == 0 {
+	if len(f.Site.Entries) == 0 && f.Config.QueueFile == "" {
 		return []string{`No article was found. Say where they are with a line such as articles: "posts/**/*.md" in ` + f.Config.File + "."}
 	}
-	if len(p.Articles) == 0 {
+	if len(p.Articles)+len(p.Lines) == 0 && (p.single || len(f.Site.Entries) == 0) {
+		return nil
+	} else if len(p.Articles)+len(p.Lines) == 0 {
 		return []string{"This pull request changes no article."}
 	}
 	var notes []string
@@ -149,10 +160,11 @@ const maxProblems = 20
 func (p Preview) Markdown(limit int) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "## omni-publish preview\n\n%s.\n", p.Tally())
-	for i, a := range p.Ranked() {
+	shown := p.Shown()
+	for i, a := range shown {
 		section := a.markdown()
 		if out.Len()+len(section) > limit {
-			fmt.Fprintf(&out, "\nThere is no room for %s; `omni-publish preview` shows them all.\n", phrase.Count(len(p.Articles)-i, "more article"))
+			fmt.Fprintf(&out, "\nThere is no room for %s; `omni-publish preview` shows them all.\n", phrase.Count(len(shown)-i, "more article"))
 			break
 		}
 		out.WriteString(section)
@@ -165,7 +177,7 @@ func (p Preview) Markdown(limit int) string {
 
 func (a Article) markdown() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "\n### %s\n\n%s\n\n%s", gfm.Text(cmp.Or(a.Title, "Untitled")), gfm.Code(a.Path), gfm.Header("Action", "Accounts", "Why"))
+	fmt.Fprintf(&out, "\n### %s\n\n%s\n\n%s", gfm.Text(cmp.Or(a.Title, "Untitled")), gfm.Code(a.Name()), gfm.Header("Action", "Accounts", "Why"))
 	for _, o := range a.Outcomes() {
 		out.WriteString(gfm.Row("**"+o.Action.String()+"**", gfm.Text(o.Audience()), gfm.Text(o.Why)))
 	}
@@ -188,11 +200,15 @@ func (a Article) markdown() string {
 func (a Article) details() string {
 	var out strings.Builder
 	for _, c := range a.Copies {
+		if words := c.words(false); !c.plain() && words != "" && !a.Idle() {
+			fmt.Fprintf(&out, "\n**%s**\n\n%s", gfm.Text(c.Label()), gfm.Block(words))
+			continue
+		}
 		if c.Action == plan.Leave || c.Action == plan.Reject {
 			continue
 		}
 		if c.Platform.Announces() {
-			fmt.Fprintf(&out, "\n**%s**, %d of %d characters\n\n%s", gfm.Text(c.Label()), c.Length(), c.Platform.Announcements.Measure.Limit, gfm.Block(c.Post.Body))
+			fmt.Fprintf(&out, "\n**%s**, %d of %d characters\n\n%s", gfm.Text(c.Label()), c.Length(c.Parts[0]), c.Platform.Announcements.Measure.Limit, gfm.Block(c.Post.Body))
 			continue
 		}
 		fmt.Fprintf(&out, "\n**%s**\n\n", gfm.Text(c.Label()))
@@ -213,21 +229,30 @@ const (
 // show an image which is.
 func (p Preview) Changed(paths []string) Preview {
 	showsChange := func(c Copy) bool {
-		return slices.ContainsFunc(c.Post.Images, func(image post.Image) bool { return slices.Contains(paths, image.Path) })
+		return slices.ContainsFunc(c.Post.Images, func(image post.Image) bool { return slices.Contains(paths, image.Path) }) ||
+			slices.ContainsFunc(c.Post.Pictures, func(picture post.Picture) bool { return slices.Contains(paths, picture.Path) })
 	}
-	p.Articles = slices.DeleteFunc(slices.Clone(p.Articles), func(a Article) bool {
+	return p.without(func(a Article) bool {
 		return !slices.Contains(paths, a.Path) && !slices.ContainsFunc(a.Copies, showsChange)
 	})
+}
+
+func (p Preview) without(drop func(Article) bool) Preview {
+	p.Articles, p.Lines = slices.DeleteFunc(slices.Clone(p.Articles), drop), slices.DeleteFunc(slices.Clone(p.Lines), drop)
 	return p
 }
 
 // Only returns the preview of one file, or says why there is none.
 func (p Preview) Only(path string) (Preview, error) {
-	if p.forecast.Site.ByPath(path) == nil {
-		return Preview{}, fmt.Errorf("%s is not an article: %s", path, p.forecast.Site.WhyNot(path))
+	switch f := p.forecast; {
+	case path == f.Config.QueueFile || f.Site.ByPath(path) != nil:
+		p.single = true
+		return p.without(func(a Article) bool { return a.Path != path }), nil
+	case strings.HasSuffix(path, ".jsonl"):
+		return Preview{}, fmt.Errorf("%s is not the queue file; if it should be, set queue-file: %[1]s in %[2]s", path, f.Config.File)
+	default:
+		return Preview{}, fmt.Errorf("%s is not an article: %s", path, f.Site.WhyNot(path))
 	}
-	p.Articles, p.single = slices.DeleteFunc(slices.Clone(p.Articles), func(a Article) bool { return a.Path != path }), true
-	return p, nil
 }
 
 // Comment keeps the one comment on a pull request up to date. A pull request
@@ -237,7 +262,7 @@ func (p Preview) Comment(ctx context.Context, repository *forge.Client, number i
 	switch earlier, err := repository.FindComment(ctx, number, commentMarker); {
 	case err != nil:
 		return err
-	case earlier.Body == body, earlier.ID == 0 && len(p.Articles) == 0:
+	case earlier.Body == body, earlier.ID == 0 && len(p.Articles)+len(p.Lines) == 0:
 		return nil
 	case earlier.ID == 0:
 		return repository.AddComment(ctx, number, body)
@@ -245,49 +270,3 @@ func (p Preview) Comment(ctx context.Context, repository *forge.Client, number i
 		return repository.EditComment(ctx, earlier.ID, body)
 	}
 }
-
-// A Document is the preview as preview --json gives it.
-type Document struct {
-	Articles []jsonArticle `json:"articles"`
-}
-
-type jsonArticle struct {
-	Path     string              `json:"path"`
-	Title    string              `json:"title"`
-	Date     string              `json:"date"`
-	Tags     []string            `json:"tags"`
-	URL      string              `json:"url"`
-	Skipped  string              `json:"skipped"`
-	Posts    map[string]jsonPost `json:"posts"`
-	Problems []post.Problem      `json:"problems"`
-}
-
-type jsonPost struct {
-	Title        string   `json:"title"`
-	Body         string   `json:"body"`
-	Tags         []string `json:"tags"`
-	CanonicalURL string   `json:"canonical_url"`
-	Cover        string   `json:"cover"`
-}
-
-// Document returns the preview for programs. Every key is always there, and no
-// list is null.
-func (p Preview) Document() Document {
-	out := Document{Articles: []jsonArticle{}}
-	for _, a := range p.Articles {
-		entry := jsonArticle{
-			Path: a.Path, Title: a.Title, Tags: list(a.Tags), URL: a.URL, Skipped: a.Skipped,
-			Posts: map[string]jsonPost{}, Problems: list(a.Problems),
-		}
-		if !a.Date.IsZero() {
-			entry.Date = a.Date.Format(time.RFC3339)
-		}
-		for _, c := range a.Copies {
-			entry.Posts[c.Account] = jsonPost{c.Post.Title, c.Post.Body, list(c.Post.Tags), c.Post.CanonicalURL, c.Post.Cover}
-		}
-		out.Articles = append(out.Articles, entry)
-	}
-	return out
-}
-
-func list[T any](items []T) []T { return append([]T{}, items...) }

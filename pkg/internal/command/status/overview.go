@@ -15,8 +15,8 @@ import (
 // maxListed is how many jobs with one reason get a line each.
 const maxListed = 5
 
-// Overview returns what needs a person, the accounts, the jobs that wait, and the rest by reason.
-func (s Status) Overview() string {
+// overview returns what needs a person, the accounts, the jobs that wait, and the rest by reason.
+func (s Status) overview() string {
 	if len(s.Accounts) == 0 {
 		return "The ledger is empty: no run has had an account yet.\n"
 	}

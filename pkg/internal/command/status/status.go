@@ -3,8 +3,11 @@ package status
 
 import (
 	"fmt"
+	"io/fs"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/command/run"
+	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/notify/report"
@@ -14,8 +17,9 @@ import (
 type Status struct {
 	Accounts []Account `json:"accounts"`
 	Jobs     []Job     `json:"jobs"`
-	// Warnings are for the caller to add.
-	Warnings []string `json:"warnings,omitempty"`
+	Warnings []string  `json:"warnings,omitempty"`
+	// single reports that one job was asked for.
+	single bool
 }
 
 // An Account is how one account stands. Failures are in a row.
@@ -54,10 +58,32 @@ type Event struct {
 	What string    `json:"what"`
 }
 
-// Of describes every account and job, or else the one job with its history.
-func Of(s *ledger.State, now time.Time, location *time.Location, only ledger.JobID) Status {
+// Read describes every account and job or, if one is named, that job with its history. files has the workflows.
+func Read(s *ledger.State, name string, c *config.Config, files fs.FS, now time.Time) (status Status, err error) {
+	var job ledger.Job
+	if name != "" {
+		if job, err = s.FindJob(name); err != nil {
+			return status, err
+		}
+	}
+	status = of(s, now, c.Location, job.ID)
+	if warning := run.Unscheduled(files, c, plan.TimetableOf(s, now, c.Location), now); warning != "" {
+		status.Warnings = append(status.Warnings, warning)
+	}
+	return status, nil
+}
+
+func (s Status) String() string {
+	if s.single {
+		return s.Jobs[0].String()
+	}
+	return s.overview()
+}
+
+func of(s *ledger.State, now time.Time, location *time.Location, only ledger.JobID) Status {
 	status := Status{Accounts: []Account{}, Jobs: []Job{}}
 	everything := only == ledger.JobID{}
+	status.single = !everything
 	for _, a := range s.Accounts() {
 		state := string(a.Health())
 		if a.Retired {

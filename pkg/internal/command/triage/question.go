@@ -5,7 +5,6 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/command/run"
 	"github.com/org/omni-publish/pkg/internal/command/status"
-	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/secret"
 	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 )
@@ -33,17 +32,9 @@ func verbList() string {
 
 // statusOf returns what the status command prints, in Markdown.
 func statusOf(r *run.Run, target string) (string, error) {
-	var job ledger.Job
-	var err error
-	if target != "" {
-		if job, err = r.State().FindJob(target); err != nil {
-			return "", err
-		}
+	found, err := status.Read(r.State(), target, r.Config, r.Files, r.Clock.Now())
+	if err != nil {
+		return "", err
 	}
-	found := status.Of(r.State(), r.Clock.Now(), r.Config.Location, job.ID)
-	text := found.Overview()
-	if target != "" {
-		text = found.Jobs[0].String()
-	}
-	return gfm.Block(secret.Shorten(r.Runner.Scrubber.Scrub(text), maxAnswer)), nil
+	return gfm.Block(secret.Shorten(r.Runner.Scrubber.Scrub(found.String()), maxAnswer)), nil
 }

@@ -14,11 +14,17 @@ import (
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
-// queueFile plans the queue file's posts, from the file as it is at the tip.
-func (p *Plan) queueFile() {
+// Queued is a line of the queue file, and its item's id if it has one.
+type Queued struct {
+	queuefile.Line
+	Item string
+}
+
+// QueueFile plans the queue file's posts, from the file as it is at the tip.
+func (p *Plan) QueueFile() (planned []Queued) {
 	path := p.Config.QueueFile
 	if path == "" {
-		return
+		return nil
 	}
 	lines, err := queuefile.Parse(p.View.Text(path), p.Config.Location, p.Config.AccountNames()...)
 	// An error in the file as a whole stands in for a line, with a text that tells the two sorts apart.
@@ -43,7 +49,7 @@ func (p *Plan) queueFile() {
 		case known || !line.Posted || p.hasDate(line):
 			item = p.line(line, item, known, pairs.lookalikes[line.Number])
 		}
-		p.lines[item.ID] = lineDigest(line)
+		p.lines[item.ID], planned = lineDigest(line), append(planned, Queued{line, item.ID})
 	}
 	for item := range p.Tx.Items() {
 		if _, present := p.lines[item.ID]; inFile(item, path) && !present {
@@ -54,6 +60,7 @@ func (p *Plan) queueFile() {
 			p.mute(item, ledger.Reason{Code: ledger.LineRemoved})
 		}
 	}
+	return planned
 }
 
 // check marks the lines that repeat another, or name an account that cannot be.
@@ -66,6 +73,11 @@ func (p *Plan) check(lines []queuefile.Line) {
 	}
 	for _, account := range p.Tx.Accounts() {
 		if account.Role == ledger.Announcements && !slices.Contains(known, account.Name) {
+			known = append(known, account.Name)
+		}
+	}
+	for _, account := range p.Config.Accounts {
+		if account.Platform.Announces() && !slices.Contains(known, account.Name) {
 			known = append(known, account.Name)
 		}
 	}

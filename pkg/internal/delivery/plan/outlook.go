@@ -76,10 +76,13 @@ func (o Outlook) decide(e *site.Entry, item ledger.Item, account string, copies 
 	switch {
 	case !used:
 		return d.with(Leave, AccountUnused, "")
-	case d.Action <= Wait:
+	case d.Action <= Wait, job.Retracted() && d.Action == Leave:
 		return d
 	case withheld && d.Action == Leave:
 		d.Reason = cmp.Or(d.Reason, why)
+	case d.Action == Remove || d.Action == Restore:
+	case Retracts(e, account, agenda.account.Platform) && d.Action == Leave:
+		d = d.with(Leave, ledger.Retracted, "")
 	case d.Action != Update && o.Published(e, job):
 		d = d.with(Leave, AlreadyPublished, "")
 	case d.Action == Announce || !known:
@@ -87,11 +90,29 @@ func (o Outlook) decide(e *site.Entry, item ledger.Item, account string, copies 
 			d = agenda.awaitDelay(d)
 		}
 	}
-	if pause := agenda.account.Pause; d.Action != Leave && pause.On() {
+	return agenda.unlessPaused(d)
+}
+
+// Job returns the decision for an item that is no article: a line, a reply or a reshare.
+func (o Outlook) Job(item ledger.Item, account string) Decision {
+	job, _ := o.plan.job(account, item)
+	agenda, used := o.agendas[account]
+	d := agenda.Decide(item, job)
+	switch {
+	case !used:
+		return d.with(Leave, AccountUnused, "")
+	case !d.Action.Sends():
+		return d
+	}
+	return agenda.unlessPaused(d)
+}
+
+func (a Agenda) unlessPaused(d Decision) Decision {
+	if pause := a.account.Pause; d.Action != Leave && pause.On() {
 		return d.with(Wait, PausedByHand, pause.String())
 	}
-	if d.Action != Leave && agenda.account.Health() == ledger.Paused {
-		return d.with(Wait, AccountPaused, agenda.account.Fault.Message)
+	if d.Action != Leave && a.account.Health() == ledger.Paused {
+		return d.with(Wait, AccountPaused, a.account.Fault.Message)
 	}
 	return d
 }

@@ -120,7 +120,7 @@ func (p *Plan) Has(item ledger.Item, account ledger.Account) bool {
 
 // Posts plans what is not an article.
 func (p *Plan) Posts() {
-	p.queueFile()
+	p.QueueFile()
 	p.releases()
 	p.expire()
 	if p.Config.Text != "" {

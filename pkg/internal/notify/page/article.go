@@ -2,6 +2,7 @@ package page
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/command/preview"
 )
@@ -22,7 +23,7 @@ func (w *writer) articlePage(articles []preview.Article, i int) []node {
 	first := max(min(i-neighbours/2, len(articles)-neighbours), 0)
 	near := articles[first:min(first+neighbours, len(articles))]
 	caption := fmt.Sprintf("Article %d of %d", i+1, len(articles))
-	return frame("Skip to the article", links, w.article(articles[i]), list(caption, near, articles[i].Path))
+	return frame("Skip to the article", links, w.article(articles[i]), list(caption, near, articles[i].Name()))
 }
 
 func (w *writer) article(a preview.Article) node {
@@ -30,7 +31,10 @@ func (w *writer) article(a preview.Article) node {
 	for _, o := range a.Outcomes() {
 		outcomes.add(el("li", badge(o.Action), say("b", o.Audience()), say("span", o.Why)))
 	}
-	header := el("header", say("h1.path", a.Path), outcomes, problems(a))
+	header := el("header", say("h1.path", a.Name()), outcomes, sequels(a), problems(a))
+	if a.Note {
+		header.add(say("p.note", "This is a note: its text goes to the social accounts alone."))
+	}
 	tabs, cards := el("div.tabs"), w.cards(a)
 	for _, c := range a.Copies {
 		if c.Platform.Announces() {
@@ -47,6 +51,28 @@ func (w *writer) article(a preview.Article) node {
 		header.add(el("p.jump", link("#"+cards.get("id"), "Go to the announcements")))
 	}
 	return el("article", header, el("div.copies", tabs, cards))
+}
+
+// sequels lists the posts that are to be taken back, restored or corrected, and the dates of reshares.
+func sequels(a preview.Article) node {
+	list := el("ul.sequels")
+	var dates []string
+	accounts := map[string][]string{}
+	for _, c := range a.Copies {
+		for _, change := range c.Changes {
+			list.add(el("li."+change.Action.String(), say("b", c.Label()), say("span", c.Explain(change))))
+		}
+		for _, reshare := range c.Reshares {
+			date := reshare.String()
+			if accounts[date] = append(accounts[date], c.Label()); len(accounts[date]) == 1 {
+				dates = append(dates, date)
+			}
+		}
+	}
+	for _, date := range dates {
+		list.add(el("li", say("b", strings.Join(accounts[date], ", ")), say("span", date)))
+	}
+	return list
 }
 
 // panel is an article as one platform would show it.

@@ -12,7 +12,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/delivery/match"
-	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 )
@@ -21,7 +20,7 @@ import (
 func (w *writer) cards(a preview.Article) node {
 	cards := el("aside.cards").set("id", "announcements").set("aria-label", "Announcements")
 	for _, c := range a.Copies {
-		if c.Action == plan.Announce {
+		if c.Speaks() {
 			cards.add(w.card(c, a.Teaser))
 		}
 	}
@@ -31,17 +30,25 @@ func (w *writer) cards(a preview.Article) node {
 	return cards
 }
 
-// card is an announcement, with its length as the platform counts it.
+// card is an announcement and its replies, each with its length as the platform counts it.
 func (w *writer) card(c preview.Copy, page post.Teaser) node {
-	takes := c.Platform.Announcements
-	shown, length, limit := takes.Shown(c.Post, w.files), c.Length(), takes.Measure.Limit
-	return el("section.card",
-		el("header", say("b", c.Label()), say("span.length", fmt.Sprintf("%d / %d", length, limit))),
-		el("meter").set("value", strconv.Itoa(length)).set("max", strconv.Itoa(limit)).set("aria-hidden", "true"),
-		announcementText(shown.Text, shown.Spans),
-		w.linkCard(shown.Card, page),
-		w.attached(shown.Pictures),
-		cuts(c.Cuts))
+	takes, card := c.Platform.Announcements, el("section.card")
+	for i, part := range c.Parts {
+		shown, length, limit := takes.Shown(part.Post, w.files), c.Length(part), takes.Measure.Limit
+		into, heading := card, say("b", c.Label())
+		if i > 0 {
+			into, heading = el("div.reply"), say("span", c.PartName(i))
+			card.add(into)
+		}
+		into.add(
+			el("header", heading, say("span.length", fmt.Sprintf("%d / %d", length, limit))),
+			el("meter").set("value", strconv.Itoa(length)).set("max", strconv.Itoa(limit)).set("aria-hidden", "true"))
+		if part.Warning != "" {
+			into.add(el("p.caution", say("b", "Content warning"), say("span", part.Warning).set("dir", "auto")))
+		}
+		into.add(announcementText(shown.Text, shown.Spans), w.attached(shown.Pictures), w.linkCard(shown.Card, page), cuts(part.Cuts))
+	}
+	return card
 }
 
 // linkCard draws a card as it is sent or, if the platform makes it, as the article's page would have it.

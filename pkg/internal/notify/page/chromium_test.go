@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/org/omni-publish/pkg/internal/dev/testfiles"
 	"github.com/org/omni-publish/pkg/internal/notify/page"
@@ -242,5 +243,58 @@ func TestCardsInChromium(t *testing.T) {
 		b.read(article("tags: [green]\ndescription: "+strings.Repeat("word ", 54)+"end"), "Tea")
 		b.expectTexts(".card:has(.cuts) header b", "Bluesky,x")
 		b.expect(`shown(".card:first-child .cuts p").map(e => e.innerText.replace(/(word )+/, ""))`, "From the description: end,From the hashtags: #green")
+	})
+}
+
+func TestOptionsInChromium(t *testing.T) {
+	b, run := inChromium(t)
+	files := withImages(b.t)
+	add := func(path, text string) { files[path] = &fstest.MapFile{Data: []byte(text)} }
+	add(".github/omni-publish.yml", "only: [devto, hashnode, bluesky, mastodon]\nqueue-file: queue.jsonl")
+	add("content/posts/tea/index.md", "---\ntitle: Tea\nomni_publish:\n  announce: [Boil., 'Wait <b>here</b>.', Pour.]\n  warning: food\n"+
+		"  images: [{path: thé pot.png, alt: 'A \"pot\"'}, thé pot.png]\n  reshare: [2026-04-01]\n---\nText.\n")
+	add("content/posts/oops.md", "---\ntitle: Oops\nomni_publish: {retract: true}\npublished_urls:\n  devto: https://dev.to/writer/oops\n"+
+		"  hashnode: https://writer.hashnode.dev/oops\n  mastodon: https://mastodon.social/@writer/1\n---\nWrong.\n")
+	add("content/posts/aside.md", "---\nomni_publish: {note: true}\n---\nThe kettle is *on*.\n")
+	add("queue.jsonl", `{"text": ["Good morning.", "And night."]}`+"\n{broken\n")
+	dir := write(t, files)
+
+	run("a thread has its parts, pictures, warning and dates", func() {
+		b.read(dir, "Tea")
+		b.expect(`shown(".card:first-child .text").map(e => e.innerText.split("\n")[0])`, "Boil.,Wait <b>here</b>.,Pour.")
+		b.expectTexts(".card:first-child .reply header :first-child", "part 2 of 3,part 3 of 3")
+		b.expectTexts(".card:first-child figcaption", `A "pot",It has no alt text.`)
+		b.expect(loadImages, "3,3,3,3")
+		b.expectTexts(".card:has(.caution) > header b, .card > .caution span", "Mastodon,food")
+		b.expectTexts(".sequels li > *", "Bluesky, Mastodon,again on 2026-04-01: when that date comes")
+		if *screenshot != "" {
+			check(b.t, os.WriteFile(*screenshot, b.picture(), 0o644))
+		}
+	})
+
+	run("a retraction names each post", func() {
+		b.read(dir, "Oops")
+		b.expectTexts(".sequels span", "https://dev.to/writer/oops is unpublished,https://writer.hashnode.dev/oops is delisted,https://mastodon.social/@writer/1 is deleted for good")
+		b.expectTexts(".card", "")
+	})
+
+	run("a note and a queue line have cards alone", func() {
+		b.read(dir, "aside.md")
+		b.expectTexts(".panel, .text", "The kettle is on.,The kettle is on.")
+		b.read(dir, "Good morning.")
+		b.expectTexts("h1, .panel, .card:first-child .text", "queue.jsonl:1,Good morning.,And night.")
+		b.read(dir, "queue.jsonl:2")
+		b.expectTexts(".problems b", "Error, line 2")
+	})
+
+	run("readable on a phone, light and dark", func() {
+		for _, scheme := range []string{"light", "dark"} {
+			for _, name := range []string{"Tea", "Oops"} {
+				b.open(dir, 360, 740, scheme)
+				b.follow(name)
+				b.expect(`document.documentElement.scrollWidth`, "360")
+				b.expect(lowestContrast+" >= 4.5 || "+lowestContrast, "true")
+			}
+		}
 	})
 }

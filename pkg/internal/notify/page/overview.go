@@ -15,7 +15,7 @@ import (
 
 // ranked returns the articles by action, and then those with problems first.
 func ranked(p preview.Preview) []preview.Article {
-	articles := p.Ranked()
+	articles := p.Shown()
 	slices.SortStableFunc(articles, func(a, b preview.Article) int {
 		return cmp.Or(cmp.Compare(a.Action(), b.Action()), cmp.Compare(gravity(b), gravity(a)))
 	})
@@ -66,7 +66,7 @@ func problemList(clause string, articles []preview.Article) node {
 	for _, a := range articles {
 		if count += len(a.Problems); len(a.Problems) > 0 {
 			title := el("a", say("h2", name(a))).set("href", pageName(a)).set("dir", "auto")
-			entries = append(entries, el("li", title, el("p.facts", badge(a.Action()), say("span.path", a.Path)), problems(a)))
+			entries = append(entries, el("li", title, el("p.facts", badge(a.Action()), say("span.path", a.Name())), problems(a)))
 		}
 	}
 	heading := phrase.Count(count, "problem")
@@ -111,7 +111,7 @@ func list(caption string, articles []preview.Article, current string) node {
 		}
 		facts.add(say("span.error", a.Count(post.Error)), say("span.warning", a.Count(post.Warning)))
 		row := el("a", say("strong", name(a)).set("dir", "auto"), facts).set("href", pageName(a))
-		if a.Path == current {
+		if a.Name() == current {
 			row.set("aria-current", "page")
 		}
 		rows.add(el("li", row))
@@ -119,7 +119,7 @@ func list(caption string, articles []preview.Article, current string) node {
 	return el("nav", say("p", caption), rows).set("id", "articles").set("aria-label", "Articles")
 }
 
-func name(a preview.Article) string { return cmp.Or(a.Title, a.Path) }
+func name(a preview.Article) string { return cmp.Or(a.Title, a.Name()) }
 
 func badge(action plan.Action) node { return say("span.badge."+action.String(), action.String()) }
 

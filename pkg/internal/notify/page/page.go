@@ -86,7 +86,7 @@ var ourPage = regexp.MustCompile(`^preview-(?:[\da-f]{12}|\d{1,3})\.html$`)
 // pageName returns an article's file. It depends on the path alone, so that no
 // reload, link or anchor can lead to another article.
 func pageName(a preview.Article) string {
-	sum := sha256.Sum256([]byte(a.Path))
+	sum := sha256.Sum256([]byte(a.Name()))
 	return fmt.Sprintf("preview-%x.html", sum[:6])
 }
 

@@ -17,8 +17,10 @@ func TestPicturesTakeTheCardsPlace(t *testing.T) {
 		"pot.jpg":                  {Data: platformtest.Photo(40, 30)},
 	}
 	p, dir := build(t, files), t.TempDir()
-	for i := range p.Articles[0].Copies {
-		p.Articles[0].Copies[i].Post.Pictures = []post.Picture{{Path: "pot.jpg", URL: "https://blog.example/pot.jpg", Alt: "A <pot>"}, {Path: "pot.jpg"}}
+	for _, c := range p.Articles[0].Copies {
+		for i := range c.Parts {
+			c.Parts[i].Pictures = []post.Picture{{Path: "pot.jpg", URL: "https://blog.example/pot.jpg", Alt: "A <pot>"}, {Path: "pot.jpg"}}
+		}
 	}
 	check(t, page.Write(dir, p, files))
 	html := pages(t, dir)

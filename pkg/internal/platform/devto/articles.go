@@ -15,6 +15,7 @@ import (
 )
 
 var articles = &platform.Articles{
+	Retracted:    "unpublished",
 	Flavor:       forem.Flavor,
 	Syntax:       syntax,
 	AIDisclosure: true,

@@ -20,15 +20,16 @@ import (
 )
 
 var articles = &platform.Articles{
-	Flavor:   ownFlavor,
-	Syntax:   syntax,
-	Subtitle: true,
-	Slug:     true,
-	MaxSize:  100_000,
-	Size:     requestSize,
-	Tags:     platform.TagRules{Max: 15, Join: func(words []string) string { return strings.Join(words, "-") }},
-	Images:   platform.ImageRules{MaxUpload: 8 << 20},
-	Look:     platform.Look{CoverRatio: "1600 / 840", Centered: true, Draw: drawMarks},
+	Retracted: "delisted",
+	Flavor:    ownFlavor,
+	Syntax:    syntax,
+	Subtitle:  true,
+	Slug:      true,
+	MaxSize:   100_000,
+	Size:      requestSize,
+	Tags:      platform.TagRules{Max: 15, Join: func(words []string) string { return strings.Join(words, "-") }},
+	Images:    platform.ImageRules{MaxUpload: 8 << 20},
+	Look:      platform.Look{CoverRatio: "1600 / 840", Centered: true, Draw: drawMarks},
 }
 
 // Room, in bytes, for what the client adds to a post.

@@ -72,6 +72,18 @@ func (c Checkout) Compare(ctx context.Context, s store.Store, tip *store.Tree, p
 	return v, nil
 }
 
+// AsTip returns a view in which the branch has the given files, as the checkout has them.
+// paths are as for Compare.
+func (c Checkout) AsTip(files map[string]string, paths ...string) *View {
+	v := &View{Checkout: c, Tip: &store.Tree{Files: files}, texts: map[string][]byte{}}
+	for _, path := range paths {
+		if text, err := fs.ReadFile(c.Files, path); err == nil {
+			files[path], v.texts[path] = store.BlobID(text), text
+		}
+	}
+	return v
+}
+
 // ShortName returns a branch's name as people write it.
 func ShortName(ref string) string { return strings.TrimPrefix(ref, "refs/heads/") }
 
