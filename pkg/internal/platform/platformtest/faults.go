@@ -36,6 +36,7 @@ func eachFault(t *testing.T, open func(*testing.T) *fixture, play func(j *job, a
 	for request := 1; request <= requests; request++ {
 		for _, way := range slices.Sorted(maps.Keys(clean.faults())) {
 			t.Run(fmt.Sprint("request ", request, " ", way), func(t *testing.T) {
+				t.Parallel() // A real server is mostly waited for.
 				j := newJob(open(t))
 				play(j, func() { j.arm(request, j.faults()[way]) })
 			})
