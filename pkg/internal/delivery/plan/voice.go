@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"reflect"
 	"slices"
 	"sync"
@@ -23,6 +24,7 @@ type Voice struct {
 	// line stands for whatever has none of its own.
 	line      int
 	platforms platform.List
+	files     fs.FS
 	// written identifies a note's text.
 	written string
 	// fault is the first error in a note's body.
@@ -47,7 +49,7 @@ type Part struct {
 
 // ArticleVoice returns an article's voice.
 func ArticleVoice(s *site.Site, e *site.Entry, o render.Options) *Voice {
-	v := &Voice{path: e.Path, line: max(e.Lines.Options, 1), platforms: e.Platforms}
+	v := &Voice{path: e.Path, line: max(e.Lines.Options, 1), platforms: e.Platforms, files: s.Files()}
 	if e.Note {
 		v.line, v.written = e.Lines.Body, e.BodyHash
 	}
@@ -75,7 +77,7 @@ func ArticleVoice(s *site.Site, e *site.Entry, o render.Options) *Voice {
 func LineVoice(s *site.Site, path string, line queuefile.Line, platforms platform.List, o render.Options) *Voice {
 	teaser := post.Teaser{Text: line.Text, Verbatim: true}
 	return &Voice{
-		path: path, line: line.Number, platforms: platforms,
+		path: path, line: line.Number, platforms: platforms, files: s.Files(),
 		reaches: func(a ledger.Account) bool { return line.Accounts == nil || slices.Contains(line.Accounts, a.Name) },
 		social:  func(a ledger.Account) article.Social { return line.For(a.Name, a.Platform) },
 		shared:  func() post.Teaser { return teaser },
@@ -158,14 +160,37 @@ func (v *Voice) attach(t *post.Teaser, account ledger.Account, images []article.
 		}
 	}
 	for i, picture := range t.Pictures {
-		if picture.URL == "" && v.takes(account).FetchesPictures {
-			fault := &post.Problem{Severity: post.Error, Message: fmt.Sprintf(
-				"%s fetches its pictures, and %s has no public address; give the picture's whole URL, or that account `images: []`", account.Name, picture.Path)}
-			if i < len(images) {
-				fault.Line = images[i].Line
-			}
-			return fault
+		problem := v.judge(picture, account)
+		if problem == nil {
+			continue
 		}
+		if i < len(images) {
+			problem.Line = images[i].Line
+		}
+		if isError(*problem) {
+			return problem
+		}
+		v.Problems = append(v.Problems, *problem)
+	}
+	return nil
+}
+
+// judge holds a picture to the rules of the account's platform.
+func (v *Voice) judge(picture post.Picture, account ledger.Account) *post.Problem {
+	takes := v.takes(account)
+	if picture.URL == "" && takes.FetchesPictures {
+		return &post.Problem{Severity: post.Error, Message: fmt.Sprintf(
+			"%s fetches its pictures, and %s has no public address; give the picture's whole URL, or that account `images: []`", account.Name, picture.Path)}
+	}
+	if takes.CheckPicture == nil {
+		return nil
+	}
+	name := cmp.Or(picture.Path, picture.URL)
+	switch warning, err := takes.CheckPicture(picture, platform.LocalPicture(v.files, picture)); {
+	case err != nil:
+		return &post.Problem{Severity: post.Error, Message: fmt.Sprintf("%s cannot have %s: %v; change it, or give that account `images` of its own", account.Name, name, err)}
+	case warning != "":
+		return post.Warningf("%s: %s", name, warning)
 	}
 	return nil
 }
