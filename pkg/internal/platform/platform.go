@@ -54,7 +54,7 @@ type Restorer interface {
 	Restore(ctx context.Context, r Remote) (Remote, error)
 }
 
-// A Reader shows an article as it stands, so that an edit made on the platform is
+// A Reader shows a post as it stands, so that an edit made on the platform is
 // not overwritten. Both methods give the same fields, rewritten in the same way.
 type Reader interface {
 	// Read returns nil if the platform does not show the post.

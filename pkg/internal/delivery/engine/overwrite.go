@@ -77,6 +77,10 @@ func (s *send) read(ctx context.Context, target platform.Remote) (live *post.Pos
 	if reader, ok := s.account.Client.(platform.Reader); ok {
 		err = s.call(ctx, func() (err error) { live, err = reader.Read(ctx, target); return err })
 	}
+	if live != nil && s.account.Platform.Announces() { // Only its words can be edited.
+		shown := s.post
+		shown.Body, shown.Warning, live = live.Body, live.Warning, &shown
+	}
 	return live, err
 }
 

@@ -1,4 +1,4 @@
-// Package imprint remembers what an article's post says in a few bytes a paragraph,
+// Package imprint remembers what a post says in a few bytes a paragraph,
 // which is enough to tell later whether, and where, it has been edited on the platform.
 package imprint
 
@@ -67,10 +67,18 @@ func imprint(p post.Post, whole bool) Imprint {
 		}
 	}
 	b.WriteString(bodyKey + ":")
-	for _, paragraph := range paragraphs(p.Body) {
+	for _, paragraph := range paragraphs(text(p)) {
 		b.WriteString(hash(paragraph))
 	}
 	return b.String()
+}
+
+// text takes a content warning for the first paragraph.
+func text(p post.Post) string {
+	if p.Warning == "" {
+		return p.Body
+	}
+	return p.Warning + "\n\n" + p.Body
 }
 
 func unseen(p post.Post) string {

@@ -42,7 +42,7 @@ func losses(imprint Imprint, live post.Post, next *post.Post) (lost []string) {
 	for part := range slices.Chunk([]byte(was[bodyKey]), hashSize) {
 		base = append(base, string(part))
 	}
-	theirs, ours := paragraphs(live.Body), paragraphs(file.Body)
+	theirs, ours := paragraphs(text(live)), paragraphs(text(file))
 	if slices.Equal(base, hashes(theirs)) {
 		return lost
 	} else if next == nil {

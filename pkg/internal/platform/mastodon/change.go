@@ -35,6 +35,18 @@ func (c *client) read(ctx context.Context, id string) (*status, error) {
 	return nil, c.classify(resp, platform.Harmless, "read:statuses")
 }
 
+// Read gives the words as they were typed, where the server keeps them.
+func (c *client) Read(ctx context.Context, r platform.Remote) (*post.Post, error) {
+	typed, err := c.source(ctx, r.ID)
+	if typed.Text == "" {
+		return nil, err
+	}
+	return &post.Post{Body: typed.Text, Warning: typed.Warning}, nil
+}
+
+// Saved has nothing to show, since an answer has only the server's HTML.
+func (c *client) Saved() *post.Post { return nil }
+
 // An edit names all that a status is to keep, since Mastodon clears the rest.
 type edit struct {
 	Status      string    `json:"status"`

@@ -72,11 +72,11 @@ func (c *client) findRewritten(ctx context.Context, candidates []platform.Existi
 		switch {
 		case err != nil:
 			return platform.Finding{}, err
-		case source == "":
-		case richtext.SameText(source, a.Post.Body):
+		case source.Text == "":
+		case richtext.SameText(source.Text, a.Post.Body):
 			return found(e.Remote), nil
 		default:
-			near = sent.MayBeEditedTo(richtext.WordingOf(source))
+			near = sent.MayBeEditedTo(richtext.WordingOf(source.Text))
 		}
 		if near {
 			finding = platform.Finding{Evidence: "The status " + cmp.Or(e.URL, e.ID) + " resembles the post, and may be it after a rewrite or an edit."}
@@ -86,17 +86,15 @@ func (c *client) findRewritten(ctx context.Context, candidates []platform.Existi
 }
 
 // source returns a status's text as it was sent, or nothing if the server has none.
-func (c *client) source(ctx context.Context, id string) (string, error) {
+func (c *client) source(ctx context.Context, id string) (source source, err error) {
 	resp, err := c.send(ctx, platform.Get(c.statusURL(id)+"/source", nil))
-	if err != nil {
-		return "", err
+	if err == nil && !noRoute(resp) && (resp.Status != http.StatusOK || !resp.Decode(&source)) {
+		err = c.classify(resp, platform.Harmless, "read:statuses")
 	}
-	var source struct{ Text string }
-	switch {
-	case noRoute(resp):
-		return "", nil
-	case resp.Status != http.StatusOK || !resp.Decode(&source):
-		return "", c.classify(resp, platform.Harmless, "read:statuses")
-	}
-	return source.Text, nil
+	return source, err
+}
+
+type source struct {
+	Text    string `json:"text"`
+	Warning string `json:"spoiler_text"`
 }

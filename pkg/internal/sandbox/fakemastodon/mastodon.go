@@ -91,7 +91,7 @@ type Server struct {
 // New returns a current Mastodon with one user.
 func New(c clock.Clock, url string) *Server {
 	s := &Server{}
-	s.Storage = standin.Storage[status]{ID: (*status).key, View: s.view, Seed: s.seed, Hidden: (*status).isBoost, Delete: s.dropWithBoosts}
+	s.Storage = standin.Storage[status]{ID: (*status).key, View: s.view, Seed: s.seed, Edit: editByHand, Hidden: (*status).isBoost, Delete: s.dropWithBoosts}
 	s.Init(c, url, standin.Behaviour{
 		Serve: s.serve, Describe: describe, Fail: s.fail,
 		Secret: standin.Secrets("mastodon%dsandbox%dtoken"),

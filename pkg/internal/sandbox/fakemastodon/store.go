@@ -68,6 +68,10 @@ func (s *Server) seed(p standin.Post) *status {
 	return s.Add(st)
 }
 
+func editByHand(st *status, p standin.Post) {
+	st.text, st.spoiler, st.edits = p.Body, p.Warning, st.edits+1
+}
+
 // Boost has the named user boost a status, and reports whether there was one.
 func (s *Server) Boost(name, id string) bool {
 	defer s.Enter()()
