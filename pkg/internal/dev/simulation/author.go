@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"path"
+	"strconv"
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/app"
@@ -19,7 +20,9 @@ func (s *stage) push(what string, change func(files map[string][]byte)) {
 	for path, file := range s.origin.tip().files {
 		files[path] = file.Data
 	}
-	change(files)
+	if change(files); s.talkative {
+		files[snapshotPath] = snapshot()
+	}
 	s.origin.replace(files)
 	s.say("author", "%s, in commit %d", what, s.origin.tip().number)
 }
@@ -112,7 +115,7 @@ func (s *stage) copy(from *work) {
 
 func (s *stage) remove(w *work) {
 	s.push("removes "+w.name, func(files map[string][]byte) {
-		w.shelved, w.rooted = files[w.path], w.rooted || w.short()
+		w.shelved, w.rooted, w.vanished = files[w.path], w.rooted || w.short(), true
 		delete(files, w.path)
 	})
 }
@@ -124,8 +127,13 @@ func (s *stage) restore(w *work) {
 func (s *stage) addLine() {
 	w := s.newWork(ledger.Line)
 	w.title = "A line about " + w.name + ", from thw queue"
+	text := strconv.Quote(w.title)
+	if s.talkative {
+		s.tell(w, s.dice.IntN(3), false)
+		text = w.parts(w.title)
+	}
 	s.push("queues "+w.name, func(files map[string][]byte) {
-		files[queueFile] = fmt.Appendf(bytes.Clone(files[queueFile]), "{\"text\": %q}\n", w.title)
+		files[queueFile] = fmt.Appendf(bytes.Clone(files[queueFile]), "{\"text\": %s}\n", text)
 	})
 }
 

@@ -109,3 +109,55 @@ func TestEveryCrashPointOfAFullRun(t *testing.T) {
 		s.spoil(s.write())
 	}, sandbox.DevTo, sandbox.Mastodon)
 }
+
+var socialPlatforms = []sandbox.Service{sandbox.Bluesky, sandbox.Mastodon, sandbox.Threads}
+
+// writeThread adds an article that is announced with a picture and two replies.
+func (s *stage) writeThread() *work {
+	w := s.newArticle()
+	s.tell(w, 2, true)
+	s.talkative = true
+	s.save("writes", w, "")
+	return w
+}
+
+func TestEveryCrashPointOfAThread(t *testing.T) {
+	for _, service := range socialPlatforms {
+		t.Run(string(service), func(t *testing.T) { everyCrash(t, func(s *stage) { s.writeThread() }, service) })
+	}
+}
+
+func TestEveryCrashPointOfACorrection(t *testing.T) {
+	everyCrash(t, func(s *stage) {
+		w := s.writeThread()
+		s.publish(fair)
+		s.reword(w)
+	}, sandbox.Mastodon)
+}
+
+func TestEveryCrashPointOfARetraction(t *testing.T) {
+	for _, service := range platforms {
+		t.Run(string(service), func(t *testing.T) {
+			everyCrash(t, func(s *stage) {
+				w := s.writeThread()
+				s.publish(fair)
+				s.toggleRetract(w)
+			}, service)
+		})
+	}
+}
+
+func TestEveryCrashPointOfARestoration(t *testing.T) {
+	for _, service := range []sandbox.Service{sandbox.DevTo, sandbox.Hashnode} {
+		t.Run(string(service), func(t *testing.T) {
+			everyCrash(t, func(s *stage) {
+				w := s.write()
+				s.publish(fair)
+				s.toggleRetract(w)
+				s.publish(fair)
+				s.toggleRetract(w)
+				s.edit(w)
+			}, service)
+		})
+	}
+}

@@ -18,6 +18,9 @@ func Play(seed uint64, o Options) Verdict {
 	s := newStage(seed, o)
 	s.furnish()
 	s.habits, s.ventures = s.favour(changes), s.favour(acts)
+	if s.talkative = seed%3 == 2; s.talkative {
+		s.habits = append(s.habits[:min(len(s.habits), 3)], socialChanges...)
+	}
 	if s.chance(4) {
 		s.configure()
 		s.habits = append(s.habits, (*stage).repoint)

@@ -21,6 +21,8 @@ type Offence string
 const (
 	Duplicate   Offence = "posted twice"
 	Surprise    Offence = "posted by surprise"
+	Misplaced   Offence = "not where or as it was meant"
+	Unasked     Offence = "removed unasked"
 	Unrecorded  Offence = "the ledger is not the truth"
 	OverLimit   Offence = "over the daily limit"
 	Overwritten Offence = "newer text overwritten"
@@ -87,17 +89,21 @@ func (s *stage) watch(service sandbox.Service) {
 			s.judgeEdit(s.sightings[i], post)
 		}
 	}
+	s.judgeRemovals(service)
 }
 
 func (s *stage) judgeNew(p *sighting) {
 	s.say(p.account, "NOW HAS %s: %q", p.URL, p.Body)
-	if first := s.sighting(p.account, p.work); first != nil && first.beyondRecall() {
+	if first := s.sighting(p.account, p.work); first != nil && s.beyondRecall(first) {
 		s.superseded = append(s.superseded, first)
 		s.sightings = slices.DeleteFunc(s.sightings, func(o *sighting) bool { return o == first })
 	} else if first != nil {
 		s.breach(Duplicate, "%s is at %s and at %s", p.work.name, first.URL, p.URL)
 	}
-	if !p.work.released {
+	if p.announcement {
+		s.judgePart(p)
+	}
+	if !p.work.root().released {
 		s.breach(Surprise, "%s has never been offered, and is at %s", p.work.name, p.URL)
 	}
 	p.advance(p.Body)
@@ -110,11 +116,12 @@ func (s *stage) judgeNew(p *sighting) {
 	}
 }
 
+const timeBudget = 10 * time.Minute
+
 // countsOn reports whether the post has to be charged to that day. A post takes
 // its place when it is claimed, so one that appears just after midnight may be
 // of the day before, by up to a run's length and a request's lateness.
 func (p *sighting) countsOn(midnight time.Time) bool {
-	const timeBudget = 10 * time.Minute
 	since := p.Published.Sub(midnight)
 	automatic := !p.byHand && (p.work.kind == ledger.Article || p.work.kind == ledger.Release)
 	return automatic && since > timeBudget+latest(sandbox.Service(p.account))+maxSkew && since < day-maxSkew
@@ -123,6 +130,8 @@ func (p *sighting) countsOn(midnight time.Time) bool {
 func (s *stage) judgeEdit(p *sighting, now sandbox.Post) {
 	s.say(p.account, "NOW SHOWS at %s: %q", now.URL, now.Body)
 	switch {
+	case p.announcement:
+		s.judgeCorrection(p, now)
 	case p.byHand && !p.named:
 		s.breach(Overwritten, "%s was the author's own, and now says %q", p.URL, now.Body)
 	case p.fix != "" && !strings.Contains(now.Body, p.fix) && !p.work.retried[p.account]:
@@ -154,7 +163,7 @@ func (s *stage) judgeWriteBack(before, after *commit) {
 // lacks, or of a post that is not there; and no update for an edit that nobody made.
 func (s *stage) judgeHolds(state *ledger.State) {
 	for item, job := range state.Jobs() {
-		w, held := s.workIn(item.Title), job.Turn().Held
+		w, held := s.workOf(item), job.Turn().Held
 		if held.Code == "" || w == nil || w.kind != ledger.Article || w.lost {
 			continue
 		}
@@ -170,7 +179,7 @@ func (s *stage) judgeHolds(state *ledger.State) {
 
 // hasExcuse reports whether a new article of some length could be taken for something else.
 func (s *stage) hasExcuse(state *ledger.State, item ledger.Item, job ledger.Job) bool {
-	w := s.workIn(item.Title)
+	w := s.workOf(item)
 	if len(item.Resembles) == 0 {
 		// The account may have a copy that the ledger has let go of, or the file the URL of a post that it never knew.
 		return slices.ContainsFunc(s.works, func(o *work) bool { return o.lost }) ||
@@ -190,8 +199,8 @@ func (s *stage) judgeLedger(state *ledger.State) {
 		if !job.Exists() {
 			continue
 		}
-		p := s.sighting(job.ID.Account, s.workIn(item.Title))
-		if slices.ContainsFunc(s.superseded, func(old *sighting) bool { return old.URL == job.Post().Remote.URL && old.work == s.workIn(item.Title) }) {
+		p := s.sighting(job.ID.Account, s.workOf(item))
+		if slices.ContainsFunc(s.superseded, func(old *sighting) bool { return old.URL == job.Post().Remote.URL && old.work == s.workOf(item) }) {
 			continue // After another loss, either of two posts may be found.
 		}
 		// Threads can confirm a post without saying which it is.
@@ -211,14 +220,14 @@ func (s *stage) judgeLedger(state *ledger.State) {
 func (s *stage) owed(state *ledger.State) (debts []string) {
 	known := map[*work]bool{}
 	for item, job := range state.Jobs() {
-		known[s.workIn(item.Title)] = true
+		known[s.workOf(item)] = true
 		if job.Waiting() || job.State() == ledger.Unknown || job.Held() {
 			debts = append(debts, fmt.Sprintf("%s is %s", job.ID, job.State()))
 		}
 	}
 	for _, w := range s.works {
 		// A run that dies before its first push takes its release or text with it.
-		if lost := (w.kind == ledger.Release || w.kind == ledger.Text) && !known[w]; lost || !w.offered() {
+		if lost := (w.kind == ledger.Release || w.kind == ledger.Text) && !known[w]; lost || !w.offered() && (!w.root().retract || w.root().shelved != nil) {
 			continue
 		}
 		for _, a := range s.accounts {
@@ -234,12 +243,18 @@ func (s *stage) owed(state *ledger.State) (debts []string) {
 func (s *stage) lack(a account, w *work) string {
 	p := s.sighting(a.Name, w)
 	switch {
-	case a.Announces() && p == nil && s.announceable(w):
+	case w.root().retract:
+		return s.lackOfRetraction(a, w)
+	case a.Announces() && p == nil && w.head == nil && !w.everRetracted() && s.announceable(w):
 		return "it is not announced"
-	case a.Announces() || w.kind != ledger.Article:
+	case a.Announces():
+		return s.lackOfTelling(a, w)
+	case w.kind != ledger.Article:
 		return ""
 	case p == nil:
 		return "it is not posted"
+	case !s.inView(p):
+		return "it is not restored"
 	case !p.byHand && numberIn(takePattern, p.Body) != w.take():
 		return fmt.Sprintf("the post does not have take%d", w.take())
 	case !s.origin.protected && !bytes.Contains(s.origin.tip().files[w.path].Data, []byte(p.URL)):

@@ -21,7 +21,7 @@ func (s *stage) awaitLull() {
 // editByHand adds a paragraph to one of our articles on its platform, and at times to the file too.
 func (s *stage) editByHand() {
 	s.awaitLull()
-	posts := slices.DeleteFunc(slices.Clone(s.sightings), func(p *sighting) bool { return p.announcement || p.byHand || p.work.lost || p.deleted })
+	posts := slices.DeleteFunc(slices.Clone(s.sightings), func(p *sighting) bool { return p.announcement || p.byHand || p.work.lost || p.deleted || !s.inView(p) })
 	if len(posts) == 0 {
 		return
 	}
@@ -62,7 +62,9 @@ func (s *stage) loseLedger() {
 }
 
 // beyondRecall reports that nothing but the lost ledger tied the post to its work as that now is.
-func (p *sighting) beyondRecall() bool {
-	w := p.work
-	return w.lost && (p.deleted || w.disguised && (p.announcement || w.short() || p.byHand || len(w.rewrites) > 0))
+func (s *stage) beyondRecall(p *sighting) bool {
+	w := p.work.root()
+	first := s.sighting(p.account, w)
+	gone := p.deleted || p.announcement && !s.inView(p) || p.work != w && first != nil && first.Published.After(p.Published)
+	return w.lost && (gone || w.disguised && (p.announcement || w.short() || p.byHand || len(w.rewrites) > 0))
 }

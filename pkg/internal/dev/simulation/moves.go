@@ -52,7 +52,9 @@ var changes = []move{
 	onArticle((*stage).amend, isFixed),
 	onArticle((*stage).supplant, isFixed),
 	onArticle((*stage).swap, isFixed),
-	onArticle((*stage).stray, func(w *work) bool { return w.short() || w.byHand || w.disguised || len(w.rewrites) > 0 }),
+	onArticle((*stage).stray, func(w *work) bool {
+		return w.short() || w.byHand || w.disguised || len(w.rewrites) > 0 || w.everRetracted()
+	}),
 }
 
 // isFixed reports a work that could not be known by its words after a move.

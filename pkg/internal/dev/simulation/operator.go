@@ -11,6 +11,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakethreads"
+	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 )
 
 // maxCalmDays is enough for the longest history's works at one a day.
@@ -35,10 +36,10 @@ func (s *stage) recover() (needed []string) {
 			if !job.Held() && job.State() != ledger.Rejected {
 				continue
 			}
-			if !strings.Contains(issue, "skip "+job.ID.String()+"\n") {
+			if !names(issue, job.ID) {
 				s.breach(Silent, "%s is %s: %s%s", job.ID, job.State(), job.Turn().Held.Detail, job.Standing().Reason.Detail)
 			}
-			if w := s.workIn(item.Title); job.Held() || w != nil && w.offered() && !w.waived[job.ID.Account] {
+			if w := s.workOf(item); job.Held() || w != nil && (w.offered() || job.Retracted()) && !w.waived[job.ID.Account] {
 				if stuck = append(stuck, job.ID); w != nil && w.stray != "" && job.Held() && !job.InDoubt() && !job.Exists() {
 					s.push("deletes "+w.stray, func(files map[string][]byte) { delete(files, w.stray) })
 					w.stray = ""
@@ -67,11 +68,19 @@ func (s *stage) recover() (needed []string) {
 	return needed
 }
 
+// names reports whether the issue has the job, with its commands or among others like it. Of a long list it has the length.
+func names(issue string, id ledger.JobID) bool {
+	return strings.Contains(issue, "skip "+id.String()+"\n") || strings.Contains(issue, "\n- "+gfm.Text(id.String()+" (")) || strings.Contains(issue, "\n- and ")
+}
+
 // answer is what a truthful person says about a job, having looked at the account.
 func (s *stage) answer(item ledger.Item, job ledger.Job) string {
 	s.watchAll()
-	w := s.workIn(item.Title)
-	if w.backlog {
+	w := s.workOf(item)
+	if command := s.missingAddress(item, job); command != "" {
+		return command + "\n" + triage.Prefix + " retry " + job.ID.String()
+	}
+	if w.root().backlog {
 		return "skip " + job.ID.String()
 	}
 	if p := s.sighting(job.ID.Account, w); p != nil && !job.Exists() {
@@ -91,12 +100,24 @@ func (s *stage) answer(item ledger.Item, job ledger.Job) string {
 	return fmt.Sprintf("retry %s", job.ID)
 }
 
+// missingAddress gives the address of a post that the job needs, if the platform has withheld it.
+func (s *stage) missingAddress(item ledger.Item, job ledger.Job) string {
+	state := s.origin.ledger.State()
+	for _, part := range state.Thread(state.Origin(item)) {
+		known, _ := state.Job(ledger.JobID{Account: job.ID.Account, Item: part.ID})
+		if p := s.sighting(job.ID.Account, s.workOf(part)); job.State() == ledger.Rejected && p != nil && known.Exists() && known.Post().Remote == (ledger.Remote{}) {
+			return fmt.Sprintf("published %s %s", known.ID, p.URL)
+		}
+	}
+	return ""
+}
+
 // meddle gives a command about any job that is not done, whatever is under way.
 func (s *stage) meddle() {
 	state := s.origin.state()
 	var open []ledger.Job
 	for item, job := range state.Jobs() {
-		if w := s.workIn(item.Title); len(item.Resembles) == 0 && w != nil && (!w.lost || !job.Held()) && (job.State() != ledger.Published || job.Waiting()) {
+		if w := s.workOf(item); len(item.Resembles) == 0 && w != nil && (!w.lost || !job.Held()) && (job.State() != ledger.Published || job.Waiting()) {
 			open = append(open, job)
 		}
 	}
@@ -108,12 +129,12 @@ func (s *stage) meddle() {
 	command := "retry " + job.ID.String()
 	switch s.dice.IntN(4) {
 	case 0:
-		s.workIn(item.Title).waived[job.ID.Account] = true
+		s.workOf(item).waived[job.ID.Account] = true
 		command = "skip " + job.ID.String()
 	case 1, 2:
 		command = s.answer(item, job)
 	default:
-		s.workIn(item.Title).retried[job.ID.Account] = true
+		s.workOf(item).retried[job.ID.Account] = true
 	}
 	s.start(s.triageJob(command))
 }
@@ -135,7 +156,7 @@ func (s *stage) replaceSecret(a account) {
 // deletePost deletes a post that the ledger has recorded, and that must not come back.
 func (s *stage) deletePost() {
 	for item, job := range s.origin.state().Jobs() {
-		if p := s.sighting(job.ID.Account, s.workIn(item.Title)); p != nil && job.Exists() && s.chance(3) {
+		if p := s.sighting(job.ID.Account, s.workOf(item)); p != nil && job.Exists() && s.chance(3) {
 			s.say("operator", "deletes %s", p.URL)
 			s.world.Platform(sandbox.Service(p.account)).Delete(p.ID)
 			p.work.waived[p.account], p.deleted = true, true

@@ -71,7 +71,7 @@ func (s *stage) supplant(old *work) {
 	w := s.newArticle()
 	w.toml, w.picture = old.toml, false
 	s.push(fmt.Sprintf("turns %s into %s: %s", old.name, w.name, w.path), func(files map[string][]byte) {
-		files[w.path], old.shelved = w.text(files[old.path]), files[old.path]
+		files[w.path], old.shelved, old.vanished = w.text(files[old.path]), files[old.path], true
 		delete(files, old.path)
 	})
 }
@@ -122,7 +122,7 @@ func (s *stage) repoint() {
 func (s *stage) thin(c *commit) *commit {
 	part := &commit{number: c.number, id: c.id, files: maps.Clone(c.files), partial: true}
 	for _, name := range slices.Sorted(maps.Keys(c.files)) {
-		if name == configFile || path.Ext(name) == ".gif" || strings.HasPrefix(name, "posts") && s.chance(4) {
+		if name == configFile || path.Dir(name) == "pictures" || strings.HasPrefix(name, "posts") && s.chance(4) {
 			delete(part.files, name)
 		}
 	}

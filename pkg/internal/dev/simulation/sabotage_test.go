@@ -1,14 +1,17 @@
 package simulation
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"maps"
 	"net"
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/org/omni-publish/pkg/internal/app"
@@ -42,6 +45,12 @@ func TestABrokenInvariantIsCaught(t *testing.T) {
 		{"9 an edit on the platform is kept", func() func(*app.App) {
 			return func(a *app.App) { a.Config.Overwrite = true }
 		}, Overwritten},
+		{"9 a post is removed only by name", func() func(*app.App) {
+			return func(a *app.App) { a.Transport = heavyHanded{a.Transport} }
+		}, Unasked},
+		{"a reply keeps its place", func() func(*app.App) {
+			return func(a *app.App) { a.Transport = threadless{a.Transport} }
+		}, Misplaced},
 		{"the daily limit", func() func(*app.App) {
 			return func(a *app.App) { a.Config.Accounts[0].DailyLimit = 0 }
 		}, OverLimit},
@@ -143,4 +152,25 @@ func (f flattering) Read(ctx context.Context, ref string) (*store.Tree, error) {
 		tree.Files[path] = store.BlobID(data)
 		return err
 	})
+}
+
+// heavyHanded turns a correction on Mastodon into a deletion.
+type heavyHanded struct{ http.RoundTripper }
+
+func (h heavyHanded) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.Method == http.MethodPut && strings.Contains(r.URL.Path, "/statuses/") {
+		r.Method = http.MethodDelete
+	}
+	return h.RoundTripper.RoundTrip(r)
+}
+
+// threadless keeps from Mastodon which post a reply answers.
+type threadless struct{ http.RoundTripper }
+
+func (t threadless) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.Body != nil {
+		body := must(io.ReadAll(r.Body))
+		r.Body = io.NopCloser(bytes.NewReader(bytes.ReplaceAll(body, []byte("in_reply_to_id"), []byte("no_such_option"))))
+	}
+	return t.RoundTripper.RoundTrip(r)
 }

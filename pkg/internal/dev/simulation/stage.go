@@ -66,6 +66,8 @@ type stage struct {
 	configured, illustrated bool
 	// sparse reports that some jobs check out only a part.
 	sparse bool
+	// talkative reports that the author words announcements, and retracts.
+	talkative bool
 
 	works []*work
 	// note is a work of the backlog that began outside the folder.
@@ -77,7 +79,9 @@ type stage struct {
 
 	// superseded are the sightings that were posted again through no fault of the program.
 	sightings, superseded []*sighting
-	verdict               Verdict
+	// removals counts those that have been judged.
+	removals map[sandbox.Service]int
+	verdict  Verdict
 }
 
 // An account is the default one of its platform.
@@ -91,7 +95,7 @@ func (a account) secretInput() string { return a.Name + "-" + a.Secret.Name }
 func newStage(seed uint64, o Options) *stage {
 	var key [32]byte
 	binary.BigEndian.PutUint64(key[:], seed)
-	s := &stage{Options: o, clock: clock.NewVirtual(opening), random: rand.NewChaCha8(key), folder: "posts", lengths: []int{0}}
+	s := &stage{Options: o, clock: clock.NewVirtual(opening), random: rand.NewChaCha8(key), folder: "posts", lengths: []int{0}, removals: map[sandbox.Service]int{}}
 	s.dice, s.world, s.origin = rand.New(s.random), sandbox.New(s.clock), newOrigin(s)
 	s.inputs = map[string]string{
 		"articles": "posts/*.md", "site-url": s.world.URL(sandbox.Site), "permalink": "/:slug/", "since": "all",

@@ -16,6 +16,7 @@ import (
 type work struct {
 	name string
 	kind ledger.Kind
+	telling
 
 	path, title, slug string
 	// stray is the path of a copy that has been left beside it, if any.
@@ -82,6 +83,9 @@ func (s *stage) newArticle() *work {
 	w := s.newWork(ledger.Article)
 	w.path, w.title, w.takes = s.newPath(), "On "+w.name, []int{s.next()}
 	w.words, w.pen, w.picture = pick(s, s.lengths...), s.dice.Uint32(), s.illustrated && s.chance(2)
+	if s.talkative && !s.chance(4) {
+		s.tell(w, s.dice.IntN(3), s.chance(3))
+	}
 	return w
 }
 
@@ -92,7 +96,10 @@ func (w *work) take() int { return w.takes[len(w.takes)-1] }
 func (w *work) short() bool { return w.words == 0 }
 
 // offered reports whether the branch now asks for the work to be posted.
-func (w *work) offered() bool { return !w.draft && !w.spoiled && w.shelved == nil && !w.backlog }
+func (w *work) offered() bool {
+	w = w.root()
+	return !w.draft && !w.spoiled && w.shelved == nil && !w.backlog && !w.retract
+}
 
 func (w *work) picturePath() string { return "pictures/" + w.name + ".gif" }
 
@@ -113,6 +120,7 @@ func (w *work) text(old []byte) []byte {
 	if w.spoiled {
 		keys += "date" + is + "\"some day\"\n"
 	}
+	keys += w.options(is)
 	return fmt.Appendf(nil, "%s\n%s%s%[1]s\n\n%[4]s", fence, keys, ourKeys.Find(old), w.body())
 }
 
