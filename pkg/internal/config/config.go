@@ -181,6 +181,11 @@ func Load(from Sources) (*Config, error) {
 	l.loadAccounts()
 	l.checkAccountNames()
 	c.Site.AccountNames = c.AccountNames()
+	for _, account := range c.EveryAccount() {
+		if account.Platform.Announces() {
+			c.Site.SocialAccounts = append(c.Site.SocialAccounts, account.Name)
+		}
+	}
 	return c, errors.Join(l.errs...)
 }
 

@@ -244,7 +244,7 @@ func (ch change) retry(job ledger.Job, force bool) (string, error) {
 		if err := ch.release(&job, force); err != nil {
 			return "", err
 		}
-	case job.State() == ledger.Published && !job.Waiting():
+	case job.State() == ledger.Published && !job.Waiting() && !job.Retraction().Waived:
 		return "", errors.New("it is already published: " + job.Post().Remote.URL)
 	case job.State() == ledger.Skipped && !job.Dismissed():
 		return "", errors.New("it is not stuck, but skipped: " + why.Text(job.Standing().Reason))
@@ -278,9 +278,13 @@ func (ch change) skip(job ledger.Job) (string, error) {
 		return "it will not be sent; retry undoes this", nil
 	}
 	if !job.Waiting() && job.State() != ledger.Rejected {
-		return "", errors.New("it is already published, and no post is ever deleted")
+		return "", errors.New("it is already published; only retract: true in its file takes a post back")
+	}
+	answer := "this edit will not be sent; the post stays as it is until the next one"
+	if job.Operation().Retracts() {
+		answer = "the post stays as it is; retry undoes this"
 	}
 	job.DropEdit()
 	ch.tx.PutJob(job)
-	return "this edit will not be sent; the post stays as it is until the next one", nil
+	return answer, nil
 }

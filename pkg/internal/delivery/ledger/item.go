@@ -56,6 +56,8 @@ type Item struct {
 	Distinct  bool     `json:"distinct,omitzero"`
 	// Unreadable says why the file cannot be read.
 	Unreadable string `json:"unreadable,omitempty"`
+	// Warned identifies the warnings that have been given about a line.
+	Warned string `json:"warned,omitempty"`
 	// Page is what its site has shown of an article.
 	Page Page `json:"page,omitzero"`
 	// Written identifies what was last written back to its file.

@@ -111,6 +111,7 @@ func (j *Job) Retry(now time.Time) {
 		j.AddImprint(j.post.Theirs) // A later edit there is held again.
 	}
 	j.ruling, j.turn.Held, j.turn.Unanswered = cleared, Reason{}, min(j.turn.Unanswered, 1)
+	j.retraction.Waived = false
 	j.Enqueue(now)
 }
 

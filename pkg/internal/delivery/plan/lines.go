@@ -124,6 +124,9 @@ func (p *Plan) line(line queuefile.Line, item ledger.Item, known bool, lookalike
 	before := item
 	item.Source, item.Gone = p.Config.QueueFile+"#"+line.ID, false
 	item.Title, item.Digest, item.Date = line.Text, lineDigest(line), keep(item.Date, line.At)
+	if item.Warned = ""; len(line.Warnings) > 0 {
+		item.Warned = hash(line.Warnings...)
+	}
 	v := LineVoice(p.View.Site, p.Config.QueueFile, line, p.Config.Platforms, p.listen())
 	for _, account := range p.accounts(ledger.Announcements) {
 		if v.social(account).Retract {
@@ -149,7 +152,7 @@ func (p *Plan) line(line queuefile.Line, item ledger.Item, known bool, lookalike
 	// A line that is like one which had left the file is no reason to edit that one's posts.
 	p.corrections(v, item.ID, before.Gone)
 	p.warnOfVoice(v, before)
-	if before.Digest != item.Digest && !line.Posted {
+	if before.Warned != item.Warned {
 		for _, warning := range line.Warnings {
 			p.find(v.path, post.Problem{Line: line.Number, Severity: post.Warning, Message: warning})
 		}

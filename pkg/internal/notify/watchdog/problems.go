@@ -227,7 +227,9 @@ func jobs(s *ledger.State) []Problem {
 			} else if job.State() == ledger.Rejected {
 				explained = true
 				fix := "It is sent again once you edit it. Or send it as it is, or leave it:"
-				if job.Exists() {
+				if job.Operation().Retracts() {
+					fix = "The post is as it was. Once the cause is mended, try again; or leave it so:"
+				} else if job.Exists() {
 					fix = "Only the edit is turned down, and the next one is tried afresh. Or try this one again, or drop it:"
 				}
 				rejected = append(rejected, Problem{

@@ -35,6 +35,8 @@ type Options struct {
 	Platforms platform.List
 	// AccountNames are the user's, which under omni_publish are not taken for options.
 	AccountNames []string
+	// SocialAccounts are those of them whose published_urls are no copy of the article.
+	SocialAccounts []string
 	// Authors has, for each account that names any, those whose articles it takes.
 	Authors map[string][]string
 

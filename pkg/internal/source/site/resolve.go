@@ -38,7 +38,7 @@ func (s *Site) link(target *Entry, steady bool) (address string, ok bool) {
 		return address, true
 	}
 	for _, name := range slices.Sorted(maps.Keys(target.PublishedURLs)) {
-		if address := target.PublishedURLs[name]; article.IsWebURL(address) && !s.isAnnouncement(address) {
+		if address := target.PublishedURLs[name]; article.IsWebURL(address) && !slices.Contains(s.social, name) && !s.isAnnouncement(address) {
 			return address, true
 		}
 	}

@@ -31,11 +31,11 @@ type Site struct {
 	files     *listing.Listing
 	platforms article.Platforms
 	// repo is nil if there are no sources.
-	repo     *generator.Repository
-	sources  []*source
-	accounts []string
-	location *time.Location
-	now      time.Time
+	repo             *generator.Repository
+	sources          []*source
+	accounts, social []string
+	location         *time.Location
+	now              time.Time
 	// pages caches the pages that are not articles, once a link has named them.
 	pages sync.Map
 	// sharing has the articles by canonical address.
@@ -131,7 +131,7 @@ func Open(files fs.FS, o Options) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Site{files: &listing.Listing{FS: files}, platforms: article.PlatformsOf(o.Platforms), accounts: o.AccountNames, location: o.Location, now: o.now}
+	s := &Site{files: &listing.Listing{FS: files}, platforms: article.PlatformsOf(o.Platforms), accounts: o.AccountNames, social: o.SocialAccounts, location: o.Location, now: o.now}
 	s.sharing = sync.OnceValue(s.byCanonical)
 	if len(sources) == 0 {
 		return s, nil

@@ -153,7 +153,7 @@ func (x *examination) postsOn(a engine.Account) map[string]string {
 		urls[e.Path] = e.PublishedURLs[a.Name]
 	}
 	for item, job := range x.state.Jobs() {
-		if job.ID.Account == a.Name && job.Exists() {
+		if job.ID.Account == a.Name && job.Live() {
 			urls[item.Source] = job.Post().Remote.URL
 		}
 	}
