@@ -83,9 +83,6 @@ func (e unknownVerb) brief() string {
 	return fmt.Sprintf("unknown verb %q.", e.word)
 }
 
-// maxCommands bounds the work of one comment.
-const maxCommands = 50
-
 // A Command is one decision, or a question.
 type Command struct {
 	Verb string
@@ -113,7 +110,7 @@ func FromComment(body string) []Command {
 	var commands []Command
 	for line := range strings.Lines(strings.TrimSpace(body)) {
 		words := strings.Fields(line)
-		if len(words) > 0 && strings.EqualFold(words[0], Prefix) && len(commands) < maxCommands {
+		if len(words) > 0 && strings.EqualFold(words[0], Prefix) && len(commands) < watchdog.MaxCommands {
 			commands = append(commands, Parse(words[1:]))
 		} else if commands == nil {
 			break

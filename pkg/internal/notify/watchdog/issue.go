@@ -15,7 +15,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/forge"
-	"github.com/org/omni-publish/pkg/internal/secret"
 	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 )
 
@@ -162,11 +161,9 @@ const (
 	// problem, by which the next run tells a new one from one already reported.
 	Marker = "<!-- omni-publish:watchdog"
 	// GitHub takes 65,536 characters.
-	maxEntries = 40_000
+	maxEntries = 28_000
 	maxMarks   = 1_500
 	maxListed  = 10
-	// maxAside bounds the evidence of a problem that is listed under another.
-	maxAside = 200
 )
 
 var markShape = regexp.MustCompile(`\b[0-9a-f]{8}\b`)
@@ -260,15 +257,6 @@ func entry(p Problem) string {
 	if p.Evidence != "" {
 		text += "\n" + gfm.Code(p.Evidence) + "\n"
 	}
-	if len(p.Others) > 0 {
-		text += "\nThe others:\n\n"
-	}
-	for _, other := range p.Others[:min(len(p.Others), maxListed)] {
-		text += "- " + gfm.Text(other.Title) + ": " + gfm.Code(secret.Shorten(other.Evidence, maxAside)) + "\n"
-	}
-	if more := len(p.Others) - maxListed; more > 0 {
-		text += fmt.Sprintf("- and %d more; `omni-publish status --json` lists them all\n", more)
-	}
 	if p.Fix != "" {
 		text += "\n" + gfm.Text(p.Fix) + "\n"
 	}
@@ -278,7 +266,7 @@ func entry(p Problem) string {
 	for _, command := range p.Commands {
 		text += "\n" + gfm.Block(CommandPrefix+" "+command)
 	}
-	return text
+	return text + others(p)
 }
 
 // notice is the comment that tells subscribers of new problems.
