@@ -116,7 +116,7 @@ func (f *forecast) judgeArticle(a *Article, item ledger.Item, outlook plan.Outlo
 		published = published || outlook.Published(a.Entry, d.Job)
 	}
 	adopted := published && item.FirstURL == ""
-	stuck := a.Action() <= plan.Wait && !item.Announced && !slices.ContainsFunc(a.Copies, func(c Copy) bool { return c.Action == plan.Create })
+	stuck := a.Action() <= plan.Wait && !item.Announced && item.Ahead == "" && !slices.ContainsFunc(a.Copies, func(c Copy) bool { return c.Action == plan.Create })
 	if !item.Announcement.Manual || adopted || stuck {
 		a.Drafts = nil
 	}

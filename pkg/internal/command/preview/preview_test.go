@@ -89,7 +89,7 @@ func TestVerdictsWithoutALedger(t *testing.T) {
 		"not announced":     {"", "title: A\nomni_publish: {announce: false}", expectation{"create", "leave: the article asks", false, false}},
 		"published":         {"", "title: A\ndate: 2025-01-01" + published, expectation{"leave: it is already published", "leave: the article had been", false, false}},
 		"published, broken": {"", longTitle + "\ndate: 2025-01-01" + published, expectation{"reject", "leave", false, true}},
-		"too long":          {"", longTitle, expectation{"reject: there is an error at line 2", "wait: the article has to", false, true}},
+		"too long":          {"", longTitle, expectation{"reject: there is an error at line 2", "announce: it is out", false, true}},
 		"old and too long":  {"", longTitle + "\ndate: 2025-01-01", expectation{"leave: backlog", "leave: backlog", true, false}},
 		"unreadable":        {"", "title: [", expectation{"reject", "reject", false, true}},
 		"missing setting":   {"generator: astro", "title: A", expectation{"wait: the article's own address is not known", "wait", false, true}},
@@ -125,12 +125,12 @@ func TestVerdictsFromTheLedger(t *testing.T) {
 		"unchanged": {publish(fingerprint), expectation{"leave: it is already published", "leave: it has had its announcements", false, false}},
 		"edited":    {publish("earlier"), expectation{"update", "leave", false, false}},
 		"held":      {job(hold), expectation{"wait: held: two posts match", "wait", false, false}},
-		"refused":   {job(func(j *ledger.Job) { j.Refuse(now, fingerprint, "tag is banned") }), expectation{"reject: tag is banned", "wait", false, false}},
+		"refused":   {job(func(j *ledger.Job) { j.Refuse(now, fingerprint, "tag is banned") }), expectation{"reject: tag is banned", "announce", false, false}},
 		"paused": {func(tx *ledger.Tx) {
 			account, _ := tx.Account("devto")
 			account.Fault = ledger.Fault{Health: ledger.Paused, Message: "the key was revoked"}
 			tx.PutAccount(account)
-		}, expectation{"wait: the account is paused: the key was revoked", "wait", false, false}},
+		}, expectation{"wait: the account is paused: the key was revoked", "announce", false, false}},
 		"retired": {func(tx *ledger.Tx) {
 			tx.PutAccount(ledger.Account{Name: "devto", Platform: "devto", Role: ledger.Articles, Retired: true})
 		},

@@ -6,6 +6,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -134,18 +135,30 @@ type Outcome struct {
 func (e *Engine) Work(ctx context.Context, scope plan.Scope) []Outcome {
 	outcomes := make([]Outcome, len(e.Accounts))
 	tasks := make([]func(), len(e.Accounts))
+	var outlets []*worker
+	var finished atomic.Int32
+	var aheadErr error
 	for i, account := range e.Accounts {
 		w := e.newWorker(account, scope)
 		tasks[i] = func() { outcomes[i] = w.start(ctx) }
 		if account.Platform.TakesArticles() {
 			e.publishing.Add(1)
+			outlets = append(outlets, w)
 			tasks[i] = func() {
 				defer e.publishing.Add(-1)
-				outcomes[i] = w.start(ctx)
+				if outcomes[i] = w.start(ctx); int(finished.Add(1)) == len(outlets) {
+					aheadErr = Guard(func() error { return e.announceAhead(scope, outlets) })
+				}
 			}
 		}
 	}
+	if outlets == nil {
+		aheadErr = e.announceAhead(scope, nil)
+	}
 	e.Clock.Parallel(tasks...)
+	if aheadErr != nil {
+		outcomes[0].Err = cmp.Or(outcomes[0].Err, aheadErr)
+	}
 	return outcomes
 }
 

@@ -68,6 +68,8 @@ type Item struct {
 	Announcement Announcement `json:"announcement,omitzero"`
 	// Announced reports that its one round of announcements has been queued, or forgone.
 	Announced bool `json:"announced,omitzero"`
+	// Ahead says whether that round may come before an article's first copy. Empty is no.
+	Ahead Ahead `json:"ahead,omitempty"`
 	// FirstURL is the address of its first published copy.
 	FirstURL string `json:"first_url,omitempty"`
 	// DraftsDue reports that its drafts for manual channels have yet to be shown.
@@ -75,6 +77,16 @@ type Item struct {
 
 	Extra Extra `json:",embed"`
 }
+
+// Ahead is on what terms an article that has its own address is announced without a copy.
+type Ahead string
+
+// The terms. OnceLooked is for one that may well have been published before: each
+// article account has to have been searched for it.
+const (
+	Regardless Ahead = "regardless"
+	OnceLooked Ahead = "once_looked"
+)
 
 // An Announcement is all that it takes to announce an item, so that a run which
 // does not know the site's settings can send it.

@@ -13,7 +13,7 @@ import (
 )
 
 // announce keeps an article's announcements in step with it. If an article account
-// wants it, they are queued when that publishes it; otherwise, now.
+// wants it, they are queued when that publishes it, or by AnnounceAhead; otherwise, now.
 func (p *Plan) announce(e *site.Entry, item ledger.Item, accounts []ledger.Account, wanted bool) {
 	v := ArticleVoice(p.View.Site, e, p.listen())
 	var announcement ledger.Announcement
@@ -33,6 +33,9 @@ func (p *Plan) announce(e *site.Entry, item ledger.Item, accounts []ledger.Accou
 		}
 	} else if withdrawn {
 		announcement = postponed(item)
+	}
+	if wanted && !item.Announced {
+		item.Ahead = p.ahead(e, item.ID, announcement, accounts)
 	}
 	if whyNot.Code == ledger.Future && !wanted {
 		p.foresee(e, item, accounts, whyNot)

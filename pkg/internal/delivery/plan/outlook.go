@@ -41,7 +41,7 @@ func (o Outlook) Published(e *site.Entry, job ledger.Job) bool {
 }
 
 // progress is how an article stands on the accounts that get it whole.
-type progress struct{ published, sending, stuck bool }
+type progress struct{ published, sending, delayed, stuck, held bool }
 
 // Article returns the decision for the article on each of the targets.
 func (o Outlook) Article(e *site.Entry, item ledger.Item, targets []render.Target) []Decision {
@@ -53,10 +53,12 @@ func (o Outlook) Article(e *site.Entry, item ledger.Item, targets []render.Targe
 			switch d := decisions[i]; {
 			case o.Published(e, d.Job):
 				copies.published = true
-			case d.Action == Create, d.Reason.Code == Delayed:
+			case d.Action == Create:
 				copies.sending = true
+			case d.Reason.Code == Delayed:
+				copies.delayed = true
 			case d.Action != Leave:
-				copies.stuck = true
+				copies.stuck, copies.held = true, copies.held || d.Action == Hold
 			}
 		}
 	}
@@ -131,9 +133,9 @@ func (o Outlook) announcement(e *site.Entry, d Decision, copies progress) Decisi
 		return d.with(Reject, ledger.HasError, "")
 	case !included:
 		return d.with(Leave, cmp.Or(whySilent.Code, AlreadyAnnounced), whySilent.Detail)
-	case item.Announced:
+	case item.Announced, mayLead(item) && !copies.sending && !copies.held:
 		return d.with(Announce, "", "")
-	case copies.stuck && !copies.sending:
+	case copies.stuck && !copies.sending && !copies.delayed:
 		return d.with(Wait, ArticleStuck, "")
 	}
 	return d.with(Announce, AfterArticle, "")

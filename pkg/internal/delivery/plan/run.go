@@ -120,14 +120,22 @@ func (a Agenda) Queue(run Run) []Decision {
 // Forecast returns the decisions that the runs would act on, if every request
 // succeeded and no post turned out to exist.
 func Forecast(s *ledger.State, runs []Run, now time.Time, location *time.Location) (decisions []Decision) {
-	tx := s.Edit()
+	tx, looked := s.Edit(), map[ledger.JobID]bool{}
 	for _, role := range []ledger.Role{ledger.Articles, ledger.Announcements} { // An announcement follows its article.
+		if role == ledger.Announcements && len(runs) > 0 && runs[0].Mode == SendAll {
+			AnnounceAhead(tx, looked, now, location)
+		}
 		for _, run := range runs {
 			agenda := AgendaOf(tx.State, run.Account, now, location)
 			if agenda.account.Role != role {
 				continue
 			}
+			if run.Fault != "" {
+				agenda.account.Fault.Health = ledger.Failing
+				tx.PutAccount(agenda.account)
+			}
 			for _, d := range agenda.Queue(run) {
+				looked[d.Job.ID] = run.Fault == ""
 				d = agenda.DecideIn(run, d.Item, d.Job)
 				if decisions = append(decisions, d); d.Action == Create || d.Action == Announce {
 					decisions = append(decisions, agenda.followers(d)...)
