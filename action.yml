@@ -75,13 +75,15 @@ inputs:
   ai-disclosure:
     description: What dev.to is told about AI use, for articles that do not say. One of not_disclosed, no_ai, some_ai, fully_autonomous.
   template:
-    description: The wording of announcements, with {title}, {description}, {url} and {hashtags}.
+    description: The wording of announcements, with {title}, {description}, {url} and {hashtags}, and for a release {tag}, {version} and {changes}.
   text:
-    description: A free-standing post for the social accounts. The same text is never sent twice.
+    description: A free-standing post for the social accounts, or a release's wording. The same text is never sent twice.
   queue-file:
     description: A JSON Lines file of your own posts.
   manual:
     description: Channels to get a ready-to-paste draft for. Any of x, linkedin, reddit, hackernews, medium.
+  release:
+    description: The tag of a release to announce, on any event.
   release-articles:
     description: The article accounts that publish a release's notes.
   release-include:

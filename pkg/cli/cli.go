@@ -141,6 +141,9 @@ func (in *invocation) runAction(ctx context.Context) error {
 	in.dir, in.given = cmp.Or(in.Runner.Getenv("GITHUB_WORKSPACE"), "."), in.Runner.Inputs()
 	name := strings.ToLower(in.given["command"])
 	delete(in.given, "command")
+	if name == "" && strings.TrimSpace(in.given["release"]+in.Runner.Getenv("OMNI_PUBLISH_RELEASE")) != "" {
+		name = run.Announce
+	}
 
 	if in.Runner.State(phase) != "" {
 		return in.runPostStep(ctx, name)

@@ -17,6 +17,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/command/status"
 	"github.com/org/omni-publish/pkg/internal/command/triage"
 	"github.com/org/omni-publish/pkg/internal/config"
+	"github.com/org/omni-publish/pkg/internal/content/compose"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
@@ -58,7 +59,7 @@ func (s system) commands() []command {
 		{name: run.Queue, summary: "Wait a random time, then send one announcement per account", records: true, run: withApp((*app.App).Queue),
 			examples: []string{"queue --max-delay 0s"}},
 		{name: run.Announce, summary: "Announce a release, or --text", records: true, run: runAnnounce,
-			examples: []string{`announce --text "The talk starts at six."`}},
+			examples: []string{`announce --text "The talk starts at six."`, `announce --release v1.2.0 --text "{version} is out: {changes}"`}},
 		{name: run.Finish, summary: "Send nothing new: reconcile, write URLs back, update the watchdog issue", records: true, run: withApp((*app.App).Finish)},
 		{name: previewName, summary: "Show what each platform would get, and every problem; sends nothing", args: "[FILE]", take: takeFile, run: runPreview, flags: jsonFlag,
 			examples: []string{"preview --html /tmp/preview", "preview posts/hello.md", "preview ~/blog --since all --json"}},
@@ -123,8 +124,12 @@ func withApp(run func(*app.App, context.Context) bool) func(context.Context, *in
 }
 
 func runAnnounce(ctx context.Context, in *invocation) error {
-	if in.Config.Text == "" && in.Job.Event.Release.Tag == "" {
-		return config.Usagef("announce has nothing to announce: give it text, or run it on a release event")
+	switch placeholder := compose.NeedsRelease(in.Config.Text); {
+	case in.Config.Release != "" || in.Job.Event.Release.Tag != "":
+	case in.Config.Text == "":
+		return config.Usagef("announce has nothing to announce: give it text or a release, or run it on a release event")
+	case placeholder != "":
+		return config.Usagef("text has %s, and there is no release to fill it; name its tag in release", placeholder)
 	}
 	return green(in.Announce(ctx))
 }

@@ -30,7 +30,7 @@ import (
 func init() {
 	define(map[string]func(*testscript.TestScript, *scene, []string){
 		"accounts": cmdAccounts, "user": cmdUser, "secret": cmdSecret, "seed": cmdSeed, "delete": cmdDelete, "set": cmdSet,
-		"fault": cmdFault, "git-fault": cmdGitFault, "heal": cmdHeal, "moved-in": cmdMovedIn,
+		"fault": cmdFault, "git-fault": cmdGitFault, "heal": cmdHeal, "moved-in": cmdMovedIn, "release": cmdRelease,
 	})
 }
 
@@ -307,4 +307,14 @@ func cmdMovedIn(ts *testscript.TestScript, s *scene, args []string) {
 		text := fmt.Sprintf("---\ntitle: Old %d\nid: %s\n---\nWords %[1]d.\n", i+1, p.ID)
 		ts.Check(os.WriteFile(ts.MkAbs(fmt.Sprintf("blog/posts/old-%d.md", i+1)), []byte(text), 0o600))
 	}
+}
+
+// cmdRelease makes a release on GitHub, which starts no run.
+func cmdRelease(ts *testscript.TestScript, s *scene, args []string) {
+	v := pairs(args[1:])
+	release := fakegithub.Release{Tag: args[0], Body: strings.ReplaceAll(v["notes"], `\n`, "\r\n"), Draft: v["draft"] != "", Prerelease: v["prerelease"] != "", Published: s.Now()}
+	if v["age"] != "" {
+		release.Published = s.Now().Add(-duration(ts, v["age"]))
+	}
+	s.world.GitHub.Set(func(sw *fakegithub.Switches) { sw.Releases = append(sw.Releases, release) })
 }

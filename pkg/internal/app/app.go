@@ -178,7 +178,7 @@ func (a *App) open(r *run.Run) (_ *publish.Planner, s *site.Site, _ error) {
 		Checkout: here, Config: a.Config, Web: a.Web(), Scrubber: a.Runner.Scrubber,
 		RawURL: func(branch string) (string, error) { return a.RawURL(r.Working, branch) },
 	}
-	planner := &publish.Planner{Run: r, Engine: a.newEngine(r, content), Content: content, Branch: branch}
+	planner := &publish.Planner{Run: r, Engine: a.newEngine(r, content), Content: content, Forge: a.Forge, Branch: branch}
 	if branch != nil {
 		origin, err := a.Origin()
 		if err != nil {

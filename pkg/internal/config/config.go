@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/content/compose"
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -65,8 +66,10 @@ type Config struct {
 
 	Template, Text, QueueFile string
 	Manual                    []string
-	ReleaseArticles           []string
-	ReleaseInclude            []string
+	// Release is the tag to announce, whatever the event.
+	Release         string
+	ReleaseArticles []string
+	ReleaseInclude  []string
 
 	// HTML is the folder for a preview's pages, or "".
 	HTML        string
@@ -78,6 +81,9 @@ type Config struct {
 	// dormant are the platforms' own accounts that are not among Accounts.
 	dormant []Account
 }
+
+// WordsRelease reports that Text is a release's wording, and so no post of its own.
+func (c *Config) WordsRelease() bool { return c.Release != "" || compose.NeedsRelease(c.Text) != "" }
 
 // Since is how much of the backlog is to be published.
 type Since struct {

@@ -110,6 +110,8 @@ func (l *loader) readSetting(e entry) {
 	switch s, known := l.config.Settings.Named(e.key); {
 	case !known || e.key == "config":
 		l.fail(e.line, suggest.Unknown("key", e.key, append(slices.DeleteFunc(l.config.Settings.Names(), func(n string) bool { return n == "config" }), sectionKeys...)))
+	case s.PerRun:
+		l.fail(e.line, fmt.Errorf("%s belongs to one run; pass it as an input", e.key))
 	case s.Secret:
 		l.fail(e.line, fmt.Errorf("%s is a secret, and this file is not; revoke it, and pass a new one as an input from a repository secret", e.key))
 	case l.values[e.key].text == "":

@@ -34,6 +34,8 @@ const DefaultFile = ".github/omni-publish.yml"
 type Setting struct {
 	Name, Default, Help string
 	Secret              bool
+	// PerRun marks one that the config file cannot hold.
+	PerRun bool
 	// Env are its environment variables, ours first.
 	Env  []string
 	Type Type
@@ -142,10 +144,11 @@ func (c *Config) generalSettings() Settings {
 		{Name: "footer", set: as(&c.Render.Footer, footer), Help: "End each article with where it first appeared: true, or your own text with {url} and {site}."},
 		{Name: "ai-disclosure", Choices: article.AIDisclosures, set: text(&c.Render.AIDisclosure), Help: "What " + phrase.List(told, "or") + " is told about AI use, for articles that do not say."},
 
-		{Name: "template", set: template(&c.Template), Help: "The wording of announcements, with {title}, {description}, {url} and {hashtags}."},
-		{Name: "text", set: text(&c.Text), Help: "A free-standing post for the social accounts. The same text is never sent twice."},
+		{Name: "template", set: template(&c.Template), Help: "The wording of announcements, with {title}, {description}, {url} and {hashtags}, and for a release {tag}, {version} and {changes}."},
+		{Name: "text", set: text(&c.Text), Help: "A free-standing post for the social accounts, or a release's wording. The same text is never sent twice."},
 		{Name: "queue-file", set: parsed(&c.QueueFile, RepoPath), Help: "A JSON Lines file of your own posts."},
 		{Name: "manual", Type: List, Choices: manual.Channels, set: as(&c.Manual, names), Help: "Channels to get a ready-to-paste draft for."},
+		{Name: "release", PerRun: true, set: as(&c.Release, tagName), Help: "The tag of a release to announce, on any event."},
 		{Name: "release-articles", Type: List, set: as(&c.ReleaseArticles, names), Help: "The article accounts that publish a release's notes."},
 		{Name: "release-include", Type: List, Choices: []string{Prereleases, EditedReleases, PrivateReleases}, set: as(&c.ReleaseInclude, names), Help: "The kinds of release event that are announced although they are skipped by default."},
 
@@ -162,7 +165,7 @@ func (c *Config) generalSettings() Settings {
 		{Name: "fail-on", Default: "article", Choices: []string{"article", "any", "never"}, set: text(&c.FailOn), Help: "What makes the run fail: a rejected article, any fault, or neither."},
 		{Name: "dry-run", Type: Switch, set: parsed(&c.DryRun, parseSwitch), Help: "Say what would be done, and send, record and commit nothing."},
 		{Name: "html", set: text(&c.HTML), Help: "A folder into which a preview writes pages to look at."},
-		{Name: "config", Default: DefaultFile, Help: "The config file."},
+		{Name: "config", PerRun: true, Default: DefaultFile, Help: "The config file."},
 
 		{Name: "branch", set: parsed(&c.Branch, refName), Help: "The only branch that publishes. By default, the default branch."},
 		{Name: "write-back", Default: "commit", Choices: []string{"commit", "pull-request", "off"}, set: text(&c.WriteBack), Help: "How URLs are written to the articles. A refused commit becomes a pull request."},
@@ -295,6 +298,9 @@ func refName(v string) (string, error) {
 	}
 	return v, nil
 }
+
+// tagName takes github.ref as well as github.ref_name.
+func tagName(v string) string { return strings.TrimPrefix(v, "refs/tags/") }
 
 func lines(v string) []string { return split(v, "\n") }
 func names(v string) []string { return split(strings.ToLower(v), ", \n") }

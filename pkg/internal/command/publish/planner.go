@@ -13,6 +13,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/locate"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
+	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/notify/why"
@@ -24,6 +25,8 @@ type Planner struct {
 	Run     *run.Run
 	Engine  *engine.Engine
 	Content *Content
+	// Forge is nil if the repository is not on GitHub.
+	Forge *forge.Client
 	// Branch is nil for a command that has no use for files.
 	Branch *Branch
 	// Locator is nil with Branch. Scope is what the run sends, and so what the site is asked about.

@@ -3,17 +3,13 @@
 package publish
 
 import (
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
-	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/command/run"
-	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
@@ -23,10 +19,11 @@ import (
 
 // Publish does everything that is due.
 func Publish(r *run.Run, planner *Planner) error {
+	posts := postsOf(r, planner.Forge)
 	steps := func(p *plan.Plan) {
 		p.Articles()
 		p.NoteSettings()
-		p.Posts()
+		posts(p)
 	}
 	if lacksAccounts(r) {
 		return nil
@@ -48,10 +45,11 @@ func Publish(r *run.Run, planner *Planner) error {
 
 // Queue sends one announcement per account, after a wait of random length.
 func Queue(r *run.Run, planner *Planner) error {
+	posts := postsOf(r, planner.Forge)
 	planner.Scope = plan.Scope{Mode: plan.SendQueue}
 	steps := func(p *plan.Plan) {
 		p.Announcements()
-		p.Posts()
+		posts(p)
 	}
 	if lacksAccounts(r) {
 		return nil
@@ -77,20 +75,19 @@ func Queue(r *run.Run, planner *Planner) error {
 
 // Announce posts the release that the run is about, or else the text setting.
 func Announce(r *run.Run, planner *Planner) error {
-	if why := whyNotRelease(r.Job.Event, r.Config.ReleaseInclude, r.Started); why != "" {
-		r.Passive = true
-		r.Noticef("%s is not announced: %s.", r.Job.Event.Release.Tag, why)
-		return nil
+	release, skipped, err := releaseOf(r, planner.Forge)
+	if r.Passive = skipped; skipped || err != nil {
+		return err
 	}
 	if lacksAccounts(r) {
 		return nil
 	}
 	scope := plan.Scope{Mode: plan.SendItem}
 	planned, err := planner.Plan(func(p *plan.Plan) {
-		if r.Job.Event.Release.Tag == "" {
+		if release.Tag == "" {
 			scope.Item = p.Text(r.Config.Text)
 		} else {
-			scope.Item = p.Release(releaseOf(r.Job))
+			scope.Item = p.Release(release)
 		}
 	})
 	if !planned {
@@ -143,37 +140,4 @@ func delay(r *run.Run, e *engine.Engine, scope plan.Scope) (waited bool, err err
 		return false, nil //nolint:nilerr // Being stopped is not a failure; finishing reports it.
 	}
 	return true, r.Explain(r.Ledger.Refresh(r.Recording))
-}
-
-// whyNotRelease says why the event's release is skipped, or returns "".
-func whyNotRelease(event runner.Event, include []string, now time.Time) string {
-	left := func(sort string) bool { return !slices.Contains(include, sort) }
-	switch release := event.Release; {
-	case release.Tag == "":
-		return ""
-	case release.Draft || event.Action == "deleted" || event.Action == "unpublished":
-		return "it is not public"
-	case release.Prerelease && left(config.Prereleases):
-		return "it is a prerelease; to announce those, add release-include: " + config.Prereleases
-	case event.Action == "edited" && left(config.EditedReleases):
-		return "it was only edited; to act on edits, add release-include: " + config.EditedReleases
-	case event.Repository.Private != nil && *event.Repository.Private && left(config.PrivateReleases):
-		return "the repository is private; to announce it all the same, add release-include: " + config.PrivateReleases
-	case plan.TooOld(release.Published, now):
-		return "it is over 60 days old"
-	}
-	return ""
-}
-
-// releaseOf returns the job's release, with a title that names the project and the version.
-func releaseOf(job runner.Job) plan.Release {
-	release := job.Event.Release
-	title := cmp.Or(strings.TrimSpace(release.Name), release.Tag)
-	if !strings.Contains(title, strings.TrimPrefix(release.Tag, "v")) {
-		title = release.Tag + ": " + title
-	}
-	if project := path.Base(job.Repository); job.Repository != "" && !strings.Contains(strings.ToLower(title), strings.ToLower(project)) {
-		title = project + " " + title
-	}
-	return plan.Release{Tag: release.Tag, Title: title, Notes: release.Body, URL: release.URL, Date: release.Published}
 }

@@ -62,15 +62,15 @@ func Announce(t post.Teaser, template string, m post.Measure) (Announcement, err
 			p.Link = links[0]
 		}
 	} else {
-		template = cmp.Or(own, typed(template), DefaultTemplate)
-		d := draft{template: template, title: p.Title, description: p.Description, link: wholeLink(p.Link)}
-		if strings.EqualFold(d.description, d.title) && strings.Contains(template, "{title}") {
+		template = cmp.Or(own, templateFor(t, typed(template)), DefaultTemplate)
+		d := draft{template: template, title: p.Title, description: p.Description, link: wholeLink(p.Link), tag: oneLine(t.Tag), changes: oneLine(t.Changes)}
+		if strings.EqualFold(d.description, d.title) && strings.Contains(template, "{title}") || d.description == d.changes && strings.Contains(template, "{changes}") && d.tag != "" {
 			d.description = ""
 		}
 		if m.FirstLinkCard && d.link != "" {
 			d = d.linkFirst()
 		}
-		d.title, d.description = disarm(d.title), disarm(d.description)
+		d.title, d.description, d.changes = disarm(d.title), disarm(d.description), disarm(d.changes)
 		d.hashtags = hashtags(t.Tags, d.String(), m)
 		if p.Body, p.Cuts = fit(d, m); t.Part > 0 && slices.ContainsFunc(p.Cuts, func(c Cut) bool { return c.Part == "text" }) {
 			p.Body = d.String()
@@ -135,7 +135,7 @@ func measure(text string, m post.Measure) error {
 const DefaultTemplate = "{title}\n\n{description}\n\n{url}\n\n{hashtags}"
 
 var (
-	placeholders = []string{"{title}", "{description}", "{url}", "{hashtags}"}
+	placeholders = append([]string{"{title}", "{description}", "{url}", "{hashtags}"}, ofRelease...)
 	braced       = regexp.MustCompile(`\$?\{+ *\.?\w[\w.-]* *\}+`)
 	// A query or a fragment typed straight after {url} is meant as part of it.
 	linkSuffix = regexp.MustCompile(`^[?&#]\w([\w=&#%.+-]*\w)?`)
@@ -156,6 +156,8 @@ type draft struct {
 	template                 string
 	title, description, link string
 	hashtags                 []string
+	// tag is empty unless it is a release's.
+	tag, changes string
 }
 
 var scheme = regexp.MustCompile(`(?i:https?://)+([\pL\pN\[])`)
@@ -173,6 +175,9 @@ func (d draft) linkFirst() draft {
 	if strings.Contains(before, "{description}") {
 		d.description = scheme.ReplaceAllString(d.description, "$1")
 	}
+	if strings.Contains(before, "{changes}") {
+		d.changes = scheme.ReplaceAllString(d.changes, "$1")
+	}
 	return d
 }
 
@@ -180,7 +185,11 @@ func (d draft) linkFirst() draft {
 func (d draft) String() string {
 	template := d.template
 	var pairs []string
-	for i, value := range []string{d.title, d.description, d.link, strings.Join(d.hashtags, " ")} {
+	values := []string{d.title, d.description, d.link, strings.Join(d.hashtags, " ")}
+	if d.tag != "" {
+		values = append(values, disarm(d.tag), disarm(version(d.tag)), d.changes)
+	}
+	for i, value := range values {
 		if value == "" {
 			template = without(template, placeholders[i])
 		}

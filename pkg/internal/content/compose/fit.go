@@ -56,9 +56,13 @@ func shortenValues(d draft, m post.Measure) (short draft, ok bool) {
 	if fits() {
 		return short, true
 	}
-	short.description = Shorten(d.description, func(s string) bool { short.description = s; return fits() })
-	if uniseg.GraphemeClusterCount(short.description) < minDescription {
-		short.description = ""
+	for _, part := range []*string{&short.description, &short.changes} {
+		if fits() {
+			break
+		}
+		if *part = Shorten(*part, func(s string) bool { *part = s; return fits() }); uniseg.GraphemeClusterCount(*part) < minDescription {
+			*part = ""
+		}
 	}
 	short.title = Shorten(d.title, func(s string) bool { short.title = s; return fits() })
 	return short, fits() && (short.title != "" || d.title == "")
@@ -69,6 +73,7 @@ func (d draft) cuts(short draft) []Cut {
 	cuts := slices.Concat(
 		CutOf("title", d.title, short.title),
 		CutOf("description", d.description, short.description),
+		CutOf("changes", d.changes, short.changes),
 		CutOf("hashtags", strings.Join(d.hashtags, " "), strings.Join(short.hashtags, " ")))
 	return slices.DeleteFunc(cuts, func(c Cut) bool { return !strings.Contains(d.template, "{"+c.Part+"}") })
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -17,6 +18,8 @@ import (
 const (
 	// changesLength leaves room for a title and a link in the shortest post.
 	changesLength = 180
+	// mostChanges is about what the longest post can hold.
+	mostChanges = 450
 	// mostNotes is more than GitHub lets a release's notes be.
 	mostNotes = 1 << 19
 )
@@ -33,30 +36,41 @@ var (
 // ReleaseSummary says in plain text what a release changes: its notes' opening
 // words if they have any, and else the changes that they list.
 func ReleaseSummary(title, notes string, known platform.List) string {
-	notes = changelogLink.ReplaceAllString(strings.ReplaceAll(notes[:min(len(notes), mostNotes)], "\r\n", "\n"), "")
 	opening, changes := listedChanges(notes)
 	summary := NotesSummary(title, opening, known)
 	if summary != "" && !strings.HasSuffix(summary, ":") {
 		return summary
 	}
+	return strings.TrimSpace(summary + " " + inOneLine(changes, changesLength-utf8.RuneCountInString(summary), known))
+}
+
+// ReleaseChanges is the changes that a release's notes list or, if they list none, their opening words.
+func ReleaseChanges(title, notes string, known platform.List) string {
+	opening, changes := listedChanges(notes)
+	return cmp.Or(inOneLine(changes, mostChanges, known), NotesSummary(title, opening, known))
+}
+
+// inOneLine joins as many of the changes as fit the length, and counts the rest.
+func inOneLine(changes []string, length int, known platform.List) string {
 	var said []string
 	for i, change := range changes {
 		words := NotesSummary("", creditSuffix.ReplaceAllString(commitPrefix.ReplaceAllString(change, ""), ""), known)
 		if words = strings.TrimRight(words, ".:"); words == "" {
 			continue
 		}
-		if len(said) > 0 && utf8.RuneCountInString(summary+strings.Join(said, "; ")+words) > changesLength {
+		if len(said) > 0 && utf8.RuneCountInString(strings.Join(said, "; ")+words) > length {
 			said = append(said, fmt.Sprintf("and %d more", len(changes)-i))
 			break
 		}
 		said = append(said, words)
 	}
-	return strings.TrimSpace(summary + " " + strings.Join(said, "; "))
+	return strings.Join(said, "; ")
 }
 
 // listedChanges returns the Markdown before the first list, and that of each
 // change. Routine ones come last.
 func listedChanges(notes string) (opening string, changes []string) {
+	notes = changelogLink.ReplaceAllString(strings.ReplaceAll(notes[:min(len(notes), mostNotes)], "\r\n", "\n"), "")
 	source := []byte(notes)
 	opening = notes
 	var chores []string

@@ -123,7 +123,7 @@ func (p *Plan) Posts() {
 	p.QueueFile()
 	p.releases()
 	p.expire()
-	if p.Config.Text != "" {
+	if p.Config.Text != "" && !p.Config.WordsRelease() {
 		p.Text(p.Config.Text)
 	}
 }

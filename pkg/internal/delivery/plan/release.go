@@ -28,7 +28,10 @@ func (p *Plan) Release(r Release) string {
 		item.Date = ledger.Stamp(cmp.Or(r.Date, p.Now))
 	}
 	item.Announcement.Teaser.Link = r.URL
-	p.address(item, ledger.Teaser{Title: r.Title, Description: render.ReleaseSummary(r.Title, r.Notes, p.Config.Platforms), Link: r.URL, Text: p.Config.Text})
+	p.address(item, ledger.Teaser{
+		Title: r.Title, Description: render.ReleaseSummary(r.Title, r.Notes, p.Config.Platforms), Link: r.URL, Text: p.Config.Text,
+		Tag: r.Tag, Changes: render.ReleaseChanges(r.Title, r.Notes, p.Config.Platforms),
+	})
 
 	for _, account := range p.accounts(ledger.Articles) {
 		job, known := p.job(account.Name, item)

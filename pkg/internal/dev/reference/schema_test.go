@@ -135,7 +135,7 @@ func fileSchema() *schema {
 	})
 	s.Dialect, s.ID, s.Title = "http://json-schema.org/draft-07/schema#", scaffold.SchemaURL, "omni-publish"
 	for _, setting := range settings {
-		if !setting.Secret && setting.Name != "config" {
+		if !setting.Secret && !setting.PerRun {
 			s.Properties[setting.Name] = settingSchema(setting.Name)
 		}
 	}
@@ -203,7 +203,7 @@ func TestSchemaAgreesWithTheProgram(t *testing.T) {
 			t.Errorf("%s\nschema: %v\nprogram: %v", file, bySchema, byProgram)
 		}
 	}
-	for file := range strings.SplitSeq(`daily_limit: 1|daily-limit: -1|max-delay: 5|max-delay: soon|drafts: yes|manual: [twitter]|devto-api-key: k|config: a.yml|`+
+	for file := range strings.SplitSeq(`daily_limit: 1|daily-limit: -1|max-delay: 5|max-delay: soon|drafts: yes|manual: [twitter]|devto-api-key: k|config: a.yml|release: v1|`+
 		`accounts: {t: {platform: devto}}|accounts: {t: {platform: devto, secret-env: T, handle: h}}|accounts: {devto: {platform: threads}}|`+
 		`accounts: {T: {platform: devto, secret-env: T}}|sources: [{keys: {titel: a}}]|sources: [{since: all}]|components: {a: b}`, "|") {
 		if bySchema, byProgram := judge(file); bySchema == nil || byProgram == nil {

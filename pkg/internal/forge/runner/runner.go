@@ -185,16 +185,8 @@ type Event struct {
 		DefaultBranch string `json:"default_branch"`
 		Private       *bool  `json:"private"`
 	} `json:"repository"`
-	Release struct {
-		Tag        string    `json:"tag_name"`
-		Name       string    `json:"name"`
-		Body       string    `json:"body"`
-		URL        string    `json:"html_url"`
-		Draft      bool      `json:"draft"`
-		Published  time.Time `json:"published_at"`
-		Prerelease bool      `json:"prerelease"`
-	} `json:"release"`
-	Issue struct {
+	Release Release `json:"release"`
+	Issue   struct {
 		Number int `json:"number"`
 	} `json:"issue"`
 	Comment struct {
@@ -207,6 +199,17 @@ type Event struct {
 	PullRequest struct {
 		Number int `json:"number"`
 	} `json:"pull_request"`
+}
+
+// A Release is as an event and the API both describe it.
+type Release struct {
+	Tag        string    `json:"tag_name"`
+	Name       string    `json:"name"`
+	Body       string    `json:"body"`
+	URL        string    `json:"html_url"`
+	Draft      bool      `json:"draft"`
+	Published  time.Time `json:"published_at"`
+	Prerelease bool      `json:"prerelease"`
 }
 
 // Job reads the job's context and its event file.

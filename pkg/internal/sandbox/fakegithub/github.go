@@ -36,6 +36,7 @@ type Switches struct {
 	ReadOnly bool
 	// NoActionsPulls stops Token from opening pull requests.
 	NoActionsPulls bool
+	Releases       []Release
 }
 
 // A Role is a user's standing in the repository.
@@ -97,6 +98,7 @@ var routes = standin.Routes[func(*Server, call) standin.Answer]{
 	{Pattern: "POST /repos/*/*/issues/*/comments", Handle: onIssue((*Server).createComment)},
 	{Pattern: "POST /repos/*/*/labels", Handle: (*Server).createLabel},
 	{Pattern: "GET /repos/*/*/labels/*", Handle: (*Server).getLabel},
+	{Pattern: "GET /repos/*/*/releases/tags/**", Handle: (*Server).releaseByTag},
 	{Pattern: "GET /repos/*/*/pulls", Handle: (*Server).listPulls},
 	{Pattern: "POST /repos/*/*/pulls", Handle: (*Server).createPull},
 	{Pattern: "GET /repos/*/*/pulls/*", Handle: onPull((*Server).getIssue)},
