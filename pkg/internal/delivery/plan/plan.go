@@ -100,6 +100,9 @@ func (p *Plan) HasArticles() bool { return p.sendable != nil }
 func (p *Plan) Has(item ledger.Item, account ledger.Account) bool {
 	job, _ := p.job(account.Name, item)
 	origin, announces := p.Tx.Origin(item), account.Role == ledger.Announcements
+	if job.Exists() { // A reply or a reshare keeps up with its origin only while it has yet to go.
+		item.Digest = origin.Digest
+	}
 	switch {
 	case item.Gone || origin.Gone:
 		return job.Operation() == ledger.Remove // Deleting the file does not take the request back.

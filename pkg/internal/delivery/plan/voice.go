@@ -36,7 +36,8 @@ type Voice struct {
 	own      func(ledger.Account) post.Teaser
 	pictures func([]article.Image) ([]post.Picture, []post.Problem)
 
-	threads map[string][]Part
+	// parts has each account's thread, once it is made.
+	parts map[string][]Part
 	// Problems are the warnings about what has been asked for so far.
 	Problems []post.Problem
 }
@@ -112,7 +113,7 @@ func (v *Voice) words(account ledger.Account, part int) (t ledger.Teaser) {
 
 // Thread returns the account's announcement: a post, and then its replies.
 func (v *Voice) Thread(account ledger.Account) []Part {
-	if parts, made := v.threads[account.Name]; made {
+	if parts, made := v.parts[account.Name]; made {
 		return parts
 	}
 	social, base := v.social(account), v.own(account)
@@ -135,10 +136,10 @@ func (v *Voice) Thread(account ledger.Account) []Part {
 	if fault != nil {
 		parts[0].Fault, parts[0].Line = fault.Message, cmp.Or(fault.Line, v.line)
 	}
-	if v.threads == nil {
-		v.threads = map[string][]Part{}
+	if v.parts == nil {
+		v.parts = map[string][]Part{}
 	}
-	v.threads[account.Name] = parts
+	v.parts[account.Name] = parts
 	return parts
 }
 

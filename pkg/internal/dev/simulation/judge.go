@@ -79,7 +79,13 @@ func (s *stage) watch(service sandbox.Service) {
 		return
 	}
 	profile, _ := all.Profiles.Named(string(service))
-	for _, post := range s.world.Posts(service) {
+	var posts []sandbox.Post
+	for _, r := range s.world.Platform(service).Removals()[s.removals[service]:] {
+		if r.Public = true; !slices.ContainsFunc(s.sightings, func(p *sighting) bool { return p.account == string(service) && p.ID == r.ID }) {
+			posts = append(posts, r.Post) // It has come and gone since the last look.
+		}
+	}
+	for _, post := range append(posts, s.world.Posts(service)...) {
 		i := slices.IndexFunc(s.sightings, func(p *sighting) bool { return p.account == string(service) && p.ID == post.ID })
 		switch {
 		case !post.Public, slices.ContainsFunc(s.superseded, func(p *sighting) bool { return p.account == string(service) && p.ID == post.ID }):

@@ -11,7 +11,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakethreads"
-	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 )
 
 // maxCalmDays is enough for the longest history's works at one a day.
@@ -36,7 +35,7 @@ func (s *stage) recover() (needed []string) {
 			if !job.Held() && job.State() != ledger.Rejected {
 				continue
 			}
-			if !names(issue, job.ID) {
+			if !strings.Contains(issue, "skip "+job.ID.String()+"\n") {
 				s.breach(Silent, "%s is %s: %s%s", job.ID, job.State(), job.Turn().Held.Detail, job.Standing().Reason.Detail)
 			}
 			if w := s.workOf(item); job.Held() || w != nil && (w.offered() || job.Retracted()) && !w.waived[job.ID.Account] {
@@ -66,11 +65,6 @@ func (s *stage) recover() (needed []string) {
 	}
 	s.breach(Stuck, "%s", strings.Join(debts, "; "))
 	return needed
-}
-
-// names reports whether the issue has the job, with its commands or among others like it. Of a long list it has the length.
-func names(issue string, id ledger.JobID) bool {
-	return strings.Contains(issue, "skip "+id.String()+"\n") || strings.Contains(issue, "\n- "+gfm.Text(id.String()+" (")) || strings.Contains(issue, "\n- and ")
 }
 
 // answer is what a truthful person says about a job, having looked at the account.
