@@ -182,11 +182,12 @@ func (l *loader) declare(account entry) {
 		keys = append(keys, f.Name)
 	}
 	for _, e := range entries {
-		if e.key == "authors" {
+		switch {
+		case e.key == "authors":
 			l.readAuthors(d, e)
-		} else if e.key == d.profile.Secret.Name {
+		case e.key == d.profile.Secret.Name:
 			l.fail(e.line, fmt.Errorf("%s is a secret, and this file is not; revoke it, and name a variable in secret-env", e.key))
-		} else if !slices.Contains(keys, e.key) {
+		case !slices.Contains(keys, e.key):
 			l.fail(e.line, suggest.Unknown("key", e.key, keys))
 		}
 	}

@@ -143,7 +143,7 @@ func (s *server) thumb() (b blob) {
 }
 
 func TestLargeCoverIsScaledToFit(t *testing.T) {
-	files := fstest.MapFS{"c.png": {Data: noise(t, 800, 600, 255)}}
+	files := fstest.MapFS{"c.png": {Data: noise(t, 800, 600)}}
 	onBoth(t, func(s *server) {
 		s.files = files
 		notes, err := s.send(s.signedIn(), withCover("c.png", ""))
@@ -155,7 +155,7 @@ func TestLargeCoverIsScaledToFit(t *testing.T) {
 }
 
 func TestWhatIsShownIsWhatIsSent(t *testing.T) {
-	files := fstest.MapFS{"c.png": {Data: noise(t, 800, 600, 255)}, "c.svg": {Data: []byte("<svg/>")}}
+	files := fstest.MapFS{"c.png": {Data: noise(t, 800, 600)}, "c.svg": {Data: []byte("<svg/>")}}
 	for name := range files {
 		onBoth(t, func(s *server) {
 			s.files = files
@@ -185,7 +185,7 @@ func TestAPictureThatNeedsARequestIsShownByItsAddress(t *testing.T) {
 }
 
 func TestPictureNeverCostsThePost(t *testing.T) {
-	picture := noise(t, 8, 8, 255)
+	picture := noise(t, 8, 8)
 	for _, c := range []struct {
 		path, address string
 		upload        platformtest.Fault
@@ -222,7 +222,7 @@ func TestPictureNeverCostsThePost(t *testing.T) {
 
 func TestSweptPictureIsUploadedAgain(t *testing.T) {
 	onBoth(t, func(s *server) {
-		s.files = fstest.MapFS{"c.png": {Data: noise(s, 8, 8, 255)}}
+		s.files = fstest.MapFS{"c.png": {Data: noise(s, 8, 8)}}
 		c, p := s.signedIn(), withCover("c.png", "")
 		// The upload is answered with a blob that the server does not have.
 		s.faults = map[string]platformtest.Fault{"uploadBlob": platformtest.Answer(200,
@@ -287,7 +287,7 @@ func TestErrors(t *testing.T) {
 		{"putRecord", refuse(400, "InvalidSwap"), platform.Unknown, "cannot be read back", true, 0},
 	} {
 		s := startStandIn(t)
-		s.files = fstest.MapFS{"c.png": {Data: noise(t, 8, 8, 255)}}
+		s.files = fstest.MapFS{"c.png": {Data: noise(t, 8, 8)}}
 		s.faults = map[string]platformtest.Fault{c.method: c.fault}
 		client, p := s.newClient(), withCover("c.png", "")
 		p.Body += " @nobody.test"

@@ -41,7 +41,7 @@ func TestAReplyNamesItsRootAndParentByContent(t *testing.T) {
 }
 
 func TestPicturesReplaceTheCard(t *testing.T) {
-	files := fstest.MapFS{"fits.png": {Data: noise(t, 700, 650, 255)}, "large.png": {Data: noise(t, 900, 800, 255)}}
+	files := fstest.MapFS{"fits.png": {Data: noise(t, 700, 650)}, "large.png": {Data: noise(t, 900, 800)}}
 	onBoth(t, func(s *server) {
 		s.files = files
 		p := withCover("fits.png", "")

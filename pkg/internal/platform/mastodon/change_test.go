@@ -16,7 +16,7 @@ import (
 
 func TestAnEditKeepsThePicturesAndSetsTheWarning(t *testing.T) {
 	w := newWorld(t)
-	r := w.sent(post.Post{Body: "Teh", Warning: "Caffeine", Language: "de", Pictures: cup(t, w.client)})
+	r := w.sent(post.Post{Body: "Tae", Warning: "Caffeine", Language: "de", Pictures: cup(t, w.client)})
 	for _, warning := range []string{"Milk", "Milk", ""} {
 		got, err := w.Update(t.Context(), r, post.Post{Body: "Tee", Warning: warning, Language: "en"})
 		if p := w.Posts(sandbox.Mastodon)[0]; err != nil || got != r || p.Body != "Tee" || p.Warning != warning || len(p.Pictures) != 1 {

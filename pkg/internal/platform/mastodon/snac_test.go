@@ -187,7 +187,7 @@ func TestSnacThreadsPicturesAndEdits(t *testing.T) {
 	s := startSnac(t)
 	c, began := s.client(), time.Now()
 	pictures := cup(t, c)
-	first, err := s.publish(c, post.Post{Body: "Teh", Warning: "Caffeine", Pictures: pictures})
+	first, err := s.publish(c, post.Post{Body: "Tae", Warning: "Caffeine", Pictures: pictures})
 	s.must(err)
 	reply := answering(first, post.Post{Body: "Milk first"})
 	_, err = s.publish(c, reply)
