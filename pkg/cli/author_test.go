@@ -73,8 +73,14 @@ func cmdWriteMany(ts *testscript.TestScript, s *scene, args []string) {
 	}
 }
 
+// cmdWritePhoto makes a JPEG that says where it was taken.
 func cmdWritePhoto(ts *testscript.TestScript, _ *scene, args []string) {
-	ts.Check(os.WriteFile(ts.MkAbs(args[0]), platformtest.Photo(40, 30), 0o600))
+	name, width, height := ts.MkAbs(args[0]), 40, 30
+	if len(args) == 3 {
+		width, height = number(ts, args[1]), number(ts, args[2])
+	}
+	ts.Check(os.MkdirAll(filepath.Dir(name), 0o700))
+	ts.Check(os.WriteFile(name, platformtest.Photo(width, height), 0o600))
 }
 
 // cmdEdit changes the last post in the platform's own editor.
