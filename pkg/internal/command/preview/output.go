@@ -138,7 +138,11 @@ func (p Preview) Notes() []string {
 	var limited []string
 	for _, account := range f.accounts {
 		if limit := account.DailyLimit; limit > 0 && created[account.Name] > limit {
-			limited = append(limited, fmt.Sprintf("%s (%d)", account.Name, limit))
+			drip := ""
+			if account.BacklogPerDay != nil {
+				drip = fmt.Sprintf(", and %d of the backlog", *account.BacklogPerDay)
+			}
+			limited = append(limited, fmt.Sprintf("%s (%d%s)", account.Name, limit, drip))
 		}
 	}
 	if len(limited) > 0 {

@@ -312,7 +312,11 @@ func (r *Run) notePace(tx *ledger.Tx, a config.Account) {
 	// What waits is left to publish and queue.
 	others := slices.ContainsFunc(account.Credential.Commands, func(c string) bool { return c != Announce })
 	if known && (!others || r.Command != Announce && a.On() && r.Config.Sends(a.Name)) {
-		account.SetPace(plan.PaceOf(a))
+		pace := plan.PaceOf(a)
+		if r.Config.Location != time.UTC {
+			pace.Timezone = r.Config.Location.String()
+		}
+		account.SetPace(pace)
 		tx.PutAccount(account)
 	}
 }

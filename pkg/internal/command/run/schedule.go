@@ -59,7 +59,8 @@ func comesBackFor(use workflow.Use, a config.Account) bool {
 	if a.Name == a.Platform.Name {
 		variables = append(variables, a.Platform.Secret.Aliases...)
 	}
-	return timed && sends && (use.With[a.Name+"-"+a.Platform.Secret.Name] != "" ||
+	dry := strings.EqualFold(use.With["dry-run"], "true")
+	return timed && sends && !dry && (use.With[a.Name+"-"+a.Platform.Secret.Name] != "" ||
 		slices.ContainsFunc(variables, func(name string) bool { return use.File.Variable(use.Job, use.Step, name) != "" }))
 }
 
@@ -74,7 +75,7 @@ func (r *Run) WarnOfSchedule() {
 	}
 	now := r.Clock.Now()
 	times := plan.TimetableOf(r.State(), now, r.Config.Location)
-	if r.Job.EventName == "schedule" && r.Command != Announce { // This run is the proof, however it came by its secrets.
+	if r.Job.EventName == "schedule" && r.Command != Announce && !r.Config.DryRun { // This run is the proof, however it came by its secrets.
 		sending := r.Config.Sending()
 		maps.DeleteFunc(times, func(job ledger.JobID, _ time.Time) bool {
 			return slices.ContainsFunc(sending, func(a config.Account) bool { return a.Name == job.Account })

@@ -83,6 +83,9 @@ func Announce(t post.Teaser, template string, m post.Measure) (Announcement, err
 		p.Title, p.Description, p.Cover, p.Images = "", "", "", nil // The card is the first part's.
 	}
 	p.Warnings = warnings(p.Post, m)
+	if err := Check(t.Text); err != nil && t.Tag != "" {
+		p.Warnings = append(p.Warnings, "the text goes as it is typed, although "+err.Error())
+	}
 	return p, nil
 }
 

@@ -11,12 +11,22 @@ type Pace struct {
 	Drips         bool  `json:"drips,omitzero"`
 	BacklogPerDay int   `json:"backlog_per_day,omitzero"`
 	DelaySeconds  int64 `json:"delay_seconds,omitzero"`
+	// Timezone is where its days begin, unless that is UTC.
+	Timezone string `json:"timezone,omitempty"`
 
 	Extra Extra `json:",embed"`
 }
 
 // Delay is how long an article has to have been out before the account gets it.
 func (p Pace) Delay() time.Duration { return time.Duration(p.DelaySeconds) * time.Second }
+
+// Location returns the zone that Timezone names, or else fallback.
+func (p Pace) Location(fallback *time.Location) *time.Location {
+	if location, err := time.LoadLocation(p.Timezone); err == nil && p.Timezone != "" {
+		return location
+	}
+	return fallback
+}
 
 // Pace returns the account's pace as last recorded, or else that of the default settings.
 func (a Account) Pace() Pace {

@@ -17,7 +17,7 @@ func TimetableOf(s *ledger.State, now time.Time, location *time.Location) Timeta
 	times := Timetable{}
 	for _, account := range s.Accounts() {
 		if !account.Retired && !account.Pause.On() {
-			AgendaOf(s, account.Name, now, location).fill(times)
+			AgendaOf(s, account.Name, now, account.Pace().Location(location)).fill(times)
 		}
 	}
 	return times
@@ -50,7 +50,7 @@ func (a Agenda) fill(times Timetable) {
 // expected returns the jobs that will go with nobody's help, in their order.
 func (a Agenda) expected() (queue []Decision) {
 	for job := range a.state.JobsOn(a.account.Name) {
-		if job.Held() || !job.Waiting() && job.Standing().Reason.Code != ledger.Future {
+		if job.Held() || job.Turn().Blocked.Code == ledger.Obstacle || !job.Waiting() && job.Standing().Reason.Code != ledger.Future {
 			continue
 		}
 		if item, _ := a.state.Item(job.ID.Item); !a.stopped(item, job) {

@@ -305,7 +305,12 @@ func DefaultCommand(event string) string {
 
 // RunsOn reports whether the event makes the step run one of the commands.
 func (u Use) RunsOn(event string, commands ...string) bool {
-	return u.File.On.Has(event) && slices.Contains(commands, cmp.Or(u.Command(), DefaultCommand(event)))
+	implied := DefaultCommand(event)
+	// One of the workflow's own inputs is empty unless a person or a caller gives it.
+	if tag := u.With["release"]; tag != "" && (!strings.Contains(tag, "inputs.") || strings.HasPrefix(event, "workflow_")) {
+		implied = DefaultCommand("release")
+	}
+	return u.File.On.Has(event) && slices.Contains(commands, cmp.Or(u.Command(), implied))
 }
 
 // Runs reports whether any event makes the step run one of the commands.

@@ -88,17 +88,27 @@ func (r *Run) Rows() []Row {
 			rows = append(rows, standing)
 		}
 		for _, result := range results[job.ID] {
-			row := standing
-			if row.acted = true; result.Fate != engine.Deferred || row.Result == Waiting {
-				row.Result, row.URL = string(result.Fate), cmp.Or(result.URL, row.URL)
-				row.code = result.Reason.Code
-				row.Detail = strings.TrimSpace(why.Text(result.Reason) + " " + strings.Join(result.Notes, " "))
-			}
-			rows = append(rows, row)
+			rows = append(rows, standing.after(result))
+		}
+	}
+	for _, result := range r.Results { // A dry run foresees announcements that have no job yet.
+		if _, known := r.State.Job(result.Job); !known {
+			item, _ := r.State.Item(result.Job.Item)
+			row := Row{Job: result.Job.String(), Account: result.Job.Account, Source: item.Label(), Result: Waiting, State: ledger.Pending}
+			rows = append(rows, row.after(result))
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b Row) int { return rank(a.Result) - rank(b.Result) })
 	return rows
+}
+
+// after returns the row with what the run did.
+func (r Row) after(result engine.Result) Row {
+	if r.acted = true; result.Fate != engine.Deferred || r.Result == Waiting {
+		r.Result, r.URL, r.code = string(result.Fate), cmp.Or(result.URL, r.URL), result.Reason.Code
+		r.Detail = strings.TrimSpace(why.Text(result.Reason) + " " + strings.Join(result.Notes, " "))
+	}
+	return r
 }
 
 // RowOf says how a job stands.
