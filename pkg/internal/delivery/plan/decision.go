@@ -152,6 +152,8 @@ func (a Agenda) Decide(item ledger.Item, job ledger.Job) Decision {
 		d.Action = a.sending(job)
 	case a.early(item):
 		return d.with(Wait, Scheduled, item.Date.Format(time.RFC3339))
+	case a.stopped(item, job):
+		return d.with(Wait, BacklogLimit, "0")
 	case a.delayed(item, job):
 		return a.awaitDelay(d)
 	case item.Timed():

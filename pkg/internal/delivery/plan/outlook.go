@@ -88,7 +88,9 @@ func (o Outlook) decide(e *site.Entry, item ledger.Item, account string, copies 
 	case d.Action != Update && o.Published(e, job):
 		d = d.with(Leave, AlreadyPublished, "")
 	case d.Action == Announce || !known:
-		if d = o.announcement(e, d, copies); d.Action == Announce && agenda.delayed(item, job) {
+		if d = o.announcement(e, d, copies); d.Action == Announce && agenda.stopped(item, job) {
+			d = d.with(Wait, BacklogLimit, "0")
+		} else if d.Action == Announce && agenda.delayed(item, job) {
 			d = agenda.awaitDelay(d)
 		}
 	}
