@@ -186,3 +186,28 @@ func TestCheck(t *testing.T) {
 		}
 	}
 }
+
+func TestThePartsOfAThread(t *testing.T) {
+	for _, test := range []struct {
+		part                int
+		text, warning, want string
+	}{
+		{1, "Read {title}", "", "Read Tea\n\n" + link + " with a card"},
+		{2, "Boil it.", "", "Boil it."},
+		{2, "See {url}", "", "See " + link + " with a card"},
+		{0, "One two three four five six", "", "One two…\n\n" + link + " with a card"},
+		{1, "One two three four five six", "", "in part 1, the post is 44 characters long and the limit is 30; shorten it"},
+		{2, "One two three four five six", "Food", "in part 2, beside its content warning, the post is 27 characters long and the limit is 26; shorten it"},
+	} {
+		p, err := compose.Post(post.Teaser{Title: "Tea", Link: link, Part: test.part, Text: test.text, Warning: test.warning}, "", limit(30))
+		got := p.Body
+		if err != nil {
+			got = err.Error()
+		} else if p.Link+p.Title != "" {
+			got += " with a card"
+		}
+		if got != test.want {
+			t.Errorf("part %d, %q: got %q, want %q", test.part, test.text, got, test.want)
+		}
+	}
+}
