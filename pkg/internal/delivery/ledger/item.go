@@ -56,7 +56,7 @@ type Item struct {
 	Distinct  bool     `json:"distinct,omitzero"`
 	// Unreadable says why the file cannot be read.
 	Unreadable string `json:"unreadable,omitempty"`
-	// Warned identifies the warnings that have been given about a line.
+	// Warned identifies the warnings that have been given about a line, or about an article's retraction.
 	Warned string `json:"warned,omitempty"`
 	// Page is what its site has shown of an article.
 	Page Page `json:"page,omitzero"`

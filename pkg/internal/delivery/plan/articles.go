@@ -29,7 +29,7 @@ func (p *Plan) Articles() {
 		if p.View.Outside(f.Path) {
 			continue
 		}
-		p.retractArticle(f.Entry, f.id, fresh[f.id])
+		p.retractArticle(f.Entry, f.id)
 		item, _ := p.Tx.Item(f.id)
 		wanted := false
 		for _, account := range outlets {
@@ -155,6 +155,13 @@ func (p *Plan) findInFile(e *site.Entry, item ledger.Item) {
 		p.find(e.Path, problem)
 	}
 	p.find(e.Path, e.Options.Faults...)
+	// An announcement that is out has no job left to reject, and its fault would stop a correction unseen.
+	for _, account := range p.accounts(ledger.Announcements) {
+		job, _ := p.job(account.Name, item)
+		if fault := e.Options.Social(account.Name, account.Platform).Fault; fault != nil && job.Live() && !job.Retracted() {
+			p.find(e.Path, *fault)
+		}
+	}
 }
 
 // withdrawMissing sets aside the jobs of files that are no longer articles.

@@ -15,6 +15,9 @@ const (
 	templateWords = "template:"
 )
 
+// noWords is the revision of a reply whose part has left the thread.
+const noWords = ownWords + "none"
+
 // Fingerprint identifies the announcement made from the teaser. Of one that the author has
 // worded, only those words count, so that a new title or template is no reason to edit it.
 func Fingerprint(t ledger.Teaser, made post.Post) string {
@@ -41,7 +44,7 @@ func (p *Plan) corrections(v *Voice, id string, quiet bool) {
 		}
 		for job := range p.Tx.JobsOf(member.ID) {
 			account, _ := p.Tx.Account(job.ID.Account)
-			if account.Role == ledger.Announcements && !account.Retired && job.Exists() && !job.Adopted() && !job.Retracted() {
+			if account.Role == ledger.Announcements && !account.Retired && job.Exists() && !job.Retracted() {
 				p.correct(v, &job, account, part, quiet)
 				p.Tx.PutJob(job)
 			}
@@ -53,8 +56,16 @@ func (p *Plan) correct(v *Voice, job *ledger.Job, account ledger.Account, part i
 	sent, wording := job.Post().Fingerprint, wordingOf(v.words(account, part))
 	// The revision is the latest wording that has been dealt with, in whatever way.
 	dealtWith := cmp.Or(job.Want().Revision, sent)
+	url, parts := cmp.Or(job.Post().Remote.URL, job.ID.String()), v.social(account).Parts
+	warn := func(line int, format string, args ...any) {
+		p.find(v.path, post.Problem{Line: line, Severity: post.Warning, Message: fmt.Sprintf(format, args...)})
+	}
 	switch {
 	case job.InDoubt(), strings.HasPrefix(dealtWith, templateWords):
+	case len(parts) > 0 && part >= len(parts) && dealtWith != noWords:
+		job.Skip(ledger.Reason{})
+		job.Revise(noWords)
+		warn(cmp.Or(parts[len(parts)-1].Line, v.line), "the thread no longer has a part %d, but %s stays; remove it by hand", part+1, url)
 	case wording == "" || !v.reaches(account) || v.social(account).Fault != nil:
 		if job.Want().Correction != nil || job.Waiting() {
 			job.Skip(ledger.Reason{})
@@ -65,8 +76,10 @@ func (p *Plan) correct(v *Voice, job *ledger.Job, account ledger.Account, part i
 		job.Revise(wording)
 	case !v.takes(account).Edits:
 		job.Revise(wording)
-		p.find(v.path, post.Problem{Line: v.Thread(account)[part].Line, Severity: post.Warning, Message: fmt.Sprintf(
-			"%s cannot edit a post, so %s keeps its old wording", account.Name, cmp.Or(job.Post().Remote.URL, job.ID.String()))})
+		warn(v.Thread(account)[part].Line, "%s cannot edit a post, so %s keeps its old wording", account.Name, url)
+	case job.Adopted():
+		job.Revise(wording)
+		warn(v.Thread(account)[part].Line, "%s keeps its old wording, because the ledger has no record of making it; edit it by hand", url)
 	default:
 		own := v.Thread(account)[part]
 		own.Fault, own.Pictures = "", nil // The post keeps those that it has.

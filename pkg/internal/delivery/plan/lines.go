@@ -46,7 +46,7 @@ func (p *Plan) QueueFile() (planned []Queued) {
 		switch {
 		case line.Err != nil:
 			item, whole = p.badLine(line), false
-		case known || !line.Posted || p.hasDate(line):
+		case known || !line.Posted || p.asksMore(line):
 			item = p.line(line, item, known, pairs.lookalikes[line.Number])
 		}
 		p.lines[item.ID], planned = lineDigest(line), append(planned, Queued{line, item.ID})
@@ -111,9 +111,12 @@ func (p *Plan) badLine(line queuefile.Line) ledger.Item {
 	return item
 }
 
-// hasDate reports a line that asks to be posted again.
-func (p *Plan) hasDate(line queuefile.Line) bool {
-	return slices.ContainsFunc(p.accounts(ledger.Announcements), func(a ledger.Account) bool { return len(line.For(a.Name, a.Platform).Reshare) > 0 })
+// asksMore reports a line that asks to be posted again, or taken back.
+func (p *Plan) asksMore(line queuefile.Line) bool {
+	return slices.ContainsFunc(p.accounts(ledger.Announcements), func(a ledger.Account) bool {
+		social := line.For(a.Name, a.Platform)
+		return len(social.Reshare) > 0 || social.Retract
+	})
 }
 
 func (p *Plan) line(line queuefile.Line, item ledger.Item, known bool, lookalikes []string) ledger.Item {
@@ -124,16 +127,19 @@ func (p *Plan) line(line queuefile.Line, item ledger.Item, known bool, lookalike
 	before := item
 	item.Source, item.Gone = p.Config.QueueFile+"#"+line.ID, false
 	item.Title, item.Digest, item.Date = line.Text, lineDigest(line), keep(item.Date, line.At)
-	if item.Warned = ""; len(line.Warnings) > 0 {
-		item.Warned = hash(line.Warnings...)
-	}
 	v := LineVoice(p.View.Site, p.Config.QueueFile, line, p.Config.Platforms, p.listen())
-	for _, account := range p.accounts(ledger.Announcements) {
-		if v.social(account).Retract {
-			p.retract(item, account, "")
-		} else {
+	warnings, retracts := slices.Clone(line.Warnings), false
+	for _, account := range p.Tx.Accounts() {
+		switch {
+		case account.Role != ledger.Announcements:
+		case v.social(account).Retract:
+			warnings, retracts = append(warnings, p.retract(item, account, "")...), true
+		case !account.Retired:
 			p.relent(item, account, false)
 		}
+	}
+	if line.Social.Retract || retracts && line.Posted {
+		warnings = append(warnings, p.nothingToRetract(item)...)
 	}
 	var mute ledger.Reason
 	switch {
@@ -152,11 +158,7 @@ func (p *Plan) line(line queuefile.Line, item ledger.Item, known bool, lookalike
 	// A line that is like one which had left the file is no reason to edit that one's posts.
 	p.corrections(v, item.ID, before.Gone)
 	p.warnOfVoice(v, before)
-	if before.Warned != item.Warned {
-		for _, warning := range line.Warnings {
-			p.find(v.path, post.Problem{Line: line.Number, Severity: post.Warning, Message: warning})
-		}
-	}
+	p.warnOnce(item.ID, Place{v.path, line.Number}, warnings)
 	return item
 }
 

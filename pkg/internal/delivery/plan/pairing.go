@@ -74,6 +74,13 @@ func pairLines(s *ledger.State, lines []queuefile.Line) pairing {
 	pair(func(l queuefile.Line, i ledger.Item) bool {
 		return l.Posted && !i.Gone && posted(s, i) && near(l.Text, i.Title, editShare)
 	})
+	// If that is the time that we wrote for it, and for no other that is left, it is known through any.
+	stamped := func(l queuefile.Line, i ledger.Item) bool {
+		return !l.PostedAt.IsZero() && !i.Gone && l.PostedAt.Equal(finished(s, i, queuefile.Line{}))
+	}
+	pair(func(l queuefile.Line, i ledger.Item) bool {
+		return stamped(l, i) && !slices.ContainsFunc(free, func(other ledger.Item) bool { return other.ID != i.ID && stamped(l, other) })
+	})
 	for _, line := range lines {
 		for _, item := range free {
 			switch {

@@ -21,6 +21,17 @@ type date struct {
 	at time.Time
 	// audience has yet to get it, and for those in passed it is not to be.
 	audience, passed []ledger.Account
+	// times has each account's own time on that day.
+	times map[string]time.Time
+}
+
+// narrow makes the reshare due at its audience's earliest time. An account with a later one joins once that is next, or has come.
+func (d *date) narrow(now time.Time) {
+	if len(d.audience) > 0 {
+		first := slices.MinFunc(d.audience, func(a, b ledger.Account) int { return d.times[a.Name].Compare(d.times[b.Name]) })
+		d.at = d.times[first.Name]
+	}
+	d.audience = slices.DeleteFunc(d.audience, func(a ledger.Account) bool { return d.times[a.Name].After(latest(d.at, now)) })
 }
 
 // reshares plans an announcement for each of the voice's dates, unless there is a reason to be mute.
@@ -45,6 +56,7 @@ func (p *Plan) reshares(v *Voice, id string, mute ledger.Reason) {
 			p.replies(v, id, mute)
 			continue
 		}
+		d.narrow(p.Now)
 		reshare.Date = keep(reshare.Date, d.at)
 		for _, account := range d.passed {
 			job, _ := p.job(account.Name, reshare)
@@ -79,7 +91,7 @@ func (p *Plan) dates(v *Voice, item ledger.Item) (dates map[string]*date) {
 				dates = map[string]*date{}
 			}
 			if dates[id] == nil {
-				dates[id] = &date{at: at}
+				dates[id] = &date{at: at, times: map[string]time.Time{}}
 			}
 			// One announcement stands for all that are due together.
 			overtaken := item.Announcement.Includes(account.Name) || i+1 < len(social.Reshare) && !social.Reshare[i+1].After(p.Now)
@@ -88,7 +100,7 @@ func (p *Plan) dates(v *Voice, item ledger.Item) (dates map[string]*date) {
 			case !job.InDoubt() && !at.After(p.Now) && (late || social.Retract || overtaken && !job.Cleared()):
 				d.passed = append(d.passed, account)
 			case !social.Retract:
-				d.audience = append(d.audience, account)
+				d.audience, d.times[account.Name] = append(d.audience, account), at
 			}
 		}
 	}

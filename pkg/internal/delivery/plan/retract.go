@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
@@ -12,27 +13,61 @@ import (
 
 // retract asks for the removal of the item's posts on an account, and gives up the
 // announcements that have yet to follow. named is the address that the file has for it.
-// It returns the posts that are not ours to touch.
-func (p *Plan) retract(item ledger.Item, account ledger.Account, named string) (spared []string) {
-	begun := posted(p.Tx.State, item)
+// It returns a warning for each post that it has to leave.
+func (p *Plan) retract(item ledger.Item, account ledger.Account, named string) (warnings []string) {
+	begun, toCome := posted(p.Tx.State, item), false
 	for _, member := range p.Tx.Family(item) {
+		if member.Kind != ledger.Reply { // A reply has its thread's date.
+			toCome = member.Date.After(p.Now)
+		}
 		job, known := p.job(account.Name, member)
 		url, takesArticles := job.Post().Remote.URL, account.Role == ledger.Articles
 		// A post that was disowned belongs to another account than this one now is.
 		vouched := takesArticles && named != "" && match.Address(named) == match.Address(url) && job.Post().Adoption.Digest != ledger.Unsure
+		// One that is set aside for this very reason may be a search for the post that the file names.
+		settled := job.InDoubt() || job.Dismissed() || job.Standing().Reason.Code == ledger.Retracted
 		switch {
+		case account.Retired:
+			if job.Live() {
+				warnings = append(warnings, fmt.Sprintf("%s is not retracted, because the account %s is retired; remove it by hand", cmp.Or(url, job.ID.String()), account.Name))
+			}
 		case job.Ours() || job.Exists() && (vouched || job.Retracted()):
 			job.Ask(p.Now, ledger.Remove)
 		case job.Exists():
-			spared = append(spared, cmp.Or(url, job.ID.String()))
-		case known && begun && !takesArticles && !job.InDoubt() && !job.Standing().Search && (job.Waiting() || job.AwaitsPart() || job.State() == ledger.Rejected) && !member.Date.After(p.Now):
+			warnings = append(warnings, cmp.Or(url, job.ID.String())+" is not retracted, because omni-publish did not make it, and the file does not name it; remove it by hand")
+		case known && begun && !takesArticles && !settled && !toCome:
 			job.Dismiss(ledger.Reason{Code: ledger.Retracted})
 		}
 		if known {
 			p.Tx.PutJob(job)
 		}
 	}
-	return spared
+	return warnings
+}
+
+// nothingToRetract warns of a request that has no post to act on, as after a lost ledger.
+func (p *Plan) nothingToRetract(item ledger.Item) []string {
+	if slices.ContainsFunc(p.Tx.Family(item), func(member ledger.Item) bool { return posted(p.Tx.State, member) }) {
+		return nil
+	}
+	return []string{"nothing is retracted, because the ledger has no post of this; if there is one, remove it by hand"}
+}
+
+// warnOnce gives the warnings, unless they are the last that the item was given.
+func (p *Plan) warnOnce(id string, at Place, warnings []string) {
+	item, _ := p.Tx.Item(id)
+	warned := ""
+	if len(warnings) > 0 {
+		warned = hash(warnings...)
+	}
+	if item.Warned == warned {
+		return
+	}
+	item.Warned = warned
+	p.Tx.PutItem(item)
+	for _, warning := range warnings {
+		p.find(at.Path, post.Problem{Line: at.Line, Severity: post.Warning, Message: warning})
+	}
 }
 
 // relent undoes retract as far as it can be undone: a deleted announcement stays so.
@@ -50,24 +85,19 @@ func (p *Plan) relent(item ledger.Item, account ledger.Account, restore bool) {
 }
 
 // retractArticle follows the article's retract options.
-func (p *Plan) retractArticle(e *site.Entry, id string, changed bool) {
+func (p *Plan) retractArticle(e *site.Entry, id string) {
 	item, _ := p.Tx.Item(id)
 	_, withheld := Withheld(e, p.Now)
 	// An option that cannot be read may not have been taken away.
 	readable := item.Unreadable == "" && len(e.Options.Faults) == 0
 	asked, speaks := false, false
+	var warnings []string
 	for _, account := range p.Tx.Accounts() {
 		switch {
-		case account.Retired:
 		case Retracts(e, account.Name, account.Platform):
-			asked = true
-			for _, url := range p.retract(item, account, e.PublishedURLs[account.Name]) {
-				if changed {
-					p.find(e.Path, post.Problem{Line: e.Lines.Options, Severity: post.Warning, Message: fmt.Sprintf(
-						"%s is not retracted, because omni-publish did not make it, and the file does not name it; remove it by hand", url)})
-				}
-			}
-		default:
+			asked = asked || !account.Retired
+			warnings = append(warnings, p.retract(item, account, e.PublishedURLs[account.Name])...)
+		case !account.Retired:
 			speaks = true
 			p.relent(item, account, readable && !withheld && Addressed(e, account.Name, account.Platform))
 		}
@@ -76,6 +106,10 @@ func (p *Plan) retractArticle(e *site.Entry, id string, changed bool) {
 		item.Announced, item.DraftsDue = true, false
 		p.Tx.PutItem(item)
 	}
+	if asked && !speaks && len(e.PublishedURLs)+len(e.Hints) == 0 { // Otherwise its posts are looked for.
+		warnings = append(warnings, p.nothingToRetract(item)...)
+	}
+	p.warnOnce(id, Place{e.Path, e.Lines.Options}, warnings)
 }
 
 // Retracts reports whether the article asks to be taken back from the account.

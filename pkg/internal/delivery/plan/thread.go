@@ -38,9 +38,12 @@ func (p *Plan) PlaceOf(id ledger.JobID) Place { return p.places[id] }
 func (p *Plan) replies(v *Voice, id string, mute ledger.Reason) {
 	head, _ := p.Tx.Item(id)
 	for part, before := 1, head; ; part++ {
-		var audience, late []ledger.Account
-		if mute.Code == "" {
-			audience, late = p.replyAudience(v, before, part)
+		audience, late := p.replyAudience(v, before, part)
+		if mute.Code != "" { // A late part is still told of, and goes at a person's word.
+			audience = slices.DeleteFunc(audience, func(account ledger.Account) bool {
+				job, _ := p.Tx.Job(ledger.JobID{Account: account.Name, Item: before.Next})
+				return !job.Cleared()
+			})
 		}
 		if before.Next == "" && len(audience)+len(late) == 0 {
 			return

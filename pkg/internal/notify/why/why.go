@@ -34,7 +34,7 @@ var sentences = map[ledger.Code]string{
 	ledger.Retracted:        "it has retract: true",
 	ledger.AfterPart:        "it follows the part before it",
 	ledger.NoThread:         "it is no longer part of a thread that is being sent",
-	ledger.DateRemoved:      "its date is no longer under reshare",
+	ledger.DateRemoved:      "its date is no longer under reshare, or it has retract: true",
 	ledger.DatePassed:       "its date is long past, or another announcement stands for it",
 	ledger.NoLink:           "the article has no address to link to; set site-url, or give it a canonical_url",
 	ledger.PageDown:         "* does not answer yet; if the site has been deployed, check site-url and permalink",

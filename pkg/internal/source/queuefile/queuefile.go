@@ -41,6 +41,8 @@ type Line struct {
 	// At is zero for a post that takes its turn.
 	At     time.Time
 	Posted bool
+	// PostedAt is zero unless posted_at is a time as MarkPosted writes it.
+	PostedAt time.Time
 	// Err says why the line cannot be used. Text is then the line as typed.
 	Err error
 }
@@ -99,6 +101,7 @@ func parseLine(raw []byte, number int, location *time.Location, names []string) 
 		}
 	}
 	line.ID, line.Posted = scalar(fields["id"]), isSet(fields["posted_at"])
+	line.PostedAt, _ = time.Parse(time.RFC3339, scalar(fields["posted_at"]))
 	if err = line.readText(fields["text"]); err != nil {
 		return line, err
 	}

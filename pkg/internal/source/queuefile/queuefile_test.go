@@ -74,7 +74,7 @@ func FuzzMarkPosted(f *testing.F) {
 		times := map[int]time.Time{}
 		for i, line := range before {
 			if line.Err == nil && !line.Posted && len(line.Text) < 1000 {
-				times[line.Number], before[i].Posted = noon, true
+				times[line.Number], before[i].Posted, before[i].PostedAt = noon, true, noon
 			}
 		}
 		after, _ := queuefile.Parse(queuefile.MarkPosted([]byte(file), times), time.UTC)
