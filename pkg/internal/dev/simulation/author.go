@@ -105,12 +105,23 @@ func (s *stage) rename(w *work) {
 
 // copy starts a new article from the file of another, URLs and all.
 func (s *stage) copy(from *work) {
-	w := s.newArticle()
-	w.toml, w.picture = from.toml, false
-	if w.short() && from.short() {
-		w.kin, from.kin = true, true
+	w, kept := s.newArticleFrom(from)
+	s.push(fmt.Sprintf("copies %s to make %s: %s", from.name, w.name, w.path), func(files map[string][]byte) { files[w.path] = w.text(kept(files[from.path])) })
+}
+
+// newArticleFrom also returns what the new file keeps of the template's. A short file with the URLs of a
+// short one that has gone is that one, by every sign that there is, so the author avoids that.
+func (s *stage) newArticleFrom(template *work) (w *work, kept func(file []byte) []byte) {
+	w, kept = s.newArticle(), bytes.Clone
+	w.template, w.toml, w.picture = template, template.toml, false
+	for older := template; older != nil && w.short(); older = older.template {
+		if older.short() && older.shelved != nil {
+			kept = func([]byte) []byte { return nil }
+		} else if older.short() {
+			w.kin, older.kin = true, true
+		}
 	}
-	s.push(fmt.Sprintf("copies %s to make %s: %s", from.name, w.name, w.path), func(files map[string][]byte) { files[w.path] = w.text(files[from.path]) })
+	return w, kept
 }
 
 func (s *stage) remove(w *work) {

@@ -68,10 +68,9 @@ func (s *stage) replaceFile(verb string, w *work, from string) {
 
 // supplant makes a new article from an old one's file, and removes that in the same commit.
 func (s *stage) supplant(old *work) {
-	w := s.newArticle()
-	w.toml, w.picture = old.toml, false
+	w, kept := s.newArticleFrom(old)
 	s.push(fmt.Sprintf("turns %s into %s: %s", old.name, w.name, w.path), func(files map[string][]byte) {
-		files[w.path], old.shelved, old.vanished = w.text(files[old.path]), files[old.path], true
+		files[w.path], old.shelved, old.vanished = w.text(kept(files[old.path])), files[old.path], true
 		delete(files, old.path)
 	})
 }

@@ -21,6 +21,8 @@ type work struct {
 	path, title, slug string
 	// stray is the path of a copy that has been left beside it, if any.
 	stray string
+	// template is the work whose file it was made from, if any.
+	template *work
 	// takes are its texts, in the order in which the author pushed them.
 	takes []int
 	// words is its length. With none, it is too short to be known by them.
