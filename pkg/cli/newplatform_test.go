@@ -180,7 +180,7 @@ func TestTheWatchdogReportsANewPlatform(t *testing.T) {
 
 	x.expect("doctor", exitFailed, `^FAIL +gazette: the key is revoked\. Fix: Get another at gazette\.test\.$`)
 	x.expect("publish", exitOK, `gazette is paused`)
-	x.wantPosts(0, 0) // An announcement follows its article.
+	x.wantPosts(0, 1) // An article with its own address is announced regardless.
 	issues := x.world.GitHub.Issues()
 	if len(issues) != 1 || issues[0].Closed {
 		t.Fatalf("want one open issue, got %+v", issues)

@@ -80,12 +80,11 @@ func (c *Config) AccountNames() []string {
 // Accounts has no secret.
 func (c *Config) EveryAccount() []Account {
 	var accounts []Account
+	all := slices.Concat(c.Accounts, c.dormant)
 	for _, name := range c.AccountNames() {
-		a, described := c.Account(name)
-		if !described {
-			a = c.dormant[slices.IndexFunc(c.dormant, func(a Account) bool { return a.Name == name })]
+		if i := slices.IndexFunc(all, func(a Account) bool { return a.Name == name }); i >= 0 {
+			accounts = append(accounts, all[i])
 		}
-		accounts = append(accounts, a)
 	}
 	return accounts
 }

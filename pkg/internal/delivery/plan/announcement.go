@@ -87,12 +87,16 @@ func Compose(teaser ledger.Teaser, account config.Account, line int) (compose.An
 }
 
 // checkWording returns the warnings about what is new in the item's next announcement.
-func (p *Plan) checkWording(item ledger.Item, next ledger.Announcement, line int) (problems []post.Problem) {
+func (p *Plan) checkWording(item ledger.Item, next ledger.Announcement) (problems []post.Problem) {
+	if len(next.Audience) == 0 {
+		return nil
+	}
 	after := item
 	after.SetAnnouncement(next)
 	for _, account := range p.Config.EveryAccount() {
 		known := item.Announcement.Includes(account.Name) && reflect.DeepEqual(item.TeaserFor(account.Name), after.TeaserFor(account.Name))
 		if next.Includes(account.Name) && !known && account.Platform.Announces() {
+			line := p.places[ledger.JobID{Account: account.Name, Item: item.ID}].Line
 			_, warnings, _ := Compose(after.TeaserFor(account.Name), account, line) // An error is reported when its turn comes.
 			problems = append(problems, warnings...)
 		}

@@ -117,7 +117,7 @@ func (p *Plan) address(item ledger.Item, teaser ledger.Teaser) {
 // queue gives each account in the audience a job, if it has none.
 func (p *Plan) queue(item ledger.Item, teaser ledger.Teaser, audience map[string]string) {
 	announcement := ledger.Announcement{Teaser: teaser, Audience: audience}
-	for _, problem := range p.checkWording(item, announcement, 0) {
+	for _, problem := range p.checkWording(item, announcement) {
 		problem.Message = item.Label() + ": " + problem.Message
 		p.find("", problem)
 	}

@@ -21,7 +21,7 @@ func (p *Plan) script(v *Voice, item ledger.Item, part int, audience []ledger.Ac
 			return
 		}
 	}
-	p.find(v.path, p.checkWording(item, next, v.line)...)
+	p.find(v.path, p.checkWording(item, next)...)
 	p.setAnnouncement(item, next, whyNot)
 }
 
