@@ -38,6 +38,9 @@ func (s *send) fail(ctx context.Context, err error) error {
 		s.report(Result{Job: s.Job.ID, Fate: Rejected, Reason: refusal(why), Line: problem.Line})
 		saved := s.saved()
 		return s.amend("rejected", func(job *ledger.Job) {
+			if fault.MaySave {
+				job.MayHaveShifted()
+			}
 			job.Refuse(now, s.fingerprint, why)
 			job.AddImprint(saved)
 		})

@@ -73,9 +73,7 @@ func (j *Job) Release(now time.Time, why string) {
 // ReleaseUnanswered is Release for a request that got no answer. No post came
 // of it, but a draft or an existing post may have taken its text.
 func (j *Job) ReleaseUnanswered(now time.Time, handle []byte, why string) {
-	if j.claim.Operation.Retracts() {
-		j.retraction.Presence = MaybeDown
-	} else {
+	if j.MayHaveShifted(); !j.claim.Operation.Retracts() {
 		j.post.Handle, j.post.Fingerprint = handle, Unsure
 	}
 	j.Release(now, cmp.Or(why, "the post was not made"))

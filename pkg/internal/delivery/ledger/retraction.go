@@ -86,3 +86,10 @@ func (j *Job) dropVoidRequest() {
 		j.want.Fingerprint, j.want.Revision = j.post.Fingerprint, ""
 	}
 }
+
+// MayHaveShifted records that the claim's Remove or Restore, if it is for one, may have taken effect.
+func (j *Job) MayHaveShifted() {
+	if j.claim.Operation.Retracts() {
+		j.retraction.Presence = MaybeDown
+	}
+}

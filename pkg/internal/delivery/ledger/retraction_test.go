@@ -19,6 +19,7 @@ func TestRetraction(t *testing.T) {
 		"unsent":  func(j *Job) { j.Release(now, "") },
 		"lost":    func(j *Job) { j.ReleaseUnanswered(now, nil, "") },
 		"refused": func(j *Job) { j.Refuse(now, "", "no") },
+		"saved":   (*Job).MayHaveShifted,
 		"skip":    (*Job).DropEdit,
 		"retry":   func(j *Job) { j.Retry(now) },
 	}
@@ -40,6 +41,7 @@ func TestRetraction(t *testing.T) {
 		"edit claim retract refused":           "retryable, owes remove",
 		"retract claim refused retract":        "rejected",
 		"retract claim refused retry":          "pending, owes remove",
+		"retract claim saved refused relent":   "published maybe_down, owes restore",
 		"retract skip retract":                 "published",
 		"retract skip retry":                   "published, owes remove",
 	} {

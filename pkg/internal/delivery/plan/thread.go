@@ -38,7 +38,7 @@ func (p *Plan) PlaceOf(id ledger.JobID) Place { return p.places[id] }
 func (p *Plan) replies(v *Voice, id string, mute ledger.Reason) {
 	head, _ := p.Tx.Item(id)
 	for part, before := 1, head; ; part++ {
-		audience, late := p.replyAudience(v, before, part)
+		audience, late := p.replyAudience(v, head, before, part)
 		if mute.Code != "" { // A late part is still told of, and goes at a person's word.
 			audience = slices.DeleteFunc(audience, func(account ledger.Account) bool {
 				job, _ := p.Tx.Job(ledger.JobID{Account: account.Name, Item: before.Next})
@@ -81,7 +81,7 @@ func (p *Plan) addChild(parent ledger.Item, kind ledger.Kind, id string) ledger.
 }
 
 // replyAudience returns who has yet to get the part that follows before, and for whom it was written too late.
-func (p *Plan) replyAudience(v *Voice, before ledger.Item, part int) (audience, late []ledger.Account) {
+func (p *Plan) replyAudience(v *Voice, head, before ledger.Item, part int) (audience, late []ledger.Account) {
 	for _, account := range p.Tx.Accounts() {
 		if account.Role != ledger.Announcements || account.Retired || !v.reaches(account) {
 			continue
@@ -92,8 +92,9 @@ func (p *Plan) replyAudience(v *Voice, before ledger.Item, part int) (audience, 
 		}
 		job, known := p.Tx.Job(ledger.JobID{Account: account.Name, Item: before.Next})
 		answered, _ := p.job(account.Name, before)
-		// A thread is not hung on a post that someone else made.
-		begun := answered.Live() && (!answered.Adopted() || before.Kind == ledger.Reply)
+		// A thread that someone else began, or we did under a lost ledger, may have any of its parts already.
+		opening, _ := p.job(account.Name, head)
+		begun := answered.Live() && opening.Exists() && !opening.Adopted()
 		switch {
 		case job.Exists() || job.Dismissed():
 		case before.Announcement.Includes(account.Name), begun && known:
