@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/command/run"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/source/checkout"
 )
@@ -24,8 +25,11 @@ func (pl *Planner) gather(p *plan.Plan, steps func(*plan.Plan)) error {
 		steps(&trial)
 		for item := range trial.Tx.Items() {
 			for account := range item.Announcement.Audience {
-				if cover := item.TeaserFor(account).CoverPath; fill.Lacks(cover) {
-					_, _ = fs.Stat(fill, cover) // A client is going to read it.
+				teaser := item.TeaserFor(account)
+				for _, picture := range append(slices.Clip(teaser.Pictures), ledger.Picture{Path: teaser.CoverPath}) {
+					if fill.Lacks(picture.Path) {
+						_, _ = fs.Stat(fill, picture.Path) // A client is going to read it.
+					}
 				}
 			}
 		}

@@ -64,7 +64,7 @@ func TestHistories(t *testing.T) {
 // histories, so each fault also has a scene or a transcript of its own.
 func TestPinnedSeeds(t *testing.T) {
 	t.Parallel()
-	for _, seed := range []uint64{21, 537, 698, 966, 1718, 2123, 3438, 4544, 4722, 4728, 5209, 6060, 6355, 7326, 8681, 9477, 9834, 10396, 10624, 10694, 11893, 12650, 13249, 16580, 23404, 40033, 44382, 48475, 55468, 91374, 108732, 195389, 390698, 401827, 425125, 715012, 772902} {
+	for _, seed := range []uint64{21, 537, 698, 966, 1718, 2123, 3438, 4544, 4722, 4728, 5209, 6060, 6355, 7326, 8681, 9477, 9834, 10396, 10624, 10694, 11893, 12650, 13249, 16580, 23404, 28313, 40033, 44382, 48475, 55468, 91374, 108732, 195389, 390698, 401827, 425125, 715012, 772902} {
 		if journal, verdict := journalOf(seed); len(verdict) > 0 {
 			t.Errorf("seed %d: %v\n%s", seed, verdict, journal)
 		}
