@@ -109,7 +109,6 @@ func (c *Content) announcementClues(item ledger.Item, a engine.Account) (clues m
 	}
 	if e != nil {
 		if clues.Recorded = e.PublishedURLs[a.Name]; !item.Announcement.Includes(a.Name) { // It is sought to be taken back.
-			teaser = plan.ArticleVoice(c.Checkout.Site, e, c.Config.Render).Thread(ledger.Account{Name: a.Name, Platform: a.Platform.Name})[0].Teaser
 			teaser.Link = cmp.Or(teaser.Link, clues.Recorded)
 		}
 	}

@@ -211,7 +211,11 @@ func (ch change) applyToAccount(c Command) (string, error) {
 func (ch change) published(job ledger.Job, url string) (string, error) {
 	item, _ := ch.tx.Item(job.ID.Item)
 	unposted := !slices.ContainsFunc(slices.Collect(ch.tx.JobsOf(item.ID)), func(j ledger.Job) bool { return j.Exists() || j.InDoubt() })
-	for other := range ch.tx.JobsOn(job.ID.Account) {
+	others := slices.Collect(ch.tx.JobsOn(job.ID.Account))
+	for _, id := range item.Resembles { // Its only post may be on another account.
+		others = slices.AppendSeq(others, ch.tx.JobsOf(id))
+	}
+	for _, other := range others {
 		// After a lost ledger, it may be the account that shows two files to be one article.
 		owner, _ := ch.tx.Item(other.ID.Item)
 		twin := unposted && item.Kind == ledger.Article && owner.Kind == ledger.Article && job.Turn().Held.Code == ledger.Lookalike

@@ -40,15 +40,22 @@ func (p *Plan) announce(e *site.Entry, item ledger.Item, accounts []ledger.Accou
 	if whyNot.Code == ledger.Future && !wanted {
 		p.foresee(e, item, accounts, whyNot)
 	}
+	// One that only the file knows of has to be found before it can be taken back.
+	sought := slices.DeleteFunc(slices.Clone(accounts), func(account ledger.Account) bool {
+		job, _ := p.job(account.Name, item)
+		return e.PublishedURLs[account.Name] == "" || job.Exists() || !Retracts(e, account.Name, account.Platform)
+	})
+	if len(sought) > 0 {
+		announcement.Teaser = stored(v.shared())
+	}
 	item.DraftsDue = item.DraftsDue && announcement.Manual
 	p.script(v, item, 0, audience, announcement, whyNot)
 	if announcement.Wanted() && !wanted && !p.stale[item.ID] || item.FirstURL != "" {
 		p.Tx.Announce(p.Now, item.ID)
 	}
-	for _, account := range accounts {
-		if job, _ := p.job(account.Name, item); !job.Exists() && e.PublishedURLs[account.Name] != "" && Retracts(e, account.Name, account.Platform) {
-			p.seekRetracted(e, job)
-		}
+	for _, account := range sought {
+		job, _ := p.job(account.Name, item)
+		p.seekRetracted(e, job)
 	}
 	if withdrawn {
 		p.mute(item, mute)

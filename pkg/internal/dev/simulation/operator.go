@@ -84,7 +84,10 @@ func (s *stage) answer(item ledger.Item, job ledger.Job) string {
 	// To retry a file in doubt is to say that it is a new article, on every account.
 	for _, a := range s.accounts {
 		if p := s.sighting(a.Name, w); p != nil && !p.byHand && len(item.Resembles) > 0 {
-			return fmt.Sprintf("published %s/%s %s", a.Name, item.ID, p.URL)
+			if own, known := s.origin.ledger.State().Job(ledger.JobID{Account: a.Name, Item: item.ID}); known {
+				job = own
+			}
+			return fmt.Sprintf("published %s %s", job.ID, p.URL)
 		}
 	}
 	w.retried[job.ID.Account] = true
