@@ -90,6 +90,9 @@ func (s *stage) answer(item ledger.Item, job ledger.Job) string {
 			return fmt.Sprintf("published %s %s", job.ID, p.URL)
 		}
 	}
+	if len(item.Resembles) > 0 && item.Kind == ledger.Article && item.Source != w.path {
+		return "skip " + job.ID.String() // The file was left behind when its folder was copied.
+	}
 	w.retried[job.ID.Account] = true
 	if job.InDoubt() && s.clock.Now().Sub(job.Claim().Settles) > 2*maxSkew {
 		return fmt.Sprintf("retry %s --force", job.ID)
