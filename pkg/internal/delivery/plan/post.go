@@ -22,6 +22,9 @@ func (p *Plan) post(e *site.Entry, item ledger.Item, account ledger.Account) boo
 	whyBacklog, backlog := p.backlog(e, item, account.Name)
 	switch {
 	case job.Dismissed(), job.Retracted():
+	case retracts && len(item.Resembles) > 0 && !job.Exists():
+		job.Enqueue(p.Now) // It is held, so that a person says whose posts are meant.
+		p.Tx.PutJob(job)
 	case retracts:
 		p.seekRetracted(e, job)
 	case e.ByOthers(account.Name):

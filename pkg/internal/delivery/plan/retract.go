@@ -50,6 +50,10 @@ func (p *Plan) nothingToRetract(item ledger.Item) []string {
 	if slices.ContainsFunc(p.Tx.Family(item), func(member ledger.Item) bool { return posted(p.Tx.State, member) }) {
 		return nil
 	}
+	if len(item.Resembles) > 0 {
+		other, _ := p.Tx.Item(item.Resembles[0])
+		return []string{"nothing is retracted, because it is not certain that this is " + p.describe(other) + "; settle that, or retract it under its old name"}
+	}
 	return []string{"nothing is retracted, because the ledger has no post of this; if there is one, remove it by hand"}
 }
 

@@ -189,6 +189,8 @@ func (s *stage) inView(p *sighting) bool {
 func (s *stage) lackOfRetraction(a account, w *work) string {
 	switch p := s.sighting(a.Name, w); {
 	case p == nil || p.byHand || p.named && p.announcement:
+	case w.root().disguised && !slices.ContainsFunc(s.accounts, func(a account) bool { return a.TakesArticles() }):
+		// If it is in doubt which article this is, there is no job to hold, and the run only warns.
 	case s.inView(p):
 		return "it is not taken back"
 	case !s.origin.protected && !w.root().spoiled && bytes.Contains(s.origin.tip().files[w.root().path].Data, []byte(p.URL+"\"")):
