@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -145,7 +146,7 @@ func (c *comparison) isCopy(pr *pair) bool {
 		return false
 	case e != nil && (e.Draft || e.OptOut) && !c.wasOut(original):
 		return false // Should that go out later, it is the copy.
-	case e != nil && (hasOwnPost(pr.Entry, e) && !c.names(pr.file, pr.record) || c.disjoint(pr.Entry, e)):
+	case e != nil && (c.hasOwnPost(pr.Entry, e) && !c.names(pr.file, pr.record) || c.disjoint(pr.Entry, e)):
 		return false
 	case pr.sameTitle:
 		return pr.likeness >= sketch.Related // It would be taken for a move, if the other had gone.
@@ -164,10 +165,15 @@ func (c *comparison) disjoint(a, b *site.Entry) bool {
 }
 
 // hasOwnPost reports that the file names a post, and none that the other does. The
-// look at the account checks that.
-func hasOwnPost(e, other *site.Entry) bool {
+// look at the account checks that by its words, which an announcement does not have.
+func (c *comparison) hasOwnPost(e, other *site.Entry) bool {
 	named := func(e *site.Entry) []string {
-		posts := addresses(e.PublishedURLs)
+		copies := maps.Clone(e.PublishedURLs)
+		maps.DeleteFunc(copies, func(name, _ string) bool {
+			account, _ := c.Tx.Account(name)
+			return account.Role == ledger.Announcements
+		})
+		posts := addresses(copies)
 		for _, hint := range e.Hints {
 			posts = append(posts, hint.ID+match.Address(hint.URL))
 		}
