@@ -66,5 +66,6 @@ func (s *stage) beyondRecall(p *sighting) bool {
 	w := p.work.root()
 	first := s.sighting(p.account, w)
 	gone := p.deleted || p.announcement && !s.inView(p) || p.work != w && first != nil && first.Published.After(p.Published)
-	return w.lost && (gone || w.disguised && (p.announcement || w.short() || p.byHand || len(w.rewrites) > 0))
+	hidden := p.account == string(sandbox.Hashnode) && !s.inView(p) // It is found by its slug alone.
+	return w.lost && (gone || w.disguised && hidden || w.disguised && (p.announcement || w.short() || p.byHand || len(w.rewrites) > 0))
 }
