@@ -9,7 +9,7 @@ import (
 
 const (
 	// maxAlike is how many problems with one cause each get an entry.
-	maxAlike = 5
+	maxAlike = 10
 	// maxAside bounds the evidence of a problem that is listed under another.
 	maxAside = 200
 	// MaxCommands is how many one comment may hold.
