@@ -61,7 +61,7 @@ func (p *Plan) announce(e *site.Entry, item ledger.Item, accounts []ledger.Accou
 		p.mute(item, mute)
 	} else {
 		p.replies(v, item.ID, mute)
-		p.reshares(v, item.ID, ledger.Reason{})
+		p.reshares(v, item.ID)
 		p.corrections(v, item.ID, false)
 	}
 	p.warnOfVoice(v, item)

@@ -154,7 +154,7 @@ func (p *Plan) line(line queuefile.Line, item ledger.Item, known bool, lookalike
 		p.queueLine(v, item, line)
 	}
 	p.replies(v, item.ID, mute)
-	p.reshares(v, item.ID, ledger.Reason{})
+	p.reshares(v, item.ID)
 	// A line that is like one which had left the file is no reason to edit that one's posts.
 	p.corrections(v, item.ID, before.Gone)
 	p.warnOfVoice(v, before)

@@ -34,12 +34,13 @@ func (d *date) narrow(now time.Time) {
 	d.audience = slices.DeleteFunc(d.audience, func(a ledger.Account) bool { return d.times[a.Name].After(latest(d.at, now)) })
 }
 
-// reshares plans an announcement for each of the voice's dates, unless there is a reason to be mute.
-func (p *Plan) reshares(v *Voice, id string, mute ledger.Reason) {
+// reshares plans an announcement for each of the voice's dates.
+func (p *Plan) reshares(v *Voice, id string) {
 	item, _ := p.Tx.Item(id)
 	var dates map[string]*date
-	if mute.Code == "" && len(item.Resembles) == 0 {
-		dates, mute = p.dates(v, item), ledger.Reason{Code: ledger.DateRemoved}
+	var whyNot ledger.Reason
+	if len(item.Resembles) == 0 {
+		dates, whyNot = p.dates(v, item), ledger.Reason{Code: ledger.DateRemoved}
 	}
 	for _, id := range slices.Sorted(maps.Keys(dates)) {
 		if !slices.Contains(item.Reshares, id) {
@@ -52,8 +53,8 @@ func (p *Plan) reshares(v *Voice, id string, mute ledger.Reason) {
 		reshare.Source, reshare.Digest = item.Label()+", again on "+id[len(id)-len(time.DateOnly):], item.Digest
 		d := dates[id]
 		if d == nil {
-			p.setAnnouncement(reshare, ledger.Announcement{}, mute)
-			p.replies(v, id, mute)
+			p.setAnnouncement(reshare, ledger.Announcement{}, whyNot)
+			p.replies(v, id, whyNot)
 			continue
 		}
 		d.narrow(p.Now)
@@ -67,7 +68,7 @@ func (p *Plan) reshares(v *Voice, id string, mute ledger.Reason) {
 		if len(d.audience) > 0 {
 			announcement = v.Announcement(d.audience, 0)
 		}
-		if p.script(v, reshare, 0, d.audience, announcement, mute); !p.stale[id] {
+		if p.script(v, reshare, 0, d.audience, announcement, whyNot); !p.stale[id] {
 			p.Tx.EnqueueAudience(p.Now, id, announcement)
 		}
 		p.replies(v, id, ledger.Reason{})
@@ -76,8 +77,8 @@ func (p *Plan) reshares(v *Voice, id string, mute ledger.Reason) {
 
 // dates returns the item's reshares by id, less those long past of which the ledger knows nothing.
 func (p *Plan) dates(v *Voice, item ledger.Item) (dates map[string]*date) {
-	for _, account := range p.Tx.Accounts() {
-		if account.Role != ledger.Announcements || account.Retired || !v.reaches(account) {
+	for _, account := range p.accounts(ledger.Announcements) {
+		if !v.reaches(account) {
 			continue
 		}
 		social := v.social(account)

@@ -82,8 +82,8 @@ func (p *Plan) addChild(parent ledger.Item, kind ledger.Kind, id string) ledger.
 
 // replyAudience returns who has yet to get the part that follows before, and for whom it was written too late.
 func (p *Plan) replyAudience(v *Voice, head, before ledger.Item, part int) (audience, late []ledger.Account) {
-	for _, account := range p.Tx.Accounts() {
-		if account.Role != ledger.Announcements || account.Retired || !v.reaches(account) {
+	for _, account := range p.accounts(ledger.Announcements) {
+		if !v.reaches(account) {
 			continue
 		}
 		social := v.social(account)
