@@ -18,6 +18,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/dev/gittest"
 	"github.com/org/omni-publish/pkg/internal/dev/loopback"
+	"github.com/org/omni-publish/pkg/internal/dev/standins"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakegithub"
 )
@@ -58,7 +59,7 @@ func sceneOf(ts *testscript.TestScript) *scene { return ts.Value(sceneKey{}).(*s
 func setUp(env *testscript.Env) (err error) {
 	s := &scene{file: clockFile(filepath.Join(env.WorkDir, ".clock")), secrets: map[string]bool{fakegithub.Token: true}}
 	s.file.write(epoch)
-	s.world = sandbox.New(s)
+	s.world = standins.New(s)
 	env.Defer(loopback.Serve(s.world))
 	if s.git, err = gittest.Start(); err != nil {
 		return err

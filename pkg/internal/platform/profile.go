@@ -18,6 +18,12 @@ type Profile struct {
 	// Secret is the field that turns an account on. Fields are its other settings.
 	Secret Field
 	Fields []Field
+	// Optional marks a platform that nobody meets without asking for it. Its variables
+	// begin with OMNI_PUBLISH_, a user's account of another platform may have its name,
+	// and preview, rehearse and init leave it out until it is set up or named.
+	Optional bool
+	// Switch names the field that turns an account on instead, where the secret has another use too.
+	Switch string
 	// A platform takes articles or announcements. The other one is nil.
 	Articles      *Articles
 	Announcements *Announcements

@@ -114,22 +114,26 @@ type World struct {
 // New returns a healthy world with one user on each service and no posts.
 func New(c clock.Clock) *World {
 	w := &World{clock: c, servers: map[Service]server{}}
-	w.DevTo = start(w, DevTo, fakedevto.New)
-	w.Hashnode = start(w, Hashnode, fakehashnode.New)
-	w.Bluesky = start(w, Bluesky, fakebluesky.New)
-	w.Mastodon = start(w, Mastodon, fakemastodon.New)
-	w.Threads = start(w, Threads, fakethreads.New)
-	w.Telegram = start(w, Telegram, faketelegram.New)
-	w.GitHub = start(w, GitHub, fakegithub.New)
-	w.Site = start(w, Site, fakesite.New)
+	w.DevTo = Start(w, DevTo, fakedevto.New)
+	w.Hashnode = Start(w, Hashnode, fakehashnode.New)
+	w.Bluesky = Start(w, Bluesky, fakebluesky.New)
+	w.Mastodon = Start(w, Mastodon, fakemastodon.New)
+	w.Threads = Start(w, Threads, fakethreads.New)
+	w.Telegram = Start(w, Telegram, faketelegram.New)
+	w.GitHub = Start(w, GitHub, fakegithub.New)
+	w.Site = Start(w, Site, fakesite.New)
 	return w
 }
 
-func start[T server](w *World, s Service, newServer func(c clock.Clock, url string) T) T {
+// Start adds a stand-in to a world that is not in use yet.
+func Start[T server](w *World, s Service, newServer func(c clock.Clock, url string) T) T {
 	started := newServer(w.clock, w.URL(s))
 	w.servers[s] = started
 	return started
 }
+
+// StandIn returns what Start made for s, for the switches that are its own.
+func StandIn[T server](w *World, s Service) T { return w.servers[s].(T) }
 
 // URL is the service's address, with no path: https://devto.test, say, or the
 // one that it was moved to.
