@@ -28,7 +28,7 @@ var articles = &platform.Articles{
 	MaxSize:   100_000,
 	Size:      requestSize,
 	Tags:      platform.TagRules{Max: 15, Join: func(words []string) string { return strings.Join(words, "-") }},
-	Images:    platform.ImageRules{MaxUpload: 8 << 20},
+	Images:    platform.ImageRules{MaxUpload: maxImage},
 	Look:      platform.Look{CoverRatio: "1600 / 840", Centered: true, Draw: drawMarks},
 }
 

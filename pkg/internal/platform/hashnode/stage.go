@@ -1,14 +1,10 @@
 package hashnode
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"net/http"
 	"net/url"
 	"slices"
@@ -28,11 +24,11 @@ func (c *client) Stage(ctx context.Context, p post.Post, cache platform.Cache) (
 	if err != nil {
 		return post.Post{}, nil, err
 	}
-	urls, imageNotes, err := c.uploadImages(ctx, p.Images, cache)
+	p, imageNotes, err := c.UploadImages(ctx, p, cache, platform.ImageStore{Title: "Hashnode", Max: maxImage, Upload: c.upload})
 	if err != nil {
 		return post.Post{}, nil, err
 	}
-	return p.MoveImages(urls), slices.Concat(tagNotes, seriesNotes, imageNotes), nil
+	return p, slices.Concat(tagNotes, seriesNotes, imageNotes), nil
 }
 
 type tag struct {
@@ -135,50 +131,13 @@ func slugify(text string) string {
 
 const maxImage = 8 << 20
 
-// uploadImages returns, by path, the address of each image that Hashnode holds.
-// One that it does not take stays where it is hosted, if it is.
-func (c *client) uploadImages(ctx context.Context, images []post.Image, cache platform.Cache) (urls map[string]string, notes []string, err error) {
-	urls = map[string]string{}
-	var outage error // Once uploads are down, each further try could cost a timeout.
-	for _, image := range images {
-		key := "image/" + image.Hash
-		if address, ok := cache.Get(key); ok {
-			urls[image.Path] = address
-			continue
-		}
-		address, err := "", outage
-		if outage == nil {
-			address, err = c.upload(ctx, image)
-		}
-		if err == nil {
-			cache.Put(key, address)
-			urls[image.Path] = address
-			continue
-		}
-		failure := *platform.AsError(err)
-		failure.Message = fmt.Sprintf("%s was not uploaded to Hashnode: %v", image.Path, err)
-		if !image.Hosted || (failure.Class != platform.Invalid && failure.Class != platform.Down) {
-			return nil, nil, &failure
-		}
-		if failure.Class == platform.Down {
-			outage = err
-		}
-		notes = append(notes, fmt.Sprintf("%s; the post shows it from %s.", failure.Message, image.URL))
-	}
-	return urls, notes, nil
-}
-
-func (c *client) upload(ctx context.Context, image post.Image) (string, error) {
-	data, contentType, err := c.readImage(image)
-	if err != nil {
-		return "", err
-	}
+func (c *client) upload(ctx context.Context, image platform.ImageFile) (string, error) {
 	op := operation{gone: func(reason string) *platform.Error { return platform.Harmless.Failure("Hashnode answered: %s", reason) }}
-	created, err := c.mutate(ctx, op, "createImageUploadURL", map[string]string{"contentType": contentType}, "presignedPut { url cdnUrl key }")
+	created, err := c.mutate(ctx, op, "createImageUploadURL", map[string]string{"contentType": image.ContentType}, "presignedPut { url cdnUrl key }")
 	if err != nil {
 		return "", err
 	}
-	if err := c.store(ctx, created.PresignedPut.URL, contentType, data); err != nil {
+	if err := c.store(ctx, created.PresignedPut.URL, image.ContentType, image.Data); err != nil {
 		return "", err
 	}
 	confirmed, err := c.mutate(ctx, op, "confirmImageUpload", map[string]string{"key": created.PresignedPut.Key}, "ok cdnUrl")
@@ -186,11 +145,10 @@ func (c *client) upload(ctx context.Context, image post.Image) (string, error) {
 		return "", err
 	}
 	if !confirmed.OK {
-		return "", unfit("Hashnode found it too large")
+		return "", platform.Errorf(platform.Invalid, "Hashnode found it too large")
 	}
 	address := cmp.Or(confirmed.CDNURL, created.PresignedPut.CDNURL)
-	// The address goes into Markdown and HTML as it is.
-	if !c.secure(address) || strings.ContainsAny(address, " ()<>\"'\\") {
+	if !c.secure(address) {
 		return "", platform.Errorf(platform.Down, "Hashnode gave no usable address for it")
 	}
 	return address, nil
@@ -219,30 +177,4 @@ func (c *client) secure(address string) bool {
 	}
 	api, err := url.Parse(c.URL)
 	return u.Scheme == "https" || err == nil && u.Scheme == api.Scheme && u.Hostname() == api.Hostname()
-}
-
-// readImage returns an image's file, if it still is the one that the post was made with.
-func (c *client) readImage(image post.Image) (data []byte, contentType string, err error) {
-	if info, err := fs.Stat(c.Files, image.Path); err == nil && info.Size() > maxImage {
-		return nil, "", unfit("it is over 8 MB")
-	}
-	if data, err = fs.ReadFile(c.Files, image.Path); err != nil {
-		return nil, "", platform.Errorf(platform.Invalid, "%v", err).WithFix("Commit the image, or correct its path.")
-	}
-	if sum := sha256.Sum256(data); hex.EncodeToString(sum[:]) != image.Hash {
-		return nil, "", platform.Errorf(platform.Invalid, "it changed during the run").WithFix("Commit the image as it is to be published.")
-	}
-	// The standard library does not recognise AVIF.
-	if len(data) > 4 && bytes.HasPrefix(data[4:], []byte("ftypavi")) {
-		return data, "image/avif", nil
-	}
-	if contentType = http.DetectContentType(data); !strings.HasPrefix(contentType, "image/") {
-		return nil, "", unfit("it is an SVG, or not an image")
-	}
-	return data, contentType, nil
-}
-
-func unfit(reason string) *platform.Error {
-	return platform.Errorf(platform.Invalid, "%s", reason).
-		WithFix("Save it as a PNG, JPEG, GIF or WebP under 8 MB, or host it and link to it by URL.")
 }
