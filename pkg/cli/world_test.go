@@ -41,7 +41,7 @@ func (s *scene) setSecret(ts *testscript.TestScript, variable, value string) {
 
 func secretVariable(service string) string {
 	profile, _ := all.Profiles.Named(service)
-	return config.EnvName(service + "-" + profile.Secret.Name)
+	return config.SecretVariable(profile)
 }
 
 func cmdAccounts(ts *testscript.TestScript, s *scene, names []string) {
@@ -59,6 +59,12 @@ func cmdAccounts(ts *testscript.TestScript, s *scene, names []string) {
 			fallthrough
 		default:
 			s.setSecret(ts, secretVariable(name), s.world.Platform(service).Secret(""))
+			if profile, _ := all.Profiles.Named(name); profile.Optional {
+				for field, value := range s.world.Platform(service).Fields("") {
+					ts.Setenv(config.Variable(profile, field), value)
+				}
+				continue
+			}
 		}
 		ts.Setenv(config.EnvName(name+"-url"), s.world.URL(service))
 	}

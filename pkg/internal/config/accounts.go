@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/wording/phrase"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
@@ -31,6 +32,9 @@ type Account struct {
 	Shared bool
 	// Err says why the account cannot be used although it has its secret.
 	Err error
+
+	// secretEnv reports that the config file names the secret's variable.
+	secretEnv bool
 }
 
 // On reports whether this run has the account's secret.
@@ -39,11 +43,11 @@ func (a Account) On() bool { return a.Secret != "" }
 // TakesInput reports whether the secret is one of the Action's inputs, as
 // opposed to a variable that the config file names.
 func (a Account) TakesInput() bool {
-	return a.Name == a.Platform.Name && a.SecretName == SecretVariable(a.Platform)
+	return a.Name == a.Platform.Name && (!a.secretEnv || a.SecretName == SecretVariable(a.Platform))
 }
 
 // SecretVariable returns the environment variable that turns the platform's own account on.
-func SecretVariable(p *platform.Profile) string { return EnvName(p.SecretInput()) }
+func SecretVariable(p *platform.Profile) string { return Variable(p, p.Secret.Name) }
 
 // MissingSecret is the fault of an account that is described but not On.
 func (a Account) MissingSecret() error {
@@ -87,6 +91,15 @@ func (c *Config) EveryAccount() []Account {
 		}
 	}
 	return accounts
+}
+
+// Likely returns the accounts to reckon with where no secret says which are in use:
+// every one, less those of optional platforms that the settings do not mention.
+func (c *Config) Likely() []Account {
+	return slices.DeleteFunc(c.EveryAccount(), func(a Account) bool {
+		_, described := c.Account(a.Name)
+		return a.Platform.Optional && !described && !slices.Contains(c.Only, a.Name) && !slices.Contains(c.ReleaseArticles, a.Name)
+	})
 }
 
 // Sending returns the accounts that this run has the secret of, and may send to.
@@ -151,7 +164,7 @@ func (l *loader) declare(account entry) {
 		l.keep(d.values, e)
 	}
 	platformName := cmp.Or(strings.ToLower(d.values["platform"].text), d.name)
-	_, builtIn := l.Platforms.Named(d.name)
+	namesake, taken := l.Platforms.Named(d.name)
 	var known bool
 	d.profile, known = l.Platforms.Named(platformName)
 	var err error
@@ -164,9 +177,9 @@ func (l *loader) declare(account entry) {
 		err = fmt.Errorf("account %s needs a platform: %w", d.name, suggest.Unknown("platform", platformName, l.Platforms.Names()))
 	case !known:
 		err = suggest.Unknown("platform", platformName, l.Platforms.Names())
-	case builtIn && platformName != d.name:
+	case taken && !namesake.Optional && platformName != d.name:
 		err = fmt.Errorf("the name %s belongs to that platform; give this %s account another", d.name, platformName)
-	case !builtIn && d.values["secret-env"].text == "":
+	case platformName != d.name && d.values["secret-env"].text == "":
 		err = fmt.Errorf("account %s needs secret-env, the name of the environment variable that holds its %s", d.name, d.profile.Secret.Name)
 	case d.values["secret-env"].text != "" && !VariableName.MatchString(d.values["secret-env"].text):
 		// The value is not quoted, as it may be the secret itself.
@@ -214,6 +227,10 @@ func (l *loader) loadAccounts() {
 		if i := slices.IndexFunc(l.declared, func(d declaration) bool { return d.name == profile.Name }); i >= 0 {
 			d = l.declared[i]
 		}
+		if d.profile != profile {
+			l.refuseNamesake(d, profile)
+			continue
+		}
 		for _, f := range append([]platform.Field{profile.Secret}, profile.Fields...) {
 			if v, ok := l.values[profile.Name+"-"+f.Name]; ok {
 				d.values[f.Name] = v
@@ -228,14 +245,35 @@ func (l *loader) loadAccounts() {
 	}
 }
 
+// refuseNamesake finds fault with a setting that would turn on a platform's own account,
+// whose name the user has given to d.
+func (l *loader) refuseNamesake(d declaration, p *platform.Profile) {
+	name := p.Name + "-" + cmp.Or(p.Switch, p.Secret.Name)
+	if v, given := l.values[name]; given {
+		l.blame(name, v, fmt.Errorf("the account %s is on %s; for one on %s, add another name under accounts, with \"platform: %s\"", d.name, d.profile.Title, p.Title, p.Name))
+	}
+}
+
+// secretOf returns the secret that d has from an input or its variable, and what to call it.
+func (l *loader) secretOf(d declaration) (secret, name string) {
+	if d.name != d.profile.Name {
+		return "", ""
+	}
+	input, _ := l.config.Settings.Named(d.profile.SecretInput())
+	if _, given := d.values[d.profile.Switch]; d.profile.Switch == "" || given {
+		secret = d.values[d.profile.Secret.Name].text
+	}
+	return secret, input.Env[0]
+}
+
 func (l *loader) loadAccount(d declaration) {
 	a := Account{Name: d.name, Platform: d.profile, DailyLimit: l.config.DailyLimit, BacklogPerDay: l.config.BacklogPerDay, Template: l.config.Template}
-	a.Secret, a.SecretName = d.values[d.profile.Secret.Name].text, EnvName(d.name+"-"+d.profile.Secret.Name)
+	a.Secret, a.SecretName = l.secretOf(d)
 	if env, ok := d.values["secret-env"]; ok {
 		secret := strings.TrimSpace(l.Getenv(env.text))
 		l.config.Secrets = append(l.config.Secrets, secret)
 		if a.Secret == "" {
-			a.Secret, a.SecretName, a.Shared = secret, env.text, true
+			a.Secret, a.SecretName, a.Shared, a.secretEnv = secret, env.text, true, true
 		}
 	}
 	l.apply(d.values, "daily-limit", parsed(&a.DailyLimit, parseCount))
@@ -245,6 +283,7 @@ func (l *loader) loadAccount(d declaration) {
 
 	described := a.Shared
 	a.Fields = map[string]string{}
+	var missing, helps []string
 	for _, f := range d.profile.Fields {
 		v, given := d.values[f.Name]
 		a.Fields[f.Name] = cmp.Or(v.text, f.Default)
@@ -252,9 +291,15 @@ func (l *loader) loadAccount(d declaration) {
 		if given && f.Default == "" {
 			described, a.Shared = true, a.Shared || v.origin == ""
 		}
-		if f.Required && !given {
-			a.Err = platform.Errorf(platform.Dead, "%s is not set, although %s is", a.fieldName(f.Name), a.SecretName).WithFix("Set it. %s", f.Help)
+		if (f.Required || f.Name == d.profile.Switch) && !given {
+			missing, helps = append(missing, a.fieldName(f.Name)), append(helps, f.Help)
 		}
+	}
+	if verb, them := "is", "it"; len(missing) > 0 {
+		if len(missing) > 1 {
+			verb, them = "are", "them"
+		}
+		a.Err = platform.Errorf(platform.Dead, "%s %s not set, although %s is", phrase.List(missing, "and"), verb, a.SecretName).WithFix("Set %s. %s", them, strings.Join(helps, " "))
 	}
 	a.Err = cmp.Or(a.Err, a.checkAddress())
 	if described || a.On() {

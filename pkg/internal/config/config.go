@@ -185,6 +185,9 @@ func Load(from Sources) (*Config, error) {
 	}
 	c.Site.Location, c.Site.Platforms = c.Location, from.Platforms
 	l.loadAccounts()
+	if c.Telegram.ChatID == "" && slices.ContainsFunc(c.Accounts, func(a Account) bool { return a.Secret == c.Telegram.Token }) {
+		c.Telegram.Token = "" // It is an account's, and so no sign that alerts are wanted.
+	}
 	l.checkAccountNames()
 	c.Site.AccountNames = c.AccountNames()
 	for _, account := range c.EveryAccount() {

@@ -83,20 +83,36 @@ func SettingsFor(platforms platform.List) Settings { return (&Config{Platforms: 
 
 // settings returns the settings, each bound to its field of c.
 func (c *Config) settings() Settings {
+	general := c.generalSettings()
+	for i, s := range general {
+		if s.Env == nil {
+			general[i].Env = []string{envPrefix + EnvName(s.Name)}
+		}
+	}
 	var settings Settings
 	for _, profile := range c.Platforms {
 		for i, f := range append([]platform.Field{profile.Secret}, profile.Fields...) {
-			name := profile.Name + "-" + f.Name
-			settings = append(settings, Setting{Name: name, Default: f.Default, Help: f.Help, Secret: i == 0, Env: append([]string{EnvName(name)}, f.Aliases...)})
+			name, variable := profile.Name+"-"+f.Name, Variable(profile, f.Name)
+			if shared := slices.Index(general.Names(), name); shared >= 0 {
+				general[shared].Env = append(general[shared].Env, variable)
+				continue
+			}
+			settings = append(settings, Setting{Name: name, Default: f.Default, Help: f.Help, Secret: i == 0, Env: append([]string{variable}, f.Aliases...)})
 		}
 	}
-	for _, s := range c.generalSettings() {
-		if s.Env == nil {
-			s.Env = []string{"OMNI_PUBLISH_" + EnvName(s.Name)}
-		}
-		settings = append(settings, s)
+	return append(settings, general...)
+}
+
+// envPrefix keeps a variable that a workflow holds for another step, such as a webhook's
+// address, from being taken for a setting.
+const envPrefix = "OMNI_PUBLISH_"
+
+// Variable returns the environment variable for a field of the platform's own account.
+func Variable(p *platform.Profile, field string) string {
+	if p.Optional {
+		return envPrefix + EnvName(p.Name+"-"+field)
 	}
-	return settings
+	return EnvName(p.Name + "-" + field)
 }
 
 // Names returns the settings' names.

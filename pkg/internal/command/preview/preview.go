@@ -90,21 +90,13 @@ func Build(in Input) Preview {
 }
 
 // shownAccounts returns the accounts to preview. A run without secrets cannot
-// tell which platforms are in use, so it shows them all.
+// tell which platforms are in use, so it shows the likely ones.
 func shownAccounts(c *config.Config) []config.Account {
 	hasSecrets := slices.ContainsFunc(c.Accounts, config.Account.On)
-	var accounts []config.Account
-	for _, name := range c.AccountNames() {
-		account, configured := c.Account(name)
-		if !configured {
-			profile, _ := c.Platforms.Named(name)
-			account = config.Account{Name: name, Platform: profile, Template: c.Template, DailyLimit: c.DailyLimit}
-		}
-		if (configured || !hasSecrets) && c.Sends(name) {
-			accounts = append(accounts, account)
-		}
-	}
-	return accounts
+	return slices.DeleteFunc(c.Likely(), func(a config.Account) bool {
+		_, configured := c.Account(a.Name)
+		return !c.Sends(a.Name) || hasSecrets && !configured && !a.Platform.Optional
+	})
 }
 
 // recorded returns the ledger's articles, by path.

@@ -236,12 +236,12 @@ func newStage(ctx context.Context, r Rehearsal) (*stage, error) {
 }
 
 // replaceSettings puts the stand-ins in the place of everything real. With no
-// secret set, every platform takes part.
+// secret set, every likely account takes part.
 func (s *stage) replaceSettings() (err error) {
 	c := *s.Config
 	c.Accounts = slices.Clone(c.Accounts)
 	if !slices.ContainsFunc(c.Accounts, config.Account.On) {
-		for _, a := range c.EveryAccount() {
+		for _, a := range c.Likely() {
 			if _, described := c.Account(a.Name); !described {
 				c.Accounts = append(c.Accounts, a)
 			}
@@ -279,7 +279,7 @@ func (s *stage) standIn(a *config.Account) {
 func serviceOf(p *platform.Profile) sandbox.Service { return sandbox.Service(p.Name) }
 
 func (s *stage) hasStandIn(p *platform.Profile) bool {
-	return slices.Contains(s.world.Services(), serviceOf(p))
+	return !p.Optional && slices.Contains(s.world.Services(), serviceOf(p))
 }
 
 func userOf(a config.Account) string {

@@ -127,7 +127,7 @@ func (l *Locator) All(ctx context.Context, s *ledger.State, c *config.Config) {
 	}
 	for _, e := range fresh {
 		var shown []string
-		for _, a := range c.EveryAccount() {
+		for _, a := range c.Likely() {
 			if a.Platform.TakesArticles() && c.Sends(a.Name) && plan.Addressed(e, a.Name, a.Platform.Name) {
 				made, _ := render.Article(l.Site, e, render.Target{Account: a.Name, Platform: a.Platform}, c.Render)
 				shown = append(shown, made.Hotlinks...)

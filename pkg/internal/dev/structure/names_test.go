@@ -24,6 +24,16 @@ var knowEveryPlatform = []string{
 	internal + "dev",
 }
 
+// otherUses are the places that name a service for something other than an account:
+// drafts to post by hand, and alerts.
+var otherUses = map[string][]string{
+	"linkedin": {internal + "content/manual"},
+	"telegram": {
+		internal + "notify/telegram", internal + "config/config.go", internal + "config/settings.go",
+		internal + "command/finish", internal + "command/rehearse/rehearse.go", internal + "command/setup",
+	},
+}
+
 // mentions returns the places at which a file singles out a platform other than
 // its own. Any comparison, case, map key or call needs the name from somewhere:
 // a string, the platform's package, or a name in another package, such as
@@ -37,7 +47,9 @@ func mentions(name, text string, platforms platform.List) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	others := platforms.Where(func(p *platform.Profile) bool { return !under(name, internal+"platform/"+p.Name) })
+	others := platforms.Where(func(p *platform.Profile) bool {
+		return !under(name, internal+"platform/"+strings.ReplaceAll(p.Name, "-", "")) && !under(name, otherUses[p.Name]...)
+	})
 	var found []string
 	ast.Inspect(file, func(node ast.Node) bool {
 		word := wordOf(node)

@@ -91,9 +91,9 @@ func (m *Meta) CheckNames(known []string) []post.Problem {
 	return problems
 }
 
-// accountName gives a platform its usual spelling: "Dev.to" is "devto".
+// accountName gives a platform its usual spelling: "Dev.to" is "devto". An account keeps its own.
 func (r *reader) accountName(name string) string {
-	if folded := tree.Fold(name); r.isPlatform(folded) {
+	if folded := tree.Fold(name); r.isPlatform(folded) && !slices.Contains(r.Accounts, name) {
 		return folded
 	}
 	return name

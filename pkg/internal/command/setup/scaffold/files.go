@@ -232,7 +232,7 @@ func needs(c *config.Config, accounts []config.Account) []need {
 			list = append(list, need{Name: a.SecretName, secret: true, help: "For " + a.Name + ". " + a.Platform.Secret.Help})
 		}
 		for _, f := range a.Platform.Fields {
-			if f.Required && a.Fields[f.Name] == "" && a.Name == a.Platform.Name {
+			if (f.Required || f.Name == a.Platform.Switch) && a.Fields[f.Name] == "" && a.Name == a.Platform.Name {
 				list = append(list, needOf(c, a.Name+"-"+f.Name))
 			}
 		}
@@ -240,7 +240,9 @@ func needs(c *config.Config, accounts []config.Account) []need {
 	if slices.ContainsFunc(accounts, func(a config.Account) bool { return a.Platform.Renews }) {
 		list = append(list, needOf(c, stateKey))
 	}
-	list = append(list, needOf(c, "telegram-bot-token"))
+	if bot := needOf(c, "telegram-bot-token"); !slices.Contains(list, bot) {
+		list = append(list, bot)
+	}
 	if c.Telegram.ChatID == "" {
 		list = append(list, needOf(c, "telegram-chat-id"))
 	}
