@@ -190,6 +190,10 @@ func Load(from Sources) (*Config, error) {
 	}
 	l.checkAccountNames()
 	c.Site.AccountNames = c.AccountNames()
+	likely := c.Likely()
+	c.Site.Unused = c.Platforms.Where(func(p *platform.Profile) bool {
+		return p.Optional && !slices.ContainsFunc(likely, func(a Account) bool { return a.Platform == p })
+	}).Names()
 	for _, account := range c.EveryAccount() {
 		if account.Platform.Announces() {
 			c.Site.SocialAccounts = append(c.Site.SocialAccounts, account.Name)

@@ -33,10 +33,13 @@ type postKey struct {
 	folded string
 }
 
-// PlatformsOf prepares a list for Parse.
-func PlatformsOf(list platform.List) Platforms {
+// PlatformsOf prepares a list for Parse. Of the unused platforms, only the names are read.
+func PlatformsOf(list platform.List, unused ...string) Platforms {
 	prepared := Platforms{List: list}
 	for _, p := range list {
+		if slices.Contains(unused, p.Name) {
+			continue
+		}
 		t, keys := toolKeys{Profile: p, sync: tree.Fold(p.Tools.SyncKey)}, p.Tools.Keys
 		if p.TakesArticles() {
 			keys = append(slices.Clip(keys), platform.Key{Name: p.IDKey()}, platform.Key{Name: p.Name + "_url"})

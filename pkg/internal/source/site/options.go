@@ -33,6 +33,9 @@ type Options struct {
 	Location *time.Location
 	// Platforms are those whose names, keys and layouts are understood.
 	Platforms platform.List
+	// Unused names the optional ones that have no account. Their keys, which a blog that
+	// was once hosted there is full of, mean nothing.
+	Unused []string
 	// AccountNames are the user's, which under omni_publish are not taken for options.
 	AccountNames []string
 	// SocialAccounts are those of them whose published_urls are no copy of the article.

@@ -131,7 +131,7 @@ func Open(files fs.FS, o Options) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Site{files: &listing.Listing{FS: files}, platforms: article.PlatformsOf(o.Platforms), accounts: o.AccountNames, social: o.SocialAccounts, location: o.Location, now: o.now}
+	s := &Site{files: &listing.Listing{FS: files}, platforms: article.PlatformsOf(o.Platforms, o.Unused...), accounts: o.AccountNames, social: o.SocialAccounts, location: o.Location, now: o.now}
 	s.sharing = sync.OnceValue(s.byCanonical)
 	if len(sources) == 0 {
 		return s, nil
