@@ -24,7 +24,7 @@ jobs:
       - uses: actions/cache@v5
         with:
           path: ~/.cache/omni-publish
-          key: tools-${{ hashFiles('.ci/run', '.ci/pds/*', '.ci/snac/*') }}
+          key: tools-${{ hashFiles('.ci/run', '.ci/ghost/*', '.ci/pds/*', '.ci/snac/*') }}
       - name: Allow the namespaces that buildah, bubblewrap and Chromium use
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
