@@ -13,13 +13,15 @@ import (
 // Articles says what a platform takes as an article. The zero value takes
 // GitHub's Markdown of any size, and tags as they are written.
 type Articles struct {
-	// Flavor is the Markdown that the platform reads.
+	// Flavor is the Markdown that the platform reads. For one that takes HTML, see htmlbody.Flavor.
 	Flavor flavor.Flavor
 	// Syntax is its own markup as found in authors' files, which other platforms
 	// get translated.
 	Syntax normalize.Syntax
 	// Subtitle, Slug and AIDisclosure say which of a post's optional fields it takes.
 	Subtitle, Slug, AIDisclosure bool
+	// NoCanonical means that it has no field for the canonical URL, so that the post ends with a link to it.
+	NoCanonical bool
 	// MaxTitle is in characters. Zero means no limit, here and below.
 	MaxTitle int
 	// MaxSize is the most that Size may give, in bytes. Without Size it is the body's.

@@ -1,5 +1,5 @@
 // Package flavor turns plain Markdown, which package plain defines, into the
-// Markdown that a platform reads. It knows no generator, and of a platform only
+// Markdown or HTML that a platform reads. It knows no generator, and of a platform only
 // the Flavor that it is given.
 package flavor
 
@@ -40,6 +40,8 @@ type Flavor struct {
 	// Rewrite writes the body afresh, for a parser that reads too little of CommonMark
 	// to be sent the author's own bytes. Formulas are left to it, as objects.
 	Rewrite func(*rewrite.Editor) string
+	// HTML means that what Rewrite writes is no Markdown. Package htmlbody makes such flavors.
+	HTML bool
 }
 
 // A Result is a body as a platform gets it.

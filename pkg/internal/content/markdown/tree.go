@@ -24,23 +24,31 @@ const (
 	NoteRef = "data"
 	// Mark is the attribute that holds the marks with which an emphasis or a bullet was written.
 	Mark = "data-mark"
-	// Offset is the attribute that says where a Note begins in the source.
+	// Offset is the attribute that says where a Note begins in the source. In a Page, links,
+	// images and the author's own elements have it too.
 	Offset = "data-offset"
 )
 
 // Tree returns the body of the page that t makes, with its Markdown and its HTML
 // joined as a browser would join them. Formulas are not looked for, and every
 // newline in a paragraph is a break. Its only error is an *Error.
-func Tree(t Text) (*html.Node, error) {
-	source := []byte(t.Source)
-	root, _, err := parseWith(forTrees, source)
+func Tree(t Text) (*html.Node, error) { return (&page{lineBreaks: true}).read(t) }
+
+// Page is the Tree for a browser to show. It has the head of a table and the title of a
+// link, and a newline in a paragraph is a break only with lineBreaks.
+func Page(t Text, lineBreaks bool) (*html.Node, error) {
+	return (&page{shown: true, lineBreaks: lineBreaks}).read(t)
+}
+
+func (p *page) read(t Text) (*html.Node, error) {
+	p.source = []byte(t.Source)
+	root, _, err := parseWith(forTrees, p.source)
 	if err != nil {
 		return nil, err
 	}
-	p := page{source: source}
 	p.WriteString("<!doctype html><body>")
 	p.children(root)
-	document, err := html.Parse(&p)
+	document, err := html.Parse(p)
 	if err != nil {
 		return nil, &Error{0, "HTML elements are nested more than 500 deep; close those that are left open"}
 	}
@@ -52,6 +60,16 @@ type page struct {
 	bytes.Buffer
 	source []byte
 	styles int // how many are open
+	// shown means a Page.
+	shown, lineBreaks bool
+}
+
+// forPage returns the attributes that only a Page has, for what begins at offset.
+func (p *page) forPage(offset int, attributes ...string) []string {
+	if !p.shown {
+		return nil
+	}
+	return append(attributes, Offset, fmt.Sprint(max(offset, 0)))
 }
 
 func (p *page) children(parent ast.Node) {
@@ -105,18 +123,24 @@ func (p *page) node(node ast.Node) {
 	case *ast.FencedCodeBlock:
 		p.code(n, n.Language(p.source))
 	case *ast.HTMLBlock:
-		if p.Write(n.Lines().Value(p.source)); n.HasClosure() {
+		if p.own(n.Lines().Value(p.source), n.Lines().At(0).Start); n.HasClosure() {
 			p.Write(n.ClosureLine.Value(p.source))
 		}
 	case *east.Table:
 		p.element(n, "table")
-	case *east.TableHeader, *east.TableRow:
+	case *east.TableHeader:
+		if p.shown {
+			p.open("thead")
+			defer p.WriteString("</thead>")
+		}
+		p.element(n, "tr")
+	case *east.TableRow:
 		p.element(n, "tr")
 	case *east.TableCell:
 		if n.Parent().Kind() == east.KindTableHeader {
 			p.element(n, "th", "align", n.Alignment.String())
 		} else {
-			p.element(n, "td")
+			p.element(n, "td", p.forPage(n.Pos(), "align", n.Alignment.String())...)
 		}
 	case *east.Footnote:
 		p.element(n, Note, "label", string(n.Ref), Offset, fmt.Sprint(max(n.Pos(), 0)))
@@ -135,15 +159,18 @@ func (p *page) code(n ast.Node, language []byte) {
 func (p *page) inline(node ast.Node) {
 	switch n := node.(type) {
 	case *ast.Text:
-		if p.text(unescape(n.Value(p.source))); n.SoftLineBreak() || n.HardLineBreak() {
+		switch p.text(unescape(n.Value(p.source))); {
+		case n.HardLineBreak(), n.SoftLineBreak() && p.lineBreaks && (!p.shown || !isHTML(blockOf(n), p.source)):
 			p.open("br")
+		case n.SoftLineBreak():
+			p.WriteString("\n")
 		}
 	case *ast.CodeSpan:
 		var code []byte
 		for part := n.FirstChild(); part != nil; part = part.NextSibling() {
 			code = append(code, part.(*ast.Text).Value(p.source)...)
 		}
-		if inCell(n) {
+		if blockOf(n).Kind() == east.KindTableCell {
 			code = bytes.ReplaceAll(code, []byte(`\|`), []byte("|"))
 		}
 		p.open("code")
@@ -158,36 +185,36 @@ func (p *page) inline(node ast.Node) {
 	case *east.Strikethrough:
 		p.element(n, "del")
 	case *ast.Link:
-		p.element(n, "a", "href", string(unescape(n.Destination)))
+		p.element(n, "a", append([]string{"href", string(unescape(n.Destination))}, p.forPage(n.Pos(), "title", string(unescape(n.Title)))...)...)
 	case *ast.AutoLink:
 		address := string(n.URL(p.source))
 		if n.AutoLinkType == ast.AutoLinkEmail {
 			address = "mailto:" + address
 		}
-		p.open("a", "href", address)
+		p.open("a", append([]string{"href", address}, p.forPage(n.Pos())...)...)
 		p.text(n.Label(p.source))
 		p.WriteString("</a>")
 	case *ast.Image:
-		p.open("img", "src", string(unescape(n.Destination)), "alt", plain(n, p.source), "title", string(unescape(n.Title)))
+		p.open("img", append([]string{"src", string(unescape(n.Destination)), "alt", plain(n, p.source), "title", string(unescape(n.Title))}, p.forPage(n.Pos())...)...)
 	case *noteRef:
 		p.element(n, NoteRef, "label", n.label)
 	case *ast.RawHTML:
-		p.tag(n.Segments.Value(p.source))
+		p.tag(n.Segments.Value(p.source), n.Segments.At(0).Start)
 	}
 }
 
-func inCell(n ast.Node) bool {
+func blockOf(n ast.Node) ast.Node {
 	for n.Type() == ast.TypeInline {
 		n = n.Parent()
 	}
-	return n.Kind() == east.KindTableCell
+	return n
 }
 
 var styleTag = regexp.MustCompile(`(?i)^<(/?)(?:b|big|code|em|font|i|s|small|strike|strong|tt|u)[\s>]`)
 
 // tag writes an author's own. A browser repeats each open style in every
 // paragraph, so their number is bounded.
-func (p *page) tag(tag []byte) {
+func (p *page) tag(tag []byte, offset int) {
 	switch m := styleTag.FindSubmatch(tag); {
 	case m != nil && len(m[1]) > 0:
 		p.styles = max(p.styles-1, 0)
@@ -196,7 +223,28 @@ func (p *page) tag(tag []byte) {
 	case m != nil:
 		p.styles++
 	}
-	p.Write(tag)
+	p.own(tag, offset)
+}
+
+var tagName = regexp.MustCompile(`^\s*<[A-Za-z][^\s/>]*`)
+
+// own writes the author's HTML, which begins at offset.
+func (p *page) own(markup []byte, offset int) {
+	if name := tagName.Find(markup); p.shown && name != nil {
+		fmt.Fprintf(p, `%s %s="%d"`, name, Offset, offset)
+		markup = markup[len(name):]
+	}
+	p.Write(markup)
+}
+
+// Attribute returns the value of one of n's attributes, or "".
+func Attribute(n *html.Node, name string) string {
+	for _, a := range n.Attr {
+		if a.Key == name {
+			return a.Val
+		}
+	}
+	return ""
 }
 
 // BlockElements are those of HTML that cannot be part of a sentence.

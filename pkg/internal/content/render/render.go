@@ -283,19 +283,27 @@ func (d *draft) setCover(r *resolver, ref string, line int) {
 }
 
 func (d *draft) addFooter(r *resolver, template string) {
+	if d.takes.NoCanonical && d.CanonicalURL != "" && !strings.Contains(template, "{url}") && !strings.Contains(template, d.CanonicalURL) {
+		template = strings.TrimSpace(template + "\n\n" + DefaultFooter)
+	}
 	original, err := url.Parse(d.CanonicalURL)
 	needsURL := strings.Contains(template, "{url}") || strings.Contains(template, "{site}")
 	if strings.TrimSpace(template) == "" || err != nil || needsURL && d.CanonicalURL == "" {
 		return
 	}
 	text := strings.NewReplacer("{url}", plain.EscapeURL(d.CanonicalURL), "{site}", strings.TrimPrefix(original.Host, "www.")).Replace(template)
+	const rule = "---\n\n"
+	gap := "\n\n" + rule
+	if d.takes.Flavor.HTML && d.Body != "" {
+		text, gap = rule+text, "\n\n"
+	}
 	footer := convert(normalize.Input{Body: text, Site: r, Syntaxes: readings(r.entry.Platforms, only(d.platform), d.platform)}, d.platform)
 	for _, problem := range footer.Problems {
 		problem.Message = "in the footer, " + problem.Message
 		d.report(1, &problem)
 	}
 	if d.Body != "" {
-		d.Body += "\n\n---\n\n"
+		d.Body += gap
 	}
 	for _, image := range footer.Images {
 		for i := range image.Offsets {

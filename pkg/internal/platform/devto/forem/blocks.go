@@ -276,7 +276,7 @@ func (w *writer) code(pre *html.Node, at place) []block {
 	}
 	// Forem puts a raw tag at the margin on each side of a fence, which few containers survive.
 	fits := at.quotes == 0 && (at.lists == 0 || !blankLines.MatchString(code)) ||
-		at.quotes == 1 && at.lists == 0 && len(w.notes) == 0 && !strings.Contains(code, `\|`)
+		at.quotes == 1 && at.lists == 0 && len(w.notes.List) == 0 && !strings.Contains(code, `\|`)
 	if !fits || alteredInFences.MatchString(code) || strings.Contains(code, "](") && deepLink.MatchString(plain.Indent(code, 4*at.lists)) ||
 		holds(pre, func(n *html.Node) bool { return attribute(n, "href") != "" }) {
 		return w.asHTML(pre, at)

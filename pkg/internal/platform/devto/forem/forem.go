@@ -53,9 +53,7 @@ func headingID(text string) string {
 // A writer holds what is known of the whole body.
 type writer struct {
 	*rewrite.Editor
-	// notes are the footnotes that something cites, in the order of their numbers.
-	notes   []*html.Node
-	numbers map[string]int
+	notes rewrite.Notes
 	// listsNotes means that they cannot be Markdown's, and form a closing list.
 	listsNotes bool
 	// linksToHeadings means that a heading's id matters.
@@ -71,7 +69,7 @@ func write(e *rewrite.Editor) string {
 		e.Refuse(err)
 		return ""
 	}
-	w := &writer{Editor: e, numbers: map[string]int{}}
+	w := &writer{Editor: e}
 	w.linksToHeadings = holds(tree, func(n *html.Node) bool { return strings.HasPrefix(attribute(n, "href"), "#") })
 	w.takeNotes(tree)
 	raiseCaptions(tree)
@@ -98,11 +96,11 @@ func needsRepair(e *rewrite.Editor) bool {
 
 func (w *writer) body(tree *html.Node) string {
 	blocks := w.blocks(tree, place{})
-	if w.listsNotes && len(w.notes) > 0 {
-		blocks = append(append(blocks, block{text: "---"}), w.list(&html.Node{Data: "ol"}, w.notes, place{})...)
+	if w.listsNotes && len(w.notes.List) > 0 {
+		blocks = append(append(blocks, block{text: "---"}), w.list(&html.Node{Data: "ol"}, w.notes.List, place{})...)
 	}
 	blocks = sealed(blocks)
-	for _, note := range w.notes {
+	for _, note := range w.notes.List {
 		if !w.listsNotes {
 			blocks = append(blocks, block{text: hang(w.noteRef(note, place{})+": ", join(w.blocks(note, place{}), place{}))})
 		}
@@ -120,38 +118,13 @@ func raiseCaptions(tree *html.Node) {
 	}
 }
 
-// takeNotes moves the footnotes out of the tree, and numbers them as they are cited.
+// takeNotes moves the footnotes out of the tree.
 func (w *writer) takeNotes(tree *html.Node) {
-	var all []*html.Node
-	byLabel, cited := map[string]*html.Node{}, map[*html.Node]bool{}
-	for n := range tree.Descendants() {
-		if n.Data == markdown.Note && label(n) != "" {
-			all = append(all, n)
-		}
-	}
-	for _, note := range slices.Backward(all) {
-		note.Parent.RemoveChild(note)
-		byLabel[label(note)] = note
-	}
-	cite := func(text *html.Node) {
-		for n := range text.Descendants() {
-			if note := byLabel[label(n)]; note != nil && !cited[note] {
-				w.notes, cited[note] = append(w.notes, note), true
-				w.numbers[label(n)] = len(w.notes)
-				// Redcarpet drops a note that only notes cite, and raw tags end one that holds a block.
-				w.listsNotes = w.listsNotes || text != tree || holds(note, func(n *html.Node) bool { return isBlock(n) && n.Data != "p" })
-			}
-		}
-	}
-	cite(tree)
-	for _, note := range all {
-		cite(note)
-	}
-	for _, note := range all {
-		if offset, _ := strconv.Atoi(attribute(note, markdown.Offset)); !cited[note] {
-			w.Warn(min(offset, len(w.Source)), "nothing cites this footnote, so it is left out; cite it as [^%.40s], under a label that no other note has", label(note))
-		}
-	}
+	w.notes = w.TakeNotes(tree)
+	// Redcarpet drops a note that only notes cite, and raw tags end one that holds a block.
+	w.listsNotes = w.notes.Indirect || slices.ContainsFunc(w.notes.List, func(note *html.Node) bool {
+		return holds(note, func(n *html.Node) bool { return isBlock(n) && n.Data != "p" })
+	})
 }
 
 func label(n *html.Node) string { return strings.ToLower(attribute(n, "label")) }
@@ -159,7 +132,7 @@ func label(n *html.Node) string { return strings.ToLower(attribute(n, "label")) 
 var plainLabel = regexp.MustCompile(`^[a-z\d]+(?:-[a-z\d]+)?$`)
 
 func (w *writer) noteRef(n *html.Node, at place) string {
-	number := w.numbers[label(n)]
+	number := w.notes.Number(n)
 	switch w.listsNotes = w.listsNotes || at.html && number > 0; {
 	case number == 0:
 		return w.text("[^"+attribute(n, "label")+"]", at)

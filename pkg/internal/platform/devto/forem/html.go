@@ -196,14 +196,7 @@ func holds(parent *html.Node, test func(*html.Node) bool) bool {
 
 func children(n *html.Node) []*html.Node { return slices.Collect(n.ChildNodes()) }
 
-func attribute(n *html.Node, name string) string {
-	for _, a := range n.Attr {
-		if a.Key == name {
-			return a.Val
-		}
-	}
-	return ""
-}
+var attribute = markdown.Attribute
 
 func textOf(parent *html.Node) string {
 	var text strings.Builder

@@ -1,0 +1,251 @@
+// Package htmlbody is the flavor of the platforms that take HTML. It writes a body
+// afresh from its tree, so that a post holds only what the allow-list has, and no
+// comment but its platform's own.
+package htmlbody
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"github.com/org/omni-publish/pkg/internal/content/flavor"
+	"github.com/org/omni-publish/pkg/internal/content/markdown"
+	"github.com/org/omni-publish/pkg/internal/content/plain"
+	"github.com/org/omni-publish/pkg/internal/content/rewrite"
+	"github.com/org/omni-publish/pkg/internal/content/tags"
+)
+
+// Rules say what a platform needs in order to show HTML as it is. Each is optional.
+type Rules struct {
+	// Open and Close enclose the HTML that it is to leave alone.
+	Open, Close string
+	// Guard takes text that is escaped as HTML, and hides whatever else the platform would act on.
+	Guard func(escaped string) string
+	// Embed returns the block that shows what is at an address, or "" for a link.
+	// It stands outside Open and Close.
+	Embed func(url string) string
+	// Styles has, by element, the CSS that its themes cannot be relied on to have.
+	Styles map[string]string
+}
+
+// Flavor returns the flavor that writes HTML by these rules.
+func Flavor(rules Rules) flavor.Flavor {
+	return flavor.Flavor{HTML: true, NoTasks: true, PlaysVideo: true, Formula: delimit, Rewrite: rules.write}
+}
+
+// delimit spells a formula as KaTeX and MathJax find it, if the site has either.
+func delimit(f plain.Formula) string {
+	if f.Display {
+		return flavor.Dollars(f)
+	}
+	return `\(` + f.OneLine() + `\)`
+}
+
+// Text returns text as the platform shows it unchanged, in an element or an attribute.
+func (r Rules) Text(text string) string {
+	if text = plain.EscapeHTML(text); r.Guard != nil {
+		return r.Guard(text)
+	}
+	return text
+}
+
+// Wrap returns markup between Open and Close.
+func (r Rules) Wrap(markup string) string {
+	return strings.TrimSpace(r.Open + "\n" + markup + "\n" + r.Close)
+}
+
+type writer struct {
+	Rules
+	*rewrite.Editor
+	out   strings.Builder
+	notes rewrite.Notes
+	// cited has the notes that have a reference to lead back to.
+	cited     map[int]bool
+	headingID func(text string) string
+}
+
+func (r Rules) write(e *rewrite.Editor) string {
+	tree, err := markdown.Page(e.Text, e.LineBreaks)
+	if err != nil {
+		e.Refuse(err)
+		return ""
+	}
+	w := &writer{Rules: r, Editor: e, notes: e.TakeNotes(tree), cited: map[int]bool{}, headingID: plain.Numbered(plain.Slug)}
+	w.warnOfFormulas()
+
+	var blocks []string
+	flush := func() {
+		if markup := strings.TrimSpace(w.out.String()); markup != "" {
+			blocks = append(blocks, r.Wrap(markup))
+		}
+		w.out.Reset()
+	}
+	for n := range tree.ChildNodes() {
+		if player := w.player(n); player != "" {
+			flush()
+			blocks = append(blocks, player)
+		} else {
+			w.node(n, place{})
+		}
+	}
+	w.footnotes()
+	flush()
+	return strings.Join(blocks, "\n\n")
+}
+
+func (w *writer) warnOfFormulas() {
+	for s, o := range w.Markers(w.Source) {
+		if _, ok := o.(plain.Formula); ok {
+			w.Warn(s.Start, "formulas show as TeX unless the blog's theme loads KaTeX or MathJax; add either there")
+			return
+		}
+	}
+}
+
+// player returns the platform's own block for a paragraph that is only an embed, or "".
+func (w *writer) player(n *html.Node) string {
+	if embed, ok := w.onlyObject(n).(plain.Embed); ok && w.Rules.Embed != nil && isWeb(embed.URL) {
+		return w.Rules.Embed(embed.URL)
+	}
+	return ""
+}
+
+// onlyObject returns the object that is all of a paragraph, or nil.
+func (w *writer) onlyObject(n *html.Node) plain.Object {
+	if text := n.FirstChild; n.Data == "p" && text != nil && text == n.LastChild && text.Type == html.TextNode {
+		for s, o := range w.Markers(text.Data) {
+			if s.Of(text.Data) == strings.TrimSpace(text.Data) {
+				return o
+			}
+		}
+	}
+	return nil
+}
+
+// A place is what encloses a node.
+type place struct{ link, code, pre bool }
+
+var (
+	voids    = tags.Names("br col hr img")
+	literals = tags.Names("code kbd pre samp tt var")
+	headings = tags.Names("h1 h2 h3 h4 h5 h6")
+)
+
+func (w *writer) children(parent *html.Node, at place) {
+	for n := range parent.ChildNodes() {
+		w.node(n, at)
+	}
+}
+
+func (w *writer) node(n *html.Node, at place) {
+	switch {
+	case n.Type == html.TextNode:
+		w.text(n, at)
+	case n.Type != html.ElementNode:
+	case n.Data == markdown.NoteRef && markdown.Attribute(n, "label") != "":
+		w.noteRef(n, at)
+	case n.Data == "p" && isEmpty(n): // The parser makes one of a closing tag that a block has made stray.
+	default:
+		w.element(n, at)
+	}
+}
+
+func isEmpty(n *html.Node) bool {
+	return markdown.Attribute(n, "id") == "" && !slices.ContainsFunc(slices.Collect(n.ChildNodes()), func(child *html.Node) bool {
+		return child.Type != html.TextNode || strings.TrimSpace(child.Data) != ""
+	})
+}
+
+func (w *writer) element(n *html.Node, at place) {
+	name, attributes, keepsContent := w.allow(n)
+	if name == "" {
+		if keepsContent {
+			w.children(n, at)
+		}
+		return
+	}
+	if headings[name] {
+		// Links lead to the id that the heading has in plain Markdown, or to the author's own.
+		switch id, own := w.headingID(plain.Visible(textOf(n))), markdown.Attribute(n, "id"); {
+		case own == "" && id != "":
+			attributes += w.attribute("id", id)
+		case own != id && id != "":
+			w.out.WriteString("<span" + w.attribute("id", id) + "></span>")
+		}
+	}
+	isBlock := tags.Blocks[name] && !at.pre
+	if isBlock && !strings.HasSuffix(w.out.String(), "\n") {
+		w.out.WriteString("\n")
+	}
+	w.out.WriteString("<" + name + attributes + ">")
+	if first := n.FirstChild; name == "pre" && first != nil && strings.HasPrefix(first.Data, "\n") {
+		w.out.WriteString("\n") // A browser drops the first.
+	}
+	if !voids[name] {
+		w.children(n, place{link: at.link || name == "a", code: at.code || literals[name], pre: at.pre || name == "pre"})
+		w.out.WriteString("</" + name + ">")
+	}
+	if isBlock {
+		w.out.WriteString("\n")
+	}
+}
+
+func (w *writer) attribute(name, value string) string {
+	return " " + name + `="` + w.Rules.Text(value) + `"`
+}
+
+// style returns the attribute for the platform's CSS and then the author's, or "".
+func (w *writer) style(element string, own ...string) string {
+	if css := strings.Trim(w.Styles[element]+";"+strings.Join(own, ";"), ";"); css != "" {
+		return ` style="` + css + `"`
+	}
+	return ""
+}
+
+func textOf(n *html.Node) string {
+	var text strings.Builder
+	for d := range n.Descendants() {
+		if d.Type == html.TextNode {
+			text.WriteString(d.Data)
+		}
+	}
+	return text.String()
+}
+
+// noteRef writes a reference. Its ids have no colon, which a sanitiser may take for a scheme's.
+func (w *writer) noteRef(n *html.Node, at place) {
+	switch number := w.notes.Number(n); {
+	case number == 0:
+		w.out.WriteString(w.Rules.Text("[^" + plain.Visible(markdown.Attribute(n, "label")) + "]"))
+	case at.link:
+		fmt.Fprintf(&w.out, `<sup>%d</sup>`, number)
+	case w.cited[number]:
+		fmt.Fprintf(&w.out, `<sup><a href="#fn-%d">%[1]d</a></sup>`, number)
+	default:
+		w.cited[number] = true
+		fmt.Fprintf(&w.out, `<sup id="fnref-%d"><a href="#fn-%[1]d">%[1]d</a></sup>`, number)
+	}
+}
+
+func (w *writer) footnotes() {
+	if len(w.notes.List) == 0 {
+		return
+	}
+	w.out.WriteString("<div class=\"footnotes\">\n<hr>\n<ol>\n")
+	for i, note := range w.notes.List {
+		last := note
+		if note.LastChild != nil && note.LastChild.Data == "p" {
+			last = note.LastChild
+		}
+		back := &html.Node{Type: html.ElementNode, Data: "a", Attr: []html.Attribute{{Key: "href", Val: fmt.Sprint("#fnref-", i+1)}}}
+		back.AppendChild(&html.Node{Type: html.TextNode, Data: "↩\uFE0E"}) // Not the emoji.
+		last.AppendChild(&html.Node{Type: html.TextNode, Data: " "})
+		last.AppendChild(back)
+		fmt.Fprintf(&w.out, `<li id="fn-%d">`, i+1)
+		w.children(note, place{})
+		w.out.WriteString("</li>\n")
+	}
+	w.out.WriteString("</ol>\n</div>")
+}
