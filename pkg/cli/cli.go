@@ -117,7 +117,7 @@ func userAgent() string {
 	return "omni-publish/" + strings.TrimPrefix(strings.Trim(currentVersion(), "()"), "v")
 }
 
-// An agentTransport sets the User-Agent of every request.
+// An agentTransport sets the User-Agent of every request that does not name us in a form of its own.
 type agentTransport struct {
 	next  http.RoundTripper
 	agent string
@@ -125,7 +125,9 @@ type agentTransport struct {
 
 func (t agentTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
-	r.Header.Set("User-Agent", t.agent)
+	if !strings.Contains(r.UserAgent(), "omni-publish") {
+		r.Header.Set("User-Agent", t.agent)
+	}
 	return t.next.RoundTrip(r)
 }
 

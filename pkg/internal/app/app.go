@@ -257,7 +257,7 @@ func (a *App) Connect(settings config.Account) engine.Account {
 		}
 	}
 	account.Tag, account.Settings = secret.Tag(settings.Secret), secret.Tag(fields...)
-	account.Client, account.Broken = settings.Platform.New(settings.Account, platform.Env{
+	account.Client, account.Broken = settings.Platform.Connect(settings.Account, platform.Env{
 		HTTP: a.HTTP(), Clock: a.Clock, Rand: a.Rand, Files: a.Files, Settle: account.Settle, Conceal: a.Runner.Scrubber.Add,
 	})
 	return account

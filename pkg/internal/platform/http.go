@@ -10,10 +10,12 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/clock"
@@ -41,7 +43,9 @@ func (h *HTTP) Do(ctx context.Context, r Request) (*Response, error) {
 	}
 	ctx, cancel := h.Clock.WithTimeout(ctx, h.Timeout)
 	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, r.Method, r.URL, bytes.NewReader(r.Body))
+	var sought, connected atomic.Bool
+	trace := &httptrace.ClientTrace{GetConn: func(string) { sought.Store(true) }, GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+	req, err := http.NewRequestWithContext(httptrace.WithClientTrace(ctx, trace), r.Method, r.URL, bytes.NewReader(r.Body))
 	if err != nil {
 		return nil, Errorf(Down, "the request's address is not valid")
 	}
@@ -50,7 +54,9 @@ func (h *HTTP) Do(ctx context.Context, r Request) (*Response, error) {
 	maps.Copy(req.Header, r.Header)
 
 	resp, err := h.Transport.RoundTrip(req)
-	if err != nil {
+	if err != nil && (sought.Load() && !connected.Load() || neverLeft(err)) {
+		return nil, Harmless.Failure("cannot connect to %s: %v", req.URL.Host, err)
+	} else if err != nil {
 		return nil, transportError(ctx, r.Effect, req.URL, err)
 	}
 	defer func() { _ = resp.Body.Close() }()
@@ -67,10 +73,7 @@ func (h *HTTP) Do(ctx context.Context, r Request) (*Response, error) {
 }
 
 func transportError(ctx context.Context, effect Effect, u *url.URL, err error) *Error {
-	switch {
-	case neverLeft(err):
-		return Harmless.Failure("cannot connect to %s: %v", u.Host, err)
-	case ctx.Err() != nil:
+	if ctx.Err() != nil {
 		return effect.Failure("%s did not answer in time", u.Host)
 	}
 	return effect.Failure("the connection to %s broke: %v", u.Host, err)

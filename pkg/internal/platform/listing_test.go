@@ -16,6 +16,9 @@ func TestAnAnnouncementIsListedMonthsLater(t *testing.T) {
 	const link, days = "https://blog.example.com/tea/", 450
 	now := time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
 	for _, profile := range all.Profiles.Where((*platform.Profile).Announces) {
+		if profile.SendOnly() {
+			continue
+		}
 		t.Run(profile.Name, func(t *testing.T) {
 			clk := clock.NewVirtual(now)
 			w := sandbox.New(clk)

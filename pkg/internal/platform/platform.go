@@ -11,12 +11,21 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/post"
 )
 
-// A Client is one account on one platform, for one run and one goroutine.
+// A Sender is one account on one platform, for one run and one goroutine.
 // Its errors are of type *Error.
-type Client interface {
+type Sender interface {
 	// Identify checks the credential and says whose it is. It succeeds before
-	// any other method of Client is called.
+	// any other method is called.
 	Identify(ctx context.Context) (Identity, error)
+
+	// Publish makes the handle's post public, with the content of p, which may
+	// have been edited since Prepare. A Sender that is no Client gets no handle.
+	Publish(ctx context.Context, h Handle, p post.Post) (Remote, error)
+}
+
+// A Client is a Sender whose posts can be read, and so are made exactly once.
+type Client interface {
+	Sender
 
 	// List returns the account's posts, or an error if any page failed. An
 	// article platform lists everything, drafts included, without the bodies.
@@ -27,10 +36,6 @@ type Client interface {
 	// Prepare returns a handle by which p can be published and found again.
 	// Nothing becomes public. attempt is the claim's random id.
 	Prepare(ctx context.Context, p post.Post, attempt string) (Handle, error)
-
-	// Publish makes the handle's post public, with the content of p, which may
-	// have been edited since Prepare.
-	Publish(ctx context.Context, h Handle, p post.Post) (Remote, error)
 
 	// Find says what became of an attempt whose outcome is unknown. It only
 	// reads, and uses nothing read before the call.
@@ -52,6 +57,12 @@ type Remover interface {
 // stands. One that is in view already is no error, and one that was deleted is Invalid.
 type Restorer interface {
 	Restore(ctx context.Context, r Remote) (Remote, error)
+}
+
+// A Locator stands in for a listing where there is none, for a post that is known by its address alone.
+type Locator interface {
+	// Locate returns the id in the address of one of this account's posts, or "".
+	Locate(address string) string
 }
 
 // A Reader shows a post as it stands, so that an edit made on the platform is
@@ -134,12 +145,19 @@ type Identity struct {
 	Name string
 	// Notes are further facts for doctor to show, such as scopes or a plan.
 	Notes []string
+	// Where is where a person finds the account's posts, if a program cannot.
+	Where string
+	// Unchecked reports that the platform could not be asked. ID then stands for the
+	// credential, and a new one is taken to be for the same account.
+	Unchecked bool
 }
 
 // Remote is a public post. Either field is empty if the platform withholds it.
 type Remote struct {
 	ID  string `json:"id,omitempty"`
 	URL string `json:"url,omitempty"`
+	// Receipt is the engine's to set: see ledger.Remote.
+	Receipt string `json:"receipt,omitempty"`
 }
 
 // Existing is a post as List finds it, whoever made it.

@@ -50,6 +50,19 @@ type Profile struct {
 	// New makes a client without making a request. A credential of the wrong
 	// shape is a Dead error.
 	New func(Account, Env) (Client, error)
+	// NewSender takes New's place on a platform that is SendOnly.
+	NewSender func(Account, Env) (Sender, error)
+}
+
+// SendOnly reports that the platform's posts cannot be read, so that each is sent at most once.
+func (p *Profile) SendOnly() bool { return p.NewSender != nil }
+
+// Connect calls New or NewSender.
+func (p *Profile) Connect(a Account, env Env) (Sender, error) {
+	if p.SendOnly() {
+		return p.NewSender(a, env)
+	}
+	return p.New(a, env)
 }
 
 // Announcements says what a platform takes as an announcement.
@@ -60,6 +73,10 @@ type Announcements struct {
 	PostPath string
 	// Edits reports that its clients are Updaters.
 	Edits bool
+	// Permanent reports that its clients are no Removers.
+	Permanent bool
+	// TextOnly reports that it takes neither replies nor pictures. A thread's parts make one post.
+	TextOnly bool
 	// Warns reports that it has content warnings, which count towards the length.
 	Warns bool
 	// FetchesPictures reports that it takes no upload, so that a picture needs a public address.

@@ -1,6 +1,7 @@
 package finish
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -102,13 +103,14 @@ func unrecorded(s *ledger.State, results []engine.Result) map[string]map[string]
 	urls := map[string]map[string]string{}
 	for _, result := range results {
 		job, _ := s.Job(result.Job)
-		if result.Fate != engine.Published || result.URL == "" || job.Exists() {
+		mark := cmp.Or(result.URL, result.Receipt)
+		if result.Fate != engine.Published || mark == "" || job.Exists() {
 			continue
 		}
 		if urls[job.ID.Item] == nil {
 			urls[job.ID.Item] = map[string]string{}
 		}
-		urls[job.ID.Item][job.ID.Account] = result.URL
+		urls[job.ID.Item][job.ID.Account] = mark
 	}
 	return urls
 }

@@ -42,7 +42,9 @@ func (c Copy) Explain(change Change) string {
 
 // takenBack says what a retraction does on the copy's platform.
 func (c Copy) takenBack() string {
-	if c.Platform.Announces() {
+	if c.Platform.Announces() && c.Platform.Announcements.Permanent {
+		return "yours to delete, since " + c.Platform.Title + " lets no program do so"
+	} else if c.Platform.Announces() {
 		return "deleted for good"
 	}
 	return cmp.Or(c.Platform.Articles.Retracted, "taken down")

@@ -104,12 +104,15 @@ func (c *Content) Clues(item ledger.Item, a engine.Account) match.Clues {
 func (c *Content) announcementClues(item ledger.Item, a engine.Account) (clues match.Clues) {
 	teaser := item.TeaserFor(a.Name)
 	var e *site.Entry
-	if item.Kind == ledger.Article {
+	if item.Kind == ledger.Article && c.Checkout.Site != nil {
 		e = c.Checkout.Site.ByPath(item.Source)
 	}
 	if e != nil {
 		if clues.Recorded = e.PublishedURLs[a.Name]; !item.Announcement.Includes(a.Name) { // It is sought to be taken back.
 			teaser.Link = cmp.Or(teaser.Link, clues.Recorded)
+		}
+		if a.Platform.SendOnly() && clues.Recorded != "" {
+			clues.Sharer = c.sharer(e, a.Name)
 		}
 	}
 	if teaser.Verbatim || teaser.Link == "" || item.Kind == ledger.Reply {
@@ -118,6 +121,16 @@ func (c *Content) announcementClues(item ledger.Item, a engine.Account) (clues m
 		clues.Copies, clues.Marks = slices.Sorted(maps.Values(e.PublishedURLs)), marksOf(teaser)
 	}
 	return clues
+}
+
+// sharer returns the path of another article that names the same post on the account, if any does.
+func (c *Content) sharer(e *site.Entry, account string) string {
+	for _, other := range c.Checkout.Site.Entries {
+		if other.Path != e.Path && other.PublishedURLs[account] == e.PublishedURLs[account] {
+			return other.Path
+		}
+	}
+	return ""
 }
 
 // marksOf returns the title and the first words of the description, which may have been cut short.

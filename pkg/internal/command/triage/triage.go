@@ -243,13 +243,13 @@ func (ch change) retry(job ledger.Job, force bool) (string, error) {
 	case job.InDoubt() && ch.look.Verdict == platform.Found:
 		ch.tx.PutJob(job)
 		ch.tx.Publish(ch.now, job.ID, claim.Fingerprint, ledger.Remote(ch.look.Remote))
-		return "the post is there after all, and is recorded: " + ch.look.Remote.URL, nil
+		return "the post is there after all, and is recorded: " + ledger.Remote(ch.look.Remote).Mark(), nil
 	case job.InDoubt():
 		if err := ch.release(&job, force); err != nil {
 			return "", err
 		}
 	case job.State() == ledger.Published && !job.Waiting() && !job.Retraction().Waived:
-		return "", errors.New("it is already published: " + job.Post().Remote.URL)
+		return "", errors.New("it is already published: " + job.Post().Remote.Mark())
 	case job.State() == ledger.Skipped && !job.Dismissed():
 		return "", errors.New("it is not stuck, but skipped: " + why.Text(job.Standing().Reason))
 	}
@@ -265,6 +265,8 @@ func (ch change) release(job *ledger.Job, force bool) error {
 	switch profile, known := ch.platforms.Named(account.Platform); {
 	case ch.look.Verdict != platform.Inconclusive:
 		job.ReleaseUnanswered(ch.now, ch.look.Handle, ch.look.Evidence)
+	case known && profile.SendOnly():
+		job.ReleaseUnanswered(ch.now, nil, "a person has looked") // There is no other proof to be had.
 	case !force:
 		return fmt.Errorf("the platform could not confirm that the post is absent (%s). If you have checked that it is, add --force", ch.look.Evidence)
 	case !ch.look.failed && known && !profile.LocalHandle:

@@ -62,8 +62,8 @@ type Engine struct {
 type Account struct {
 	Name     string
 	Platform *platform.Profile
-	// Client is nil if the settings are Broken.
-	Client platform.Client
+	// Client is nil if the settings are Broken, and a platform.Client unless the platform is SendOnly.
+	Client platform.Sender
 	Broken error
 	// Tag and Settings tell this secret, and the other fields, from the next.
 	Tag, Settings string
@@ -109,6 +109,8 @@ type Result struct {
 	Fate Fate
 	// URL is the post's address, even if the ledger could not be told.
 	URL string
+	// Receipt is as in ledger.Remote.
+	Receipt string
 	// Reason says why it was rejected or deferred.
 	Reason ledger.Reason
 	// Line is that of the fault for which it was rejected, if that is known.

@@ -86,9 +86,13 @@ func savedAnyway(refusal error) string { return refusal.Error() + "; it has the 
 // investigate follows up a write that went unanswered, and decides whether the
 // account can go on.
 func (s *send) investigate(ctx context.Context, cause error) error {
-	id := s.Job.ID
+	id, state := s.Job.ID, s.Ledger.State()
 	s.Logf("%s: the outcome is unknown: %s", id, s.Scrubber.Brief(cause.Error()))
-	err := s.amend("unanswered", func(job *ledger.Job) { job.NoAnswer(s.Clock.Now(), s.Scrubber.Brief(cause.Error())) })
+	err := s.amend("unanswered", func(job *ledger.Job) {
+		if job.NoAnswer(s.Clock.Now(), s.Scrubber.Brief(cause.Error())); s.unverifiable(*job) {
+			s.holdUnverifiable(state, job, cause.Error())
+		}
+	})
 	fault, blamed := asFault(cause)
 	if err != nil {
 		return err

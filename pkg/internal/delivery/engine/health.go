@@ -54,10 +54,10 @@ func (e *Engine) noteCredential(account *ledger.Account, a Account, command stri
 		return
 	}
 	// A refreshed token outlives a change of settings: it may be the only one left.
-	if c.Tag != a.Tag || a.Platform.RefreshEvery == 0 {
+	if c.Tag != a.Tag || a.Platform.RefreshEvery == 0 && !c.ByHand {
 		*c = ledger.Credential{Version: c.Version, Commands: c.Commands}
 		if a.Platform.TokenLife > 0 {
-			c.Expires = ledger.Stamp(e.Clock.Now().Add(a.Platform.TokenLife))
+			c.Expires, c.ByHand = ledger.Stamp(e.Clock.Now().Add(a.Platform.TokenLife)), !a.Platform.Renews
 		}
 	}
 	c.Version++
@@ -205,7 +205,9 @@ func (w *worker) connect(ctx context.Context) error {
 		return refusal
 	}
 	w.identity = identity
-	w.Logf("%s: connected as %s with credential version %d", w.account.Name, identity.Name, w.version)
+	if !identity.Unchecked {
+		w.Logf("%s: connected as %s with credential version %d", w.account.Name, identity.Name, w.version)
+	}
 	return nil
 }
 
@@ -215,7 +217,7 @@ func (w *worker) pin(tx *ledger.Tx, identity platform.Identity) error {
 	if !ok {
 		return errOvertaken
 	}
-	if account.RemoteID != "" && account.RemoteID != remoteID {
+	if account.RemoteID != "" && account.RemoteID != remoteID && !identity.Unchecked {
 		w.newOwner = remoteID
 		return platform.Errorf(platform.Dead, "its secret now belongs to %s, but its posts were made as %s", identity.Name, account.RemoteName).
 			WithFix("Put back a secret for %s. To post as %s from now on, resume the account.", account.RemoteName, identity.Name)
@@ -224,7 +226,11 @@ func (w *worker) pin(tx *ledger.Tx, identity platform.Identity) error {
 		if other.RemoteID != remoteID || other.Name == name {
 			continue
 		}
-		if slices.Contains(w.Names, other.Name) {
+		inUse := slices.Contains(w.Names, other.Name)
+		if identity.Unchecked && (inUse && !other.Credential.Checked || !inUse && account.RemoteID != "") {
+			continue // The secret has passed from one account to another.
+		}
+		if inUse {
 			w.outcome.Err = fmt.Errorf("%s and %s are two names for the account %s; remove %s from the settings", other.Name, name, identity.Name, name)
 			return platform.Errorf(platform.Dead, "it is the same account as %s, so everything would be posted twice", other.Name).
 				WithFix("Remove it from the settings, or give it another account's secret.")
@@ -233,7 +239,7 @@ func (w *worker) pin(tx *ledger.Tx, identity platform.Identity) error {
 		account, _ = tx.Account(name)
 		w.outcome.Renamed = true
 	}
-	account.RemoteID, account.RemoteName = remoteID, w.Scrubber.Brief(identity.Name)
+	account.RemoteID, account.RemoteName, account.Where = remoteID, w.Scrubber.Brief(identity.Name), w.Scrubber.Brief(identity.Where)
 	account.Credential.Checked = account.Credential.Checked || account.Credential.Tag == w.account.Tag
 	tx.PutAccount(account)
 	return nil

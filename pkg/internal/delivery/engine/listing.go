@@ -29,6 +29,10 @@ func (w *worker) list(ctx context.Context, whole bool) error {
 	if w.listed && (w.whole || !whole) {
 		return nil
 	}
+	if w.account.Platform.SendOnly() {
+		w.listing = listing{listed: true, whole: true}
+		return nil
+	}
 	if err := w.connect(ctx); err != nil {
 		return err
 	}
@@ -41,7 +45,7 @@ func (w *worker) list(ctx context.Context, whole bool) error {
 		if exporter, ok := w.account.Client.(platform.Exporter); ok && whole {
 			l.posts, err = exporter.Export(ctx)
 		} else {
-			l.posts, err = w.account.Client.List(ctx, since)
+			l.posts, err = w.account.Client.(platform.Client).List(ctx, since)
 		}
 		if cut, ok := errors.AsType[platform.CutShort](err); ok {
 			l.cut, err = &cut, nil
@@ -95,6 +99,12 @@ func (w *worker) locate(ctx context.Context, remote platform.Remote) (platform.R
 	if remote.URL == "" {
 		return remote, platform.Errorf(platform.Invalid, "%s has not said which post was made", w.account.Platform.Title).
 			WithFix("Give its address with the command published, and then retry this job.")
+	}
+	if locator, ok := w.account.Client.(platform.Locator); ok {
+		if remote.ID = locator.Locate(remote.URL); remote.ID == "" {
+			return remote, platform.Errorf(platform.Invalid, "%s is not the address of a post of this account", remote.URL).WithFix("Change the post by hand, and skip this job.")
+		}
+		return remote, nil
 	}
 	if err := w.list(ctx, w.account.Platform.Announces()); err != nil {
 		return remote, err

@@ -103,7 +103,7 @@ func (w *worker) look(ctx context.Context) error {
 		results = nil
 		for i, m := range w.match(tx.State, quarries) {
 			if fate := w.applyMatch(tx, quarries[i], w.weigh(tx.State, quarries[i], m), len(quarries) > 1); fate != "" {
-				results = append(results, Result{Job: quarries[i].ID, Fate: fate, URL: m.Post.URL})
+				results = append(results, Result{Job: quarries[i].ID, Fate: fate, URL: m.Post.URL, Receipt: m.Post.Receipt})
 			}
 		}
 	})
@@ -120,6 +120,9 @@ func (w *worker) look(ctx context.Context) error {
 }
 
 func (w *worker) match(s *ledger.State, quarries []quarry) []match.Match {
+	if w.account.Platform.SendOnly() {
+		return w.matchUnseen(s, quarries)
+	}
 	clues := make([]match.Clues, len(quarries))
 	for i, q := range quarries {
 		clues[i] = q.clues

@@ -52,7 +52,11 @@ func (w *worker) reconcile(ctx context.Context, id ledger.JobID, patient bool) (
 		p.evidence = finding.Evidence
 
 		until := job.Claim().Settles
-		if !w.fits(until) && job.Claim().ID != p.claim {
+		if w.unverifiable(job) {
+			// Nothing can be learnt by waiting, but how the claim's owner fares.
+			until = job.Claim().Deadline
+			settled = job.Held() || !w.Clock.Now().Before(until)
+		} else if !w.fits(until) && job.Claim().ID != p.claim {
 			until = job.Claim().Deadline // At least let its owner finish.
 		}
 		left := until.Sub(w.Clock.Now())
@@ -93,6 +97,9 @@ func (w *worker) find(ctx context.Context, job ledger.Job) (finding platform.Fin
 }
 
 func (w *worker) ask(ctx context.Context, job ledger.Job, settled bool) (finding platform.Finding, err error) {
+	if w.account.Platform.SendOnly() {
+		return w.findInFile(job), nil
+	}
 	if err := w.connect(ctx); err != nil {
 		return finding, err
 	}
@@ -113,7 +120,7 @@ func (w *worker) ask(ctx context.Context, job ledger.Job, settled bool) (finding
 		},
 	}
 	err = w.call(ctx, func() (err error) {
-		finding, err = w.account.Client.Find(ctx, attempt)
+		finding, err = w.account.Client.(platform.Client).Find(ctx, attempt)
 		return err
 	})
 	return finding, err
@@ -131,7 +138,7 @@ func (w *worker) resolve(looked ledger.Job, finding platform.Finding) error {
 			item, _ := w.Ledger.State().Item(id.Item)
 			w.noteSent(item)
 			if !w.reported(id, Published) {
-				w.report(Result{Job: id, Fate: Published, URL: finding.Remote.URL})
+				w.report(Result{Job: id, Fate: Published, URL: finding.Remote.URL, Receipt: finding.Remote.Receipt})
 			}
 		}
 		return err

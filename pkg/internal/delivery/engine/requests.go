@@ -61,7 +61,7 @@ func (s *send) stage(ctx context.Context) error {
 
 func (s *send) prepare(ctx context.Context) error {
 	request := func(ctx context.Context) error {
-		handle, err := s.account.Client.Prepare(ctx, s.post, s.claim.ID)
+		handle, err := s.account.Client.(platform.Client).Prepare(ctx, s.post, s.claim.ID)
 		if err == nil {
 			s.handle = handle
 		}
@@ -74,7 +74,7 @@ func (s *send) prepare(ctx context.Context) error {
 }
 
 func (s *send) create(ctx context.Context) error {
-	if s.handle == nil {
+	if s.handle == nil && !s.account.Platform.SendOnly() {
 		if err := s.prepare(ctx); err != nil {
 			return err
 		}
@@ -87,8 +87,11 @@ func (s *send) create(ctx context.Context) error {
 	if err != nil && remote == (platform.Remote{}) {
 		return err
 	}
+	if remote.URL == "" && s.account.Platform.SendOnly() {
+		remote.Receipt = receipt(s.claim)
+	}
 	s.noteSent(s.Item)
-	s.report(Result{Job: s.Job.ID, Fate: Published, URL: remote.URL, Notes: s.notes})
+	s.report(Result{Job: s.Job.ID, Fate: Published, URL: remote.URL, Receipt: remote.Receipt, Notes: s.notes})
 	if err != nil {
 		s.report(Result{Job: s.Job.ID, Fate: Rejected, URL: remote.URL, Reason: refusal(err.Error())})
 	}

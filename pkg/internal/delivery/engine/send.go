@@ -60,6 +60,9 @@ func (s *send) write(ctx context.Context, request func(context.Context) error) e
 			return nil
 		}
 		fault := s.absorb(err)
+		if err := s.letGo(fault); err != nil {
+			return err
+		}
 		if err := r.again(ctx, fault); err != nil {
 			return err
 		}

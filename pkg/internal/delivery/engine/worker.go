@@ -175,7 +175,7 @@ func (w *worker) expectsAnnouncement(s *ledger.State) bool {
 func (w *worker) report(r Result) {
 	r.Reason.Detail = w.Scrubber.Brief(r.Reason.Detail)
 	if r.Fate != Deferred {
-		w.Logf("%s: %s %s", r.Job, r.Fate, cmp.Or(r.URL, r.Reason.Detail))
+		w.Logf("%s: %s %s", r.Job, r.Fate, cmp.Or(r.URL, r.Reason.Detail, r.Receipt))
 	}
 	i := slices.IndexFunc(w.outcome.Results, func(old Result) bool { return old.Job == r.Job })
 	switch {
@@ -222,6 +222,11 @@ func (w *worker) holdOpenClaims(tx *ledger.Tx, err error) {
 		p := w.progress(job.ID)
 		if job.Claim().ID != p.claim && now.Before(job.Claim().Deadline) {
 			continue // Another run is sending it now.
+		}
+		if w.unverifiable(job) {
+			w.holdUnverifiable(tx.State, &job, "a run ended while it was being sent")
+			tx.PutJob(job)
+			continue
 		}
 		evidence := cmp.Or(p.evidence, job.Turn().Held.Detail, "a request went unanswered")
 		if err != nil && p.evidence == "" && !job.Held() {

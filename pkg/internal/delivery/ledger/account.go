@@ -23,6 +23,8 @@ type Account struct {
 	// RemoteID pins the name to the account on the platform, which calls it RemoteName.
 	RemoteID   string `json:"remote_id,omitempty"`
 	RemoteName string `json:"remote_name,omitempty"`
+	// Where is where a person finds its posts, if a program cannot.
+	Where string `json:"where,omitempty"`
 	// Since is its first run: the first that looked at the articles for it.
 	Since time.Time `json:"since,omitzero"`
 	// Retired accounts are left out of everything until a run has their secret.
@@ -55,6 +57,8 @@ type Credential struct {
 	// Sealed is the renewed token, encrypted under state-key.
 	Sealed  string    `json:"sealed,omitempty"`
 	Expires time.Time `json:"expires,omitzero"`
+	// ByHand reports that only a person can put Expires off, with a new secret.
+	ByHand bool `json:"by_hand,omitzero"`
 	// Refresh is when a token that does not last is next refreshed.
 	Refresh time.Time `json:"refresh,omitzero"`
 	// Lease is until when one run has the sole right to renew it.

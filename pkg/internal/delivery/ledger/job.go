@@ -104,7 +104,12 @@ const Unsure = "unsure"
 type Remote struct {
 	ID  string `json:"id,omitempty"`
 	URL string `json:"url,omitempty"`
+	// Receipt stands in the author's file for a post that has no address, and cannot be looked for.
+	Receipt string `json:"receipt,omitempty"`
 }
+
+// Mark returns what the author's file says of the post, if anything.
+func (r Remote) Mark() string { return cmp.Or(r.URL, r.Receipt) }
 
 // An Adoption records how a post was recognised.
 type Adoption struct {

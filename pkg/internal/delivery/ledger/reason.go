@@ -51,6 +51,8 @@ const (
 	PageDown   Code = "page_down" // Detail is the page's address.
 	Unanswered Code = "unanswered"
 	Lookalike  Code = "lookalike"
+	// Unverifiable holds a post that may have been made, on a platform that cannot be read.
+	Unverifiable Code = "unverifiable"
 	// PageMissing blocks what waits for the article's page, or for one of its images.
 	PageMissing Code = "page_missing"
 	// Copy holds a file whose text is that of another which is still an article.

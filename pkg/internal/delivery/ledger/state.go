@@ -179,14 +179,14 @@ func (s *State) Jobs() iter.Seq2[Item, Job] {
 	}
 }
 
-// URLs returns, by account, the addresses of an article's posts with that presence. An
+// URLs returns, by account, the marks of an article's posts with that presence. An
 // announcement that someone else made is left out: a file that names a post vouches for it.
 func (s *State) URLs(item string, presence Presence) map[string]string {
 	urls := map[string]string{}
 	for _, account := range s.accounts {
 		job, ok := s.jobs(item)[account.Name]
-		if ok && job.post.Remote.URL != "" && job.retraction.Presence == presence && (account.Role == Articles || job.Ours()) {
-			urls[account.Name] = job.post.Remote.URL
+		if ok && job.post.Remote.Mark() != "" && job.retraction.Presence == presence && (account.Role == Articles || job.Ours()) {
+			urls[account.Name] = job.post.Remote.Mark()
 		}
 	}
 	return urls

@@ -17,6 +17,8 @@ import (
 type Clues struct {
 	// Recorded is the account's address in published_urls: proof of a post.
 	Recorded string
+	// Sharer is another file that has the same there. It is given where the account cannot be read.
+	Sharer string
 	// IDs, URLs and Slugs are what other tools wrote in the file.
 	IDs, URLs, Slugs []string
 	// Claims are those of IDs and URLs that can only be meant for this platform.

@@ -3,6 +3,7 @@ package plan
 import (
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/config"
@@ -211,6 +212,40 @@ func MayBeOld(s *ledger.State, item ledger.Item, job ledger.Job) bool {
 		return !item.Seen.After(account.Since)
 	}
 	return item.Seen.Sub(s.Began()) < firstWeek
+}
+
+// rerunLife is for how long a run, and so its text, can be repeated.
+const rerunLife = 31 * 24 * time.Hour
+
+// PredatesLoss reports that a ledger which was lost may have had the job's post. It is
+// narrower than MayBeOld, because it leads to a hold and not to a longer look.
+func PredatesLoss(s *ledger.State, item ledger.Item, job ledger.Job) bool {
+	lost := s.Meta().Loss.At
+	account, _ := s.Account(job.ID.Account)
+	switch {
+	case lost.IsZero(), item.Seen.Sub(lost) > yearAfterLoss, item.Kind == ledger.Reply:
+		return false
+	case item.Kind == ledger.Text:
+		return item.Seen.Sub(lost) < rerunLife
+	case item.Kind == ledger.Line && item.Date.IsZero():
+		return item.Seen.Equal(firstRead(s, item))
+	case item.Kind != ledger.Article:
+		return !item.Date.After(lost)
+	case item.Seen.After(latest(lost, account.Since)):
+		return lost.Sub(item.Date) > 24*time.Hour // A new one's date is the start of its day.
+	}
+	return !item.Date.After(lost) || item.Date.Equal(item.Seen)
+}
+
+// firstRead returns when the ledger first had a line from the same file.
+func firstRead(s *ledger.State, line ledger.Item) time.Time {
+	path, _, _ := strings.Cut(line.Source, "#")
+	for item := range s.Items() {
+		if inFile(item, path) {
+			return item.Seen
+		}
+	}
+	return line.Seen
 }
 
 // expire drops the announcements whose time has passed while they waited.

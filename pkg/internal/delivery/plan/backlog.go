@@ -85,7 +85,10 @@ func (p *Plan) noticeLoss() {
 			return
 		}
 	}
-	accounts := p.accounts(ledger.Articles)
+	accounts := slices.DeleteFunc(slices.Clone(p.Tx.Accounts()), func(a ledger.Account) bool {
+		profile, known := p.Config.Platforms.Named(a.Platform)
+		return a.Retired || a.Role != ledger.Articles && (!known || !profile.SendOnly())
+	})
 	for _, e := range p.View.Site.Entries {
 		// A file that import or another tool has written has the post's id too.
 		if len(e.Hints) == 0 && slices.ContainsFunc(accounts, func(a ledger.Account) bool { return e.PublishedURLs[a.Name] != "" }) {

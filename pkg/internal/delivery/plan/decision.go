@@ -49,6 +49,7 @@ const (
 	AfterArticle     ledger.Code = "after_article"
 	ArticleStuck     ledger.Code = "article_stuck"
 	TakenBack        ledger.Code = "taken_back"
+	NoAddress        ledger.Code = "no_address" // Detail is the receipt.
 	Overtaken        ledger.Code = "overtaken"
 	EditMustWait     ledger.Code = "edit_must_wait"
 )
@@ -144,6 +145,8 @@ func (a Agenda) Decide(item ledger.Item, job ledger.Job) Decision {
 	case !job.Waiting():
 		if job.Exists() && !job.Live() {
 			d.Reason = ledger.Reason{Code: TakenBack}
+		} else if remote := job.Post().Remote; remote.URL == "" && remote.Receipt != "" {
+			d.Reason = ledger.Reason{Code: NoAddress, Detail: remote.Receipt}
 		}
 	case a.account.Pause.On():
 		d.Due = time.Time{}

@@ -29,7 +29,7 @@ func (p *Plan) Outlook() Outlook {
 		}
 	}
 	for _, job := range p.Tx.Jobs() {
-		o.recorded[job.Post().Remote.URL] = true
+		o.recorded[job.Post().Remote.Mark()] = true
 	}
 	return o
 }

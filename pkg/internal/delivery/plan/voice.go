@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
@@ -55,7 +56,7 @@ func ArticleVoice(s *site.Site, e *site.Entry, o render.Options) *Voice {
 		v.line, v.written = e.Lines.Body, e.BodyHash
 	}
 	v.reaches = func(a ledger.Account) bool { return Addressed(e, a.Name, a.Platform) }
-	v.social = func(a ledger.Account) article.Social { return e.Options.Social(a.Name, a.Platform) }
+	v.social = func(a ledger.Account) article.Social { return v.asTaken(a, e.Options.Social(a.Name, a.Platform)) }
 	v.shared = sync.OnceValue(func() post.Teaser {
 		teaser, problems := render.Teaser(s, e, o)
 		if fault, found := first(problems, isError); found {
@@ -77,15 +78,43 @@ func ArticleVoice(s *site.Site, e *site.Entry, o render.Options) *Voice {
 // LineVoice returns the voice of a line in the queue file at path.
 func LineVoice(s *site.Site, path string, line queuefile.Line, platforms platform.List, o render.Options) *Voice {
 	teaser := post.Teaser{Text: line.Text, Verbatim: true}
-	return &Voice{
+	v := &Voice{
 		path: path, line: line.Number, platforms: platforms, files: s.Files(),
 		reaches: func(a ledger.Account) bool { return line.Accounts == nil || slices.Contains(line.Accounts, a.Name) },
-		social:  func(a ledger.Account) article.Social { return line.For(a.Name, a.Platform) },
 		shared:  func() post.Teaser { return teaser },
 		own:     func(ledger.Account) post.Teaser { return teaser },
 		pictures: func(images []article.Image) ([]post.Picture, []post.Problem) {
 			return render.PicturesBeside(s, path, images, o)
 		},
+	}
+	v.social = func(a ledger.Account) article.Social { return v.asTaken(a, line.For(a.Name, a.Platform)) }
+	return v
+}
+
+// asTaken makes one post of a thread, for an account that takes no replies.
+func (v *Voice) asTaken(account ledger.Account, social article.Social) article.Social {
+	if len(social.Parts) > 1 && v.takes(account).TextOnly {
+		whole := social.Parts[0]
+		for _, part := range social.Parts[1:] {
+			whole.Text = strings.TrimSpace(whole.Text) + "\n\n" + part.Text
+		}
+		social.Parts, social.Joined = []article.Part{whole}, true
+	}
+	return social
+}
+
+// leaveOut takes the pictures from the teaser of an account that is TextOnly, and warns of all that it goes without.
+func (v *Voice) leaveOut(t *post.Teaser, account ledger.Account, social article.Social) {
+	var lost []string
+	if len(t.Pictures) > 0 {
+		lost = append(lost, "pictures")
+	}
+	if social.Warning != "" {
+		lost = append(lost, "content warning")
+	}
+	if t.Pictures = nil; lost != nil {
+		v.Problems = append(v.Problems, post.Problem{Line: v.line, Severity: post.Warning, Message: fmt.Sprintf(
+			"%s takes only text, so its post goes without the %s; if it should not, give that account its own `text`, or leave it out", account.Name, strings.Join(lost, " and the "))})
 	}
 }
 
@@ -118,6 +147,9 @@ func (v *Voice) Thread(account ledger.Account) []Part {
 	}
 	social, base := v.social(account), v.own(account)
 	fault := cmp.Or(social.Fault, v.attach(&base, account, social.Images))
+	if v.takes(account).TextOnly {
+		v.leaveOut(&base, account, social)
+	}
 	parts := make([]Part, max(1, len(social.Parts)))
 	for i := range parts {
 		part, words := Part{stored(base), v.line}, v.words(account, i)
@@ -125,7 +157,7 @@ func (v *Voice) Thread(account ledger.Account) []Part {
 		if len(social.Parts) > 0 {
 			part.Line = cmp.Or(social.Parts[i].Line, v.line)
 		}
-		if len(parts) > 1 {
+		if len(parts) > 1 || social.Joined {
 			part.Part = i + 1
 		}
 		parts[i], base.Pictures = part, nil

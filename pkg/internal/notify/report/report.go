@@ -106,6 +106,9 @@ func (r *Run) Rows() []Row {
 func (r Row) after(result engine.Result) Row {
 	if r.acted = true; result.Fate != engine.Deferred || r.Result == Waiting {
 		r.Result, r.URL, r.code = string(result.Fate), cmp.Or(result.URL, r.URL), result.Reason.Code
+		if result.Receipt != "" {
+			result.Reason = ledger.Reason{Code: plan.NoAddress, Detail: result.Receipt}
+		}
 		r.Detail = strings.TrimSpace(why.Text(result.Reason) + " " + strings.Join(result.Notes, " "))
 	}
 	return r

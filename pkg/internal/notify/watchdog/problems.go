@@ -123,7 +123,9 @@ func (w Watch) health(a ledger.Account) (problems []Problem) {
 			Sort: Expiry, Subject: a.Name, Title: fmt.Sprintf("%s's token runs out by %s", a.Name, c.Expires.Format(time.DateOnly)),
 			Fix: "Set state-key, so that the token is refreshed every week, or put a new token in the secret.",
 		}
-		if a.Pause.On() {
+		if c.ByHand {
+			p.Fix = "It cannot be refreshed, and ends sooner if it was made before it was first used here. Put a new token in the secret."
+		} else if a.Pause.On() {
 			p.Fix = "It is not refreshed during a pause. Resume the account for a run, or put a new token in the secret."
 		} else if c.Sealed != "" {
 			p.Fix = "It has not been refreshed lately. Check that a scheduled run has this account and state-key, or put a new token in the secret."
@@ -262,7 +264,9 @@ func hold(item ledger.Item, job ledger.Job) Problem {
 	case ledger.Copy:
 		p.Fix = "If it is a stray copy, delete the file. If you are writing a new article from it, it goes once it is rewritten. Otherwise say that it should be sent, or left:"
 	default:
-		if p.Fix = "Nothing is sent until it is settled."; job.InDoubt() {
+		if p.Fix = "Nothing is sent until it is settled."; reason.Code == ledger.Unverifiable {
+			p.Fix = "The platform cannot be read, so it is not sent again unless you ask."
+		} else if job.InDoubt() {
 			p.Fix = "Each run looks again, and may settle it without you."
 		}
 		p.Fix += " Look at the account, then say whether the post is there, should be sent, or should be left:"

@@ -53,6 +53,7 @@ var sentences = map[ledger.Code]string{
 	plan.AfterArticle:     "once it is published",
 	plan.ArticleStuck:     "the article has to be published first",
 	plan.TakenBack:        "it is retracted",
+	plan.NoAddress:        "*; the platform gives no address",
 	plan.Overtaken:        "another run is dealing with it",
 	plan.EditMustWait:     "an earlier request could still overwrite the edit",
 }

@@ -14,6 +14,8 @@ import (
 type Social struct {
 	// Parts are the author's own wording: a post, and then its replies. With none, the template speaks.
 	Parts []Part
+	// Joined reports that its one part was made of several.
+	Joined bool
 	// Images is empty and not nil where the author asks for none.
 	Images  []Image
 	Warning string

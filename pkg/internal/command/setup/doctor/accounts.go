@@ -65,11 +65,15 @@ func (x *examination) checkAccount(ctx context.Context, a engine.Account) (platf
 		f.add(Warning, "Give this run the same state-key as the workflows.", "the ledger holds a renewed token that this run cannot open, so it was not checked")
 	case err != nil:
 		f.fault(err)
-	case recorded.RemoteID != "" && recorded.RemoteID != a.Platform.Name+":"+identity.ID:
+	case !identity.Unchecked && recorded.RemoteID != "" && recorded.RemoteID != a.Platform.Name+":"+identity.ID:
 		fix := fmt.Sprintf("Put back a secret for %s. To post as %s from now on, run `omni-publish resume %s` once a run has paused it.", recorded.RemoteName, identity.Name, a.Name)
 		f.add(Failure, fix, "its secret belongs to %s, but its posts were made as %s", identity.Name, recorded.RemoteName)
 	default:
-		f.ok("%s", strings.Join(append([]string{"connected to " + a.Platform.Title + " as " + identity.Name}, identity.Notes...), "; "))
+		found := "connected to " + a.Platform.Title + " as " + identity.Name
+		if identity.Unchecked {
+			found = "the secret has the right form, but only a post can show that " + a.Platform.Title + " takes it"
+		}
+		f.ok("%s", strings.Join(append([]string{found}, identity.Notes...), "; "))
 		if recorded.Pause.On() {
 			f.ok("it gets nothing until `omni-publish resume %s`: it was %s", a.Name, recorded.Pause)
 		} else if credential.Settings == a.Settings && recorded.Health() == ledger.Paused {
@@ -115,6 +119,12 @@ func (x *examination) checkExpiry(f *findings, profile *platform.Profile, c ledg
 		if profile.Renews && keyless {
 			f.add(Warning, stateKeyFix, "without state-key each run signs in again, and sign-ins are limited")
 		}
+	case !profile.Renews && c.Expires.IsZero():
+		f.ok("the token lasts %d days from when it was made, and the watchdog issue asks for the next", profile.TokenLife/day)
+	case !profile.Renews && left < notice:
+		f.add(Warning, "Put a new token in the secret. "+profile.Secret.Help, "the token ends by %s", end)
+	case !profile.Renews:
+		f.ok("the token ends by %s, and the watchdog issue asks for the next", end)
 	case keyless && c.Expires.IsZero():
 		f.add(Warning, stateKeyFix, "without state-key the token is never refreshed, and ends %d days after it was made", profile.TokenLife/day)
 	case keyless:

@@ -115,7 +115,7 @@ const mostPosts = 500
 // checkCanonicals lists the live posts whose canonical URL is not their article's.
 func (x *examination) checkCanonicals(ctx context.Context) {
 	for _, a := range x.connected {
-		if x.subject = a.Name; x.locator == nil || !a.Platform.TakesArticles() {
+		if x.subject = a.Name; x.locator == nil || !a.Platform.TakesArticles() || a.Platform.SendOnly() {
 			continue
 		}
 		urls := x.postsOn(a)
@@ -124,7 +124,7 @@ func (x *examination) checkCanonicals(ctx context.Context) {
 			continue
 		}
 		posts, err := setup.Ask(ctx, x.HTTP.Clock, x.Config.RetryDelays, func(ctx context.Context) ([]platform.Existing, error) {
-			return a.Client.List(ctx, time.Time{})
+			return a.Client.(platform.Client).List(ctx, time.Time{})
 		})
 		if err != nil {
 			x.add(Warning, "Try again later.", "its posts' canonical URLs were not checked: %s", platform.AsError(err).Message)
