@@ -1,5 +1,6 @@
-# Go cross-compiles, so this stage runs on the builder's own architecture.
-FROM --platform=$BUILDPLATFORM golang:1.26-alpine AS build
+# This file needs no BuildKit, which not every runner uses. Without it TARGETARCH is
+# empty, and Go builds for the machine that it is on.
+FROM golang:1.26-alpine AS build
 ARG TARGETARCH
 ARG VERSION
 WORKDIR /src
@@ -8,6 +9,7 @@ COPY . .
 # and it would fetch the tests' modules too.
 RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -o /image/omni-publish \
       -ldflags="-s -w -X github.com/org/omni-publish/pkg/cli.version=$VERSION" . \
+ && ln -s omni-publish /image/omni-publish-post \
  && mkdir -p /image/etc/ssl/certs \
  && cp /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ \
  && mkdir -m 1777 /image/tmp

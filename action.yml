@@ -152,4 +152,4 @@ runs:
   using: docker
   image: Dockerfile
   # Finishes the recording if the main step was cancelled or killed.
-  post-entrypoint: /omni-publish
+  post-entrypoint: /omni-publish-post

@@ -39,6 +39,8 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
+      - name: Build without BuildKit, as some runners do
+        run: DOCKER_BUILDKIT=0 docker build .
       - uses: ./
         with:
           command: rehearse

@@ -40,10 +40,13 @@ jobs:
           registry: ${{ vars.REGISTRY }}
           username: ${{ github.actor }}
           password: ${{ github.token }}
+      - name: Have Go cross-compile on this machine's architecture, which only BuildKit can be told
+        run: sed 's/^FROM golang:/FROM --platform=$BUILDPLATFORM golang:/' Dockerfile >Dockerfile.cross
       - uses: docker/build-push-action@v7
         id: build
         with:
           context: .
+          file: Dockerfile.cross
           platforms: linux/amd64,linux/arm64
           build-args: VERSION=${{ github.ref_name }}
           tags: ${{ steps.image.outputs.name }}:${{ github.ref_name }}

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -39,6 +40,8 @@ func Run(args []string) int { return machine().run(args) }
 
 // A system is everything outside the program.
 type system struct {
+	// program is the name by which it was started.
+	program        string
 	environ        []string
 	stdout, stderr io.Writer
 	// terminal reports that a person is reading stderr.
@@ -51,7 +54,7 @@ type system struct {
 
 func machine() system {
 	return system{
-		environ: os.Environ(), stdout: os.Stdout, stderr: os.Stderr, terminal: term.IsTerminal(int(os.Stderr.Fd())),
+		program: filepath.Base(os.Args[0]), environ: os.Environ(), stdout: os.Stdout, stderr: os.Stderr, terminal: term.IsTerminal(int(os.Stderr.Fd())),
 		clock: clock.Real{}, rand: rand.Reader, transport: http.DefaultTransport, platforms: all.Profiles,
 	}
 }
@@ -65,7 +68,7 @@ func (s system) run(args []string) int {
 	in.App = app.App{Runner: runner.New(s.environ, s.stderr), Clock: s.clock, Rand: s.rand, Transport: agentTransport{s.transport, userAgent()}}
 	defer in.close()
 	var err error
-	if len(args) == 0 && in.Runner.Actions {
+	if s.program == postProgram || len(args) == 0 && in.Runner.Actions {
 		in.Runner, in.action = runner.New(s.environ, s.stdout), true
 		err = in.runAction(ctx)
 	} else {
@@ -131,8 +134,10 @@ func (t agentTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	return t.next.RoundTrip(r)
 }
 
-// The main step leaves its phase for the post step, which is otherwise started
-// in just the same way.
+// postProgram is the name under which the program is the Action's post step, and nothing else.
+const postProgram = "omni-publish-post"
+
+// The main step leaves its phase for the post step.
 const (
 	phase    = "omni_publish_phase"
 	started  = "started"
@@ -147,10 +152,10 @@ func (in *invocation) runAction(ctx context.Context) error {
 		name = run.Announce
 	}
 
-	if in.Runner.State(phase) != "" {
+	// A runner gives a step's state only to its post step, so that also tells one whose launcher has a single entry point.
+	if in.program == postProgram || in.Runner.State(phase) != "" {
 		return in.runPostStep(ctx, name)
 	}
-	// Without this note, the post step would take itself for the main one.
 	if err := in.Runner.SaveState(phase, started); err != nil {
 		return err
 	}

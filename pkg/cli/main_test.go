@@ -23,7 +23,8 @@ func TestScripts(t *testing.T) {
 }
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"omni-publish": func() { os.Exit(runUnderTest()) }})
+	program := func() { os.Exit(runUnderTest()) }
+	testscript.Main(m, map[string]func(){"omni-publish": program, postProgram: program})
 }
 
 // runUnderTest is Run on the script's clock, with the stand-in for every site.

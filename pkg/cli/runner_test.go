@@ -121,13 +121,13 @@ func (s *scene) newJob(ts *testscript.TestScript, commit, sparse string, env []s
 }
 
 func (s *scene) runJob(ts *testscript.TestScript, j *job, post bool) {
-	j.exit = s.step(ts, j, j.env)
+	j.exit = s.step(ts, j, "omni-publish", j.env)
 	state, _ := os.ReadFile(j.dir + "/state")
 	if env := j.env; post {
 		for line := range strings.Lines(string(state)) {
 			env = append(env, "STATE_"+strings.TrimSpace(line))
 		}
-		if exit := s.step(ts, j, env); exit != 0 {
+		if exit := s.step(ts, j, postProgram, env); exit != 0 {
 			fmt.Fprintf(&j.output, "the post step's exit code is %d\n", exit)
 			j.exit = max(j.exit, exit)
 		}
@@ -135,9 +135,12 @@ func (s *scene) runJob(ts *testscript.TestScript, j *job, post bool) {
 }
 
 // step runs the program, and returns its exit code: -1 if it was killed.
-func (s *scene) step(ts *testscript.TestScript, j *job, env []string) int {
-	program, _, _ := strings.Cut(ts.Getenv("PATH"), string(os.PathListSeparator))
-	cmd := exec.Command(filepath.Join(program, "omni-publish"))
+func (s *scene) step(ts *testscript.TestScript, j *job, program string, env []string) int {
+	dir, _, _ := strings.Cut(ts.Getenv("PATH"), string(os.PathListSeparator))
+	if _, err := exec.LookPath(filepath.Join(dir, program)); err != nil {
+		program = "omni-publish" // The released one has a single entry point.
+	}
+	cmd := exec.Command(filepath.Join(dir, program))
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = j.dir+"/workspace", env, &j.output, &j.output
 	s.mu.Lock()
 	must(cmd.Start())

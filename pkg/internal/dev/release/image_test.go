@@ -55,7 +55,7 @@ func TestImage(t *testing.T) {
 			}
 			return err
 		}))
-		if want := []string{caRoots, "/omni-publish", "/tmp"}; !slices.Equal(files, want) || image.user != "" {
+		if want := []string{caRoots, "/omni-publish", "/omni-publish-post", "/tmp"}; !slices.Equal(files, want) || image.user != "" {
 			t.Errorf("got %q as user %q, want %q as root", files, image.user, want)
 		}
 		contains(t, succeed(t, "", nil, "bwrap", "--ro-bind", image.root, "/", image.entrypoint[0], "--version"), imageVersion)
