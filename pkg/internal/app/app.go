@@ -143,7 +143,7 @@ func (a *App) execute(ctx context.Context, command string, steps func(*run.Run, 
 
 func (a *App) begin(ctx context.Context, command string) (r *run.Run, release func()) {
 	var timeout time.Duration
-	if file, err := workflow.Read(a.Files, a.Job.Workflow); err == nil {
+	if file, err := workflow.Read(a.Files, workflow.Holding(a.Files, a.Job.Workflow, a.Job.ID)); err == nil {
 		timeout = file.Jobs[a.Job.ID].Timeout()
 	}
 	log := run.NewLog(a.Runner, report.Run{Command: command, DryRun: a.Config.DryRun, Location: a.Config.Location})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/command/publish"
 	"github.com/org/omni-publish/pkg/internal/command/run"
+	"github.com/org/omni-publish/pkg/internal/forge/workflow"
 	"github.com/org/omni-publish/pkg/internal/source/checkout"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
@@ -61,8 +62,7 @@ func (a *App) fillIn(r *run.Run, s *site.Site, branch *publish.Branch) (checkout
 	var siteErr error
 	err := fill.Gather(func(string) bool { return true }, func() {
 		here.Site, siteErr = site.Open(fill, a.Config.Site.At(r.Started))
-		r.Accounts() // It may read the workflows.
-		r.Unheld()
+		workflow.ReadAll(fill) // They tell of schedules, and of who holds which secret.
 	})
 	if err = errors.Join(err, siteErr); err != nil {
 		return checkout.Checkout{}, err

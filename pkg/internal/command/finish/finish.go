@@ -14,6 +14,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/writeback"
 	"github.com/org/omni-publish/pkg/internal/forge"
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/notify/report"
 	"github.com/org/omni-publish/pkg/internal/notify/watchdog"
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -27,6 +28,7 @@ func Run(r *run.Run, s *site.Site, web *platform.HTTP, writer writeback.Writer) 
 	if !r.Config.DryRun && !r.Passive {
 		step(func() { writeBack(r, s, writer) })
 		step(func() { closeQueueRun(r) })
+		step(r.Beat)
 		step(func() { updateIssue(r, writer.Forge) })
 		step(func() { alert(r, web) })
 		step(func() { offerDrafts(r, web) })
@@ -82,6 +84,10 @@ func warnOfProblems(r *run.Run) {
 	})
 	for _, p := range problems[:min(len(problems), maxWarnings)] {
 		r.Warnf("%s", p)
+	}
+	// With nothing waiting, these are not in the issue, and are no fault.
+	for _, p := range keeperOf(r).StoppedSchedules(r.State()) {
+		r.Remark(runner.Annotation{Level: runner.Warning, Message: p.String()})
 	}
 	for _, a := range r.State().Accounts() {
 		if a.Pause.On() && !a.Retired && r.Sends() {

@@ -121,7 +121,7 @@ func speaksForBranch(r *run.Run, view *checkout.View) bool {
 		r.Noticef("Nothing is sent from %s: only %s publishes. The branch setting changes that.", checkout.ShortName(r.Job.Ref), branch)
 		return false
 	}
-	if file := view.OutdatedSettings(r.Config.File, r.Job.Workflow); file != "" {
+	if file := view.OutdatedSettings(r.Config.File, r.Workflow()); file != "" {
 		fix := catchUp
 		if r.Runner.Actions {
 			fix = " If this is a re-run, start a new run; otherwise check that the job has a checkout step that includes that file."

@@ -54,6 +54,9 @@ type Run struct {
 // Sends reports whether the command is one that can post.
 func (r *Run) Sends() bool { return r.Command != Finish && r.Command != Triage }
 
+// Workflow returns the file that has the run's step, and so its inputs.
+func (r *Run) Workflow() string { return workflow.Holding(r.Files, r.Job.Workflow, r.Job.ID) }
+
 // State returns the ledger as this run leaves it, or would; nil if it could not be read.
 func (r *Run) State() *ledger.State {
 	if r.Report.State != nil || r.Ledger == nil {
@@ -278,10 +281,11 @@ func (r *Run) heldElsewhere(a config.Account) bool {
 
 // passedElsewhere reports that another job in the workflow files is given the secret.
 func (r *Run) passedElsewhere(a config.Account) bool {
+	own := r.Workflow()
 	for _, path := range workflow.Paths(r.Files) {
 		file, _ := workflow.Read(r.Files, path) // One that cannot be read holds nothing.
 		for job := range file.Jobs {
-			ours := path == r.Job.Workflow && job == r.Job.ID
+			ours := path == own && job == r.Job.ID
 			if !ours && r.Job.Workflow != "" && file.Passes(job, a.Name+"-"+a.Platform.Secret.Name, a.SecretName) {
 				return true
 			}
@@ -298,6 +302,7 @@ func Enrol(r *Run, e *engine.Engine, tx *ledger.Tx) {
 		return
 	}
 	e.Register(tx, r.Command)
+	tx.EditMeta(r.noteSchedules)
 	for _, a := range r.Config.Accounts {
 		if _, known := tx.Account(a.Name); !known && (a.On() || a.Platform.Announces()) {
 			tx.PutAccount(ledger.Account{Name: a.Name, Platform: a.Platform.Name, Role: plan.RoleOf(a.Platform)})

@@ -40,9 +40,8 @@ func Unscheduled(files fs.FS, c *config.Config, times plan.Timetable, now time.T
 	if len(accounts) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("No scheduled workflow would send what is due later on %s: %s, from %s. "+
-		"Add `schedule: [{cron: \"23 7 * * *\"}]` to the triggers of a workflow that runs publish with the account's secret.",
-		phrase.List(accounts, "and"), phrase.Count(len(stranded), "job"), slices.MinFunc(stranded, time.Time.Compare).Format(plan.TimeLayout))
+	return fmt.Sprintf("No scheduled workflow would send what is due later on %s: %s, from %s. %s",
+		phrase.List(accounts, "and"), phrase.Count(len(stranded), "job"), slices.MinFunc(stranded, time.Time.Compare).Format(plan.TimeLayout), workflow.AddSchedule)
 }
 
 // comesBackFor reports whether a schedule may run the step so that it sends to the account.
@@ -51,16 +50,13 @@ func comesBackFor(use workflow.Use, a config.Account) bool {
 	if a.Platform.Announces() {
 		commands = append(commands, Queue)
 	}
-	// Whoever calls a reusable workflow may do so on a schedule.
-	timed := use.RunsOn("schedule", commands...) || use.RunsOn("workflow_call", commands...)
 	only := strings.ToLower(use.With["only"])
 	sends := only == "" || workflow.IsExpression(only) || slices.Contains(strings.Fields(strings.ReplaceAll(only, ",", " ")), a.Name)
 	variables := []string{a.SecretName}
 	if a.Name == a.Platform.Name {
 		variables = append(variables, a.Platform.Secret.Aliases...)
 	}
-	dry := strings.EqualFold(use.With["dry-run"], "true")
-	return timed && sends && !dry && (use.With[a.Name+"-"+a.Platform.Secret.Name] != "" ||
+	return use.RunsOn("schedule", commands...) && sends && !isDry(use) && (use.With[a.Name+"-"+a.Platform.Secret.Name] != "" ||
 		slices.ContainsFunc(variables, func(name string) bool { return use.File.Variable(use.Job, use.Step, name) != "" }))
 }
 
@@ -70,8 +66,17 @@ func (r *Run) WarnOfSchedule() {
 	if r.State() == nil || r.Passive || !r.Sends() {
 		return
 	}
-	if all, _ := workflow.ReadAll(r.Files); len(workflow.Uses(all)) == 0 {
+	all, _ := workflow.ReadAll(r.Files)
+	uses := workflow.Uses(all)
+	if len(uses) == 0 {
 		return
+	}
+	if private := r.Job.Event.Repository.Private; private != nil && !*private && strings.EqualFold(r.Job.ServerURL, "https://github.com") {
+		for _, f := range workflow.Starters(uses) {
+			if problem, fix := f.Fragile(); problem != "" {
+				r.Noticef("%s. %s", problem, fix)
+			}
+		}
 	}
 	now := r.Clock.Now()
 	times := plan.TimetableOf(r.State(), now, r.Config.Location)

@@ -21,6 +21,7 @@ import (
 
 const (
 	publishFile = ".github/workflows/omni-publish.yml"
+	dailyFile   = ".github/workflows/omni-publish-schedule.yml"
 	queueFile   = ".github/workflows/omni-publish-queue.yml"
 	previewFile = ".github/workflows/omni-publish-preview.yml"
 	triageFile  = ".github/workflows/omni-publish-triage.yml"
@@ -167,7 +168,12 @@ func TestDoctorOnWorkflows(t *testing.T) {
 	add := func(text string) func(*fixture) {
 		return func(f *fixture) { f.write(publishFile, f.read(publishFile)+text) }
 	}
-	const schedule = "  schedule:\n    - cron: \"23 7 * * *\" # Picks up whatever had to wait.\n"
+	const call, fragile = "  workflow_call: # For the schedule.\n", `^warn +workflows: \S+/(omni-publish|x).yml has its schedule beside .*push.*Fix: Replace`
+	other := func(on string) func(*fixture) {
+		return func(f *fixture) {
+			f.write(".github/workflows/x.yml", on+"\npermissions: write-all\njobs: {a: {uses: ./"+publishFile+", secrets: inherit}}")
+		}
+	}
 	expectFindings(t, []finding{
 		{"timeout", edit(queueFile, "timeout-minutes: 9", "timeout-minutes: 5"), `^FAIL +omni-publish-queue.yml: timeout-minutes: 5 is shorter .* Set timeout-minutes: 9`},
 		{"delay in the step", edit(queueFile, "command: queue", "command: queue\n          max-delay: 20m"), `^FAIL .*Set timeout-minutes: 24`},
@@ -186,8 +192,16 @@ func TestDoctorOnWorkflows(t *testing.T) {
 		}, allWell},
 		{"no comment", edit(previewFile, "pull-requests: write", ""), `^warn +omni-publish-preview.yml: .*pull-requests`},
 		{"no permissions", edit(previewFile, "permissions:", "env:"), `^warn .*names no permissions`},
-		{"no schedule", edit(publishFile, schedule, ""), `^FAIL +workflows: no schedule picks up .* for devto`},
-		{"the queue's schedule", edit(publishFile, schedule, ""), `!no schedule .* bluesky`},
+		{"no schedule", edit(publishFile, call, ""), `^FAIL +workflows: no schedule picks up .* for devto`},
+		{"the queue's schedule", edit(publishFile, call, ""), `!no schedule .* bluesky`},
+		{"no caller", func(f *fixture) { f.must(f.root.Remove(dailyFile)) }, `^FAIL +workflows: no schedule picks up .* for devto`},
+		{"caller without secrets", edit(dailyFile, "secrets: inherit", ""), `^FAIL .*schedule.yml calls it with no secret`},
+		{"caller with less", edit(dailyFile, "issues: write", ""), `^FAIL .*asks to write issues, and \S+schedule.yml, which calls it, may not`},
+		{"schedule beside push", edit(publishFile, call, "  schedule: [{cron: 1 2 * * *}]\n"), fragile},
+		{"the same as a list", other("on: [schedule, push]"), fragile},
+		{"the same in one line", other(`"on": {push: , "schedule": [{cron: "1 2 * * *"}]}`), fragile},
+		{"the same by an alias", other("x: &events {push: , schedule: [{cron: 1 2 * * *}]}\non: *events"), fragile},
+		{"schedule and by hand", other("on: {workflow_dispatch: , schedule: [{cron: 1 2 * * *}]}"), allWell},
 		{"other branch", edit(publishFile, "[main]", "[master]"), `^FAIL .*a push to main.* does not start it`},
 		{"no checkout", edit(publishFile, "actions/checkout@v5", "actions/cache@v4"), `^FAIL .*nothing checks the repository out`},
 		{"misspelt input", edit(publishFile, "devto-api-key:", "devto_api_key:"), `^FAIL .*did you mean "devto-api-key"`},

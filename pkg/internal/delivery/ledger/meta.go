@@ -21,6 +21,8 @@ type Meta struct {
 	Unwritten string `json:"unwritten,omitempty"`
 	// QueueRuns are those that began to wait and have not finished.
 	QueueRuns []QueueRun `json:"queue_runs,omitempty"`
+	// Schedules are those that send, by their workflow's path.
+	Schedules map[string]Schedule `json:"schedules,omitempty"`
 	// Alerts holds the current problems that went to Telegram.
 	Alerts map[string]Alert `json:"alerts,omitempty"`
 	// Obeyed are the latest triage commands that were carried out.
@@ -48,6 +50,17 @@ func (m *Meta) NoteLoss(now time.Time, evidence string) {
 	if m.Loss.At.IsZero() {
 		m.Loss = Loss{At: Stamp(now), Evidence: evidence}
 	}
+}
+
+// A Schedule is the evidence that a scheduled workflow still runs.
+type Schedule struct {
+	Cron []string `json:"cron"`
+	// Seen is when it was first read or, later, when one of its runs renewed this note.
+	Seen time.Time `json:"seen"`
+	// Expected is when another will have done so, unless it has stopped. It is zero if that cannot be told.
+	Expected time.Time `json:"expected,omitzero"`
+
+	Extra Extra `json:",embed"`
 }
 
 // An Alert is a message about one problem. Until Lease, one run is sending it.

@@ -88,7 +88,7 @@ func scaffolds(t *testing.T) map[string]fs.FS {
 	return results
 }
 
-// lint adds a check of our own inputs, which actionlint does not know.
+// lint adds what actionlint does not know: our own inputs, and that a schedule has to stand alone.
 func lint(t *testing.T, text string) []string {
 	t.Helper()
 	linter, err := actionlint.NewLinter(io.Discard, &actionlint.LinterOptions{})
@@ -106,6 +106,9 @@ func lint(t *testing.T, text string) []string {
 	f, err := workflow.Read(fstest.MapFS{"w": {Data: []byte(text)}}, "w")
 	if err != nil {
 		problems = append(problems, err.Error())
+	}
+	if problem, _ := f.Fragile(); problem != "" {
+		problems = append(problems, problem)
 	}
 	for _, use := range workflow.Uses([]workflow.File{f}) {
 		for input := range use.With {
@@ -131,7 +134,7 @@ func TestEveryWorkflowPassesActionlint(t *testing.T) {
 			workflows[name+": "+path] = string(text)
 		}
 	}
-	for _, role := range []string{"", "-queue", "-preview", "-triage"} {
+	for _, role := range []string{"", "-schedule", "-queue", "-preview", "-triage"} {
 		if workflows["blog: "+workflow.Dir+"/omni-publish"+role+".yml"] == "" {
 			t.Errorf("init wrote no omni-publish%s.yml", role)
 		}
@@ -145,9 +148,9 @@ func TestEveryWorkflowPassesActionlint(t *testing.T) {
 }
 
 func TestLintCanFail(t *testing.T) {
-	const text = "on: push\njobs: {a: {runs-on: ubuntu-latest, steps: [{uses: org/omni-publish@v1, with: {devto-key: '${{ secret.KEY }}'}}]}}"
-	if problems := lint(t, text); len(problems) != 2 {
-		t.Errorf("want the unknown context and the unknown input, got %q", problems)
+	const text = "on: {push: , schedule: [{cron: 1 2 * * *}]}\njobs: {a: {runs-on: ubuntu-latest, steps: [{uses: org/omni-publish@v1, with: {devto-key: '${{ secret.KEY }}'}}]}}"
+	if problems := lint(t, text); len(problems) != 3 {
+		t.Errorf("want the unknown context, the unknown input and the schedule beside push, got %q", problems)
 	}
 }
 

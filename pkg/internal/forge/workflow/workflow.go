@@ -40,6 +40,9 @@ type Job struct {
 	TimeoutMinutes string      `yaml:"timeout-minutes"`
 	Env            Values      `yaml:"env"`
 	Steps          []Step      `yaml:"steps"`
+	// Uses is the workflow that the job runs in place of steps, and Secrets what it gives to that.
+	Uses    string    `yaml:"uses"`
+	Secrets yaml.Node `yaml:"secrets"`
 }
 
 // A Step is one of a job's steps.
@@ -54,11 +57,16 @@ type Step struct {
 
 // Read returns the workflow at path.
 func Read(files fs.FS, path string) (File, error) {
-	f := File{Path: path}
 	data, err := fs.ReadFile(files, path)
 	if err != nil {
-		return f, err
+		return File{Path: path}, err
 	}
+	return Parse(path, data)
+}
+
+// Parse is Read for a file's text.
+func Parse(path string, data []byte) (File, error) {
+	f := File{Path: path}
 	if err := yaml.Unmarshal(data, &f); err != nil {
 		return f, fmt.Errorf("%s: %w", path, err)
 	}
@@ -175,10 +183,18 @@ type Filter struct {
 	Branches       Words `yaml:"branches"`
 	BranchesIgnore Words `yaml:"branches-ignore"`
 	Tags           Words `yaml:"tags"`
+	// Crons are a schedule's times.
+	Crons []string `yaml:"-"`
 }
 
-// UnmarshalYAML implements yaml.Unmarshaler. A schedule is a list, and filters nothing.
+// UnmarshalYAML implements yaml.Unmarshaler. Only a schedule is a list.
 func (f *Filter) UnmarshalYAML(node *yaml.Node) error {
+	var times []struct{ Cron string }
+	if node.Kind == yaml.SequenceNode && node.Decode(&times) == nil {
+		for _, t := range times {
+			f.Crons = append(f.Crons, t.Cron)
+		}
+	}
 	if node.Kind != yaml.MappingNode {
 		return nil
 	}
@@ -205,13 +221,13 @@ func (f Filter) Takes(branch string) bool {
 // the repository's settings decide.
 type Permissions map[string]string
 
-// everyScope stands for the scopes of read-all and write-all.
-const everyScope = "*"
+// EveryScope stands for the scopes of read-all and write-all.
+const EveryScope = "*"
 
 // UnmarshalYAML implements yaml.Unmarshaler.
 func (p *Permissions) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind == yaml.ScalarNode {
-		*p = Permissions{everyScope: node.Value}
+		*p = Permissions{EveryScope: node.Value}
 		return nil
 	}
 	return node.Decode((*map[string]string)(p))
@@ -219,7 +235,7 @@ func (p *Permissions) UnmarshalYAML(node *yaml.Node) error {
 
 // Writes reports whether the token may write in the scope.
 func (p Permissions) Writes(scope string) bool {
-	return p[scope] == "write" || p[everyScope] == "write-all"
+	return p[scope] == "write" || p[EveryScope] == "write-all"
 }
 
 // Granted returns a job's permissions. Its own replace the workflow's whole.
@@ -261,6 +277,8 @@ type Use struct {
 	Job   string
 	Index int
 	Step
+	// Calls are the jobs that run its workflow.
+	Calls []Call
 }
 
 // ReadAll returns the repository's workflows, and an error for each that it cannot read.
@@ -282,7 +300,7 @@ func Uses(all []File) []Use {
 		for _, job := range slices.Sorted(maps.Keys(f.Jobs)) {
 			for i, step := range f.Jobs[job].Steps {
 				if step.Ours() {
-					uses = append(uses, Use{f, job, i, step})
+					uses = append(uses, Use{f, job, i, step, callsOf(f, all)})
 				}
 			}
 		}
@@ -310,12 +328,20 @@ func (u Use) RunsOn(event string, commands ...string) bool {
 	if tag := u.With["release"]; tag != "" && (!strings.Contains(tag, "inputs.") || strings.HasPrefix(event, "workflow_")) {
 		implied = DefaultCommand("release")
 	}
-	return u.File.On.Has(event) && slices.Contains(commands, cmp.Or(u.Command(), implied))
+	starts := func(f File) bool { return f.On.Has(event) }
+	return slices.ContainsFunc(u.Starters(), starts) && slices.Contains(commands, cmp.Or(u.Command(), implied))
 }
 
 // Runs reports whether any event makes the step run one of the commands.
 func (u Use) Runs(commands ...string) bool {
-	events := slices.Collect(maps.Keys(u.File.On))
+	var events []string
+	for _, f := range u.Starters() {
+		events = slices.AppendSeq(events, maps.Keys(f.On))
+	}
+	// A workflow that is called takes its caller's event.
+	if len(events) > 1 {
+		events = slices.DeleteFunc(events, func(event string) bool { return event == "workflow_call" })
+	}
 	return slices.ContainsFunc(events, func(event string) bool { return u.RunsOn(event, commands...) })
 }
 

@@ -96,7 +96,7 @@ func (w Watch) Problems(s *ledger.State) []Problem {
 			problems, queues = append(problems, w.health(account)...), append(queues, w.queue(s, account)...)
 		}
 	}
-	problems = slices.Concat(problems, runs(s.Meta()), jobs(s), queues)
+	problems = slices.Concat(problems, w.schedules(s), runs(s.Meta()), jobs(s), queues)
 	for i := range problems {
 		problems[i].Evidence = secret.Shorten(problems[i].Evidence, maxEvidence)
 	}

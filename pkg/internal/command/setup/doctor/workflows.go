@@ -31,6 +31,11 @@ func (x *examination) checkWorkflows() {
 		x.add(Failure, "`omni-publish init` writes them.", "none in %s runs omni-publish", workflow.Dir)
 		return
 	}
+	for _, file := range workflow.Starters(workflow.Uses(files)) {
+		if problem, fix := file.Fragile(); problem != "" {
+			x.add(Warning, fix, "%s", problem)
+		}
+	}
 	x.checkSchedule(steps)
 	x.checkStateKey(steps)
 	if !slices.ContainsFunc(steps, func(s *step) bool { return s.RunsOn("issue_comment", "triage") }) {
@@ -54,7 +59,7 @@ func (x *examination) checkSchedule(steps []*step) {
 			}
 			if s.Runs(sending...) && !slices.ContainsFunc(steps, collects) && !slices.Contains(stranded, a.Name) {
 				stranded = append(stranded, a.Name)
-				x.add(Failure, "Add `schedule: [{cron: \"23 7 * * *\"}]` to the triggers of a workflow that runs publish with its secret.",
+				x.add(Failure, workflow.AddSchedule,
 					"no schedule picks up what %s defers for %s, as over the daily limit or in an outage", s.File.Path, a.Name)
 			}
 		}
@@ -138,6 +143,7 @@ func (s *step) check(x *examination) {
 		s.checkCommitSteps()
 	}
 	s.checkPermissions(x.protected)
+	s.checkCalls()
 	before := s.File.Jobs[s.Job].Steps[:s.Index]
 	if s.Runs("publish", "preview") && !slices.ContainsFunc(before, func(b workflow.Step) bool { return checksOut.MatchString(b.Uses + " " + b.Run) }) {
 		s.add(Failure, "Add `- uses: actions/checkout@v5` before it.", "nothing checks the repository out, so it sees no article")
@@ -151,6 +157,21 @@ func (s *step) check(x *examination) {
 	}
 	if len(s.checks) == 0 {
 		s.ok("its inputs, permissions and timeout are in order")
+	}
+}
+
+// checkCalls looks for a caller that keeps from the step what its own workflow would give it.
+func (s *step) checkCalls() {
+	for _, call := range s.Calls {
+		if call.File.Jobs[call.Job].Secrets.Kind == 0 && s.Runs(sending...) {
+			s.add(Failure, "Add `secrets: inherit` to that job.", "%s calls it with no secret", call.File.Path)
+		}
+		granted := call.File.Granted(call.Job)
+		for _, scope := range slices.Sorted(maps.Keys(s.File.Granted(s.Job))) {
+			if s.File.Granted(s.Job).Writes(scope) && scope != workflow.EveryScope && !granted.Writes(scope) {
+				s.add(Failure, "Add `"+scope+": write` to the caller's permissions.", "it asks to write %s, and %s, which calls it, may not", scope, call.File.Path)
+			}
+		}
 	}
 }
 
@@ -186,6 +207,9 @@ func (s *step) checkPermissions(protectedBranch bool) {
 		scopes = append(scopes, "pull-requests")
 	}
 	granted := s.File.Granted(s.Job)
+	if granted == nil && len(s.Calls) > 0 && len(s.File.On) == 1 { // It is only ever called, and has its caller's.
+		granted = s.Calls[0].File.Granted(s.Calls[0].Job)
+	}
 	lacking := slices.DeleteFunc(scopes, granted.Writes)
 	if len(lacking) == 0 {
 		return

@@ -182,7 +182,10 @@ func (p *project) workflow(r role) ([]byte, error) {
 		data.Config = c.File
 	}
 	data.Variables = slices.DeleteFunc(slices.Clone(data.Needs), func(n need) bool { return n.Input != "" })
+	return fill(r, data)
+}
 
+func fill(r role, data any) ([]byte, error) {
 	templates, err := template.New("").Delims("<%", "%>").Funcs(template.FuncMap{"quote": quote, "expression": need.expression}).Parse(workflowTemplates)
 	if err != nil {
 		return nil, err

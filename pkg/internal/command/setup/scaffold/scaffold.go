@@ -81,7 +81,7 @@ func (i Init) Run(ctx context.Context) error {
 	}
 	p.describe(i.Out, next)
 	fmt.Fprintln(i.Out, "\nFiles")
-	if err := i.write(flags.File, text, flags.DryRun); err != nil {
+	if _, err := i.write(flags.File, text, flags.DryRun); err != nil {
 		return err
 	}
 	if p.saved == nil && len(worthSaving(flags.Settings, i.Given)) > 0 {
@@ -175,19 +175,24 @@ func (p *project) missing() []string {
 
 func (i Init) writeWorkflows(p *project, dryRun bool) error {
 	existing, _ := workflow.ReadAll(p.files) // GitHub does not run what cannot be read.
-	uses := workflow.Uses(existing)
+	uses, all := workflow.Uses(existing), slices.Clone(existing)
 	for _, r := range p.roles() {
 		if at := slices.IndexFunc(uses, func(u workflow.Use) bool { return u.Runs(r.command) }); at >= 0 {
 			fmt.Fprintf(i.Out, "  kept   %s, which runs %s\n", uses[at].File.Path, r.command)
 			continue
 		}
 		text, err := p.workflow(r)
-		if err == nil {
-			err = i.write(r.path(), text, dryRun)
-		}
 		if err != nil {
 			return err
 		}
+		if written, err := i.write(r.path(), text, dryRun); err != nil {
+			return err
+		} else if f, err := workflow.Parse(r.path(), text); written && err == nil {
+			all = append(all, f)
+		}
+	}
+	if err := i.writeSchedule(workflow.Uses(all), dryRun); err != nil {
+		return err
 	}
 	for _, f := range existing {
 		for _, rival := range f.Rivals(i.Platforms) {
@@ -197,18 +202,20 @@ func (i Init) writeWorkflows(p *project, dryRun bool) error {
 	return nil
 }
 
-func (i Init) write(path string, text []byte, dryRun bool) error {
+// write reports whether the file is new.
+func (i Init) write(path string, text []byte, dryRun bool) (bool, error) {
 	switch err := setup.Create(i.Root, path, text, dryRun); {
 	case errors.Is(err, fs.ErrExist):
 		fmt.Fprintf(i.Out, "  kept   %s, which exists\n", path)
+		return false, nil
 	case err != nil:
-		return err
+		return false, err
 	case dryRun:
 		fmt.Fprintf(i.Out, "  would write %s\n", path)
 	default:
 		fmt.Fprintf(i.Out, "  wrote  %s\n", path)
 	}
-	return nil
+	return true, nil
 }
 
 // mostListed is how many articles of one sort are named.
