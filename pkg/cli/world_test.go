@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -290,6 +291,9 @@ func cmdGitFault(ts *testscript.TestScript, s *scene, args []string) {
 		}
 		if n := int(seen.Add(1)); n <= skip || times > 0 && n > skip+times {
 			return gittest.Pass()
+		}
+		if v["ng"]+v["unpack"] != "" {
+			return gittest.Report(cmp.Or(v["unpack"], "ok"), "ng "+r.Refs[0]+" "+cmp.Or(v["ng"], "unpacker error"), v["says"])
 		}
 		if path := v["race"]; path != "" {
 			old, _ := s.repo.Git("show", "main:"+path)

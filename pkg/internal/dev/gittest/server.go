@@ -119,6 +119,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		for _, want := range wantLine.FindAllSubmatch(body, -1) {
 			req.Wants = append(req.Wants, string(want[1]))
 		}
+		req.Shallow, req.Filtered = bytes.Contains(body, []byte("deepen ")), bytes.Contains(body, []byte("filter blob:"))
 	}
 	_, token, _ := r.BasicAuth()
 
@@ -190,6 +191,8 @@ type Request struct {
 	Refs []string
 	// Wants are the ids of the objects that a fetch asks for.
 	Wants []string
+	// Shallow marks a fetch of a commit, and Filtered one that leaves its files out.
+	Shallow, Filtered bool
 }
 
 // Hook has choose decide the fate of each request; nil lets them all pass. It
@@ -224,6 +227,22 @@ func Status(status int) Fault {
 
 // Empty answers 200 with no body, which go-git takes for a successful push.
 func Empty() Fault { return Fault{reply: func(http.ResponseWriter, *http.Request) {}} }
+
+// Packets answers 200 with these pkt-lines. An empty one is a flush.
+func Packets(lines ...string) Fault {
+	return Fault{reply: func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, packets(lines...)) }}
+}
+
+// Report answers a push as git does: how unpacking went, the ref's status, and what hooks said.
+func Report(unpack, status, said string) Fault {
+	return Packets("\x02"+said, "\x01"+packets("unpack "+unpack+"\n", status+"\n", ""), "")
+}
+
+func packets(lines ...string) string {
+	var b strings.Builder
+	_ = pktline.NewEncoder(&b).EncodeString(lines...) // Memory cannot fail.
+	return b.String()
+}
 
 // Drop closes the connection.
 func Drop() Fault {

@@ -196,11 +196,23 @@ func TestSwapChangesNothingElse(t *testing.T) {
 
 // A run creates its ledger, reads the branch, and goes on with both.
 func TestEveryKindOfServer(t *testing.T) {
-	for _, name := range []string{"blobless", "no filter", "no single files", "a folder"} {
+	byID := func(r gittest.Request) bool { return len(r.Wants) > 0 && !r.Shallow }
+	refusals := map[string]gittest.Fault{
+		"refuses with ERR": gittest.Packets("ERR upload-pack: not our ref"), "refuses with 400": gittest.Status(400), "refuses with 403": gittest.Status(403),
+		"refuses with 500": gittest.Status(500), "refuses with nothing": gittest.Empty(), "refuses by hanging up": gittest.Drop(),
+	}
+	for _, name := range append(slices.Sorted(maps.Keys(refusals)), "blobless", "no filter", "no single files", "bans the filter", "a folder") {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
-			w.want(w.repo.AllowFilter(name == "blobless" || name == "no single files"), nil)
-			w.want(w.repo.AllowReachable(name == "blobless" || name == "no filter"), nil)
+			w.want(w.repo.AllowFilter(name != "no filter" && name != "a folder"), nil)
+			w.want(w.repo.AllowReachable(name != "no single files" && name != "a folder"), nil)
+			w.git("config", "uploadpackfilter.allow", fmt.Sprint(name != "bans the filter"))
+			w.server.Hook(func(r gittest.Request) gittest.Fault {
+				if byID(r) {
+					return refusals[name]
+				}
+				return gittest.Pass()
+			})
 			url := w.repo.URL
 			if name == "a folder" {
 				url = w.repo.Dir
@@ -225,6 +237,33 @@ func TestEveryKindOfServer(t *testing.T) {
 			w.want(r.Close(), nil)
 			w.want(len(must(os.ReadDir(scratch))), 0)
 		})
+	}
+}
+
+func TestFilesComeFromTheNewTipIfTheServerSendsNothingElse(t *testing.T) {
+	w := newWorld(t)
+	w.commit(map[string]string{"a": "1"})
+	r := w.open()
+	id := must(r.Read(t.Context(), main)).Files["a"]
+	tip := w.commit(map[string]string{"b": "2"})
+	w.server.Hook(func(r gittest.Request) gittest.Fault {
+		if len(r.Wants) > 0 && r.Wants[0] != tip {
+			return gittest.Packets("ERR upload-pack: not our ref")
+		}
+		return gittest.Pass()
+	})
+	w.want(string(must(r.Blobs(t.Context(), []string{id}))[id]), "1")
+}
+
+func TestSHA256IsNamed(t *testing.T) {
+	w := newWorld(t)
+	w.want(os.RemoveAll(w.repo.Dir), nil)
+	must(gittest.Git("", "init", "--bare", "--object-format=sha256", "--initial-branch=main", w.repo.Dir))
+	w.commit(map[string]string{"a": "1"})
+	for _, url := range []string{w.repo.URL, w.repo.Dir} {
+		_, err := w.openAt(url, gittest.WriteToken, time.Minute).Read(t.Context(), main)
+		w.wantError(err, errors.ErrUnsupported)
+		w.want(strings.Contains(err.Error(), "SHA-256"), true)
 	}
 }
 

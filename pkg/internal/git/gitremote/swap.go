@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -48,7 +49,7 @@ func (r *Remote) Swap(ctx context.Context, c store.Change) (*store.Tree, error) 
 		tree := c.Result(commit.String())
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.trees[commit] = tree.Files
+		r.snapshots = append(r.snapshots, tree)
 		return tree, nil
 	case old:
 		return nil, cmp.Or(pushErr, errors.New("the server took the push, but nothing landed"))
@@ -83,20 +84,30 @@ func (r *Remote) push(ctx context.Context, command *packp.Command, pack io.Reade
 	_ = req.Capabilities.Set(capability.ReportStatus)
 	_ = req.Capabilities.Set(capability.Sideband64k)
 	report, err := session.ReceivePack(ctx, req)
-	if err != nil && report != nil && isRule(report) {
-		return fmt.Errorf("%w: %s %s", store.ErrRefused, report.CommandStatuses[0].Status, strings.TrimSpace(explanation.String()))
+	if err == nil || report == nil || report.UnpackStatus != "ok" || len(report.CommandStatuses) == 0 {
+		return classify(err)
 	}
-	return classify(err)
+	answer := strings.Join(strings.Fields(report.CommandStatuses[0].Status+" "+explanation.String()), " ")
+	if isRule(answer) {
+		return fmt.Errorf("%w: %s", store.ErrRefused, answer)
+	}
+	return fmt.Errorf("the server failed to take the push: %s", answer)
 }
 
-// isRule tells a refusal that will stand from a ref that was busy: a rival's
-// push can hold the ref's lock without having moved it yet.
-func isRule(report *packp.ReportStatus) bool {
-	if report.UnpackStatus != "ok" || len(report.CommandStatuses) == 0 {
-		return false
-	}
-	status := report.CommandStatuses[0].Status
-	return !strings.Contains(status, "lock ref") && !strings.HasPrefix(status, "fail")
+// A server says "ng" both when it will not and when it cannot, and only its words tell which.
+var (
+	namesRule = regexp.MustCompile(`(?i)\bGH0\d\d\b|protected (?:branch|tag|ref)|is protected|rule violation|not (?:allowed|permitted)|prohibited`)
+	// A hook that breaks down is reported as one that declined.
+	namesMishap = regexp.MustCompile(`(?i)internal (?:\w+ )?error|server error|unavailable|unreachable|bad gateway|time[d -]*out|temporar|try again|` +
+		`lock ref|\.lock\b|unable to (?:create|write|migrate)|no space left|connection re`)
+	namesRefusal = regexp.MustCompile(`(?i)declin|den(?:y|ied)|refus|reject|forbid|permission|authori[sz]|protect|polic[yi]|pull request|` +
+		`read.only|archived|checked out|non-fast-forward|funny ref`)
+)
+
+// isRule tells a refusal that will stand from a failure that may pass. An answer that
+// shows neither is tried again and then reported, and makes no pull request.
+func isRule(answer string) bool {
+	return namesRule.MatchString(answer) || namesRefusal.MatchString(answer) && !namesMishap.MatchString(answer)
 }
 
 // pack builds c's commit, and a packfile of the objects that are new in it.
@@ -108,9 +119,9 @@ func (r *Remote) pack(c store.Change) (plumbing.Hash, *bytes.Buffer, error) {
 	if err != nil {
 		return commit, nil, err
 	}
-	if r.spill != "" { // This server may not send the blobs back singly.
+	if r.spill != nil { // This server may not send the blobs back singly.
 		for _, blob := range b.fresh.Blobs {
-			if _, err := r.objects.SetEncodedObject(blob); err != nil {
+			if _, err := r.spill.SetEncodedObject(blob); err != nil {
 				return commit, nil, err
 			}
 		}

@@ -71,6 +71,40 @@ func TestLockedRefIsNotARule(t *testing.T) {
 	w.wantPassing(err)
 }
 
+func TestOnlyARuleIsARefusal(t *testing.T) {
+	w := newWorld(t)
+	r := w.open()
+	change := w.edit(r, main, "a", "1")
+	const hook = "pre-receive hook declined"
+	for _, c := range []struct {
+		status, said string
+		rule         bool
+	}{
+		{"Internal Server Error", "", false},
+		{"failure", "fatal error in commit_refs", false},
+		{"failed to update ref", "error: cannot lock ref", false},
+		{"missing necessary objects", "", false},
+		{"unable to migrate objects to permanent storage", "", false},
+		{"something never seen before", "", false},
+		{"Unable to determine if workflow can be created or updated due to timeout", "", false},
+		{hook, "Gitea: Internal Server Error", false},
+		{hook, "GitLab: Internal API unreachable", false},
+		{hook, "", true},
+		{hook, "Gitea: Not allowed to push to protected branch main", true},
+		{"protected branch hook declined", "error: GH006: Cannot change this locked branch", true},
+		{"push declined due to repository rule violations", "GH013: remove the secret and try again", true},
+		{"refusing to allow a GitHub App to create or update workflow", "", true},
+		{"deny updating a hidden ref", "", true},
+		{"TF402455: Pushes to this branch are not permitted", "", true},
+	} {
+		w.nextPush(gittest.Report("ok", "ng "+main+" "+c.status, c.said))
+		_, err := r.Swap(t.Context(), change)
+		if err == nil || errors.Is(err, store.ErrRefused) != c.rule || !strings.Contains(err.Error(), strings.TrimSpace(c.status+" "+c.said)) {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+}
+
 func TestProtectedBranchStopsNoOtherRef(t *testing.T) {
 	w := newWorld(t)
 	r, tip := w.open(), w.commit(map[string]string{"a": "1"})

@@ -40,6 +40,14 @@ type Tree struct {
 	Commit string
 	// Files maps each path to its blob id.
 	Files map[string]string
+	// Pointers are what else it has, beside folders.
+	Pointers []Pointer
+}
+
+// A Pointer is a symbolic link or a submodule. What it leads to is not among the commit's files.
+type Pointer struct {
+	Path      string
+	Submodule bool
 }
 
 // A Change is a commit to be made.
@@ -68,7 +76,7 @@ func (c Change) Result(commit string) *Tree {
 	for path, data := range c.Files {
 		files[path] = BlobID(data)
 	}
-	return &Tree{Ref: c.Old.Ref, Commit: commit, Files: files}
+	return &Tree{Ref: c.Old.Ref, Commit: commit, Files: files, Pointers: c.Parent.Pointers}
 }
 
 var (
@@ -114,7 +122,7 @@ func (r Retrying) Swap(ctx context.Context, c Change) (*Tree, error) {
 func retry[T any](ctx context.Context, r Retrying, call func() (T, error)) (T, error) {
 	result, err := call()
 	for _, delay := range r.Delays {
-		final := err == nil || errors.Is(err, ErrMoved) || errors.Is(err, ErrDenied) || errors.Is(err, ErrRefused)
+		final := err == nil || errors.Is(err, ErrMoved) || errors.Is(err, ErrDenied) || errors.Is(err, ErrRefused) || errors.Is(err, errors.ErrUnsupported)
 		if final || r.Clock.Sleep(ctx, delay) != nil {
 			break
 		}
