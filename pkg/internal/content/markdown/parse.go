@@ -1,8 +1,6 @@
 package markdown
 
 import (
-	"bytes"
-	"fmt"
 	"regexp"
 
 	"github.com/yuin/goldmark/ast"
@@ -45,7 +43,7 @@ func parseWith(p parser.Parser, source []byte) (root ast.Node, rec *record, err 
 
 var (
 	withFormulas = newParser(
-		parser.WithBlockParsers(util.Prioritized(formulaBlockParser{}, 95)),
+		parser.WithBlockParsers(util.Prioritized(blockGuard{formulaBlockParser{}}, 95)),
 		parser.WithInlineParsers(util.Prioritized(inline{formulaParser{}}, 15)),
 	)
 	forTrees = newParser(parser.WithInlineParsers(
@@ -57,15 +55,15 @@ func newParser(more ...parser.Option) parser.Parser {
 	return parser.NewParser(append(more,
 		parser.WithBlockParsers(inOrder(
 			parser.NewSetextHeadingParser(),
-			parser.NewThematicBreakParser(),
+			blockGuard{parser.NewThematicBreakParser()},
 			parser.NewListParser(),
-			nestingGuard{parser.NewListItemParser()},
-			parser.NewCodeBlockParser(),
-			parser.NewATXHeadingParser(),
-			block{parser.NewFencedCodeBlockParser()},
-			nestingGuard{parser.NewBlockquoteParser()},
-			rawHTML{parser.NewHTMLBlockParser()},
-			nestingGuard{block{inPlace{extension.NewFootnoteBlockParser()}}},
+			blockGuard{parser.NewListItemParser()},
+			blockGuard{parser.NewCodeBlockParser()},
+			blockGuard{parser.NewATXHeadingParser()},
+			blockGuard{block{parser.NewFencedCodeBlockParser()}},
+			blockGuard{parser.NewBlockquoteParser()},
+			blockGuard{rawHTML{parser.NewHTMLBlockParser()}},
+			blockGuard{block{inPlace{extension.NewFootnoteBlockParser()}}},
 			parser.NewParagraphParser(),
 		)...),
 		parser.WithInlineParsers(inOrder(
@@ -78,6 +76,7 @@ func newParser(more ...parser.Option) parser.Parser {
 			parser.NewRawHTMLParser(),
 			parser.NewEmphasisParser(),
 			twoTildes{extension.NewStrikethroughParser()},
+			openLinksGuard{},
 		)...),
 		parser.WithParagraphTransformers(inOrder(
 			rowsGuard{},
@@ -107,8 +106,7 @@ type record struct {
 	leads   map[ast.Node]Span
 	indents map[ast.Node][]Span
 
-	block ast.Node // whose marks are being counted
-	marks int
+	tally
 }
 
 var recordKey = parser.NewContextKey()
@@ -221,109 +219,4 @@ func (bangParser) Parse(_ ast.Node, r text.Reader, _ parser.Context) ast.Node {
 	}
 	r.Advance(len("!"))
 	return ast.NewTextSegment(at.WithStop(at.Start + len("!")))
-}
-
-// goldmark's time is quadratic in each of these, so bounding them keeps it
-// linear in the size of the source.
-const (
-	// MaxNesting is how deep lists and quotes may nest.
-	MaxNesting = 32
-	// MaxMarks is how many markup characters one paragraph may hold.
-	MaxMarks = 2000
-	// MaxRows is how many rows a table, or a run of link definitions, may have.
-	MaxRows = 2000
-	// MaxColumns is how many columns a table may have.
-	MaxColumns = 64
-)
-
-// An Error is a source that cannot be worked on: it is past a limit, or needs
-// two edits in one place.
-type Error struct {
-	Offset  int
-	Message string
-}
-
-func (e *Error) Error() string { return e.Message }
-
-// TooDeep is the error for nesting past MaxNesting.
-func TooDeep(offset int) *Error {
-	return &Error{offset, fmt.Sprintf("lists and quotes are nested more than %d deep; flatten them", MaxNesting)}
-}
-
-// The guards below panic with an *Error, because goldmark has no other way
-// to stop. Parse recovers it.
-
-type nestingGuard struct{ parser.BlockParser }
-
-func (g nestingGuard) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	start := offset(r)
-	node, state := g.BlockParser.Open(parent, r, pc)
-	if node == nil {
-		return nil, state
-	}
-	depth := 0
-	for n := parent; n != nil; n = n.Parent() {
-		if n.Kind() != ast.KindList {
-			depth++
-		}
-	}
-	if depth > MaxNesting {
-		panic(TooDeep(start))
-	}
-	return node, state
-}
-
-// marksGuard counts the characters that can open or close inline markup.
-type marksGuard struct{}
-
-func (marksGuard) Trigger() []byte { return []byte("[]*_~`<$") }
-
-func (marksGuard) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.Node {
-	line, at := r.PeekLine()
-	if isInert(r.Source(), at.Start, line) {
-		return nil
-	}
-	rec := recordOf(pc)
-	if rec.block != parent {
-		rec.block, rec.marks = parent, 0
-	}
-	if rec.marks++; rec.marks > MaxMarks {
-		panic(&Error{at.Start, fmt.Sprintf("this paragraph has more than %d markup characters ([ ] * _ ~ ` < $); split it with blank lines, or put it in a code block", MaxMarks)})
-	}
-	return nil
-}
-
-// isInert reports a mark that cannot be markup: "a < b", "snake_case".
-func isInert(source []byte, offset int, line []byte) bool {
-	if offset == 0 || len(line) < 2 {
-		return false
-	}
-	switch before, after := source[offset-1], line[1]; line[0] {
-	case '<', '$':
-		return after == ' '
-	case '*':
-		return before == ' ' && after == ' '
-	case '_':
-		return util.IsAlphaNumeric(before) && util.IsAlphaNumeric(after)
-	}
-	return false
-}
-
-// rowsGuard sees a paragraph before it becomes a table or link definitions.
-type rowsGuard struct{}
-
-func (rowsGuard) Transform(node *ast.Paragraph, r text.Reader, _ parser.Context) {
-	lines, rows := node.Lines(), false
-	for i := range lines.Len() {
-		at := lines.At(i)
-		line := at.Value(r.Source())
-		ruled := i > 0 && bytes.Contains(line, []byte("-")) && len(bytes.Trim(line, "|-: \t\n")) == 0
-		if ruled && bytes.Count(line, []byte("|")) > MaxColumns+1 {
-			panic(&Error{at.Start, fmt.Sprintf("this table has more than %d columns; split it", MaxColumns)})
-		}
-		rows = rows || ruled || i == 0 && bytes.HasPrefix(bytes.TrimSpace(line), []byte("["))
-		if rows && i > MaxRows+1 {
-			panic(&Error{at.Start, fmt.Sprintf("more than %d table rows or link definitions follow one another; split them with a blank line", MaxRows)})
-		}
-	}
 }

@@ -131,6 +131,9 @@ func TestOurOwnLimits(t *testing.T) {
 		{"quotes", strings.Repeat("> ", 32) + "a", strings.Repeat("> ", 33) + "a", `4 error: .*nested more than 32 deep.*`},
 		{"lists", strings.Repeat("- ", 32) + "a", strings.Repeat("- ", 33) + "a", `4 error: .*nested more than 32 deep.*`},
 		{"marks", strings.Repeat("*a* ", 1000), strings.Repeat("*a* ", 1001), `4 error: .*more than 2000 markup characters.*`},
+		{"open links", strings.Repeat("[a](", 16) + strings.Repeat("a", 20_000), strings.Repeat("[a](", 17) + strings.Repeat("a", 20_000), `4 error: .*more than 16 links that are never closed.*`},
+		{"list items", strings.Repeat("- a\n", 5000), strings.Repeat("- a\n", 50_001), `5000\d error: the article has more than 100000 lines of text, list items.*`},
+		{"cells", table(100, 64), table(1600, 64), `\d+ error: the article has more than 100000 .*`},
 		{"rows", table(2000, 1), table(2001, 1), `2006 error: more than 2000 table rows.*`},
 		{"columns", table(1, 64), table(1, 65), `5 error: .*more than 64 columns.*`},
 	}
