@@ -30,10 +30,17 @@ func (w *worker) sendDue(ctx context.Context) error {
 		if len(queue) == 0 {
 			return nil
 		}
+		// An agenda reads every job, so the many that only wait share one.
+		agenda := w.agenda(w.Ledger.State())
 		for _, d := range queue {
+			if now := agenda.DecideOn(w.run, d.Job.ID); now.Action == plan.Wait && !now.AwaitsPerson() {
+				w.putOff(d.Job.ID, now.Reason)
+				continue
+			}
 			if err := w.sendUntilDone(ctx, d.Job.ID); err != nil {
 				return err
 			}
+			agenda = w.agenda(w.Ledger.State())
 			if reply, _ := w.Ledger.State().Job(ledger.JobID{Account: w.account.Name, Item: d.Item.Next}); reply.Waiting() {
 				break // A thread goes on before anything else.
 			}

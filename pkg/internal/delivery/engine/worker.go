@@ -46,6 +46,8 @@ type progress struct {
 	// claim is this run's latest claim, and evidence its latest finding.
 	claim, evidence string
 	judged          bool
+	// results are the places of its results in the outcome.
+	results []int
 }
 
 func (e *Engine) newWorker(account Account, scope plan.Scope) *worker {
@@ -67,9 +69,7 @@ func (w *worker) agenda(s *ledger.State) plan.Agenda {
 func (w *worker) queue(s *ledger.State) []plan.Decision { return w.agenda(s).Queue(w.run) }
 
 func (w *worker) decide(s *ledger.State, id ledger.JobID) plan.Decision {
-	job, _ := s.Job(id)
-	item, _ := s.Item(id.Item)
-	return w.agenda(s).DecideIn(w.run, item, job)
+	return w.agenda(s).DecideOn(w.run, id)
 }
 
 // noteSent counts a post that was, or may have been, made.
@@ -177,17 +177,15 @@ func (w *worker) report(r Result) {
 	if r.Fate != Deferred {
 		w.Logf("%s: %s %s", r.Job, r.Fate, cmp.Or(r.URL, r.Reason.Detail, r.Receipt))
 	}
-	i := slices.IndexFunc(w.outcome.Results, func(old Result) bool { return old.Job == r.Job })
-	switch {
-	case i < 0 || r.Fate == Rejected:
-		w.outcome.Results = append(w.outcome.Results, r)
-	case w.outcome.Results[i].Fate == Deferred || w.outcome.Results[i].Fate == Drafted:
-		w.outcome.Results[i] = r
+	if p := w.progress(r.Job); p.results == nil || r.Fate == Rejected {
+		p.results, w.outcome.Results = append(p.results, len(w.outcome.Results)), append(w.outcome.Results, r)
+	} else if first := &w.outcome.Results[p.results[0]]; first.Fate == Deferred || first.Fate == Drafted {
+		*first = r
 	}
 }
 
 func (w *worker) reported(id ledger.JobID, fate Fate) bool {
-	return slices.ContainsFunc(w.outcome.Results, func(r Result) bool { return r.Job == id && r.Fate == fate })
+	return slices.ContainsFunc(w.progress(id).results, func(i int) bool { return w.outcome.Results[i].Fate == fate })
 }
 
 // conclude records how the account's run ended, and leaves no open claim

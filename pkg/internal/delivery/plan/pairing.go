@@ -2,13 +2,11 @@ package plan
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
-
-	"github.com/agnivade/levenshtein"
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/source/queuefile"
@@ -23,76 +21,167 @@ type pairing struct {
 	repeats map[int]bool
 }
 
-// How much of a text, in percent, may change in the fixing of a typo, and in an
-// edit that leaves it recognisable.
-const (
-	typoShare = 10
-	editShare = 40
-	// minTypo lets a short text have two letters swapped.
-	minTypo = 2
-)
+// A likeness is one way in which a line can be an item: both have a key, it is the
+// same, and their texts differ by no more than share, unless that is 0.
+type likeness struct {
+	line  func(queuefile.Line) (key string, ok bool)
+	item  func(ledger.Item) (key string, ok bool)
+	share int
+}
 
 // pairLines matches by id, then by content, then by text, then by near text. The
 // items of every queue file take part, so that the file can be renamed.
 func pairLines(s *ledger.State, lines []queuefile.Line) pairing {
-	pairs := pairing{map[int]ledger.Item{}, map[int][]string{}, map[int]bool{}}
-	var free []ledger.Item
-	for item := range s.Items() {
-		if item.Kind == ledger.Line && item.Title != "" {
-			free = append(free, item)
+	type (
+		line = queuefile.Line
+		item = ledger.Item
+	)
+	m := matcher{pairing: pairing{map[int]item{}, map[int][]string{}, map[int]bool{}}, state: s}
+	for i := range s.Items() {
+		if i.Kind == ledger.Line && i.Title != "" {
+			m.recorded = append(m.recorded, i)
 		}
 	}
-	lines = slices.DeleteFunc(slices.Clone(lines), func(l queuefile.Line) bool { return l.Err != nil })
-	pair := func(same func(queuefile.Line, ledger.Item) bool) {
-		lines = slices.DeleteFunc(lines, func(line queuefile.Line) bool {
-			i := slices.IndexFunc(free, func(item ledger.Item) bool {
-				// A line with posted_at is not one that went without being sent.
-				return compatible(line, item) && same(line, item) && retimed(s, line, item) == 0 && (!line.Posted || !item.Gone || posted(s, item))
-			})
-			if i >= 0 {
-				pairs.items[line.Number] = free[i]
-				free = slices.Delete(free, i, i+1)
-			}
-			return i >= 0
-		})
-	}
-	digests := map[int]string{}
-	for _, line := range lines {
-		digests[line.Number] = lineDigest(line)
-	}
-	pair(func(l queuefile.Line, i ledger.Item) bool { return l.ID != "" && l.ID == lineID(i) })
-	pair(func(l queuefile.Line, i ledger.Item) bool { return digests[l.Number] == i.Digest })
-	// "Part 2" is no typo for "Part 1".
-	typo := func(l queuefile.Line, i ledger.Item) bool {
-		return digits(l.Text) == digits(i.Title) && near(l.Text, i.Title, typoShare)
-	}
+	m.taken, m.lines = make([]bool, len(m.recorded)), slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return l.Err != nil })
+
+	m.pair(likeness{
+		line: func(l line) (string, bool) { return l.ID, l.ID != "" },
+		item: func(i item) (string, bool) { return lineID(i), true },
+	})
+	m.pair(likeness{
+		line: func(l line) (string, bool) { return lineDigest(l), true },
+		item: func(i item) (string, bool) { return i.Digest, true },
+	})
 	// In a series of one text, only the time tells the lines apart.
-	pair(func(l queuefile.Line, i ledger.Item) bool { return !l.At.IsZero() && l.At.Equal(i.Date) && typo(l, i) })
-	pair(func(l queuefile.Line, i ledger.Item) bool { return l.Text == i.Title })
-	pair(typo)
+	m.pair(likeness{
+		line:  func(l line) (string, bool) { return instant(l.At) + digits(l.Text), !l.At.IsZero() },
+		item:  func(i item) (string, bool) { return instant(i.Date) + digits(i.Title), true },
+		share: typoShare,
+	})
+	m.pair(likeness{
+		line: func(l line) (string, bool) { return l.Text, true },
+		item: func(i item) (string, bool) { return i.Title, true },
+	})
+	// "Part 2" is no typo for "Part 1".
+	m.pair(likeness{
+		line:  func(l line) (string, bool) { return digits(l.Text), true },
+		item:  func(i item) (string, bool) { return digits(i.Title), true },
+		share: typoShare,
+	})
 	// With its posted_at, a line that was sent is known through a greater correction.
-	pair(func(l queuefile.Line, i ledger.Item) bool {
-		return l.Posted && !i.Gone && posted(s, i) && near(l.Text, i.Title, editShare)
+	m.pair(likeness{
+		line:  func(l line) (string, bool) { return "", l.Posted },
+		item:  func(i item) (string, bool) { return "", !i.Gone && posted(s, i) },
+		share: editShare,
 	})
 	// If that is the time that we wrote for it, and for no other that is left, it is known through any.
-	stamped := func(l queuefile.Line, i ledger.Item) bool {
-		return !l.PostedAt.IsZero() && !i.Gone && l.PostedAt.Equal(finished(s, i, queuefile.Line{}))
+	stamps := map[string]int{}
+	for n, i := range m.recorded {
+		if !m.taken[n] && !i.Gone {
+			stamps[instant(finished(s, i, line{}))]++
+		}
 	}
-	pair(func(l queuefile.Line, i ledger.Item) bool {
-		return stamped(l, i) && !slices.ContainsFunc(free, func(other ledger.Item) bool { return other.ID != i.ID && stamped(l, other) })
+	m.pair(likeness{
+		line: func(l line) (string, bool) {
+			return instant(l.PostedAt), !l.PostedAt.IsZero() && stamps[instant(l.PostedAt)] == 1
+		},
+		item: func(i item) (string, bool) { return instant(finished(s, i, line{})), !i.Gone },
 	})
-	for _, line := range lines {
-		for _, item := range free {
-			switch {
-			case item.Gone || !compatible(line, item) || len(pairs.lookalikes[line.Number]) == maxLookalikes || !near(line.Text, item.Title, editShare):
-			case retimed(s, line, item) >= MinRecurrence:
-				pairs.repeats[line.Number] = true
-			default:
-				pairs.lookalikes[line.Number] = suspect(s, pairs.lookalikes[line.Number], item)
+	m.findLookalikes()
+	return m.pairing
+}
+
+func instant(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
+
+// A matcher makes a pairing, in time that grows as the lines and items do.
+type matcher struct {
+	pairing
+	state *ledger.State
+	// lines are those that have no item yet.
+	lines    []queuefile.Line
+	recorded []ledger.Item
+	taken    []bool
+}
+
+// pair gives each line the first free item that it is like.
+func (m *matcher) pair(how likeness) {
+	alike := m.search(how, func(line queuefile.Line, item ledger.Item) bool {
+		// A line with posted_at is not one that went without being sent.
+		return retimed(m.state, line, item) == 0 && (!line.Posted || !item.Gone || posted(m.state, item))
+	})
+	m.lines = slices.DeleteFunc(m.lines, func(line queuefile.Line) bool {
+		for i := range alike(line) {
+			m.items[line.Number], m.taken[i] = m.recorded[i], true
+			return true
+		}
+		return false
+	})
+}
+
+// findLookalikes notes, for each line that is left, the posts that it may repeat.
+func (m *matcher) findLookalikes() {
+	alike := m.search(likeness{
+		line:  func(queuefile.Line) (string, bool) { return "", true },
+		item:  func(i ledger.Item) (string, bool) { return "", !i.Gone && suspect(m.state, nil, i) != nil },
+		share: editShare,
+	}, func(queuefile.Line, ledger.Item) bool { return true })
+	for _, line := range m.lines {
+		for i := range alike(line) {
+			if item := m.recorded[i]; retimed(m.state, line, item) >= MinRecurrence {
+				m.repeats[line.Number] = true
+			} else {
+				m.lookalikes[line.Number] = suspect(m.state, m.lookalikes[line.Number], item)
 			}
 		}
 	}
-	return pairs
+}
+
+// search returns a function that yields, in order, the positions of the free items
+// that a line is like, and that it fits.
+func (m *matcher) search(how likeness, fits func(queuefile.Line, ledger.Item) bool) func(queuefile.Line) iter.Seq[int] {
+	// A line that has an id can be only the item with that id, or one without.
+	type group struct {
+		key    string
+		idless bool
+	}
+	members, indexes := map[group][]int{}, map[group]textIndex{}
+	for i, item := range m.recorded {
+		if m.taken[i] || len(m.lines) == 0 {
+			continue
+		}
+		if key, ok := how.item(item); ok {
+			members[group{key, false}] = append(members[group{key, false}], i)
+			if lineID(item) == "" {
+				members[group{key, true}] = append(members[group{key, true}], i)
+			}
+		}
+	}
+	taken := func(i int) bool { return m.taken[i] }
+	return func(line queuefile.Line) iter.Seq[int] {
+		return func(yield func(int) bool) {
+			key, ok := how.line(line)
+			if !ok {
+				return
+			}
+			g := group{key, line.ID != "" && how.share > 0}
+			eligible := func(i int) bool { return !taken(i) && compatible(line, m.recorded[i]) && fits(line, m.recorded[i]) }
+			candidates := members[g]
+			if how.share > 0 && len(candidates) > shortlist {
+				if indexes[g] == nil {
+					indexes[g] = textIndex{}
+					for _, i := range candidates {
+						indexes[g].add(i, m.recorded[i].Title)
+					}
+				}
+				candidates = indexes[g].closest(line.Text, taken, eligible)
+			}
+			for _, i := range candidates {
+				if eligible(i) && (how.share == 0 || near(line.Text, m.recorded[i].Title, how.share)) && !yield(i) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func lineID(item ledger.Item) string {
@@ -130,10 +219,4 @@ func digits(text string) string {
 		}
 		return -1
 	}, text)
-}
-
-func near(a, b string, share int) bool {
-	m, n := utf8.RuneCountInString(a), utf8.RuneCountInString(b)
-	allowed := max(minTypo, max(m, n)*share/100)
-	return max(m-n, n-m) <= allowed && levenshtein.ComputeDistance(a, b) <= allowed
 }

@@ -1,7 +1,10 @@
 package plan_test
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"reflect"
+	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -217,4 +220,50 @@ func TestAReleaseWaitsForAPlatformOfALaterVersion(t *testing.T) {
 	})
 	b.editJob("later/v1", func(j *ledger.Job) { j.Enqueue(monday) })
 	b.check("later/v1 create")
+}
+
+func TestEachEditedLineIsKnownAmongHundreds(t *testing.T) {
+	const lines = 300
+	words := strings.Fields("we ship a new release of the tea library today and it brews faster than ever with fewer bugs for you")
+	file := func(edit func(n int, text []string)) *fstest.MapFile {
+		random, data := rand.New(rand.NewPCG(1, 2)), ""
+		for n := range lines {
+			text := make([]string, 30)
+			for i := range text {
+				text[i] = words[random.IntN(len(words))]
+			}
+			edit(n, text)
+			data = fmt.Sprintf("{\"text\": %q}\n", strings.Join(text, " ")) + data
+		}
+		return &fstest.MapFile{Data: []byte(data)}
+	}
+	b := newBlog(t, true)
+	b.settings["queue-file"], b.files["queue.jsonl"] = "queue.jsonl", file(func(int, []string) {})
+	b.plan()
+	b.edit(func(tx *ledger.Tx) {
+		for _, job := range tx.Jobs() {
+			tx.Publish(b.now, job.ID, "text", ledger.Remote{ID: "1"})
+		}
+	})
+	// Every other line has a slip put right, and the rest a fifth of their words replaced.
+	b.files["queue.jsonl"] = file(func(n int, text []string) {
+		text[n%len(text)] += "x"
+		for i := 0; n%2 == 1 && i < len(text); i += 5 {
+			text[i] = "coffee"
+		}
+	})
+	b.plan()
+	var jobs, held int
+	b.edit(func(tx *ledger.Tx) {
+		for item, job := range tx.Jobs() {
+			if jobs++; job.Held() {
+				held++
+			} else if !job.Exists() {
+				t.Errorf("%q would be posted again", item.Title)
+			}
+		}
+	})
+	if jobs != lines+lines/2 || held != lines/2 {
+		t.Errorf("there are %d jobs, %d of them held", jobs, held)
+	}
 }

@@ -101,6 +101,13 @@ func (a Agenda) DecideIn(run Run, item ledger.Item, job ledger.Job) Decision {
 	return d
 }
 
+// DecideOn is DecideIn for the job with that id.
+func (a Agenda) DecideOn(run Run, id ledger.JobID) Decision {
+	job, _ := a.state.Job(id)
+	item, _ := a.state.Item(id.Item)
+	return a.DecideIn(run, item, job)
+}
+
 // Queue returns the decisions for the jobs that the run does not Leave, in their order.
 func (a Agenda) Queue(run Run) []Decision {
 	var queue []Decision

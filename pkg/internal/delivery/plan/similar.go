@@ -1,0 +1,82 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// How much of a text, in percent, may change in the fixing of a typo, and in an
+// edit that leaves it recognisable.
+const (
+	typoShare = 10
+	editShare = 40
+	// minTypo lets a short text have two letters swapped.
+	minTypo = 2
+)
+
+func near(a, b string, share int) bool {
+	m, n := utf8.RuneCountInString(a), utf8.RuneCountInString(b)
+	allowed := max(minTypo, max(m, n)*share/100)
+	return max(m-n, n-m) <= allowed && levenshtein.ComputeDistance(a, b) <= allowed
+}
+
+// A textIndex finds the few texts that may be near another, so that not every pair is measured.
+// It holds, for each run of letters, the positions of the texts that have it.
+type textIndex map[gram][]int
+
+type gram [4]rune
+
+const (
+	// shortlist is how many texts are measured against one.
+	shortlist = 8
+	// enoughVotes ends a search. The rarest runs vote first, and the common ones say little.
+	enoughVotes = 2048
+)
+
+// gramsOf returns the runs of text, each once. All texts share the first, which is empty.
+func gramsOf(text string) []gram {
+	var g gram
+	grams, seen := []gram{g}, map[gram]bool{}
+	for _, r := range text + "\x00\x00" {
+		if g = (gram{g[1], g[2], g[3], r}); !seen[g] {
+			grams, seen[g] = append(grams, g), true
+		}
+	}
+	return grams
+}
+
+func (x textIndex) add(position int, text string) {
+	for _, g := range gramsOf(text) {
+		x[g] = append(x[g], position)
+	}
+}
+
+// closest returns, in order, the positions of the eligible texts that share most with text.
+// It forgets those that are taken.
+func (x textIndex) closest(text string, taken, eligible func(int) bool) []int {
+	grams := gramsOf(text)
+	slices.SortStableFunc(grams, func(a, b gram) int { return len(x[a]) - len(x[b]) })
+	votes, cast := map[int]int{}, 0
+	for _, g := range grams {
+		if cast >= enoughVotes {
+			break
+		}
+		x[g] = slices.DeleteFunc(x[g], taken)
+		for _, i := range x[g] {
+			votes[i]++
+		}
+		cast += len(x[g])
+	}
+	var found []int
+	for _, i := range slices.SortedFunc(maps.Keys(votes), func(a, b int) int { return cmp.Or(votes[b]-votes[a], a-b) }) {
+		if len(found) < shortlist && eligible(i) {
+			found = append(found, i)
+		}
+	}
+	slices.Sort(found)
+	return found
+}
