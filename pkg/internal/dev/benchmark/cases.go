@@ -24,7 +24,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 )
 
-var cases = map[string]func(*table){"sizes": bySize, "loose": looseLedger, "images": withImages, "accounts": everyAccount}
+var cases = map[string]func(*table){"sizes": bySize, "loose": looseLedger, "images": withImages, "accounts": everyAccount, "growth": growth}
 
 // fewRuns is enough for a case that is mostly waiting, and so hardly varies.
 const fewRuns = 3
