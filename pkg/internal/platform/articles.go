@@ -34,6 +34,17 @@ type Articles struct {
 	Retracted string
 }
 
+// TakesHTML reports whether its articles' bodies are HTML.
+func (p *Profile) TakesHTML() bool { return p.TakesArticles() && p.Articles.Flavor.HTML }
+
+// CanonicalNote says what becomes of an article's canonical URL, if the platform has none.
+func (p *Profile) CanonicalNote() string {
+	if !p.TakesArticles() || !p.Articles.NoCanonical {
+		return ""
+	}
+	return p.Title + " has no field for a canonical URL, so each post links to its original instead, and search engines may list both."
+}
+
 // TagRules say which tags a platform takes.
 type TagRules struct {
 	Max, MaxLength int
@@ -141,6 +152,8 @@ type Export struct {
 	SaysPublished  bool
 	// SendsSlug reports that an edit sends the slug, so that another would move the post.
 	SendsSlug bool
+	// Shown returns the HTML that a reader gets of a body, if the platform stores less than that.
+	Shown func(body string) string
 	// Omits names, in prose, the fields that the platform does not give back.
 	Omits string
 }

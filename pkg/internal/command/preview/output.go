@@ -137,6 +137,9 @@ func (p Preview) Notes() []string {
 	}
 	var limited []string
 	for _, account := range f.accounts {
+		if note := account.Platform.CanonicalNote(); note != "" && created[account.Name] > 0 && !f.plan.Tx.HasPosted(account.Name) && !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
 		if limit := account.DailyLimit; limit > 0 && created[account.Name] > limit {
 			drip := ""
 			if account.BacklogPerDay != nil {

@@ -46,6 +46,7 @@ func send(r *run.Run, planner *Planner, scope plan.Scope) (again []engine.Accoun
 // work lets the engine run. It returns the accounts that found out something
 // which planning did not know.
 func work(r *run.Run, e *engine.Engine, scope plan.Scope) (again []engine.Account) {
+	before := r.Ledger.State()
 	for i, outcome := range e.Work(r.Working, scope) {
 		r.Fail(outcome.Err)
 		switch health := outcome.Fault.Health; {
@@ -61,6 +62,9 @@ func work(r *run.Run, e *engine.Engine, scope plan.Scope) (again []engine.Accoun
 		for _, result := range outcome.Results {
 			logResult(r.Log, r.Ledger.State(), result)
 			learnt = learnt || result.Fate == engine.Adopted || result.Fate == engine.Restored
+		}
+		if note := e.Accounts[i].Platform.CanonicalNote(); note != "" && !before.HasPosted(outcome.Account) && r.Ledger.State().HasPosted(outcome.Account) {
+			r.Noticef("%s: %s", outcome.Account, note)
 		}
 		if learnt && outcome.Err == nil && outcome.Fault.Health == "" {
 			again = append(again, e.Accounts[i])

@@ -72,8 +72,38 @@ func Article(in Input) (Result, error) {
 		return Result{}, err
 	}
 
-	// These steps read parts that are hidden, or that look like furniture.
+	result, err := a.convert(func() { a.dropFurniture(); a.dropEdges() })
+	if err == nil && result.Markdown == "" {
+		return Result{}, errors.New("the article's element is empty, as it is when a script fills it in; name the right one with content-selector, or use body: source")
+	}
+	return result, err
+}
 
+// Post returns a post's HTML as Markdown. No theme has added to it, so all that a reader sees is kept.
+func Post(body, url string) (Result, error) {
+	a, err := read(Input{Page: []byte("<!doctype html><body>" + body), URL: url})
+	if err != nil {
+		return Result{}, err
+	}
+	a.measure()
+	a.body = first(a.page, tag("body"))
+	return a.convert(func() {
+		if has(a.body, isProgram) {
+			a.warn("a script or a form works only on the blog, so it is left out")
+		}
+		removeAll(a.body, func(n *html.Node) bool {
+			return isMachinery(n) && !isPlayer(n) || isHidden(n) || isButton(n) && !isZoom(n)
+		})
+	})
+}
+
+var isScriptOrForm = tag("script form")
+
+func isProgram(n *html.Node) bool { return isScriptOrForm(n) && !isPlayer(n) }
+
+// convert writes the article's element, less what tidy removes.
+func (a *article) convert(tidy func()) (Result, error) {
+	// These steps read parts that are hidden, or that look like furniture.
 	appendAll(a.body, a.takeNotes())
 	a.formulas()
 	a.tabs()
@@ -81,8 +111,7 @@ func Article(in Input) (Result, error) {
 	a.players()
 	a.lazyImages()
 
-	a.dropFurniture()
-	a.dropEdges()
+	tidy()
 	a.admonitions()
 	a.media()
 	a.links()
@@ -91,10 +120,10 @@ func Article(in Input) (Result, error) {
 		return Result{}, fmt.Errorf("the article's lists and quotes nest more than %d deep; flatten them", markdown.MaxNesting-1)
 	}
 	text := a.write(a.body)
-	if text == "" {
-		return Result{}, errors.New("the article's element is empty, as it is when a script fills it in; name the right one with content-selector, or use body: source")
+	if text != "" {
+		text += "\n"
 	}
-	return Result{Markdown: text + "\n", Warnings: a.warnings}, nil
+	return Result{Markdown: text, Warnings: a.warnings}, nil
 }
 
 func read(in Input) (*article, error) {

@@ -28,6 +28,8 @@ type Post struct {
 	AIDisclosure string   `json:"ai_disclosure,omitempty"`
 	Link         string   `json:"link,omitempty"`
 	Language     string   `json:"language,omitempty"`
+	// HTML means that Body is that, and no Markdown.
+	HTML bool `json:"-"`
 	// Images are the repository's files that Body and Cover show.
 	Images []Image `json:"images,omitempty"`
 	// Pictures are attached to an announcement, where they take the card's place.

@@ -1,4 +1,4 @@
-// Package render makes posts of articles: the body in the platform's Markdown,
+// Package render makes posts of articles: the body in the platform's flavor,
 // and the fields within the platform's limits.
 package render
 
@@ -80,7 +80,7 @@ func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []pos
 		if d.AIDisclosure != "" && !slices.Contains(article.AIDisclosures, d.AIDisclosure) {
 			d.report(1, waiting("%v", suggest.Unknown("AI disclosure", d.AIDisclosure, article.AIDisclosures)))
 		}
-		d.addFooter(r, *cmp.Or(e.Options.Footer, &o.Footer))
+		d.addFooter(*cmp.Or(e.Options.Footer, &o.Footer), normalize.Input{Site: r, Syntaxes: readings(e.Platforms, only(t.Platform), t.Platform)})
 		d.checkSize(body)
 		d.Hotlinks = r.hotlinks
 		d.Uses = slices.Compact(slices.Sorted(slices.Values(r.uses)))
@@ -97,6 +97,7 @@ func Notes(title, markdown, url, baseURL string, t Target, known platform.List) 
 		if d.Description = body.Summary; d.takes.Slug {
 			d.Slug = Slug(title)
 		}
+		d.addFooter("", normalize.Input{Site: webPage{url: url, base: baseURL}})
 		d.checkSize(body)
 	})
 }
@@ -235,7 +236,7 @@ func (d *draft) fail(line int, format string, args ...any) { d.report(line, fail
 
 func (d *draft) setBody(input normalize.Input) flavor.Result {
 	body := convert(input, d.platform)
-	d.Body, d.Images = body.Body, body.Images
+	d.Body, d.Images, d.HTML = body.Body, body.Images, d.takes.Flavor.HTML
 	d.problems = append(d.problems, body.Problems...)
 	if d.Body == "" && !slices.ContainsFunc(body.Problems, post.Problem.Rejects) {
 		d.report(input.FirstLine, post.Warningf("the post has no text; write some, or leave the article out with `omni_publish: false`"))
@@ -282,9 +283,14 @@ func (d *draft) setCover(r *resolver, ref string, line int) {
 	d.AddImage(cover)
 }
 
-func (d *draft) addFooter(r *resolver, template string) {
-	if d.takes.NoCanonical && d.CanonicalURL != "" && !strings.Contains(template, "{url}") && !strings.Contains(template, d.CanonicalURL) {
-		template = strings.TrimSpace(template + "\n\n" + DefaultFooter)
+// addFooter ends the body with a template, which is read as input says. On a platform
+// that has no canonical URL, a link takes that field's place.
+func (d *draft) addFooter(template string, input normalize.Input) {
+	if d.takes.NoCanonical {
+		defer func() { d.CanonicalURL = "" }()
+		if d.CanonicalURL != "" && !linksTo(d.Body+template, d.CanonicalURL) && !strings.Contains(template, "{url}") {
+			template += "\n\n" + DefaultFooter
+		}
 	}
 	original, err := url.Parse(d.CanonicalURL)
 	needsURL := strings.Contains(template, "{url}") || strings.Contains(template, "{site}")
@@ -294,10 +300,11 @@ func (d *draft) addFooter(r *resolver, template string) {
 	text := strings.NewReplacer("{url}", plain.EscapeURL(d.CanonicalURL), "{site}", strings.TrimPrefix(original.Host, "www.")).Replace(template)
 	const rule = "---\n\n"
 	gap := "\n\n" + rule
-	if d.takes.Flavor.HTML && d.Body != "" {
+	if d.HTML && d.Body != "" {
 		text, gap = rule+text, "\n\n"
 	}
-	footer := convert(normalize.Input{Body: text, Site: r, Syntaxes: readings(r.entry.Platforms, only(d.platform), d.platform)}, d.platform)
+	input.Body = text
+	footer := convert(input, d.platform)
 	for _, problem := range footer.Problems {
 		problem.Message = "in the footer, " + problem.Message
 		d.report(1, &problem)
@@ -312,6 +319,12 @@ func (d *draft) addFooter(r *resolver, template string) {
 		d.AddImage(image)
 	}
 	d.Body += footer.Body
+}
+
+// linksTo reports whether Markdown or HTML has a link to just that address.
+func linksTo(text, address string) bool {
+	address = plain.EscapeURL(address)
+	return strings.Contains(text, "]("+address+")") || strings.Contains(text, `href="`+plain.EscapeHTML(address)+`"`)
 }
 
 // checkSize reports a post that is too big, at the line where it becomes so.

@@ -50,6 +50,9 @@ func (w *worker) list(ctx context.Context, whole bool) error {
 		if cut, ok := errors.AsType[platform.CutShort](err); ok {
 			l.cut, err = &cut, nil
 		}
+		for i := range l.posts {
+			l.posts[i].Post.HTML = w.account.Platform.TakesHTML()
+		}
 		if err == nil {
 			w.listing = l
 		}

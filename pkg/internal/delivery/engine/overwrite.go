@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
-	"github.com/org/omni-publish/pkg/internal/content/sketch"
 	"github.com/org/omni-publish/pkg/internal/delivery/imprint"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/match"
@@ -53,7 +52,7 @@ func (s *send) examine(ctx context.Context, target platform.Remote) (live *post.
 	}
 	what, ours := "the post was edited on "+s.account.Platform.Title, known.Imprints
 	switch {
-	case unchecked && match.Resemblance(*live, s.post.Title, s.post.CanonicalURL, sketch.Of(s.post.Body)) == match.Own:
+	case unchecked && match.Resemblance(*live, s.post.Title, s.post.CanonicalURL, match.Sketch(s.post)) == match.Own:
 		return live, "", nil
 	case unchecked:
 		what, ours = "the post that the file names has another text", []string{imprint.Sent(s.post)}
@@ -76,6 +75,9 @@ func (s *send) examine(ctx context.Context, target platform.Remote) (live *post.
 func (s *send) read(ctx context.Context, target platform.Remote) (live *post.Post, err error) {
 	if reader, ok := s.account.Client.(platform.Reader); ok {
 		err = s.call(ctx, func() (err error) { live, err = reader.Read(ctx, target); return err })
+	}
+	if live != nil {
+		live.HTML = s.account.Platform.TakesHTML()
 	}
 	if live != nil && s.account.Platform.Announces() { // Only its words can be edited.
 		shown := s.post
@@ -111,6 +113,7 @@ func isUnedited(live, next post.Post, fingerprint string) bool {
 func (s *send) saved() string {
 	if reader, ok := s.account.Client.(platform.Reader); ok {
 		if shown := reader.Saved(); shown != nil {
+			shown.HTML = s.account.Platform.TakesHTML()
 			return imprint.Saved(*shown, s.post)
 		}
 	}

@@ -31,6 +31,7 @@ func (w *worker) seek(ctx context.Context, s *ledger.State, quarries []quarry) e
 		found, err := seeker.Seek(ctx, wanted)
 		for _, p := range found {
 			if !slices.ContainsFunc(w.posts, func(listed platform.Existing) bool { return listed.ID == p.ID }) {
+				p.Post.HTML = w.account.Platform.TakesHTML()
 				w.posts = append(w.posts, p)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/org/omni-publish/pkg/internal/content/htmlbody"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 )
 
@@ -76,7 +77,7 @@ func imprint(p post.Post, whole bool) Imprint {
 // text takes a content warning for the first paragraph.
 func text(p post.Post) string {
 	if p.Warning == "" {
-		return p.Body
+		return htmlbody.Reading(p)
 	}
 	return p.Warning + "\n\n" + p.Body
 }
@@ -136,7 +137,7 @@ func images(p post.Post) string {
 		return ""
 	}
 	var addresses []string
-	for _, m := range imageAddress.FindAllStringSubmatch(p.Body, -1) {
+	for _, m := range imageAddress.FindAllStringSubmatch(htmlbody.Reading(p), -1) {
 		addresses = append(addresses, m[2])
 	}
 	return strings.Join(addresses, " ")

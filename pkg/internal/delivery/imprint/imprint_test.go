@@ -77,3 +77,31 @@ func TestUnchanged(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditToHTML(t *testing.T) {
+	const sent = "<!-- wp:html -->\n<h2 id=\"tea\">Tea</h2>\n<p>It&#39;s <a href=\"https://a.example/?a&amp;b\">hot</a> &#91;1].<br>Pour.</p>\n" +
+		"<p><img src=\"https://a.example/pot.png\" alt=\"Pot\"></p>\n<pre><code>a\n  b\n</code></pre>\n<!-- /wp:html -->"
+	html := func(body string) post.Post { return post.Post{Title: "Tea", Body: body, HTML: true} }
+	for name, c := range map[string]struct {
+		changes []string
+		want    string
+	}{
+		"other entities":    {[]string{"&#39;", "'", "&#91;", "&#091;", "&amp;", "&#038;"}, ""},
+		"other tags":        {[]string{"<br>", "<br />\r\n", ` id="tea"`, ` class="x"`, "<a ", `<a rel="noopener" `, "<p><img", "<figure><img", `"Pot"></p>`, `"Pot"/></figure>`}, ""},
+		"other wrappers":    {[]string{"wp:html", "wp:paragraph", "</h2>\n", "</h2>\n\n<!-- omni-publish attempt 1f -->\n\n"}, ""},
+		"a word":            {[]string{"Pour", "Wait"}, "“It's [hot](https://a.example/?a&b) [1]. Wait.” there, and “It's [hot](https://a.example/?a&b) [1]. Pour.” in the file"},
+		"a link":            {[]string{"?a&amp;b", "new"}, "[hot](https://a.example/new)"},
+		"a word in bold":    {[]string{"Pour", "<b>Pour</b>"}, "**Pour**"},
+		"a level":           {[]string{"h2", "h3"}, "### Tea"},
+		"indentation":       {[]string{"  b", " b"}, "a b"},
+		"a picture":         {[]string{"pot.png", "cup.png"}, "its images"},
+		"a paywall":         {[]string{"<pre>", "<!--members-only--><pre>"}, "members-only"},
+		"a block of theirs": {[]string{"<pre>", "<!-- wp:latest-posts /--><pre>"}, "latest-posts"},
+	} {
+		live := html(strings.NewReplacer(c.changes...).Replace(sent))
+		got := strings.Join(Losses([]Imprint{Saved(html(sent), html(sent))}, live, html(sent+"<p>More.</p>")), "; ")
+		if !strings.Contains(got, c.want) || (got == "") != (c.want == "") || c.want == "" && !Matches(live, Sent(html(sent))) {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}

@@ -143,6 +143,16 @@ func (s *State) JobsOn(account string) iter.Seq[Job] {
 	}
 }
 
+// HasPosted reports whether the account has, or has had, a post that we made.
+func (s *State) HasPosted(account string) bool {
+	for job := range s.JobsOn(account) {
+		if job.Exists() && !job.Adopted() {
+			return true
+		}
+	}
+	return false
+}
+
 // Slots yields the times at which the account's jobs took their places in the daily limit, by item.
 func (s *State) Slots(account string) iter.Seq2[string, time.Time] {
 	return func(yield func(string, time.Time) bool) {

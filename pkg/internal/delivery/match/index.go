@@ -63,7 +63,7 @@ func newIndex(posts []platform.Existing, taken []platform.Remote) index {
 	x.bodies = sync.OnceValue(func() *sketch.Index {
 		sketches := make([]*sketch.Sketch, len(x.bodied))
 		for i, p := range x.bodied {
-			sketches[i] = sketch.Of(p.Post.Body)
+			sketches[i] = Sketch(p.Post)
 		}
 		return sketch.NewIndex(sketches)
 	})

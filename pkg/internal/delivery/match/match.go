@@ -89,7 +89,7 @@ func (x index) match(c Clues) Match {
 	case len(doubtful) > 0:
 		return Match{Lookalike: "the file names " + describe(doubtful...) + ", whose text is not like its own"}
 	case slices.ContainsFunc(canonical, func(p *platform.Existing) bool {
-		return Words(p.Post.Title) != Words(c.Title) && sketch.Unrelated(sketch.Of(p.Post.Body), c.Words)
+		return Words(p.Post.Title) != Words(c.Title) && sketch.Unrelated(Sketch(p.Post), c.Words)
 	}):
 		return Match{Lookalike: describe(canonical...) + " has its canonical URL, but another title and text; if the file was made from that one's, correct its canonical URL"}
 	case slices.ContainsFunc(canonical, isPublic):
@@ -190,7 +190,7 @@ func (x index) named(c Clues) (named []*platform.Existing, missing string) {
 // leftover returns a draft that an earlier attempt at this article made, or nil.
 func (x index) leftover(c Clues, canonical, similar []*platform.Existing) *platform.Existing {
 	for _, p := range x.marked {
-		words := sketch.Of(p.Post.Body)
+		words := Sketch(p.Post)
 		if slices.Contains(canonical, p) || slices.Contains(similar, p) && !sketch.Unrelated(words, c.Words) || sketch.Likeness(words, c.Words) >= sketch.Twin {
 			return p
 		}

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"github.com/org/omni-publish/pkg/internal/content/htmlbody"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/sketch"
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -17,10 +18,13 @@ const (
 	Foreign
 )
 
+// Sketch returns that of a post's words, in whichever flavor they are.
+func Sketch(p post.Post) *sketch.Sketch { return sketch.Of(htmlbody.Reading(p)) }
+
 // Resemblance compares a post with the file that names it. Where both have only
 // a few words, the file is believed unless the post has another canonical URL.
 func Resemblance(p post.Post, title, canonical string, words *sketch.Sketch) Kinship {
-	theirs := sketch.Of(p.Body)
+	theirs := Sketch(p)
 	likeness, sameTitle := sketch.Likeness(theirs, words), Words(p.Title) == Words(title)
 	vouched := sameTitle || canonical != "" && Address(p.CanonicalURL) == Address(canonical)
 	switch judged := theirs.Telling() && words.Telling(); {

@@ -1,7 +1,6 @@
 package page
 
 import (
-	"bytes"
 	"regexp"
 	"strings"
 	"unicode"
@@ -18,7 +17,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
-// A reader turns Markdown into HTML much as one platform does.
+// A reader turns a body into safe HTML, much as one platform does.
 type reader struct {
 	*platform.Articles
 	markdown goldmark.Markdown
@@ -45,6 +44,9 @@ func newReader(takes *platform.Articles) reader {
 	if takes.Flavor.PlaysVideo {
 		policy.AllowAttrs("src", "controls").OnElements("video")
 	}
+	if takes.Flavor.HTML {
+		policy.AllowAttrs("class").Matching(regexp.MustCompile(`^math (?:inline|display)$`)).OnElements("span")
+	}
 	return reader{takes, goldmark.New(options...), policy}
 }
 
@@ -70,7 +72,9 @@ func (w *writer) body(p post.Post, takes *platform.Articles, prefix string) node
 		}
 		switch n.DataAtom {
 		case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
-			n.set("id", prefix+headingID(n.words()))
+			if !takes.Flavor.HTML {
+				n.set("id", prefix+headingID(n.words()))
+			}
 		case atom.A:
 			if fragment, ok := strings.CutPrefix(n.get("href"), "#"); ok {
 				n.set("href", "#"+prefix+fragment)
@@ -87,21 +91,36 @@ func (w *writer) body(p post.Post, takes *platform.Articles, prefix string) node
 // read sanitises the text's HTML and parses it, so that a stray closing tag
 // cannot reach the page around it.
 func (r reader) read(source string) ([]*html.Node, error) {
-	doc, err := markdown.Parse(markdown.NewText(source, 1))
+	unsafe, err := r.draw(source)
 	if err != nil {
 		return nil, err
+	}
+	return html.ParseFragment(r.policy.SanitizeReader(strings.NewReader(unsafe)), el("div").Node)
+}
+
+// The page takes neither the frames nor the styles of an HTML body.
+var (
+	player  = regexp.MustCompile(`<iframe [^<>]*?src="([^"]*)"[^<>]*></iframe>`)
+	aligned = regexp.MustCompile(`style="[^"]*text-align: ?(\w+)[^"]*"`)
+)
+
+func (r reader) draw(source string) (string, error) {
+	if r.Flavor.HTML {
+		return player.ReplaceAllString(aligned.ReplaceAllString(source, `align="$1"`), `<a class="embed" href="$1">$1</a>`), nil
+	}
+	doc, err := markdown.Parse(markdown.NewText(source, 1))
+	if err != nil {
+		return "", err
 	}
 	text := doc.Text
 	if r.Look.Draw != nil {
 		if text, err = doc.Apply(r.Look.Draw(doc)); err != nil {
-			return nil, err
+			return "", err
 		}
 	}
-	var unsafe bytes.Buffer
-	if err := r.markdown.Convert([]byte(text.Source), &unsafe); err != nil {
-		return nil, err
-	}
-	return html.ParseFragment(r.policy.SanitizeReader(&unsafe), el("div").Node)
+	var drawn strings.Builder
+	err = r.markdown.Convert([]byte(text.Source), &drawn)
+	return drawn.String(), err
 }
 
 // direction returns that of most of the letters in n's prose. A browser would go

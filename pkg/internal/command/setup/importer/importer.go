@@ -3,6 +3,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,10 +11,12 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/command/setup"
 	"github.com/org/omni-publish/pkg/internal/config"
+	"github.com/org/omni-publish/pkg/internal/content/extract"
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -41,6 +44,30 @@ type exported struct {
 	// home is what the account calls itself.
 	home string
 	platform.Existing
+	// losses are what its Markdown lacks.
+	losses []string
+}
+
+// inMarkdown converts a body that is HTML. One that cannot be converted stays HTML, which Markdown allows.
+func (im Import) inMarkdown(c exported) exported {
+	if !c.account.Platform.TakesHTML() {
+		return c
+	}
+	body := c.Post.Body
+	if shown := c.account.Platform.Export.Shown; shown != nil {
+		body = shown(body)
+	}
+	account, _ := im.Config.Account(c.account.Name)
+	converted, err := extract.Post(body, cmp.Or(c.URL, account.Fields["url"]+"/")) // A draft has no address.
+	if err != nil {
+		converted = extract.Result{Markdown: body, Warnings: []string{"it stays HTML, since " + err.Error()}}
+	}
+	c.Post.Body = converted.Markdown
+	for _, warning := range converted.Warnings {
+		loss, _, _ := strings.Cut(warning, ";") // The advice is for a site's pages.
+		c.losses = append(c.losses, loss)
+	}
+	return c
 }
 
 // Run writes a file for each post that has none. One account's failure stops no other.
@@ -94,9 +121,9 @@ func (im Import) list(ctx context.Context, a engine.Account) ([]exported, error)
 	var public, drafts []exported
 	for _, p := range posts {
 		if p.Draft == nil {
-			public = append(public, exported{a, identity.Name, p})
+			public = append(public, exported{account: a, home: identity.Name, Existing: p})
 		} else {
-			drafts = append(drafts, exported{a, identity.Name, p})
+			drafts = append(drafts, exported{account: a, home: identity.Name, Existing: p})
 		}
 	}
 	slices.SortStableFunc(public, func(a, b exported) int { return a.Published.Compare(b.Published) })
@@ -148,6 +175,7 @@ func (im Import) writeAll(folder folder, unfiled []*article) error {
 
 // write saves the article under the first name that is free.
 func (im Import) write(folder folder, a *article) (string, error) {
+	a.copies[0] = im.inMarkdown(a.copies[0])
 	text, err := a.markdown(folder, im.Config)
 	if err != nil {
 		return "", err
@@ -167,6 +195,9 @@ func (im Import) write(folder folder, a *article) (string, error) {
 			note = " (a draft)"
 		}
 		fmt.Fprintf(im.Out, "%s %s%s\n", verb, name, note)
+		for _, loss := range a.copies[0].losses {
+			fmt.Fprintf(im.Out, "  %s\n", loss)
+		}
 		return name, nil
 	}
 }
