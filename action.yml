@@ -40,6 +40,12 @@ inputs:
     description: The Threads user to post as; by default the token's own.
   threads-url:
     description: The address of the Threads API. By default, https://graph.threads.net.
+  wordpress-app-password:
+    description: A WordPress application password, from Users > Profile. Pass it from a secret.
+  wordpress-url:
+    description: The WordPress site's address, such as https://example.com.
+  wordpress-user:
+    description: The login name of the WordPress user who owns the application password.
   telegram-bot-token:
     description: A Telegram bot's token, from @BotFather, for alerts and drafts. Pass it from a secret.
   telegram-chat-id:

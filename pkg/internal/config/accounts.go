@@ -125,6 +125,11 @@ func (a Account) checkAddress() error {
 	if !ok {
 		return nil
 	}
+	for _, f := range a.Platform.Fields {
+		if f.Name == "url" && f.Tidy != nil {
+			given = f.Tidy(given)
+		}
+	}
 	address, err := platform.APIAddress(given)
 	if err != nil {
 		return platform.Errorf(platform.Dead, "%s: %v", a.fieldName("url"), err).WithFix("Correct the setting.")

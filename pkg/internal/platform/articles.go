@@ -22,6 +22,8 @@ type Articles struct {
 	Subtitle, Slug, AIDisclosure bool
 	// NoCanonical means that it has no field for the canonical URL, so that the post ends with a link to it.
 	NoCanonical bool
+	// Shared means that colleagues post to the same site, so that its Seeker is asked about every article.
+	Shared bool
 	// MaxTitle is in characters. Zero means no limit, here and below.
 	MaxTitle int
 	// MaxSize is the most that Size may give, in bytes. Without Size it is the body's.

@@ -79,7 +79,7 @@ type Exporter interface {
 	Export(ctx context.Context) ([]Existing, error)
 }
 
-// A Seeker has hidden articles that List leaves out.
+// A Seeker has articles that List leaves out: hidden ones, or colleagues'.
 type Seeker interface {
 	// Seek returns, whole, the articles at the addresses that posts with those titles and slugs would get.
 	Seek(ctx context.Context, posts []post.Post) ([]Existing, error)
@@ -178,6 +178,8 @@ type Existing struct {
 	// Attempt is the id that Prepare was given, if the post is a draft that bears it.
 	// Such a draft has its body.
 	Attempt string
+	// Withheld marks a post that is in the trash, private or behind a password. It is not imported.
+	Withheld bool
 }
 
 // An Attempt is what the ledger knows about a send whose outcome is unknown.

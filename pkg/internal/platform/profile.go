@@ -113,6 +113,8 @@ type Field struct {
 	Help string
 	// Aliases are the environment variables that other tools use for it.
 	Aliases []string
+	// Tidy, if set, takes from a url what people paste with it, such as the path of a dashboard.
+	Tidy func(string) string
 }
 
 // An Account is the settings of one client.

@@ -87,6 +87,9 @@ func (c *Content) Clues(item ledger.Item, a engine.Account) match.Clues {
 	own := e.Options.Override(a.Name, a.Platform.Name)
 	clues := match.Clues{Recorded: e.PublishedURLs[a.Name], Canonical: cmp.Or(own.Canonical, e.Canonical, e.URL), Title: cmp.Or(own.Title, e.Title)}
 	clues.Words = sketch.Parse(item.Sketch)
+	if a.Platform.Articles.NoCanonical {
+		clues.Slug = render.SlugFor(cmp.Or(own.Slug, e.Slug), e.Path)
+	}
 	for _, hint := range e.Hints {
 		if hint.Platform == "" || hint.Platform == a.Platform.Name {
 			clues.IDs, clues.URLs, clues.Slugs = append(clues.IDs, hint.ID), append(clues.URLs, hint.URL), append(clues.Slugs, hint.Slug)

@@ -72,7 +72,7 @@ func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []pos
 			d.Subtitle = plain.OneLine(meta.Subtitle)
 		}
 		if d.takes.Slug {
-			d.Slug = slugFor(meta.Slug, e.Path)
+			d.Slug = SlugFor(meta.Slug, e.Path)
 		}
 		if d.takes.AIDisclosure {
 			d.AIDisclosure = cmp.Or(e.Options.AIDisclosure, o.AIDisclosure)

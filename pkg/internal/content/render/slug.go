@@ -21,9 +21,9 @@ var (
 
 const maxSlug = 100
 
-// slugFor returns an article's slug. It does not depend on the
+// SlugFor returns an article's slug. It does not depend on the
 // title, so that retitling leaves the post's address alone.
-func slugFor(slug, file string) string {
+func SlugFor(slug, file string) string {
 	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	if stem, _, _ := strings.Cut(strings.ToLower(name), "."); (stem == "index" || stem == "readme" || stem == "page") && path.Dir(file) != "." {
 		name = path.Base(path.Dir(file)) + name[len(stem):]

@@ -87,7 +87,10 @@ func (w *worker) look(ctx context.Context) error {
 		return err
 	}
 	// No post is taken for an article's without a look at its words.
-	if _, exports := w.account.Client.(platform.Exporter); exports && !w.whole && slices.ContainsFunc(w.match(before, quarries), func(m match.Match) bool { return m.Post != nil }) {
+	needsWords := func(m match.Match) bool {
+		return m.Post != nil || m.Lookalike != "" && w.account.Platform.Articles.NoCanonical
+	}
+	if _, exports := w.account.Client.(platform.Exporter); exports && !w.whole && slices.ContainsFunc(w.match(before, quarries), needsWords) {
 		if err := w.list(ctx, true); err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 
 // seek adds to the listing the hidden posts of jobs that are to be sent, and may
 // have been before. One that was retracted under a lost ledger has no other trace.
+// Where the site is shared, a colleague may have posted even a new article.
 func (w *worker) seek(ctx context.Context, s *ledger.State, quarries []quarry) error {
 	seeker, ok := w.account.Client.(platform.Seeker)
 	if !ok {
@@ -19,7 +20,7 @@ func (w *worker) seek(ctx context.Context, s *ledger.State, quarries []quarry) e
 	var wanted []post.Post
 	for _, q := range quarries {
 		item, _ := s.Item(q.ID.Item)
-		if !q.whole || q.Standing().Search {
+		if !q.whole && !w.account.Platform.Articles.Shared || q.Standing().Search {
 			continue
 		}
 		// One that cannot be made is not sent either.

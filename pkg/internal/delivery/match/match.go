@@ -24,6 +24,8 @@ type Clues struct {
 	// Claims are those of IDs and URLs that can only be meant for this platform.
 	Claims           []string
 	Canonical, Title string
+	// Slug is the one that the post would get, if the platform keeps no canonical URL to know it by.
+	Slug string
 	// Words are the article's. A post that the file names has to resemble them.
 	Words *sketch.Sketch
 	// Doubted reports an article that may be a copy of one whose post has been adopted.
@@ -82,7 +84,8 @@ func (x index) match(c Clues) Match {
 	named, missing := x.named(c)
 	own, doubtful := verify(named, c)
 	canonical := x.findAt("canonical", c.Canonical)
-	similar := union(x.find("title", Words(c.Title)), x.find("slug", c.Slugs...))
+	similar := union(x.find("title", Words(c.Title)), x.find("slug", append(c.Slugs, c.Slug)...))
+	same := c.namesakes(similar)
 	switch {
 	case len(own) > 0:
 		return pick(own, true, "are named in the file")
@@ -94,6 +97,8 @@ func (x index) match(c Clues) Match {
 		return Match{Lookalike: describe(canonical...) + " has its canonical URL, but another title and text; if the file was made from that one's, correct its canonical URL"}
 	case slices.ContainsFunc(canonical, isPublic):
 		return pick(canonical, false, "have its canonical URL")
+	case len(same) > 0:
+		return pick(same, false, "have its text")
 	case missing != "":
 		return Match{Lookalike: "the file says that it is published at " + missing + ", but the account lists no such post: it may have been deleted or moved, or be someone else's"}
 	}
@@ -220,7 +225,9 @@ func describe(posts ...*platform.Existing) string {
 	const most = 5
 	var names []string
 	for _, p := range posts[:min(most, len(posts))] {
-		if p.Draft != nil {
+		if p.Draft != nil && p.Withheld {
+			names = append(names, fmt.Sprintf("the trashed or private post %q", p.Post.Title))
+		} else if p.Draft != nil {
 			names = append(names, fmt.Sprintf("the draft %q", p.Post.Title))
 		} else {
 			names = append(names, p.URL)

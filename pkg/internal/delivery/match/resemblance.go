@@ -37,6 +37,21 @@ func Resemblance(p post.Post, title, canonical string, words *sketch.Sketch) Kin
 	return Foreign
 }
 
+// namesakes returns the public posts, among those with the article's title or slug, that
+// are its own. With both names a like text will do; with one it has to be the same.
+func (c Clues) namesakes(similar []*platform.Existing) (own []*platform.Existing) {
+	for _, p := range similar {
+		if c.Slug == "" || !isPublic(p) {
+			continue
+		}
+		both := p.Post.Slug == c.Slug && Words(p.Post.Title) == Words(c.Title)
+		if both && Resemblance(p.Post, c.Title, "", c.Words) == Own || c.Words.Telling() && sketch.Likeness(sketch.Of(p.Post.Body), c.Words) >= sketch.Same {
+			own = append(own, p)
+		}
+	}
+	return own
+}
+
 // verify sorts out the posts that a file names, and drops the foreign ones.
 func verify(named []*platform.Existing, c Clues) (own, doubtful []*platform.Existing) {
 	for _, p := range named {

@@ -8,6 +8,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform/hashnode"
 	"github.com/org/omni-publish/pkg/internal/platform/mastodon"
 	"github.com/org/omni-publish/pkg/internal/platform/threads"
+	"github.com/org/omni-publish/pkg/internal/platform/wordpress"
 )
 
 // Profiles are the platforms, in the order in which they are shown.
@@ -17,4 +18,5 @@ var Profiles = platform.List{
 	bluesky.Profile,
 	mastodon.Profile,
 	threads.Profile,
+	wordpress.Profile,
 }

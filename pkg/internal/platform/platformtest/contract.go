@@ -85,7 +85,7 @@ func publishListFind(f *fixture) {
 	}
 	if got := all[0]; f.profile.Announces() && !slices.Contains(got.Links, p.Link) {
 		f.Errorf("List gave the links %q, want %s among them", got.Links, p.Link)
-	} else if f.profile.TakesArticles() && (got.Post.Title != p.Title || got.Post.CanonicalURL != p.CanonicalURL || got.Post.Body != "") {
+	} else if f.profile.TakesArticles() && (got.Post.Title != p.Title || got.Post.CanonicalURL != p.CanonicalURL && !f.profile.Articles.NoCanonical || got.Post.Body != "") {
 		f.Errorf("List gave %+v, want the title and canonical URL of %+v, and no body", got.Post, p)
 	}
 	if finding := f.findSettled(c, a); finding.Verdict != platform.Found || finding.Remote != r {

@@ -120,6 +120,9 @@ func (im Import) list(ctx context.Context, a engine.Account) ([]exported, error)
 	posts, err := setup.Ask(ctx, im.Clock, im.Config.RetryDelays, exporter.Export)
 	var public, drafts []exported
 	for _, p := range posts {
+		if p.Withheld {
+			continue
+		}
 		if p.Draft == nil {
 			public = append(public, exported{account: a, home: identity.Name, Existing: p})
 		} else {
