@@ -15,6 +15,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/dev/gittest"
+	"github.com/org/omni-publish/pkg/internal/dev/standins/fakewordpress"
 	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakebluesky"
@@ -114,7 +115,7 @@ func number(ts *testscript.TestScript, text string) int {
 // cmdSeed adds a post that someone else made, and sets $ID and $URL.
 func cmdSeed(ts *testscript.TestScript, s *scene, args []string) {
 	v := pairs(args[1:])
-	seed := sandbox.Post{Title: v["title"], Body: v["body"] + proseOf(ts, v), Canonical: v["canonical"], Tags: strings.Fields(v["tags"]), Public: v["draft"] == ""}
+	seed := sandbox.Post{Owner: v["by"], Title: v["title"], Body: v["body"] + proseOf(ts, v), Canonical: v["canonical"], Tags: strings.Fields(v["tags"]), Public: v["draft"] == ""}
 	if v["age"] != "" {
 		seed.Created = s.Now().Add(-duration(ts, v["age"]))
 	}
@@ -178,6 +179,11 @@ func cmdSet(ts *testscript.TestScript, s *scene, args []string) {
 		w.Hashnode.Set(func(sw *fakehashnode.Switches) { sw.FailsOn = args[1] })
 	case "hashnode-schedule":
 		scheduleDraft(ts, s, args[1])
+	case "wordpress-status":
+		posts := w.Posts("wordpress")
+		sandbox.StandIn[*fakewordpress.Server](w, "wordpress").SetStatus(posts[len(posts)-1].ID, args[1], s.Now().Add(duration(ts, args[2])))
+	case "wordpress-refuses-after-saving":
+		sandbox.StandIn[*fakewordpress.Server](w, "wordpress").Set(func(sw *fakewordpress.Switches) { sw.RefusesAfterSaving = on })
 	case "bluesky-access-expired":
 		w.Bluesky.ExpireAccess("")
 	case "bluesky-refresh-expired":

@@ -239,10 +239,13 @@ func (c *client) existing(e entry) platform.Existing {
 	for _, id := range e.Tags {
 		x.Post.Tags = append(x.Post.Tags, cmp.Or(c.labels["tags"][id], strconv.Itoa(id)))
 	}
-	if e.Status == published {
+	switch e.Status {
+	case published:
 		x.Published, _ = time.Parse("2006-01-02T15:04:05", e.Date)
-	} else {
+	case draft:
 		x.Draft, x.Attempt = e.handle(), e.attempt()
+	default: // Someone has decided about it, so no later attempt takes it up.
+		x.Draft = e.handle()
 	}
 	return x
 }
@@ -269,5 +272,5 @@ func (e entry) finding(ifDraft platform.Verdict) platform.Finding {
 	case draft:
 		return platform.Finding{Verdict: ifDraft, Handle: e.handle(), Evidence: fmt.Sprintf("Post %d is still a draft.", e.ID)}
 	}
-	return platform.Finding{Evidence: "The article's " + e.state() + ", and is left so. It is recorded if you publish it there."}
+	return platform.Finding{Evidence: "Its draft was left as it is: " + e.state() + "."}
 }
