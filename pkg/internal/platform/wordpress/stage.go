@@ -112,6 +112,11 @@ func (c *client) upload(ctx context.Context, file platform.ImageFile) (item, err
 	if _, err = c.call(ctx, request.With("Content-Disposition", `attachment; filename="`+file.Name()+`"`), &stored); err == nil && stored.ID == 0 {
 		err = platform.Harmless.Failure("WordPress answered without the upload")
 	}
+	if platform.HasClass(err, platform.Down) { // It may have arrived all the same.
+		if found, _ := c.findUpload(ctx, file.Stem()); found.ID != 0 {
+			return found, nil
+		}
+	}
 	return stored, err
 }
 

@@ -92,7 +92,7 @@ func imagesOnce(s *site) {
 		return server.RoundTrip(r)
 	}
 	_, _, err := c.Stage(s.Context(), p, platformtest.Cache{})
-	platformtest.WantError(s.T, err, platform.Down, "cup.jpeg")
+	s.must(err)
 	r := s.publish(c, p)
 	saved, got := c.Saved(), s.read(r)
 	if !strings.HasSuffix(got.Cover, p.Images[0].Hash[:24]+".png") || !strings.Contains(got.Body, `src="`+got.Cover+`"`) || !reflect.DeepEqual(*saved, got) {
