@@ -43,15 +43,30 @@ func TestInstallFromArchive(t *testing.T) {
 	rehearses(t, bin, r.version)
 }
 
-// TestInstallFromGit is "go install" of a tag, with a local repository in place
-// of GitHub and this machine's module cache in place of a proxy.
-func TestInstallFromGit(t *testing.T) {
-	const module, version = "github.com/org/omni-publish", "v1.2.3"
-	origin, bin := t.TempDir(), t.TempDir()
+// snapshot returns a repository that has the work tree, tagged.
+func snapshot(t *testing.T, version string) string {
+	origin := t.TempDir()
 	git(t, origin, "init", "--quiet", "--bare")
 	for _, args := range [][]string{{"add", "--all"}, {"commit", "--quiet", "--message=Snapshot"}, {"tag", version}} {
 		git(t, top, append([]string{"--git-dir=" + origin, "--work-tree=."}, args...)...)
 	}
+	return origin
+}
+
+// A source archive is also what a runner gets for "uses:".
+func TestInstallFromSourceArchive(t *testing.T) {
+	source, bin := t.TempDir(), t.TempDir()
+	git(t, snapshot(t, "v1.2.3"), "archive", "--output="+filepath.Join(bin, "source.tar"), "v1.2.3")
+	succeed(t, source, nil, "tar", "-xf", filepath.Join(bin, "source.tar"))
+	succeed(t, source, []string{"GOBIN=" + bin, "CGO_ENABLED=0", "GOFLAGS=-trimpath"}, "go", "install", ".")
+	rehearses(t, bin, "(devel)")
+}
+
+// TestInstallFromGit is "go install" of a tag, with a local repository in place
+// of GitHub and this machine's module cache in place of a proxy.
+func TestInstallFromGit(t *testing.T) {
+	const module, version = "github.com/org/omni-publish", "v1.2.3"
+	origin, bin := snapshot(t, version), t.TempDir()
 	succeed(t, bin, []string{
 		"GOBIN=" + bin, "CGO_ENABLED=0", "GOFLAGS=-trimpath -modcacherw", "GOMODCACHE=" + t.TempDir(),
 		"GOPROXY=file://" + filepath.ToSlash(goEnv(t, "GOMODCACHE")) + "/cache/download", "GONOPROXY=" + module, "GOSUMDB=off",

@@ -246,7 +246,8 @@ func (r release) newestStable(remote map[string]string) bool {
 	return semver.Prerelease(r.version) == ""
 }
 
-// commitPinned makes the commit without touching a branch or the work tree.
+// commitPinned makes the commit without touching a branch or the work tree. It leaves .github
+// out: a workflow's token may not push a tag whose workflows differ from those on the branches.
 func (r release) commitPinned(image string) (string, error) {
 	parent := tags + r.version + "^{commit}"
 	action, err := r.output(nil, "", "git", "show", parent+":action.yml")
@@ -264,14 +265,17 @@ func (r release) commitPinned(image string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	tree, err := r.git(actionEntry.ReplaceAllLiteralString(entries, blob+"\taction.yml"), "mktree")
+	tree, err := r.git(githubEntry.ReplaceAllLiteralString(actionEntry.ReplaceAllLiteralString(entries, blob+"\taction.yml"), ""), "mktree")
 	if err != nil {
 		return "", err
 	}
 	return r.git("", "commit-tree", tree, "-p", parent, "-m", "Run "+r.version+" from its released image")
 }
 
-var actionEntry = regexp.MustCompile(`(?m)[0-9a-f]+\taction\.yml$`)
+var (
+	actionEntry = regexp.MustCompile(`(?m)[0-9a-f]+\taction\.yml$`)
+	githubEntry = regexp.MustCompile(`(?m)^.*\t\.github\n`)
+)
 
 func (r release) git(stdin string, args ...string) (string, error) {
 	identity := []string{

@@ -94,6 +94,17 @@ func TestRefusedPinLeavesNothingAndCanBeRepeated(t *testing.T) {
 	p.want("action-v1.0.0\nv1\nv1.0.0", "tag")
 }
 
+// The hook is stricter than GitHub, which also takes workflows that a branch has as they are.
+func TestPinPushesNoWorkflow(t *testing.T) {
+	p := newProject(t)
+	write(t, filepath.Join(p.checkout, ".github/workflows/ci.yml"), "on: push\n")
+	r, hook := p.tag("v1.0.0"), filepath.Join(p.origin, "hooks", "update")
+	write(t, hook, "#!/bin/sh\n! git cat-file -e $3:.github/workflows\n")
+	check(t, os.Chmod(hook, 0o755))
+	check(t, r.pin(image))
+	p.want("D\t.github/workflows/ci.yml\nM\taction.yml", "diff", "--name-status", "v1.0.0", "v1")
+}
+
 func TestPinNeedsTheLineThatItReplaces(t *testing.T) {
 	p := newProject(t)
 	write(t, filepath.Join(p.checkout, "action.yml"), "runs: {using: docker, image: Dockerfile}\n")
