@@ -170,6 +170,7 @@ func (in *invocation) runMainStep(ctx context.Context, name string) (err error) 
 	if in.Job, err = in.Runner.Job(); err != nil {
 		return err
 	}
+	in.enterCheckout()
 	c, err := in.commandNamed(cmp.Or(name, workflow.DefaultCommand(in.Job.EventName)))
 	if err != nil {
 		return err
@@ -191,6 +192,7 @@ func (in *invocation) runPostStep(ctx context.Context, name string) (err error) 
 	if !c.records || in.Job.PullRequest() {
 		return nil
 	}
+	in.enterCheckout()
 	in.Runner.Logf("The main step did not finish, so this step does it.")
 	return in.start(ctx, command{name: run.Finish, records: true, run: withApp((*app.App).PostStep)})
 }

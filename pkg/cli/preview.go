@@ -101,6 +101,11 @@ func (in *invocation) buildPreview(ctx context.Context) (preview.Preview, error)
 			in.remark(runner.Warning, "%s", preview.LeftOut(section))
 		}
 	}
+	for _, u := range s.Unreached(s.Submodules()) {
+		if in.subject == "" {
+			in.remark(runner.Warning, "%s", u)
+		}
+	}
 	input.Now = in.Clock.Now()
 	return preview.Build(input), nil
 }

@@ -39,7 +39,11 @@ func cmdAction(ts *testscript.TestScript, neg bool, args []string) {
 	ref, workflow := flags.String("ref", "refs/heads/main", ""), flags.String("workflow", "publish.yml", "")
 	rerun, parallel, exit := flags.Int("rerun", 0, ""), flags.Int("parallel", 1, ""), flags.Int("exit", 1, "")
 	noPost, realTime := flags.Bool("no-post", false, ""), flags.Bool("real-time", false, "")
-	sparse := flags.String("sparse", "", "")
+	var with checkoutInputs
+	flags.StringVar(&with.sparse, "sparse", "", "")
+	flags.StringVar(&with.path, "path", "", "")
+	flags.BoolVar(&with.submodules, "submodules", false, "")
+	flags.BoolVar(&with.none, "no-checkout", false, "")
 	ts.Check(flags.Parse(args))
 
 	commit := s.repo.Tip("refs/heads/main")
@@ -61,7 +65,7 @@ func cmdAction(ts *testscript.TestScript, neg bool, args []string) {
 	}
 	jobs := make([]*job, *parallel)
 	for i := range jobs {
-		jobs[i] = s.newJob(ts, commit, *sparse, env)
+		jobs[i] = s.newJob(ts, commit, with, env)
 	}
 	s.git.ResetStats()
 	var wg sync.WaitGroup
@@ -99,21 +103,33 @@ func (s *scene) environment(ts *testscript.TestScript, inputs []string) []string
 	return env
 }
 
-func (s *scene) newJob(ts *testscript.TestScript, commit, sparse string, env []string) *job {
+// checkoutInputs are those of actions/checkout.
+type checkoutInputs struct {
+	sparse, path     string
+	submodules, none bool
+}
+
+func (s *scene) newJob(ts *testscript.TestScript, commit string, with checkoutInputs, env []string) *job {
 	dir, err := os.MkdirTemp(ts.Getenv("TMPDIR"), "job")
 	ts.Check(err)
 	workspace := filepath.Join(dir, "workspace")
-	ts.Check(os.Mkdir(workspace, 0o755))
+	ts.Check(os.MkdirAll(filepath.Join(workspace, with.path), 0o755))
 	steps := [][]string{{"init", "--quiet"}, {"fetch", "--quiet", "--depth=1", "file://" + s.repo.Dir, commit}, {"checkout", "--quiet", "FETCH_HEAD"}}
-	if sparse != "" {
+	if sparse := with.sparse; sparse != "" {
 		mode := "--cone"
 		if strings.HasPrefix(sparse, "/") {
 			mode = "--no-cone"
 		}
 		steps = append(steps, append([]string{"sparse-checkout", "set", mode}, strings.Split(sparse, ",")...))
 	}
+	if with.submodules {
+		steps = append(steps, []string{"-c", "protocol.file.allow=always", "submodule", "--quiet", "update", "--init"})
+	}
+	if with.none {
+		steps = nil
+	}
 	for _, args := range steps {
-		_, err := gittest.Git(workspace, args...)
+		_, err := gittest.Git(filepath.Join(workspace, with.path), args...)
 		ts.Check(err)
 	}
 	files := []string{"GITHUB_WORKSPACE=" + workspace, "GITHUB_STATE=" + dir + "/state", "GITHUB_OUTPUT=" + dir + "/outputs", "GITHUB_STEP_SUMMARY=" + dir + "/summary.md"}

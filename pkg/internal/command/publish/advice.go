@@ -37,7 +37,7 @@ func nameMissingSecrets(r *run.Run) {
 // explainIdleness speaks up when publishing has nothing to work on.
 func explainIdleness(r *run.Run, p *plan.Plan) {
 	if len(p.View.Site.Entries) == 0 {
-		if !slices.Contains(r.Config.Site.Articles, site.None) && r.Config.QueueFile == "" {
+		if !slices.Contains(r.Config.Site.Articles, site.None) && r.Config.QueueFile == "" && len(r.State().Meta().Unreached) == 0 {
 			r.Noticef("No article was found. Say where they are with a line such as articles: posts/**/*.md, and check that the job has a checkout step.")
 		}
 	} else if n := p.OnlyBacklog(r.State()); n > 0 {

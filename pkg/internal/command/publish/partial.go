@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -41,16 +42,43 @@ func isImage(name string) bool {
 	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg"}, strings.ToLower(path.Ext(name)))
 }
 
-// nameOutsiders says which articles the checkout leaves out, unless they are going nowhere anyway.
-func nameOutsiders(r *run.Run, view *checkout.View) {
-	var paths []string
+// outsiders returns the articles that the checkout leaves out, unless they are going nowhere anyway.
+func outsiders(view *checkout.View) (paths []string) {
 	for _, e := range view.Site.Entries {
 		if view.Outside(e.Path) && view.Current(e) && !e.Draft && !e.OptOut {
 			paths = append(paths, e.Path)
 		}
 	}
-	if len(paths) > 0 {
+	return paths
+}
+
+// nameOutsiders is for a sparse checkout, which its author may have meant to leave them out.
+func nameOutsiders(r *run.Run, view *checkout.View) {
+	if paths := outsiders(view); len(paths) > 0 && !view.Fill.LacksAll() {
 		r.Noticef("%s is left alone: it is on %s, but outside this checkout. To send it, check it out; otherwise leave it out of the articles setting.",
 			checkout.Some(paths), checkout.ShortName(view.Tip.Ref))
 	}
+}
+
+// noteUnreached tells the watchdog of articles that no run like this one will ever publish.
+// It goes by the ledger, so that a run of another command does not take them for mended.
+func noteUnreached(p *plan.Plan) {
+	view := p.View
+	if !view.AtTip() && !view.Complete() {
+		return
+	}
+	var places []ledger.Unreached
+	if paths := outsiders(view); len(paths) > 0 && view.Fill.LacksAll() {
+		places = append(places, ledger.Unreached{
+			Path: checkout.Some(paths), Why: "the job has no checkout of this repository", Fix: "Add the step `- uses: actions/checkout@v5` before omni-publish.",
+		})
+	}
+	unreached := view.Site.Unreached(view.Tip.Pointers)
+	for _, u := range unreached[:min(len(unreached), mostNamed)] {
+		places = append(places, ledger.Unreached{Path: u.Path, Why: u.Why, Fix: u.Fix})
+	}
+	if more := len(unreached) - mostNamed; more > 0 {
+		places[len(places)-1].Why += fmt.Sprintf("; `omni-publish preview` names %d more links or submodules", more)
+	}
+	p.Tx.EditMeta(func(m *ledger.Meta) { m.Unreached = places })
 }

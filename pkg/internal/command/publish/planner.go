@@ -151,7 +151,24 @@ func logFindings(log *run.Log, p *plan.Plan) {
 	if len(p.NewlyRead) > 0 {
 		log.Noticef("%s is backlog: only this version of omni-publish reads it. To publish it, add omni_publish: {backfill: true}.", checkout.Some(p.NewlyRead))
 	}
-	if outdated := slices.Compact(p.Outdated); len(outdated) > 0 {
+	logOutdated(log, p)
+}
+
+// logOutdated names the articles that are not as on the branch.
+func logOutdated(log *run.Log, p *plan.Plan) {
+	var outdated, uncommitted []string
+	for _, path := range slices.Compact(p.Outdated) {
+		if log.Runner.Actions && p.View.AtTip() && !p.View.OnBranch(path) {
+			uncommitted = append(uncommitted, path)
+		} else {
+			outdated = append(outdated, path)
+		}
+	}
+	if len(uncommitted) > 0 {
+		log.Warnf("%s is not published: it is in the workspace, but is not committed to %s. If a step makes or fetches it, commit it; otherwise leave it out of the articles setting.",
+			checkout.Some(uncommitted), checkout.ShortName(p.View.Tip.Ref))
+	}
+	if len(outdated) > 0 {
 		var fix string
 		if !log.Runner.Actions {
 			fix = catchUp

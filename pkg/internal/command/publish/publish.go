@@ -23,6 +23,7 @@ func Publish(r *run.Run, planner *Planner) error {
 	steps := func(p *plan.Plan) {
 		p.Articles()
 		p.NoteSettings()
+		noteUnreached(p)
 		posts(p)
 	}
 	if lacksAccounts(r) {

@@ -21,6 +21,8 @@ type Meta struct {
 	Unwritten string `json:"unwritten,omitempty"`
 	// QueueRuns are those that began to wait and have not finished.
 	QueueRuns []QueueRun `json:"queue_runs,omitempty"`
+	// Unreached are the places from which publish could last take no article, though it should.
+	Unreached []Unreached `json:"unreached,omitempty"`
 	// Schedules are those that send, by their workflow's path.
 	Schedules map[string]Schedule `json:"schedules,omitempty"`
 	// Alerts holds the current problems that went to Telegram.
@@ -50,6 +52,15 @@ func (m *Meta) NoteLoss(now time.Time, evidence string) {
 	if m.Loss.At.IsZero() {
 		m.Loss = Loss{At: Stamp(now), Evidence: evidence}
 	}
+}
+
+// An Unreached is such a place, with words that are only ever shown.
+type Unreached struct {
+	Path string `json:"path"`
+	Why  string `json:"why"`
+	Fix  string `json:"fix"`
+
+	Extra Extra `json:",embed"`
 }
 
 // A Schedule is the evidence that a scheduled workflow still runs.

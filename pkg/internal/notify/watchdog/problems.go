@@ -45,6 +45,7 @@ const (
 	Rejected  Sort = "rejected"
 	Lost      Sort = "lost"
 	WriteBack Sort = "unsaved"
+	Unreached Sort = "unreached"
 	// LostLedger is for the ledger; Lost is for a queue run.
 	LostLedger Sort = "ledger"
 )
@@ -201,6 +202,9 @@ func runs(m ledger.Meta) (problems []Problem) {
 			})
 			break
 		}
+	}
+	for _, u := range m.Unreached {
+		problems = append(problems, Problem{Sort: Unreached, Subject: u.Path, Title: u.Path + " is not published", Evidence: u.Why, Fix: u.Fix})
 	}
 	if m.Unwritten != "" {
 		problems = append(problems, Unwritten(m.Unwritten))

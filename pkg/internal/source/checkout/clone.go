@@ -27,21 +27,13 @@ type Clone struct {
 }
 
 // OpenClone reads the clone whose top is dir. It goes to the storage directly,
-// since go-git refuses to open a sparse checkout.
+// since go-git refuses to open a sparse checkout. Even with an error it returns what it could read.
 func OpenClone(dir string) (Clone, error) {
 	if !isTop(dir) {
 		return Clone{}, fmt.Errorf("%s is not the top of a git clone; give the folder that holds .git", dir)
 	}
 	storage := storageOf(dir)
-	settings, err := storage.Config()
-	if err != nil {
-		return Clone{}, fmt.Errorf("reading the clone's settings: %w", err)
-	}
-	origin := settings.Remotes["origin"]
-	if origin == nil || len(origin.URLs) == 0 {
-		return Clone{}, errors.New("the clone has no remote named origin, which is where the ledger is kept")
-	}
-	clone := Clone{Origin: origin.URLs[0]}
+	var clone Clone
 	if head, err := storage.Reference(plumbing.HEAD); err == nil {
 		clone.Ref = head.Target().String()
 	}
@@ -51,6 +43,15 @@ func OpenClone(dir string) (Clone, error) {
 	if head, err := storage.Reference(plumbing.NewRemoteHEADReferenceName("origin")); err == nil {
 		clone.Default = strings.TrimPrefix(head.Target().String(), "refs/remotes/origin/")
 	}
+	settings, err := storage.Config()
+	if err != nil {
+		return clone, fmt.Errorf("reading the clone's settings: %w", err)
+	}
+	origin := settings.Remotes["origin"]
+	if origin == nil || len(origin.URLs) == 0 {
+		return clone, errors.New("the clone has no remote named origin, which is where the ledger is kept")
+	}
+	clone.Origin = origin.URLs[0]
 	return clone, nil
 }
 

@@ -26,6 +26,7 @@ type Fill struct {
 	// added has the names that each folder gains; made, the folders that the checkout lacks.
 	added map[string][]string
 	made  map[string]bool
+	bare  bool
 
 	mu    sync.Mutex
 	blobs map[string][]byte
@@ -71,6 +72,8 @@ func NewFill(ctx context.Context, local fs.FS, listed func(string) bool, s store
 	if len(f.absent) == 0 {
 		return nil
 	}
+	_, err := fs.Lstat(local, ".git")
+	f.bare = err != nil && len(f.absent) == len(tip.Files)
 	return f
 }
 
@@ -83,6 +86,9 @@ func MayBePartial(files fs.FS) bool {
 
 // Lacks reports a file that the tip has and the checkout does not.
 func (f *Fill) Lacks(name string) bool { return f != nil && f.absent[name] != "" }
+
+// LacksAll reports that nothing of the branch is checked out.
+func (f *Fill) LacksAll() bool { return f != nil && f.bare }
 
 // Err returns the first failure to fetch.
 func (f *Fill) Err() error {

@@ -26,6 +26,8 @@ type Listing struct {
 	FS fs.FS
 	// Markdown are the Markdown files, sorted.
 	Markdown []string
+	// Links are the symbolic links, and Clones the folders that hold another repository.
+	Links, Clones []string
 
 	// types has every path that was listed.
 	types map[string]fs.FileMode
@@ -36,7 +38,7 @@ type Listing struct {
 }
 
 // unlisted folders are large and never hold an article or its images.
-var unlisted = []string{".git", "node_modules", ".next", ".cache", ".venv", ".yarn", ".jekyll-cache"}
+var unlisted = []string{"node_modules", ".next", ".cache", ".venv", ".yarn", ".jekyll-cache"}
 
 // Scan lists the files, and returns the folders that hold one of the marker names, sorted.
 func (l *Listing) Scan(markers map[string]bool) (marked []string, err error) {
@@ -46,6 +48,10 @@ func (l *Listing) Scan(markers map[string]bool) (marked []string, err error) {
 		case err != nil:
 			return err
 		case name == ".": // The top's own name says nothing.
+		case entry.Name() == ".git":
+			if l.Clones = append(l.Clones, path.Dir(name)); entry.IsDir() {
+				return fs.SkipDir
+			}
 		case entry.IsDir() && slices.Contains(unlisted, entry.Name()):
 			return fs.SkipDir
 		case markers[entry.Name()]:
@@ -53,12 +59,29 @@ func (l *Listing) Scan(markers map[string]bool) (marked []string, err error) {
 		case !entry.IsDir() && IsMarkdown(name):
 			l.Markdown = append(l.Markdown, name)
 		}
-		l.types[name] = entry.Type()
+		if l.types[name] = entry.Type(); entry.Type() == fs.ModeSymlink {
+			l.Links = append(l.Links, name)
+		}
 		return nil
 	})
+	// A folder that is no clone itself may be one that a person keeps clones in.
+	if top := slices.Index(l.Clones, "."); top >= 0 {
+		l.Clones = slices.Delete(l.Clones, top, top+1)
+	} else {
+		l.Clones = nil
+	}
+	slices.Sort(l.Clones)
 	slices.Sort(l.Markdown)
 	slices.Sort(marked)
 	return slices.Compact(marked), err
+}
+
+// CloneAround returns the outermost of Clones that name is in, or "".
+func (l *Listing) CloneAround(name string) string {
+	if i := slices.IndexFunc(l.Clones, func(dir string) bool { return Inside(dir, name) }); i >= 0 {
+		return l.Clones[i]
+	}
+	return ""
 }
 
 // IsFile reports whether name is a regular file.

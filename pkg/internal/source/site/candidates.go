@@ -17,18 +17,25 @@ type candidate struct {
 	needs  generator.Evidence
 }
 
+// candidate reports whether the source may take the file.
+func (s *source) candidate(r *generator.Repository, file string) (candidate, bool) {
+	glob := match(s.include, file)
+	if glob == "" && s.include != nil || match(s.exclude, file) != "" {
+		return candidate{}, false
+	}
+	c := candidate{path: file, place: r.Locate(file, s.generator), source: s}
+	c.needs = c.place.Needs(glob)
+	return c, c.needs != generator.Never
+}
+
 // candidates returns the files that the sources take, sorted by path.
 func candidates(r *generator.Repository, sources []*source) []candidate {
 	hasBlogFolder := map[*generator.Project]bool{}
 	var all []candidate
 	for _, file := range r.Markdown {
 		for _, s := range sources {
-			glob := match(s.include, file)
-			if glob == "" && s.include != nil || match(s.exclude, file) != "" {
-				continue
-			}
-			c := candidate{path: file, place: r.Locate(file, s.generator), source: s}
-			if c.needs = c.place.Needs(glob); c.needs == generator.Never {
+			c, ok := s.candidate(r, file)
+			if !ok {
 				continue
 			}
 			if c.needs == generator.NoEvidence {

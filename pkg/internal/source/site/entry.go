@@ -29,11 +29,7 @@ func (s *Site) read(c candidate, buffer *bytes.Buffer) (e *Entry) {
 		}
 	}()
 	if !s.files.IsFile(c.path) {
-		if c.needs != generator.NoEvidence {
-			return nil
-		}
-		e.wait("this is a symbolic link, which is not followed; have articles name the file that it points to")
-		return e
+		return nil // Unreached tells of a link.
 	}
 	file, err := s.files.Read(c.path, buffer)
 	if err != nil {

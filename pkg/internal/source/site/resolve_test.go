@@ -181,12 +181,9 @@ func TestNothingOutsideTheRepositoryIsRead(t *testing.T) {
 		}
 	}
 	s := open(t, os.DirFS(filepath.Join(dir, "repo")), site.Options{})
-	from, linked := entry(t, s, "content/posts/a.md"), entry(t, s, "content/posts/b.md")
-	if len(s.Entries) != 2 || from.SiteURL != "" || linked.Title != "" || !strings.Contains(failure(linked), "symbolic link") {
-		t.Errorf("%d articles, site %q, and the link reads as %+v", len(s.Entries), from.SiteURL, linked)
-	}
-	if body, _, err := s.Body(linked); err == nil {
-		t.Errorf("the link's body is %q", body)
+	from := entry(t, s, "content/posts/a.md")
+	if unreached := s.Unreached(nil); len(s.Entries) != 1 || from.SiteURL != "" || len(unreached) != 2 {
+		t.Errorf("%d articles, site %q, and the links read as %+v", len(s.Entries), from.SiteURL, unreached)
 	}
 	for _, ref := range []string{
 		"a.png", "/a.png", "linked/a.png", "../../../outside/a.png", "/../outside/a.png", "%2e%2e/%2e%2e/%2e%2e/outside/a.png",

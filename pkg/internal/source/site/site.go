@@ -36,6 +36,8 @@ type Site struct {
 	accounts, social []string
 	location         *time.Location
 	now              time.Time
+	// lent has the folders of other repositories in which articles were found.
+	lent map[string]bool
 	// pages caches the pages that are not articles, once a link has named them.
 	pages sync.Map
 	// sharing has the articles by canonical address.
@@ -142,6 +144,7 @@ func Open(files fs.FS, o Options) (*Site, error) {
 	}
 	s.repo, s.sources = repo, sources
 	s.Entries = s.readAll(candidates(repo, sources))
+	s.setAside()
 	for _, p := range o.Platforms {
 		markBackupDrafts(s.Entries, p)
 	}

@@ -15,6 +15,10 @@ func (s *Site) WhyNot(file string) string {
 		return "it is not a Markdown file"
 	case s.repo == nil:
 		return "the articles setting is none"
+	case slices.ContainsFunc(s.files.Links, func(link string) bool { return link == file || listing.Inside(link, file) }):
+		return "it is reached by a symbolic link, and those are not followed; name the file itself in the articles setting"
+	case s.files.CloneAround(file) != "":
+		return "it is in " + otherRepository
 	case !s.files.Has(file):
 		return "its folder is never read"
 	case s.files.Knitted(file) != file && s.ByPath(s.files.Knitted(file)) != nil:

@@ -23,9 +23,14 @@ import (
 func (x *examination) checkSite(ctx context.Context) {
 	x.subject = "articles"
 	s, err := site.Open(x.Files, x.Config.Site.At(x.HTTP.Clock.Now()))
-	switch {
-	case err != nil:
+	if err != nil {
 		x.add(Failure, "", "%v", err)
+		return
+	}
+	for _, u := range s.Unreached(s.Submodules()) {
+		x.add(Warning, u.Fix, "%s is not published: %s", u.Path, u.Why)
+	}
+	switch {
 	case slices.Equal(x.Config.Site.Articles, []string{site.None}):
 		x.ok("there are none, as the settings say")
 	case len(s.Entries) == 0:

@@ -328,6 +328,9 @@ func (p *project) describe(out io.Writer, next preview.Preview) {
 	for _, blog := range p.site.Blogs() {
 		fmt.Fprintf(out, "  %s: %s\n", blog.Generator, strings.Join(blog.Articles, ", "))
 	}
+	for _, u := range p.site.Unreached(p.site.Submodules()) {
+		fmt.Fprintf(out, "  %s\n", u)
+	}
 	for _, section := range p.site.LeftOut() {
 		fmt.Fprintf(out, "  %s.\n", preview.LeftOut(section))
 	}
