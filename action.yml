@@ -46,8 +46,20 @@ inputs:
     description: The WordPress site's address, such as https://example.com.
   wordpress-user:
     description: The login name of the WordPress user who owns the application password.
+  linkedin-token:
+    description: A LinkedIn access token with the scopes openid, profile and w_member_social, from the developer portal's token generator. Pass it from a secret.
+  linkedin-url:
+    description: The address of LinkedIn's API. By default, https://api.linkedin.com.
+  linkedin-version:
+    description: The version of LinkedIn's API, such as 202609; by default that of three months ago.
+  discord-webhook:
+    description: The address of a Discord webhook, from the channel's settings, under Integrations. Pass it from a secret.
+  slack-webhook:
+    description: The address of a Slack incoming webhook, from your app's page at api.slack.com/apps. Pass it from a secret.
+  telegram-channel:
+    description: "The Telegram channel to announce in: its @name, link or id. The bot has to be an administrator there."
   telegram-bot-token:
-    description: A Telegram bot's token, from @BotFather, for alerts and drafts. Pass it from a secret.
+    description: A Telegram bot's token, from @BotFather, for a channel, alerts and drafts. Pass it from a secret.
   telegram-chat-id:
     description: The chat that the bot writes to.
   telegram-url:

@@ -62,6 +62,9 @@ func describeExtras(p sandbox.Post, posts []sandbox.Post) string {
 		}
 		fmt.Fprintf(&b, "reply to: %s\n", parent)
 	}
+	if len(p.Pings) > 0 {
+		fmt.Fprintf(&b, "pings: %s\n", p.Pings)
+	}
 	if p.Warning != "" {
 		fmt.Fprintf(&b, "warning: %s\n", p.Warning)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,6 +39,9 @@ func init() {
 
 func (s *scene) setSecret(ts *testscript.TestScript, variable, value string) {
 	s.secrets[value] = true
+	if strings.Contains(value, "://") {
+		s.secrets[path.Base(value)] = true // A webhook's token.
+	}
 	ts.Setenv(variable, value)
 }
 
@@ -56,6 +60,10 @@ func cmdAccounts(ts *testscript.TestScript, s *scene, names []string) {
 		case "telegram":
 			s.setSecret(ts, "TELEGRAM_BOT_TOKEN", faketelegram.Token)
 			ts.Setenv("TELEGRAM_CHAT_ID", faketelegram.ChatID)
+		case "telegram-channel":
+			name, service = "telegram", sandbox.Telegram
+			s.setSecret(ts, "TELEGRAM_BOT_TOKEN", faketelegram.Token)
+			ts.Setenv("OMNI_PUBLISH_TELEGRAM_CHANNEL", s.world.Telegram.Fields("")["channel"])
 		case "bluesky":
 			ts.Setenv("BLUESKY_HANDLE", fakebluesky.Handle)
 			fallthrough

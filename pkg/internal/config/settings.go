@@ -141,7 +141,7 @@ func (c *Config) generalSettings() Settings {
 	told := c.Platforms.Where(func(p *platform.Profile) bool { return p.TakesArticles() && p.Articles.AIDisclosure }).Titles()
 	is := func(choice string) func(string) bool { return func(v string) bool { return v == choice } }
 	return Settings{
-		{Name: "telegram-bot-token", Secret: true, Env: []string{"TELEGRAM_BOT_TOKEN"}, set: text(&c.Telegram.Token), Help: "A Telegram bot's token, from @BotFather, for alerts and drafts."},
+		{Name: "telegram-bot-token", Secret: true, Env: []string{"TELEGRAM_BOT_TOKEN"}, set: text(&c.Telegram.Token), Help: "A Telegram bot's token, from @BotFather, for a channel, alerts and drafts."},
 		{Name: "telegram-chat-id", Env: []string{"TELEGRAM_CHAT_ID", "TELEGRAM_DRAFTS_CHAT_ID"}, set: text(&c.Telegram.ChatID), Help: "The chat that the bot writes to."},
 		{Name: "telegram-url", Default: "https://api.telegram.org", Env: []string{"TELEGRAM_URL"}, set: text(&c.Telegram.URL), Help: "The address of the Telegram Bot API."},
 

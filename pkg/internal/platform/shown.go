@@ -1,7 +1,9 @@
 package platform
 
 import (
+	"errors"
 	"io/fs"
+	"regexp"
 
 	"github.com/org/omni-publish/pkg/internal/content/picture"
 	"github.com/org/omni-publish/pkg/internal/content/post"
@@ -65,4 +67,37 @@ func (a *Announcements) text(p post.Post, files fs.FS) Shown {
 		shown.Card.URL = links[0]
 	}
 	return shown
+}
+
+// CoverOf returns where the picture of an announcement's card can be had.
+func CoverOf(p post.Post) post.Picture {
+	if len(p.Images) > 0 {
+		return post.Picture{Path: p.Images[0].Path, URL: p.Cover}
+	}
+	return post.Picture{URL: p.Cover}
+}
+
+// otherFormat matches the address of a picture that picture.Fit would refuse.
+var otherFormat = regexp.MustCompile(`(?i)\.(?:svg|avif|heic|bmp|ico|tiff?)(?:$|[?#])`)
+
+// ShowPicture goes as far as LoadPicture does without a request.
+func (card *Card) ShowPicture(from post.Picture, files fs.FS, limits picture.Limits) {
+	if from.Path != "" {
+		thumb, err := ReadPicture(files, from.Path, limits)
+		if card.NoPicture = err; err == nil {
+			card.Picture, card.PictureType = thumb.Data, thumb.Type
+		}
+		if !errors.Is(err, picture.ErrFormat) { // A pointer of Git LFS has its picture on the site.
+			return
+		}
+	}
+	switch {
+	case from.URL == "":
+	case !ConfidentialAddress(from.URL):
+		card.NoPicture = ErrInsecurePicture
+	case otherFormat.MatchString(from.URL):
+		card.NoPicture = picture.ErrFormat
+	default:
+		card.NoPicture, card.PictureURL = nil, from.URL
+	}
 }

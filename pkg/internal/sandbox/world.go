@@ -63,7 +63,7 @@ type Platform interface {
 	AddUser(name string) string
 	// Secret returns the secret most recently issued to the user.
 	Secret(name string) string
-	// Fields returns the other settings that reach the user's account: "url" at least.
+	// Fields returns the other settings that reach the user's account.
 	Fields(name string) map[string]string
 	// Revoke and Expire each stop the user's secrets from working.
 	Revoke(name string)

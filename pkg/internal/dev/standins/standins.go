@@ -4,6 +4,9 @@ package standins
 
 import (
 	"github.com/org/omni-publish/pkg/internal/clock"
+	"github.com/org/omni-publish/pkg/internal/dev/standins/fakediscord"
+	"github.com/org/omni-publish/pkg/internal/dev/standins/fakelinkedin"
+	"github.com/org/omni-publish/pkg/internal/dev/standins/fakeslack"
 	"github.com/org/omni-publish/pkg/internal/dev/standins/fakewordpress"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 )
@@ -12,5 +15,8 @@ import (
 func New(c clock.Clock) *sandbox.World {
 	w := sandbox.New(c)
 	sandbox.Start(w, "wordpress", fakewordpress.New)
+	sandbox.Start(w, "linkedin", fakelinkedin.New)
+	sandbox.Start(w, "discord", fakediscord.New)
+	sandbox.Start(w, "slack", fakeslack.New)
 	return w
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/platformtest"
+	botapi "github.com/org/omni-publish/pkg/internal/platform/telegram"
 )
 
 const token = "123:s3cret"
@@ -18,11 +19,11 @@ const token = "123:s3cret"
 var ok = platformtest.Answer(200, `{"ok":true,"result":{"username":"alerts_bot","title":"Blog"}}`)
 
 // scripted returns a bot whose requests get these answers in turn, and what it sent.
-func scripted(t *testing.T, answers ...platformtest.Fault) (*Bot, *[]request) {
+func scripted(t *testing.T, answers ...platformtest.Fault) (*Bot, *[]botapi.Request) {
 	t.Helper()
-	var sent []request
+	var sent []botapi.Request
 	wire := &platformtest.Wire{Fault: func(r *http.Request, _ http.RoundTripper) (*http.Response, error) {
-		var body request
+		var body botapi.Request
 		if err := json.NewDecoder(r.Body).Decode(&body); err != nil || len(sent) == len(answers) {
 			t.Fatalf("unexpected request %+v: %v", body, err)
 		}

@@ -5,8 +5,12 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/bluesky"
 	"github.com/org/omni-publish/pkg/internal/platform/devto"
+	"github.com/org/omni-publish/pkg/internal/platform/discord"
 	"github.com/org/omni-publish/pkg/internal/platform/hashnode"
+	"github.com/org/omni-publish/pkg/internal/platform/linkedin"
 	"github.com/org/omni-publish/pkg/internal/platform/mastodon"
+	"github.com/org/omni-publish/pkg/internal/platform/slack"
+	"github.com/org/omni-publish/pkg/internal/platform/telegram"
 	"github.com/org/omni-publish/pkg/internal/platform/threads"
 	"github.com/org/omni-publish/pkg/internal/platform/wordpress"
 )
@@ -19,4 +23,8 @@ var Profiles = platform.List{
 	mastodon.Profile,
 	threads.Profile,
 	wordpress.Profile,
+	linkedin.Profile,
+	discord.Profile,
+	slack.Profile,
+	telegram.Profile,
 }

@@ -1,13 +1,10 @@
 package bluesky
 
 import (
-	"errors"
 	"io/fs"
-	"regexp"
 	"strings"
 	"time"
 
-	"github.com/org/omni-publish/pkg/internal/content/picture"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -35,32 +32,7 @@ func show(p post.Post, files fs.FS) platform.Shown {
 	if r.Embed != nil {
 		c := r.Embed.External
 		shown.Card = platform.Card{URL: c.URI, Sent: true, Title: c.Title, Description: c.Description}
-		showPicture(&shown.Card, coverOf(p), files)
+		shown.Card.ShowPicture(coverOf(p), files, thumbnailLimits)
 	}
 	return shown
-}
-
-// otherFormat matches the address of a picture that picture.Fit would refuse.
-var otherFormat = regexp.MustCompile(`(?i)\.(?:svg|avif|heic|bmp|ico|tiff?)(?:$|[?#])`)
-
-// showPicture goes as far as LoadPicture does without a request.
-func showPicture(card *platform.Card, from post.Picture, files fs.FS) {
-	if from.Path != "" {
-		thumb, err := platform.ReadPicture(files, from.Path, thumbnailLimits)
-		if card.NoPicture = err; err == nil {
-			card.Picture, card.PictureType = thumb.Data, thumb.Type
-		}
-		if !errors.Is(err, picture.ErrFormat) { // A pointer of Git LFS has its picture on the site.
-			return
-		}
-	}
-	switch {
-	case from.URL == "":
-	case !platform.ConfidentialAddress(from.URL):
-		card.NoPicture = platform.ErrInsecurePicture
-	case otherFormat.MatchString(from.URL):
-		card.NoPicture = picture.ErrFormat
-	default:
-		card.NoPicture, card.PictureURL = nil, from.URL
-	}
 }

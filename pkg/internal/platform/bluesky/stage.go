@@ -17,13 +17,10 @@ var handleShape = regexp.MustCompile(`^@([a-zA-Z0-9][a-zA-Z0-9-]*\.)+[a-zA-Z][a-
 
 // coverOf returns where the card's picture can be had.
 func coverOf(p post.Post) post.Picture {
-	switch {
-	case !hasCard(p):
+	if !hasCard(p) {
 		return post.Picture{}
-	case len(p.Images) > 0:
-		return post.Picture{Path: p.Images[0].Path, URL: p.Cover}
 	}
-	return post.Picture{URL: p.Cover}
+	return platform.CoverOf(p)
 }
 
 // Stage looks up the people that p mentions and the posts that it answers, and uploads its pictures.

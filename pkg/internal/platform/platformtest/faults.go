@@ -240,7 +240,7 @@ func ready(ctx context.Context, c platform.Client, h platform.Handle) error {
 	return nil
 }
 
-func stage(ctx context.Context, c platform.Client, p post.Post) (post.Post, error) {
+func stage(ctx context.Context, c platform.Sender, p post.Post) (post.Post, error) {
 	stager, ok := c.(platform.Stager)
 	if !ok {
 		return p, nil

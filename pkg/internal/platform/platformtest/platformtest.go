@@ -8,6 +8,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -79,6 +80,7 @@ type Public struct {
 	// These are an announcement's. A picture may come without its data.
 	Parent, Warning string
 	Pictures        []standin.Picture
+	Pings           []string
 }
 
 // Run checks a platform's client. It calls start for each case.
@@ -87,6 +89,10 @@ func Run(t *testing.T, profile *platform.Profile, start func(t *testing.T) Serve
 		s := start(t)
 		s.Settle = cmp.Or(s.Settle, profile.Settle)
 		return &fixture{T: t, Server: s, profile: profile, wire: &Wire{Next: s.Transport}, rand: rand.NewChaCha8([32]byte{})}
+	}
+	if profile.SendOnly() {
+		runSendOnly(t, open)
+		return
 	}
 	for _, c := range []struct {
 		name  string
@@ -233,7 +239,7 @@ func (f *fixture) classified(err error) *platform.Error {
 	if !errors.Is(err, e) {
 		f.Errorf("the error %q has no class", err)
 	}
-	if text := e.Message + e.Fix + string(e.Handle); e.Message == "" || strings.Contains(text, f.Account.Secret) || strings.Contains(text, "<html") {
+	if text := e.Message + e.Fix + string(e.Handle); e.Message == "" || strings.Contains(text, path.Base(f.Account.Secret)) || strings.Contains(text, "<html") {
 		f.Errorf("the error is empty, or quotes the secret or a page: %q", text)
 	}
 	return e
@@ -254,7 +260,7 @@ func StandIn(w *sandbox.World, clk clock.Clock, profile *platform.Profile) Serve
 		Public: func() (public []Public) {
 			for _, p := range w.Posts(service) {
 				if p.Public {
-					public = append(public, Public{ID: p.ID, Text: p.Body, Parent: p.Parent, Warning: p.Warning, Pictures: p.Pictures})
+					public = append(public, Public{ID: p.ID, Text: p.Body, Parent: p.Parent, Warning: p.Warning, Pictures: p.Pictures, Pings: p.Pings})
 				}
 			}
 			return public

@@ -39,13 +39,15 @@ type Chat struct {
 	MigratedTo int64
 	// Forbidden is why no bot may write, such as "bot was kicked from the group chat".
 	Forbidden string
+	// owner is the one bot that may write in a channel.
+	owner *bot
 }
 
 type bot = standin.User[struct{}]
 
 // A Server is Telegram.
 type Server struct {
-	standin.Core[Switches, struct{}]
+	standin.Host[Switches, struct{}, standin.Post]
 	chats    []*Chat
 	messages []Message
 }
@@ -53,6 +55,7 @@ type Server struct {
 // New returns a Telegram with one bot and one chat.
 func New(c clock.Clock, url string) *Server {
 	s := &Server{chats: []*Chat{{ID: standin.Number(ChatID)}}}
+	s.Storage = standin.Plain(s.addPost)
 	s.Init(c, url, standin.Behaviour{
 		Serve: s.serve, Describe: describe, Fail: fail,
 		Secret: func(bot, n int) string { return fmt.Sprintf("%d:AAsandbox%04d-abcdefghijklmnopqrstu", botID(bot), n) },
@@ -83,14 +86,14 @@ func (s *Server) ensureChat(id int64) *Chat {
 }
 
 func (s *Server) findChat(id string) *Chat {
-	return standin.Find(s.chats, func(c *Chat) bool {
-		return id == strconv.FormatInt(c.ID, 10) || c.Username != "" && id == "@"+c.Username
+	return standin.Find(slices.Concat(s.chats, standin.Map(s.Users, channelOf)), func(c *Chat) bool {
+		return id == strconv.FormatInt(c.ID, 10) || c.Username != "" && strings.EqualFold(id, "@"+c.Username)
 	})
 }
 
 func describe(r *standin.Request) standin.Call {
 	method := path.Base(r.Path)
-	return standin.Call{Op: method, Writes: method == "sendMessage", Publishes: method == "sendMessage"}
+	return standin.Call{Op: method, Writes: !strings.HasPrefix(method, "get"), Publishes: method == "sendMessage"}
 }
 
 func (s *Server) serve(r *standin.Request) standin.Answer {
@@ -104,6 +107,10 @@ func (s *Server) serve(r *standin.Request) standin.Answer {
 		return fail(http.StatusUnauthorized, 0)
 	case method == "sendMessage":
 		return s.send(from, r.Params())
+	case method == "editMessageText":
+		return s.change(from, "edit", r.Params())
+	case method == "deleteMessage":
+		return s.change(from, "delete", r.Params())
 	case method == "getMe":
 		return succeed(struct {
 			ID       int64  `json:"id"`
@@ -128,7 +135,9 @@ type chatJSON struct {
 }
 
 func (c *Chat) json() chatJSON {
-	if c.ID > 0 {
+	if c.owner != nil {
+		return chatJSON{c.ID, "channel", c.Username}
+	} else if c.ID > 0 {
 		return chatJSON{c.ID, "private", c.Username}
 	}
 	return chatJSON{c.ID, "group", c.Username}
@@ -183,7 +192,7 @@ func (s *Server) Messages() []Message {
 func (s *Server) send(from *bot, in url.Values) standin.Answer {
 	chat := s.findChat(in.Get("chat_id"))
 	topic, _ := strconv.Atoi(in.Get("message_thread_id"))
-	if refusal := checkChat(chat, topic); refusal.Code != 0 {
+	if refusal := checkChat(from, chat, topic); refusal.Code != 0 {
 		return refusal.answer()
 	}
 	m := Message{len(s.messages) + 1, from.Name, chat.ID, topic, in.Get("text"), in.Get("parse_mode"), s.Now}
@@ -194,15 +203,24 @@ func (s *Server) send(from *bot, in url.Values) standin.Answer {
 	if wait > 0 && s.Switches.Throttle {
 		return fail(http.StatusTooManyRequests, wait)
 	}
+	if chat.owner != nil {
+		text, _ := plain(m.Text, m.ParseMode)
+		p := s.addPost(standin.Post{Owner: from.Name, Body: strings.TrimSpace(text), Public: true, Created: s.Now, Published: s.Now})
+		return s.sent(int(standin.Number(p.ID)), chat)
+	}
 	s.messages = append(s.messages, m)
+	return s.sent(m.ID, chat)
+}
+
+func (s *Server) sent(id int, chat *Chat) standin.Answer {
 	return succeed(struct {
 		ID   int      `json:"message_id"`
 		Date int64    `json:"date"`
 		Chat chatJSON `json:"chat"`
-	}{m.ID, s.Now.Unix(), chat.json()})
+	}{id, s.Now.Unix(), chat.json()})
 }
 
-func checkChat(chat *Chat, topic int) (refusal response) {
+func checkChat(from *bot, chat *Chat, topic int) (refusal response) {
 	switch {
 	case chat == nil:
 		refusal = badRequest("chat not found")
@@ -211,6 +229,8 @@ func checkChat(chat *Chat, topic int) (refusal response) {
 		refusal.Parameters.MigrateTo = chat.MigratedTo
 	case chat.Forbidden != "":
 		refusal = response{Code: http.StatusForbidden, Description: "Forbidden: " + chat.Forbidden}
+	case chat.owner != nil && chat.owner != from:
+		refusal = response{Code: http.StatusForbidden, Description: "Forbidden: bot is not a member of the channel chat"}
 	case topic != 0 && !slices.Contains(chat.Topics, topic):
 		refusal = badRequest("message thread not found")
 	}

@@ -27,6 +27,8 @@ type Post struct {
 	Parent   string
 	Pictures []Picture
 	Warning  string
+	// Pings are the mentions by which it has notified a chat's members.
+	Pings []string
 }
 
 // A Picture is attached to an announcement. It was uploaded, or is fetched from a URL.
@@ -64,6 +66,11 @@ type Storage[R any] struct {
 	Edit func(*R, Post)
 	// Delete, if set, is what becomes of a deleted post's record. Otherwise it is dropped.
 	Delete func(*R)
+}
+
+// Plain is the Storage of a service whose records are no more than Posts.
+func Plain(seed func(Post) *Post) Storage[Post] {
+	return Storage[Post]{ID: func(p *Post) string { return p.ID }, View: func(p *Post) Post { return *p }, Seed: seed}
 }
 
 // Record returns the record with that id, hidden or not, or nil. It needs the lock.

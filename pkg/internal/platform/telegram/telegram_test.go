@@ -1,0 +1,41 @@
+package telegram
+
+import (
+	"testing"
+	"time"
+
+	"github.com/org/omni-publish/pkg/internal/clock"
+	"github.com/org/omni-publish/pkg/internal/dev/standins"
+	"github.com/org/omni-publish/pkg/internal/platform/platformtest"
+)
+
+func start(*testing.T) platformtest.Server {
+	clk := clock.NewVirtual(time.Date(2026, 6, 1, 9, 0, 0, 0, time.UTC))
+	return platformtest.StandIn(standins.New(clk), clk, Profile)
+}
+
+func TestConformance(t *testing.T) { platformtest.Run(t, Profile, start) }
+
+func TestAChannelAsPeoplePasteIt(t *testing.T) {
+	for want, forms := range map[string][]string{
+		"@tea_news": {"@tea_news", "tea_news", " \"@tea_news\"\n", "t.me/tea_news", "https://t.me/tea_news/", "https://t.me/s/tea_news",
+			"https://telegram.me/tea_news/12?single", "https://web.telegram.org/k/#@tea_news"},
+		"-1001234": {"-1001234", "https://t.me/c/1234/56", "https://web.telegram.org/a/#-1001234"},
+		"":         {"https://t.me/+AbCd", "https://t.me/joinchat/123", "Tea News", "https://example.com/tea_news", "@"},
+	} {
+		for _, form := range forms {
+			if got, _ := parseLink(form); got != want {
+				t.Errorf("%q is read as %q, want %q", form, got, want)
+			}
+		}
+	}
+}
+
+func TestAnotherChannelsPostIsNotLocated(t *testing.T) {
+	c := client{name: "tea_news", id: "-1001234"}
+	for address, want := range map[string]string{"https://t.me/Tea_News/7": "7", "https://t.me/c/1234/7": "7", "https://t.me/coffee/7": "", "https://t.me/c/99/7": ""} {
+		if got := c.Locate(address); got != want {
+			t.Errorf("Locate(%s) = %q, want %q", address, got, want)
+		}
+	}
+}
