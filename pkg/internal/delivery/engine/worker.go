@@ -174,8 +174,10 @@ func (w *worker) expectsAnnouncement(s *ledger.State) bool {
 // one run counts as made, and a failure does not hide a success.
 func (w *worker) report(r Result) {
 	r.Reason.Detail = w.Scrubber.Brief(r.Reason.Detail)
-	if r.Fate != Deferred {
-		w.Logf("%s: %s %s", r.Job, r.Fate, cmp.Or(r.URL, r.Reason.Detail, r.Receipt))
+	if r.Receipt != "" {
+		w.Logf("%s: %s (%s)", r.Job, r.Fate, r.Receipt)
+	} else if r.Fate != Deferred {
+		w.Logf("%s: %s %s", r.Job, r.Fate, cmp.Or(r.URL, r.Reason.Detail))
 	}
 	if p := w.progress(r.Job); p.results == nil || r.Fate == Rejected {
 		p.results, w.outcome.Results = append(p.results, len(w.outcome.Results)), append(w.outcome.Results, r)
