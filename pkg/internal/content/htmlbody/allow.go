@@ -69,7 +69,7 @@ func (w *writer) allow(n *html.Node) (name, kept string, keepsContent bool) {
 		case name == "a" && key == "href", name == "img" && key == "src":
 			address := w.address(n, name, a.Val)
 			if address == "" {
-				w.out.WriteString(w.Rules.Text(w.spell(markdown.Attribute(n, "alt"))))
+				w.out.WriteString(w.escape(w.spell(markdown.Attribute(n, "alt"))))
 				return "", "", true
 			}
 			kept += " " + key + `="` + address + `"`

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 
 	"github.com/org/omni-publish/pkg/internal/content/flavor"
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
@@ -43,17 +44,12 @@ func delimit(f plain.Formula) string {
 	return `\(` + f.OneLine() + `\)`
 }
 
-// Text returns text as the platform shows it unchanged, in an element or an attribute.
-func (r Rules) Text(text string) string {
+// escape returns text as the platform shows it unchanged, in an element or an attribute.
+func (r Rules) escape(text string) string {
 	if text = plain.EscapeHTML(text); r.Guard != nil {
 		return r.Guard(text)
 	}
 	return text
-}
-
-// Wrap returns markup between Open and Close.
-func (r Rules) Wrap(markup string) string {
-	return strings.TrimSpace(r.Open + "\n" + markup + "\n" + r.Close)
 }
 
 type writer struct {
@@ -78,10 +74,11 @@ func (r Rules) write(e *rewrite.Editor) string {
 	var blocks []string
 	flush := func() {
 		if markup := strings.TrimSpace(w.out.String()); markup != "" {
-			blocks = append(blocks, r.Wrap(markup))
+			blocks = append(blocks, strings.TrimSpace(r.Open+"\n"+enclosed(markup)+"\n"+r.Close))
 		}
 		w.out.Reset()
 	}
+	gatherLines(tree)
 	for n := range tree.ChildNodes() {
 		if player := w.player(n); player != "" {
 			flush()
@@ -94,6 +91,40 @@ func (r Rules) write(e *rewrite.Editor) string {
 	flush()
 	return strings.Join(blocks, "\n\n")
 }
+
+// gatherLines puts in a block whatever stands between the blocks of a body.
+func gatherLines(body *html.Node) {
+	var run *html.Node
+	for _, n := range slices.Collect(body.ChildNodes()) {
+		if isBlock(n) {
+			run = nil
+			continue
+		}
+		if run == nil {
+			run = &html.Node{Type: html.ElementNode, Data: "p"}
+			body.InsertBefore(run, n)
+		}
+		body.RemoveChild(n)
+		if run.AppendChild(n); slices.ContainsFunc(slices.Collect(n.Descendants()), isBlock) {
+			run.Data = "div"
+		}
+	}
+}
+
+func isBlock(n *html.Node) bool { return n.Type == html.ElementNode && tags.Blocks[n.Data] }
+
+// enclosed returns markup that has no text outside an element, however it is nested: a
+// platform that takes a body apart may paste such text back in unescaped. Nothing in a
+// body can close a section, since the allow-list has none.
+func enclosed(markup string) string {
+	parts, err := html.ParseFragment(strings.NewReader(markup), &html.Node{Type: html.ElementNode, Data: "body", DataAtom: atom.Body})
+	if err != nil || slices.ContainsFunc(parts, hasWords) {
+		return "<section>" + markup + "</section>"
+	}
+	return markup
+}
+
+func hasWords(n *html.Node) bool { return n.Type == html.TextNode && strings.TrimSpace(n.Data) != "" }
 
 func (w *writer) warnOfFormulas() {
 	for s, o := range w.Markers(w.Source) {
@@ -154,7 +185,7 @@ func (w *writer) node(n *html.Node, at place) {
 
 func isEmpty(n *html.Node) bool {
 	return markdown.Attribute(n, "id") == "" && !slices.ContainsFunc(slices.Collect(n.ChildNodes()), func(child *html.Node) bool {
-		return child.Type != html.TextNode || strings.TrimSpace(child.Data) != ""
+		return child.Type == html.ElementNode || hasWords(child)
 	})
 }
 
@@ -175,25 +206,28 @@ func (w *writer) element(n *html.Node, at place) {
 			w.out.WriteString("<span" + w.attribute("id", id) + "></span>")
 		}
 	}
-	isBlock := tags.Blocks[name] && !at.pre
-	if isBlock && !strings.HasSuffix(w.out.String(), "\n") {
+	ownLines := tags.Blocks[name] && !at.pre
+	if ownLines && !strings.HasSuffix(w.out.String(), "\n") {
 		w.out.WriteString("\n")
 	}
 	w.out.WriteString("<" + name + attributes + ">")
-	if first := n.FirstChild; name == "pre" && first != nil && strings.HasPrefix(first.Data, "\n") {
-		w.out.WriteString("\n") // A browser drops the first.
+	end := "</" + name + ">"
+	if first := n.FirstChild; name == "pre" && first != nil && first.Type == html.TextNode {
+		w.out.WriteString("<code>") // Each parser on the way would drop a newline that came first.
+		end = "</code>" + end
 	}
 	if !voids[name] {
 		w.children(n, place{link: at.link || name == "a", code: at.code || literals[name], pre: at.pre || name == "pre"})
-		w.out.WriteString("</" + name + ">")
+		w.out.WriteString(end)
 	}
-	if isBlock {
+	if ownLines {
 		w.out.WriteString("\n")
 	}
 }
 
+// attribute spoils what looks like a comment, since a platform may write it again without entities.
 func (w *writer) attribute(name, value string) string {
-	return " " + name + `="` + w.Rules.Text(value) + `"`
+	return " " + name + `="` + w.escape(strings.ReplaceAll(value, "<!--", "<! --")) + `"`
 }
 
 // style returns the attribute for the platform's CSS and then the author's, or "".
@@ -218,7 +252,7 @@ func textOf(n *html.Node) string {
 func (w *writer) noteRef(n *html.Node, at place) {
 	switch number := w.notes.Number(n); {
 	case number == 0:
-		w.out.WriteString(w.Rules.Text("[^" + plain.Visible(markdown.Attribute(n, "label")) + "]"))
+		w.out.WriteString(w.escape("[^" + plain.Visible(markdown.Attribute(n, "label")) + "]"))
 	case at.link:
 		fmt.Fprintf(&w.out, `<sup>%d</sup>`, number)
 	case w.cited[number]:

@@ -35,7 +35,7 @@ func TestWhatAnArticleBecomes(t *testing.T) {
 		{"anchors", "## Tea & cake\n\n## Tea & cake\n\n[on](#tea--cake-1 \"More\")",
 			"<h2 id=\"tea--cake\">Tea &amp; cake</h2>\n<h2 id=\"tea--cake-1\">Tea &amp; cake</h2>\n<p><a href=\"#tea--cake-1\" title=\"More\">on</a></p>", ""},
 		{"code", "```go\n\n\tif a<b {\n\n}  \n```", "<pre><code class=\"language-go\">\n\tif a&lt;b {\n\n}  \n</code></pre>", ""},
-		{"own pre", "<pre>\n\n*a*\n\n b</pre>", "<pre>\n\n*a*\n\n b</pre>", ""},
+		{"own pre", "<pre>\n\n*a*\n\n b</pre>", "<pre><code>\n*a*\n\n b</code></pre>", ""},
 		{"table", "| a | b |\n|---|--:|\n| `x\\|y` | 2 |", "<table>\n<thead>\n<tr>\n<th>a</th>\n<th style=\"text-align:right\">b</th>\n</tr>\n</thead>\n" +
 			"<tbody>\n<tr>\n<td><code>x|y</code></td>\n<td style=\"text-align:right\">2</td>\n</tr>\n</tbody>\n</table>", ""},
 		{"own table", "<table>\n<tr><td>a\nb</td></tr>\n</table>", "<table>\n<tbody>\n<tr>\n<td>a b</td>\n</tr>\n</tbody>\n</table>", ""},
@@ -55,6 +55,8 @@ func TestWhatAnArticleBecomes(t *testing.T) {
 		{"page as a picture", "\n![pot](data:text/html,hello)", "<p>pot</p>", "2 the address"},
 		{"script", "Tea\n\n<script>go()</script>", "<p>Tea</p>", "3 <script>"},
 		{"script in pre", "Tea\n\n<pre><Script>go()</Script>x</pre>", "<p>Tea</p>\n<pre>x</pre>", "3 <script>"},
+		{"text between blocks", "<div>a</div> &lt;b> <i>c</i>", "<div>a</div>\n<p> &lt;b&gt; <i>c</i>\n</p>", ""},
+		{"text that a parser moves out", "<p><legend>a</legend>&lt;b></p>", "<section><p>\n<div>a</div>\n&lt;b&gt;</p></section>", ""},
 		{"style", `<p style="color: red; position:fixed; background-color:url(x)">a</p>`, `<p style="color: red">a</p>`, "1 the style of <p> loses position, background-color"},
 		{"comments", "a <!-- /wp:html --> b\n\n<!--nextpage-->\n\n- a\n\n<!-- -->\n\n- `<!--more-->`", "<p>a b</p>\n<ul>\n<li>a\n</li>\n</ul>\n<ul>\n<li><code>&lt;!--more--&gt;</code>\n</li>\n</ul>", ""},
 	} {

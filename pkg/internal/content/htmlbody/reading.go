@@ -22,7 +22,7 @@ func Reading(p post.Post) string {
 	if !p.HTML {
 		return p.Body
 	}
-	page, err := html.Parse(strings.NewReader("<!doctype html><body>" + p.Body))
+	page, err := html.Parse(strings.NewReader("<!doctype html><body>" + plain.Without(p.Body, isUnseen)))
 	if err != nil {
 		return p.Body
 	}
@@ -31,6 +31,8 @@ func Reading(p post.Post) string {
 	r.endParagraph()
 	return strings.Join(r.paragraphs, "\n\n")
 }
+
+func isUnseen(r rune) bool { return r < ' ' && r != '\n' && r != '\t' }
 
 type reader struct {
 	paragraphs []string

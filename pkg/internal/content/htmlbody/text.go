@@ -60,15 +60,15 @@ func (w *writer) formula(f plain.Formula) {
 	if f.Display {
 		class = "math display"
 	}
-	w.out.WriteString(`<span class="` + class + `">` + w.Rules.Text(w.spell(delimit(f))) + "</span>")
+	w.out.WriteString(`<span class="` + class + `">` + w.escape(w.spell(delimit(f))) + "</span>")
 }
 
 func (w *writer) video(n *html.Node, v plain.Video) {
 	if src := w.address(n, "video", v.URL); src != "" {
 		// Mail shows the link.
-		w.out.WriteString(`<video src="` + src + `" controls` + w.style("video") + `><a href="` + src + `">` + w.Rules.Text(plain.Visible(v.Name)) + "</a></video>")
+		w.out.WriteString(`<video src="` + src + `" controls` + w.style("video") + `><a href="` + src + `">` + w.escape(plain.Visible(v.Name)) + "</a></video>")
 	} else {
-		w.out.WriteString(w.Rules.Text(plain.Visible(v.Name)))
+		w.out.WriteString(w.escape(plain.Visible(v.Name)))
 	}
 }
 
@@ -81,9 +81,9 @@ func (w *writer) words(text string, at place) {
 	if !at.link && !at.code && strings.Contains(text, "://") {
 		for _, m := range bareAddress.FindAllStringIndex(text, -1) {
 			url := text[m[0]:m[1]]
-			w.out.WriteString(w.Rules.Text(text[done:m[0]]) + `<a href="` + escapeAddress(url) + `">` + w.Rules.Text(url) + "</a>")
+			w.out.WriteString(w.escape(text[done:m[0]]) + `<a href="` + escapeAddress(url) + `">` + w.escape(url) + "</a>")
 			done = m[1]
 		}
 	}
-	w.out.WriteString(w.Rules.Text(text[done:]))
+	w.out.WriteString(w.escape(text[done:]))
 }

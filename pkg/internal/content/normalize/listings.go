@@ -62,12 +62,13 @@ func (n *normalizer) listed(t tags.Tag) (code, file string) {
 func (n *normalizer) listing(t tags.Tag, language, title, code string) {
 	code = strings.TrimRight(strings.TrimLeft(code, "\n"), " \t\n")
 	switch {
-	case n.OneLine(t.Start) || !strings.Contains(n.Slice(t.Whole())+code, "\n") && !n.Alone(t.Whole()):
+	// Above a line of dashes, a tag only seems to be in a heading.
+	case n.OneLine(t.Start) && !n.Alone(t.Span) || !strings.Contains(n.Slice(t.Whole())+code, "\n") && !n.Alone(t.Whole()):
 		n.Replace(n.Whole(t), plain.CodeSpan(code))
 	case title != "":
-		n.Block(n.Whole(t), plain.Bold(plain.CodeSpan(title))+"\n\n"+plain.Fenced(language, code+"\n"))
+		n.Edit(n.Whole(t), plain.Bold(plain.CodeSpan(title))+"\n\n"+plain.Fenced(language, code+"\n"), markdown.Block)
 	default:
-		n.Block(n.Whole(t), plain.Fenced(language, code+"\n"))
+		n.Edit(n.Whole(t), plain.Fenced(language, code+"\n"), markdown.Block)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/render"
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/platform/devto"
 	"github.com/org/omni-publish/pkg/internal/source/site"
@@ -55,9 +56,15 @@ func (e *Engine) Judge(s Source, body string, problems []post.Problem) (Verdict,
 	return Verdict{Body: body, Problems: problems, Page: page, Faults: Compare(s, page)}, err
 }
 
-// Blog converts and judges the articles whose path holds only. settings are the
-// Action's inputs. The repository counts as public.
-func (e *Engine) Blog(files fs.FS, settings map[string]string, only string) ([]Verdict, error) {
+// An article is a source, and the way to its post.
+type article struct {
+	Source
+	path    string
+	convert func(to *platform.Profile) (post.Post, []post.Problem)
+}
+
+// articlesOf reads a blog. settings are the Action's inputs. The repository counts as public.
+func articlesOf(files fs.FS, settings map[string]string) (articles []article, err error) {
 	c, err := config.Load(config.Sources{Platforms: all.Profiles, Given: settings, Getenv: func(string) string { return "" }, Files: files})
 	if err != nil {
 		return nil, err
@@ -67,25 +74,40 @@ func (e *Engine) Blog(files fs.FS, settings map[string]string, only string) ([]V
 		return nil, err
 	}
 	c.Render.Footer, c.Render.RawURL = "", func() string { return "https://raw.example" }
-	var verdicts []Verdict
 	for _, entry := range blog.Entries {
 		body, firstLine, err := blog.Body(entry)
-		if err != nil || !strings.Contains(entry.Path, only) {
+		if err != nil {
 			continue // A file that cannot be read has no page.
 		}
 		s := Source{Body: body, FirstLine: firstLine, Title: entry.Title, Generator: string(entry.Generator)}
 		if path.Ext(entry.Path) == ".mdx" {
 			s.Generator = "mdx"
 		}
-		p, problems := render.Article(blog, entry, render.Target{Account: devto.Profile.Name, Platform: devto.Profile}, c.Render)
-		// The title's and the tags' problems excuse nothing in the body.
-		v, err := e.Judge(s, p.Body, slices.DeleteFunc(problems, func(p post.Problem) bool { return p.Line < firstLine }))
-		if v.Path = entry.Path; err != nil {
-			return nil, fmt.Errorf("%s: %w", entry.Path, err)
+		articles = append(articles, article{s, entry.Path, func(to *platform.Profile) (post.Post, []post.Problem) {
+			p, problems := render.Article(blog, entry, render.Target{Account: to.Name, Platform: to}, c.Render)
+			// The title's and the tags' problems excuse nothing in the body.
+			return p, slices.DeleteFunc(problems, func(p post.Problem) bool { return p.Line < firstLine })
+		}})
+	}
+	return articles, nil
+}
+
+// Blog converts and judges the articles whose path holds only.
+func (e *Engine) Blog(files fs.FS, settings map[string]string, only string) ([]Verdict, error) {
+	articles, err := articlesOf(files, settings)
+	var verdicts []Verdict
+	for _, a := range articles {
+		if !strings.Contains(a.path, only) {
+			continue
+		}
+		p, problems := a.convert(devto.Profile)
+		v, err := e.Judge(a.Source, p.Body, problems)
+		if v.Path = a.path; err != nil {
+			return nil, fmt.Errorf("%s: %w", a.path, err)
 		}
 		verdicts = append(verdicts, v)
 	}
-	return verdicts, nil
+	return verdicts, err
 }
 
 // A Score counts the pages of each grade.

@@ -109,7 +109,7 @@ func (r *reading) walk(n *html.Node) {
 
 var (
 	playable   = regexp.MustCompile(`(?i)\.(?:mp4|webm|mov|mp3|ogg|pdf)$|youtube\.com/watch|youtu\.be/`)
-	isNoteLink = regexp.MustCompile(`^#fn(?:ref\d*)?:?\d+$`).MatchString
+	isNoteLink = regexp.MustCompile(`^#fn(?:ref\d*)?[:-]?\d+$`).MatchString
 	isHeading  = regexp.MustCompile(`^h[1-6]$`).MatchString
 )
 

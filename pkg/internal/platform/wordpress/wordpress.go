@@ -39,7 +39,7 @@ var Profile = &platform.Profile{
 	},
 	ExampleURL: "https://example.com/hello-world/",
 	NumericIDs: true,
-	Export:     &platform.Export{},
+	Export:     &platform.Export{Shown: shown},
 	Settle:     2 * time.Minute,
 	New:        newClient,
 }

@@ -28,7 +28,7 @@ type words struct {
 }
 
 // escape makes HTML of a text. Themes run shortcodes even in titles.
-var escape = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "[", "&#91;").Replace
+var escape = strings.NewReplacer("&#", "&amp;&#35;", "&", "&amp;", "<", "&lt;", ">", "&gt;", "[", "&#91;").Replace
 
 // wordsOf marks the body with the attempt, if there is one.
 func (c *client) wordsOf(p post.Post, attempt string) *words {
