@@ -46,6 +46,12 @@ inputs:
     description: The WordPress site's address, such as https://example.com.
   wordpress-user:
     description: The login name of the WordPress user who owns the application password.
+  ghost-admin-key:
+    description: The Admin API key of a custom integration, from Settings, Integrations in Ghost. Pass it from a secret.
+  ghost-url:
+    description: The Ghost site's API URL, which is shown beside the key.
+  ghost-newsletter:
+    description: The name or slug of the Ghost newsletter that each new article is mailed to. Without it no mail is sent.
   linkedin-token:
     description: A LinkedIn access token with the scopes openid, profile and w_member_social, from the developer portal's token generator. Pass it from a secret.
   linkedin-url:

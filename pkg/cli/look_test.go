@@ -16,7 +16,7 @@ import (
 
 func init() {
 	define(map[string]func(*testscript.TestScript, *scene, []string){
-		"posts": cmdPosts, "issues": cmdIssues, "pulls": cmdPulls, "messages": cmdMessages, "requests": cmdRequests, "pushes": cmdPushes,
+		"posts": cmdPosts, "mails": cmdMails, "issues": cmdIssues, "pulls": cmdPulls, "messages": cmdMessages, "requests": cmdRequests, "pushes": cmdPushes,
 		"remote": cmdRemote, "expand": cmdExpand, "replace": cmdReplace,
 	})
 }
@@ -50,6 +50,16 @@ func cmdPosts(ts *testscript.TestScript, s *scene, args []string) {
 		fmt.Fprintf(ts.Stdout(), "removed: %s\n", r.URL)
 	}
 	expect(ts, "public posts", public, args[1])
+}
+
+// cmdMails prints the title of each mail that a platform has sent for the posts it still has, and checks their number.
+func cmdMails(ts *testscript.TestScript, s *scene, args []string) {
+	mails := 0
+	for _, p := range s.world.Posts(sandbox.Service(args[0])) {
+		mails += p.Mails
+		fmt.Fprint(ts.Stdout(), strings.Repeat(p.Title+"\n", p.Mails))
+	}
+	expect(ts, "mails", mails, args[1])
 }
 
 // describeExtras names a parent by its first line, since a script cannot know its id.

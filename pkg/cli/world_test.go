@@ -16,6 +16,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/dev/gittest"
+	"github.com/org/omni-publish/pkg/internal/dev/standins/fakeghost"
 	"github.com/org/omni-publish/pkg/internal/dev/standins/fakewordpress"
 	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
@@ -134,13 +135,18 @@ func cmdSeed(ts *testscript.TestScript, s *scene, args []string) {
 	}
 }
 
-// scheduleDraft has Hashnode publish its latest draft after a time; "off" cancels that.
-func scheduleDraft(ts *testscript.TestScript, s *scene, after string) {
+type scheduler interface {
+	Posts() []sandbox.Post
+	Schedule(id string, at time.Time) bool
+}
+
+// scheduleDraft has a platform publish its latest draft after a time; "off" cancels that.
+func scheduleDraft(ts *testscript.TestScript, s *scene, on scheduler, after string) {
 	var at time.Time
 	if after != "off" {
 		at = s.Now().Add(duration(ts, after))
 	}
-	if posts := s.world.Hashnode.Posts(); len(posts) == 0 || !s.world.Hashnode.Schedule(posts[len(posts)-1].ID, at) {
+	if posts := on.Posts(); len(posts) == 0 || !on.Schedule(posts[len(posts)-1].ID, at) {
 		ts.Fatalf("there is no draft to schedule")
 	}
 }
@@ -186,12 +192,14 @@ func cmdSet(ts *testscript.TestScript, s *scene, args []string) {
 	case "hashnode-fails-on":
 		w.Hashnode.Set(func(sw *fakehashnode.Switches) { sw.FailsOn = args[1] })
 	case "hashnode-schedule":
-		scheduleDraft(ts, s, args[1])
+		scheduleDraft(ts, s, w.Hashnode, args[1])
 	case "wordpress-status":
 		posts := w.Posts("wordpress")
 		sandbox.StandIn[*fakewordpress.Server](w, "wordpress").SetStatus(posts[len(posts)-1].ID, args[1], s.Now().Add(duration(ts, args[2])))
 	case "wordpress-refuses-after-saving":
 		sandbox.StandIn[*fakewordpress.Server](w, "wordpress").Set(func(sw *fakewordpress.Switches) { sw.RefusesAfterSaving = on })
+	case "ghost-schedule":
+		scheduleDraft(ts, s, sandbox.StandIn[*fakeghost.Server](w, fakeghost.Service), args[1])
 	case "bluesky-access-expired":
 		w.Bluesky.ExpireAccess("")
 	case "bluesky-refresh-expired":

@@ -40,6 +40,9 @@ type Account struct {
 // On reports whether this run has the account's secret.
 func (a Account) On() bool { return a.Secret != "" }
 
+// MailingList names the list to which the account mails new articles, if any.
+func (a Account) MailingList() string { return a.Fields[a.Platform.MailField] }
+
 // TakesInput reports whether the secret is one of the Action's inputs, as
 // opposed to a variable that the config file names.
 func (a Account) TakesInput() bool {
@@ -94,11 +97,11 @@ func (c *Config) EveryAccount() []Account {
 }
 
 // Likely returns the accounts to reckon with where no secret says which are in use:
-// every one, less those of optional platforms that the settings do not mention.
-func (c *Config) Likely() []Account {
+// every one, less those of optional platforms that neither the settings nor also mention.
+func (c *Config) Likely(also ...string) []Account {
 	return slices.DeleteFunc(c.EveryAccount(), func(a Account) bool {
 		_, described := c.Account(a.Name)
-		return a.Platform.Optional && !described && !slices.Contains(c.Only, a.Name) && !slices.Contains(c.ReleaseArticles, a.Name)
+		return a.Platform.Optional && !described && !slices.Contains(slices.Concat(c.Only, c.ReleaseArticles, also), a.Name)
 	})
 }
 

@@ -22,10 +22,16 @@ type Articles struct {
 	Subtitle, Slug, AIDisclosure bool
 	// NoCanonical means that it has no field for the canonical URL, so that the post ends with a link to it.
 	NoCanonical bool
+	// KnownBySlug means that its posts often have no canonical URL, so that they are recognised by slug, title and text.
+	KnownBySlug bool
 	// Shared means that colleagues post to the same site, so that its Seeker is asked about every article.
 	Shared bool
 	// MaxTitle is in characters. Zero means no limit, here and below.
 	MaxTitle int
+	// MaxDescription is in characters too. A longer one is cut.
+	MaxDescription int
+	// ShowsDescription means that it stands above the body, and so is never made of the body's opening.
+	ShowsDescription bool
 	// MaxSize is the most that Size may give, in bytes. Without Size it is the body's.
 	MaxSize int
 	Size    func(post.Post) int

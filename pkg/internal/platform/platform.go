@@ -92,6 +92,13 @@ type Drafter interface {
 	DraftID(h Handle) string
 }
 
+// A Mailer's Publish also mails a post that has Mail set, at most once for each handle.
+// No other call sends mail.
+type Mailer interface {
+	// Mailed reports whether the latest answer that showed the post said that it has been mailed.
+	Mailed(r Remote) bool
+}
+
 // A Stager has harmless, repeatable work to do before a post is sent, such as
 // uploading images. It runs ahead of the claim, so it may take its time. The
 // returned post is the one that is sent; notes are shown to the author.

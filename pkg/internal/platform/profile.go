@@ -24,6 +24,8 @@ type Profile struct {
 	Optional bool
 	// Switch names the field that turns an account on instead, where the secret has another use too.
 	Switch string
+	// MailField names the field that has an account mail new articles to a list. Its clients are Mailers.
+	MailField string
 	// A platform takes articles or announcements. The other one is nil.
 	Articles      *Articles
 	Announcements *Announcements

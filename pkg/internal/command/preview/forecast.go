@@ -112,6 +112,7 @@ func (f *forecast) judgeArticle(a *Article, item ledger.Item, outlook plan.Outlo
 	for i, d := range decisions {
 		c := &a.Copies[i]
 		c.Verdict, c.unused = f.verdict(*c, d), d.Reason.Code == plan.AccountUnused
+		c.foreseeMail(d)
 		f.follow(c, item, a.PublishedURLs[c.Account], outlook)
 		published = published || outlook.Published(a.Entry, d.Job)
 	}
@@ -163,6 +164,20 @@ func (f *forecast) verdict(c Copy, d plan.Decision) Verdict {
 		v.Why = occasions[d.Action]
 	}
 	return cmp.Or(c.obstacle(), v)
+}
+
+// foreseeMail adds whether mail would go, to a copy that is published now or once its wait is over.
+func (c *Copy) foreseeMail(d plan.Decision) {
+	mail := d.Mail()
+	if coming := c.Action == plan.Create || d.Action == plan.Wait && !d.Job.InDoubt() || d.Reason.Code == ledger.Future; !coming || mail.Code == "" {
+		return
+	}
+	if c.Why += "; "; c.Action != plan.Create {
+		c.Why += "when it is published, "
+	}
+	if c.Why += why.Text(mail); mail.Code == ledger.Mails {
+		c.MailedTo = mail.Detail
+	}
 }
 
 var occasions = map[plan.Action]string{

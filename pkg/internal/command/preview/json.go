@@ -47,6 +47,7 @@ type jsonPost struct {
 	Reshares     []jsonReshare  `json:"reshares,omitempty"`
 	Retract      bool           `json:"retract,omitzero"`
 	Changes      []jsonChange   `json:"changes,omitempty"`
+	MailedTo     string         `json:"mailed_to,omitempty"`
 }
 
 type jsonReshare struct {
@@ -81,7 +82,7 @@ func (a Article) jsonPosts() map[string]jsonPost {
 	for _, c := range a.Copies {
 		p := jsonPost{
 			Title: c.Post.Title, Body: c.Post.Body, Tags: list(c.Post.Tags), CanonicalURL: c.Post.CanonicalURL, Cover: c.Post.Cover,
-			Pictures: c.Post.Pictures, Warning: c.Post.Warning, Retract: c.social.Retract,
+			Pictures: c.Post.Pictures, Warning: c.Post.Warning, Retract: c.social.Retract, MailedTo: c.MailedTo,
 		}
 		for _, reply := range c.Parts[min(1, len(c.Parts)):] {
 			p.Replies = append(p.Replies, reply.Body)

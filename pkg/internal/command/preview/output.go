@@ -124,11 +124,14 @@ func (p Preview) Notes() []string {
 	if note := pastNotes[f.past()]; note != "" {
 		notes = append(notes, note)
 	}
-	created := map[string]int{}
+	created, mailed := map[string]int{}, map[string]int{}
 	for _, a := range p.Articles {
 		for _, c := range a.Copies {
 			if c.Action == plan.Create || c.Action == plan.Announce {
 				created[c.Account]++
+			}
+			if c.MailedTo != "" {
+				mailed[c.Account]++
 			}
 		}
 	}
@@ -137,6 +140,9 @@ func (p Preview) Notes() []string {
 	}
 	var limited []string
 	for _, account := range f.accounts {
+		if n := mailed[account.Name]; n > 0 {
+			notes = append(notes, fmt.Sprintf("%s would mail %s to its subscribers, which cannot be taken back.", account.Name, phrase.Count(n, "article")))
+		}
 		if note := account.Platform.CanonicalNote(); note != "" && created[account.Name] > 0 && !f.plan.Tx.HasPosted(account.Name) && !slices.Contains(notes, note) {
 			notes = append(notes, note)
 		}

@@ -73,7 +73,7 @@ type Article struct {
 
 // Build previews every article.
 func Build(in Input) Preview {
-	f := newForecast(in, shownAccounts(in.Config))
+	f := newForecast(in, shownAccounts(in.Config, cmp.Or(in.Ledger, ledger.NewState())))
 	articles := make([]Article, len(in.Site.Entries))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
@@ -90,10 +90,16 @@ func Build(in Input) Preview {
 }
 
 // shownAccounts returns the accounts to preview. A run without secrets cannot
-// tell which platforms are in use, so it shows the likely ones.
-func shownAccounts(c *config.Config) []config.Account {
+// tell which platforms are in use, so it shows the likely ones, and those that the ledger has.
+func shownAccounts(c *config.Config, s *ledger.State) []config.Account {
+	var used []string
+	for _, a := range s.Accounts() {
+		if !a.Retired && a.Name == a.Platform {
+			used = append(used, a.Name)
+		}
+	}
 	hasSecrets := slices.ContainsFunc(c.Accounts, config.Account.On)
-	return slices.DeleteFunc(c.Likely(), func(a config.Account) bool {
+	return slices.DeleteFunc(c.Likely(used...), func(a config.Account) bool {
 		_, configured := c.Account(a.Name)
 		return !c.Sends(a.Name) || hasSecrets && !configured && !a.Platform.Optional
 	})
@@ -186,6 +192,8 @@ type Copy struct {
 	Parts    []Part
 	Reshares []Reshare
 	Changes  []Change
+	// MailedTo names the list to which publishing it would mail it.
+	MailedTo string
 	Verdict
 
 	problems []post.Problem

@@ -87,7 +87,7 @@ func (c *Content) Clues(item ledger.Item, a engine.Account) match.Clues {
 	own := e.Options.Override(a.Name, a.Platform.Name)
 	clues := match.Clues{Recorded: e.PublishedURLs[a.Name], Canonical: cmp.Or(own.Canonical, e.Canonical, e.URL), Title: cmp.Or(own.Title, e.Title)}
 	clues.Words = sketch.Parse(item.Sketch)
-	if a.Platform.Articles.NoCanonical {
+	if a.Platform.Articles.KnownBySlug {
 		clues.Slug = render.SlugFor(cmp.Or(own.Slug, e.Slug), e.Path)
 	}
 	for _, hint := range e.Hints {

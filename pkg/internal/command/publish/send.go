@@ -92,6 +92,10 @@ func logResult(log *run.Log, s *ledger.State, result engine.Result) {
 		remark(runner.Notice, "%s: %s", result.Job.Account, note)
 	}
 	switch job, _ := s.Job(result.Job); {
+	case result.Reason.Code == plan.NoMailSeen:
+		remark(runner.Warning, "%s: %s", result.Job, why.Text(result.Reason))
+	case result.Fate == engine.Published && result.Reason.Code != "":
+		log.Logf("%s: %s", result.Job, why.Text(result.Reason))
 	case job.Blocked() && job.Turn().Blocked.Code == result.Reason.Code:
 		remark(runner.Notice, "%s stays queued: %s", result.Job, why.Text(result.Reason))
 	case result.Reason.Code == ledger.NotSent:

@@ -307,12 +307,12 @@ func Enrol(r *Run, e *engine.Engine, tx *ledger.Tx) {
 		if _, known := tx.Account(a.Name); !known && (a.On() || a.Platform.Announces()) {
 			tx.PutAccount(ledger.Account{Name: a.Name, Platform: a.Platform.Name, Role: plan.RoleOf(a.Platform)})
 		}
-		r.notePace(tx, a)
+		r.noteSettings(tx, a)
 	}
 }
 
-// notePace records the account's pace, if this run's settings are the best evidence of it.
-func (r *Run) notePace(tx *ledger.Tx, a config.Account) {
+// noteSettings records the account's pace and mailing list, if this run's settings are the best evidence of them.
+func (r *Run) noteSettings(tx *ledger.Tx, a config.Account) {
 	account, known := tx.Account(a.Name)
 	// What waits is left to publish and queue.
 	others := slices.ContainsFunc(account.Credential.Commands, func(c string) bool { return c != Announce })
@@ -322,6 +322,7 @@ func (r *Run) notePace(tx *ledger.Tx, a config.Account) {
 			pace.Timezone = r.Config.Location.String()
 		}
 		account.SetPace(pace)
+		account.MailingList = a.MailingList()
 		tx.PutAccount(account)
 	}
 }

@@ -42,6 +42,8 @@ type Post struct {
 	Uses []string `json:"-"`
 	// Hotlinks are the addresses of the images that the platform is to fetch for itself.
 	Hotlinks []string `json:"-"`
+	// Mail asks a platform.Mailer to mail the article as it publishes it.
+	Mail bool `json:"-"`
 	// Unchanged is set for an update.
 	Unchanged Unchanged `json:"-"`
 }

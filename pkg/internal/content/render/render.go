@@ -63,7 +63,7 @@ func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []pos
 		if meta.Title != "" || !slices.ContainsFunc(e.Problems, post.Problem.Rejects) {
 			d.setTitle(meta.Title, meta.Lines.Title)
 		}
-		d.Description = plain.OneLine(cmp.Or(meta.Description, meta.Subtitle, body.Summary))
+		d.setDescription(cmp.Or(meta.Description, meta.Subtitle), body.Summary, meta.Lines.Description)
 		d.Series, d.Language = plain.OneLine(meta.Series), meta.Language
 		d.setTags(meta.Tags, meta.Lines.Tags)
 		d.setCanonical(cmp.Or(meta.Canonical, e.URL), meta.Lines.Canonical)
@@ -94,7 +94,7 @@ func Notes(title, markdown, url, baseURL string, t Target, known platform.List) 
 		body := d.setBody(notesInput(title, markdown, webPage{url: url, base: baseURL}, d.platform, known))
 		d.setTitle(title, 1)
 		d.setCanonical(url, 1)
-		if d.Description = body.Summary; d.takes.Slug {
+		if d.setDescription("", body.Summary, 1); d.takes.Slug {
 			d.Slug = Slug(title)
 		}
 		d.addFooter("", normalize.Input{Site: webPage{url: url, base: baseURL}})
@@ -252,6 +252,18 @@ func (d *draft) setTitle(title string, line int) {
 	case d.takes.MaxTitle > 0 && length > d.takes.MaxTitle:
 		d.fail(line, "the title is too long for %s: %d characters, and the limit is %d; shorten it, or give a shorter one with `omni_publish: {%s: {title: …}}`",
 			d.platform.Title, length, d.takes.MaxTitle, d.platform.Name)
+	}
+}
+
+func (d *draft) setDescription(written, opening string, line int) {
+	if written == "" && !d.takes.ShowsDescription {
+		written = opening
+	}
+	d.Description = plain.OneLine(written)
+	if text, limit := []rune(d.Description), d.takes.MaxDescription; limit > 0 && len(text) > limit {
+		d.Description = strings.TrimSpace(string(text[:limit-1])) + "…"
+		d.report(line, post.Warningf("the description is cut to the %d characters that %s takes; give a shorter one with `omni_publish: {%s: {description: …}}`",
+			limit, d.platform.Title, d.platform.Name))
 	}
 }
 

@@ -111,7 +111,7 @@ type Result struct {
 	URL string
 	// Receipt is as in ledger.Remote.
 	Receipt string
-	// Reason says why it was rejected or deferred.
+	// Reason says why it was rejected or deferred, or whether it was mailed as it was published.
 	Reason ledger.Reason
 	// Line is that of the fault for which it was rejected, if that is known.
 	Line  int
@@ -182,7 +182,7 @@ func (e *Engine) Forecast(s *ledger.State, scope plan.Scope, has func(ledger.Ite
 	var results []Result
 	for _, d := range plan.Forecast(s, runs, now, e.Location) {
 		if fate, sent := fates[d.Action]; sent {
-			results = append(results, Result{Job: d.Job.ID, Fate: fate})
+			results = append(results, Result{Job: d.Job.ID, Fate: fate, Reason: d.Mail()})
 		} else {
 			results = append(results, Result{Job: d.Job.ID, Fate: Deferred, Reason: d.Reason})
 		}

@@ -73,7 +73,7 @@ func (s *send) lookAfterRefusal(ctx context.Context, refusal error) (public bool
 	case err != nil || finding.Verdict == platform.Inconclusive:
 		s.doubt = true
 	case finding.Verdict == platform.Found:
-		s.report(Result{Job: job.ID, Fate: Published, URL: finding.Remote.URL, Notes: []string{savedAnyway(refusal)}})
+		s.report(s.published(job, finding.Remote, savedAnyway(refusal)))
 		return true, s.resolve(job, finding)
 	default:
 		s.handle = finding.Handle

@@ -88,7 +88,7 @@ func (w *worker) look(ctx context.Context) error {
 	}
 	// No post is taken for an article's without a look at its words.
 	needsWords := func(m match.Match) bool {
-		return m.Post != nil || m.Lookalike != "" && w.account.Platform.Articles.NoCanonical
+		return m.Post != nil || m.Lookalike != "" && w.account.Platform.Articles.KnownBySlug
 	}
 	if _, exports := w.account.Client.(platform.Exporter); exports && !w.whole && slices.ContainsFunc(w.match(before, quarries), needsWords) {
 		if err := w.list(ctx, true); err != nil {
@@ -105,7 +105,9 @@ func (w *worker) look(ctx context.Context) error {
 		quarries = slices.DeleteFunc(w.quarries(tx.State, jobs), func(q quarry) bool { return q.whole && !w.whole })
 		results = nil
 		for i, m := range w.match(tx.State, quarries) {
-			if fate := w.applyMatch(tx, quarries[i], w.weigh(tx.State, quarries[i], m), len(quarries) > 1); fate != "" {
+			if fate := w.applyMatch(tx, quarries[i], w.weigh(tx.State, quarries[i], m), len(quarries) > 1); fate == Published {
+				results = append(results, w.published(quarries[i].Job, m.Post.Remote))
+			} else if fate != "" {
 				results = append(results, Result{Job: quarries[i].ID, Fate: fate, URL: m.Post.URL, Receipt: m.Post.Receipt})
 			}
 		}

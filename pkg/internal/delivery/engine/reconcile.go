@@ -138,7 +138,7 @@ func (w *worker) resolve(looked ledger.Job, finding platform.Finding) error {
 			item, _ := w.Ledger.State().Item(id.Item)
 			w.noteSent(item)
 			if !w.reported(id, Published) {
-				w.report(Result{Job: id, Fate: Published, URL: finding.Remote.URL, Receipt: finding.Remote.Receipt})
+				w.report(w.published(looked, finding.Remote))
 			}
 		}
 		return err

@@ -79,6 +79,7 @@ func (s *send) create(ctx context.Context) error {
 			return err
 		}
 	}
+	s.post.Mail = s.Mail().Code == ledger.Mails
 	var remote platform.Remote
 	err := s.write(ctx, func(ctx context.Context) (err error) {
 		remote, err = s.account.Client.Publish(ctx, s.handle, s.post)
@@ -91,7 +92,7 @@ func (s *send) create(ctx context.Context) error {
 		remote.Receipt = receipt(s.claim)
 	}
 	s.noteSent(s.Item)
-	s.report(Result{Job: s.Job.ID, Fate: Published, URL: remote.URL, Receipt: remote.Receipt, Notes: s.notes})
+	s.report(s.published(s.Job, remote, s.notes...))
 	if err != nil {
 		s.report(Result{Job: s.Job.ID, Fate: Rejected, URL: remote.URL, Reason: refusal(err.Error())})
 	}

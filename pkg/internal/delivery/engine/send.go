@@ -139,7 +139,7 @@ func (s *send) mayTake(state *ledger.State, job ledger.Job) bool {
 	}
 	account, _ := state.Account(s.account.Name)
 	d := s.decide(state, job.ID)
-	return d.Action.Sends() && s.unchanged(job) && !s.Clock.Now().Before(job.Post().EditAfter) &&
+	return d.Action.Sends() && s.unchanged(job) && d.Mail().Code == s.Mail().Code && !s.Clock.Now().Before(job.Post().EditAfter) &&
 		account.RemoteID == s.account.RemoteID(s.identity) && reflect.DeepEqual(d.Item.Announcement, s.Item.Announcement)
 }
 

@@ -38,6 +38,8 @@ type Account struct {
 	Failures int `json:"failures,omitzero"`
 	// OwnPace is nil until its settings differ from the defaults.
 	OwnPace *Pace `json:"pace,omitempty"`
+	// MailingList is the one to which its settings last had it mail new articles.
+	MailingList string `json:"mailing_list,omitempty"`
 
 	Extra Extra `json:",embed"`
 }

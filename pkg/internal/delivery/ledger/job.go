@@ -70,6 +70,8 @@ type Want struct {
 	UsesKnown bool     `json:"uses_known,omitzero"`
 	// Correction is what an announcement that has gone out is to say instead.
 	Correction *Teaser `json:"correction,omitempty"`
+	// Mail says that making the post is to mail it, or why not. It is empty if the account mails nothing.
+	Mail Reason `json:"mail,omitzero"`
 
 	Extra Extra `json:",embed"`
 }

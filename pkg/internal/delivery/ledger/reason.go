@@ -61,6 +61,15 @@ const (
 	EditedThere Code = "edited_there"
 )
 
+// Whether a new post is mailed. Any code but Mails means no.
+const (
+	Mails            Code = "mails" // Detail is the list.
+	NoMailOld        Code = "no_mail_old"
+	NoMailPosted     Code = "no_mail_posted"
+	NoMailAfterLoss  Code = "no_mail_after_loss"
+	NoMailAddedLater Code = "no_mail_added_later"
+)
+
 // set makes r the other reason. The same reason keeps what a later release has added to it.
 func (r *Reason) set(other Reason) {
 	if r.Code != other.Code || r.Detail != other.Detail {

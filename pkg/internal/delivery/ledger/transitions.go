@@ -43,7 +43,7 @@ func (j *Job) Aim(now time.Time, w Want) {
 	if w.Fingerprint != j.want.Fingerprint {
 		j.Unhold(EditedThere) // The new text may have that edit too.
 	}
-	w.Extra, j.turn.Blocked = j.want.Extra, Reason{}
+	w.Mail, w.Extra, j.turn.Blocked = j.want.Mail, j.want.Extra, Reason{}
 	j.want = w
 	switch {
 	case j.InDoubt(), j.State() == Rejected && j.standing.Basis == w.Fingerprint:
@@ -58,6 +58,9 @@ func (j *Job) Aim(now time.Time, w Want) {
 		j.Enqueue(now)
 	}
 }
+
+// SetMail records whether making the post is to mail it. It queues nothing.
+func (j *Job) SetMail(mail Reason) { j.want.Mail.set(mail) }
 
 // Follow makes every later text of the file an edit to its adopted post, even a
 // return to the text that it had then.

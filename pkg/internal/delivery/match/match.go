@@ -24,7 +24,7 @@ type Clues struct {
 	// Claims are those of IDs and URLs that can only be meant for this platform.
 	Claims           []string
 	Canonical, Title string
-	// Slug is the one that the post would get, if the platform keeps no canonical URL to know it by.
+	// Slug is the one that the post would get, if the platform's posts are known by that.
 	Slug string
 	// Words are the article's. A post that the file names has to resemble them.
 	Words *sketch.Sketch

@@ -52,6 +52,8 @@ const (
 	NoAddress        ledger.Code = "no_address" // Detail is the receipt.
 	Overtaken        ledger.Code = "overtaken"
 	EditMustWait     ledger.Code = "edit_must_wait"
+	NoMailRetried    ledger.Code = "no_mail_retried"
+	NoMailSeen       ledger.Code = "no_mail_seen"
 )
 
 // TimeLayout is how a time to come is shown to people.

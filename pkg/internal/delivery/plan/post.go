@@ -20,6 +20,9 @@ func (p *Plan) post(e *site.Entry, item ledger.Item, account ledger.Account) boo
 	draft := e.Draft && !e.OptOut && p.Config.UploadDrafts && !job.Exists() && (job.Want().Draft || !job.InDoubt())
 	whyWithheld, withheld := Withheld(e, p.Now)
 	whyBacklog, backlog := p.backlog(e, item, account.Name)
+	if !backlog && (!withheld || whyWithheld.Code == ledger.Future) {
+		p.planMail(e, item, &job, account, addressed && !retracts && !e.ByOthers(account.Name))
+	}
 	switch {
 	case job.Dismissed(), job.Retracted():
 	case retracts && len(item.Resembles) > 0 && !job.Exists():

@@ -5,6 +5,7 @@ package standins
 import (
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/dev/standins/fakediscord"
+	"github.com/org/omni-publish/pkg/internal/dev/standins/fakeghost"
 	"github.com/org/omni-publish/pkg/internal/dev/standins/fakelinkedin"
 	"github.com/org/omni-publish/pkg/internal/dev/standins/fakeslack"
 	"github.com/org/omni-publish/pkg/internal/dev/standins/fakewordpress"
@@ -15,6 +16,7 @@ import (
 func New(c clock.Clock) *sandbox.World {
 	w := sandbox.New(c)
 	sandbox.Start(w, "wordpress", fakewordpress.New)
+	sandbox.Start(w, fakeghost.Service, fakeghost.New)
 	sandbox.Start(w, "linkedin", fakelinkedin.New)
 	sandbox.Start(w, "discord", fakediscord.New)
 	sandbox.Start(w, "slack", fakeslack.New)

@@ -49,6 +49,7 @@ type Row struct {
 	State  ledger.JobState `json:"state"`
 	URL    string          `json:"url,omitempty"`
 	Detail string          `json:"detail,omitempty"`
+	Mailed bool            `json:"mailed,omitzero"`
 	// acted reports that this run did something with the job, or tried to.
 	acted bool
 	code  ledger.Code
@@ -106,6 +107,7 @@ func (r *Run) Rows() []Row {
 func (r Row) after(result engine.Result) Row {
 	if r.acted = true; result.Fate != engine.Deferred || r.Result == Waiting {
 		r.Result, r.URL, r.code = string(result.Fate), cmp.Or(result.URL, r.URL), result.Reason.Code
+		r.Mailed = r.code == ledger.Mails
 		if result.Receipt != "" {
 			result.Reason = ledger.Reason{Code: plan.NoAddress, Detail: result.Receipt}
 		}

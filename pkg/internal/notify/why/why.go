@@ -39,6 +39,14 @@ var sentences = map[ledger.Code]string{
 	ledger.NoLink:           "the article has no address to link to; set site-url, or give it a canonical_url",
 	ledger.PageDown:         "* does not answer yet; if the site has been deployed, check site-url and permalink",
 
+	ledger.Mails:            "it is mailed to the subscribers of *",
+	ledger.NoMailOld:        "no mail goes, since it is backlog or over 60 days old",
+	ledger.NoMailPosted:     "no mail goes, since it has a post that omni-publish did not make",
+	ledger.NoMailAfterLoss:  "no mail goes, since it may have gone under the lost ledger",
+	ledger.NoMailAddedLater: "no mail goes, since it was out before it was given this account",
+	plan.NoMailRetried:      "no mail goes, since it was released in triage",
+	plan.NoMailSeen:         "no mail has gone; the post may have been published or dated by hand",
+
 	plan.Unconfirmed:      "a run is sending it",
 	plan.Scheduled:        "it is due at *",
 	plan.DailyLimit:       "the daily limit of * is reached",

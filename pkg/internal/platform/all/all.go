@@ -6,6 +6,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform/bluesky"
 	"github.com/org/omni-publish/pkg/internal/platform/devto"
 	"github.com/org/omni-publish/pkg/internal/platform/discord"
+	"github.com/org/omni-publish/pkg/internal/platform/ghost"
 	"github.com/org/omni-publish/pkg/internal/platform/hashnode"
 	"github.com/org/omni-publish/pkg/internal/platform/linkedin"
 	"github.com/org/omni-publish/pkg/internal/platform/mastodon"
@@ -23,6 +24,7 @@ var Profiles = platform.List{
 	mastodon.Profile,
 	threads.Profile,
 	wordpress.Profile,
+	ghost.Profile,
 	linkedin.Profile,
 	discord.Profile,
 	slack.Profile,

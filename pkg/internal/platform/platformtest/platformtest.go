@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/clock"
+	"github.com/org/omni-publish/pkg/internal/content/normalize"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
@@ -177,13 +178,16 @@ func (f *fixture) sample(word string) post.Post {
 	} else {
 		p.Body, p.CanonicalURL, p.Slug, p.Tags = "Notes on "+word+".\n", link, word, []string{"go"}
 	}
+	if f.profile.TakesHTML() {
+		p.Body = f.profile.Articles.Flavor.Write(normalize.Document(normalize.Input{Body: p.Body})).Body
+	}
 	return p
 }
 
 // edited returns p with other words and the same link.
 func edited(p post.Post) post.Post {
 	p.Title += ", revised"
-	p.Body = "Revised. " + p.Body
+	p.Body = strings.Replace(p.Body, "Notes", "Revised. Notes", 1)
 	return p
 }
 

@@ -45,7 +45,7 @@ func (f *fixture) send(p post.Post) platform.Remote {
 	c := f.nextRun()
 	p = f.stage(c, p)
 	f.must(ready(f.Context(), c, nil))
-	h, err := c.Prepare(f.Context(), p, "sending "+p.Body+p.Reply.Parent)
+	h, err := c.Prepare(f.Context(), p, p.Fingerprint())
 	f.must(err)
 	return f.publish(c, h, p)
 }

@@ -32,6 +32,7 @@ var Profile = &platform.Profile{
 		Flavor:      ownFlavor,
 		Slug:        true,
 		NoCanonical: true,
+		KnownBySlug: true,
 		Shared:      true,
 		Tags:        platform.TagRules{MaxLength: 200},
 		Images:      platform.ImageRules{MaxUpload: maxImage, NoDataURLs: true},

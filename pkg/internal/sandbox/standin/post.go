@@ -23,6 +23,8 @@ type Post struct {
 	Created, Published time.Time
 	// Edits counts the updates made once it was public.
 	Edits int
+	// Mails counts the times that an article was mailed to subscribers.
+	Mails int
 	// Parent is the ID of the post that an announcement answers.
 	Parent   string
 	Pictures []Picture
