@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,8 +17,8 @@ import (
 	"github.com/org/omni-publish/pkg/internal/command/triage"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/forge"
+	"github.com/org/omni-publish/pkg/internal/forge/workflow"
 	"github.com/org/omni-publish/pkg/internal/git/gitremote"
-	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/checkout"
 )
 
@@ -42,6 +41,7 @@ type invocation struct {
 	subject  string
 	decision *triage.Command
 
+	home    home
 	root    *os.Root
 	closers []io.Closer
 }
@@ -103,28 +103,23 @@ func (in *invocation) connect(ctx context.Context, c command) error {
 // wire sets Store and Forge from the loaded settings, and makes no request.
 // After an error neither is set.
 func (in *invocation) wire() (err error) {
-	address, token := in.Job.ServerURL+"/"+in.Job.Repository, in.Config.GitHubToken
 	if !in.action {
-		if address, err = in.useOrigin(); err != nil {
+		if in.home, err = in.useOrigin(); err != nil {
 			return err
 		}
-	} else if in.Job.Repository == "" {
+	} else if in.home = homeOfJob(in.Job, in.Config.GitHubToken); in.Job.Repository == "" {
 		return config.Usagef("GITHUB_REPOSITORY is not set, so this is not a workflow job; give a command")
 	}
-	if u, err := url.Parse(address); err != nil || !platform.Confidential(u) || !onHost(in.Job.ServerURL, u.Host) && !platform.Loopback(u.Hostname()) {
-		token = ""
+	if in.Job.Workflow == "" {
+		in.Job.Workflow = workflow.Find(in.Files, in.Job.WorkflowName, in.Job.ID)
 	}
-	remote, err := gitremote.New(address, token, in.Transport, in.Config.RequestTimeout)
+	remote, err := gitremote.New(in.home.address, in.home.token, in.Transport, in.Config.RequestTimeout)
 	if err != nil {
 		return err
 	}
-	api := in.Job.APIURL
-	if api == "" && onHost(address, "github.com") {
-		api = "https://api.github.com"
-	}
-	if api != "" && in.Job.Repository != "" {
+	if in.home.api != "" && strings.Count(in.Job.Repository, "/") == 1 {
 		in.Forge, err = forge.New(forge.Options{
-			APIURL: api, Token: in.Config.GitHubToken, Repository: in.Job.Repository,
+			APIURL: in.home.api, Token: in.home.token, Repository: in.Job.Repository,
 			HTTP: in.HTTP(), RetryDelays: in.Config.RetryDelays, Scrubber: in.Runner.Scrubber,
 		})
 	}
@@ -134,32 +129,26 @@ func (in *invocation) wire() (err error) {
 	return err
 }
 
-func onHost(address, host string) bool {
-	u, err := url.Parse(address)
-	return err == nil && strings.EqualFold(u.Host, host)
-}
-
-// sshAddress matches git@host:path and ssh://git@host:22/path.
-var sshAddress = regexp.MustCompile(`^(?:ssh://(?:[^@/]+@)?([^/:]+)(?::\d+)?/|[^@/]+@([^/:]+):/?)(.+)$`)
-
-// useOrigin completes Job from the clone in the folder, and returns the address
-// of its origin. One that is reached by ssh is reached by https instead.
-func (in *invocation) useOrigin() (string, error) {
+// useOrigin completes Job from the clone in the folder, and returns its origin.
+func (in *invocation) useOrigin() (home, error) {
 	clone, err := checkout.OpenClone(in.dir)
 	if err != nil {
-		return "", err
+		return home{}, err
 	}
 	in.Job.Ref, in.Job.Commit = cmp.Or(clone.Ref, in.Job.Ref), clone.Commit
-	address := sshAddress.ReplaceAllString(clone.Origin, "https://$1$2/$3")
-	u, err := url.Parse(address)
-	if err == nil && u.Host != "" {
-		password, _ := u.User.Password()
-		in.Runner.Scrubber.Add(password)
-		if name := strings.TrimSuffix(strings.Trim(u.Path, "/"), ".git"); strings.Count(name, "/") == 1 {
-			in.Job.Repository = cmp.Or(in.Job.Repository, name)
+	address := overHTTPS(clone.Origin)
+	origin, err := url.Parse(address)
+	if err != nil || origin.Host == "" {
+		h := homeOfClone(&url.URL{}, &in.Job, in.Config.GitHubToken, "")
+		if h.address = address; !strings.Contains(address, "://") && !filepath.IsAbs(address) {
+			h.address, err = filepath.Abs(filepath.Join(in.dir, address))
+			return h, err
 		}
-	} else if !strings.Contains(address, "://") && !filepath.IsAbs(address) {
-		return filepath.Abs(filepath.Join(in.dir, address))
+		return h, nil
 	}
-	return address, nil
+	h := homeOfClone(origin, &in.Job, in.Config.GitHubToken, strings.TrimSpace(in.Runner.Getenv(gitTokenVariable)))
+	password, _ := origin.User.Password()
+	in.Runner.Scrubber.Add(password)
+	in.Runner.Scrubber.Add(h.token)
+	return h, nil
 }

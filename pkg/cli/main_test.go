@@ -41,11 +41,15 @@ func runUnderTest() int {
 	defer tell()
 	s.transport = roundTripper(func(r *http.Request) (*http.Response, error) {
 		tell()
+		sent := r.Clone(r.Context())
 		if !platform.Loopback(r.URL.Hostname()) {
-			r = r.Clone(r.Context())
-			r.URL.Scheme, r.URL.Host = site.Scheme, site.Host
+			sent.URL.Scheme, sent.URL.Host = site.Scheme, site.Host
 		}
-		return http.DefaultTransport.RoundTrip(r)
+		resp, err := http.DefaultTransport.RoundTrip(sent)
+		if err == nil {
+			resp.Request = r // go-git takes any other for a redirect.
+		}
+		return resp, err
 	})
 	return s.run(os.Args[1:])
 }

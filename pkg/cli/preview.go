@@ -122,11 +122,11 @@ func (in *invocation) past(ctx context.Context, forecast string) (*ledger.State,
 	if state := in.forecastLedger(ctx, forecast); state != nil {
 		return state, checkout.Start{}
 	}
-	return nil, checkout.FindStart(in.dir, workflow.Dir)
+	return nil, checkout.FindStart(in.dir, in.workflowDir())
 }
 
 func (in *invocation) forecastLedger(ctx context.Context, forecast string) *ledger.State {
-	if in.Store == nil || in.Config.GitHubToken == "" {
+	if in.Store == nil || in.home.token == "" {
 		return nil
 	}
 	ctx, cancel := in.Clock.WithTimeout(ctx, previewPatience)
@@ -147,7 +147,7 @@ func (in *invocation) previewRawURL(ctx context.Context) string {
 	ctx, cancel := in.Clock.WithTimeout(ctx, previewPatience)
 	defer cancel()
 	known := &in.Job.Event.Repository
-	if known.Private == nil && in.Config.GitHubToken != "" {
+	if known.Private == nil && in.home.token != "" {
 		if repository, err := in.Forge.Repository(ctx); err == nil {
 			known.Private, known.DefaultBranch = &repository.Private, repository.DefaultBranch
 		}

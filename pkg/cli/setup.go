@@ -32,7 +32,7 @@ func runInit(ctx context.Context, in *invocation) error {
 	}
 	state, start := in.past(ctx, "forecast")
 	err = scaffold.Init{
-		Root: in.root, Platforms: in.platforms, Given: in.given, Branch: clone.Default, Origin: origin, Ledger: state, Start: start, Now: in.Clock.Now(), Out: &out,
+		Root: in.root, Platforms: in.platforms, Given: in.given, Branch: clone.Default, Workflows: in.workflowDir(), Origin: origin, Ledger: state, Start: start, Now: in.Clock.Now(), Out: &out,
 	}.Run(ctx)
 	err = errors.Join(err, in.print(out.String()))
 	if top := checkout.EnclosingClone(in.dir); top != "" {
@@ -51,6 +51,7 @@ func runDoctor(ctx context.Context, in *invocation) error {
 		err := in.wire()
 		return in.Store, in.Forge, err
 	}
+	d.Workflows = in.workflowDir
 	var out strings.Builder
 	counts := map[doctor.Verdict]int{}
 	for _, check := range d.Run(ctx) {

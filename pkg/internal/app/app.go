@@ -50,7 +50,7 @@ type App struct {
 	Job   runner.Job
 	Files fs.FS
 	Store store.Store
-	// Forge is nil if the repository is not on GitHub.
+	// Forge is nil if no API is known for the repository's host.
 	Forge *forge.Client
 
 	Clock     clock.Clock
@@ -315,6 +315,8 @@ func (a *App) RawURL(ctx context.Context, branch string) (string, error) {
 		return "", nil
 	case strings.EqualFold(a.Job.ServerURL, "https://github.com"):
 		return "https://raw.githubusercontent.com" + path + checkout.ShortName(branch) + "/", nil
+	case forge.IsGitea(a.Job.APIURL):
+		return a.Job.ServerURL + path + "raw/branch/" + checkout.ShortName(branch) + "/", nil
 	default:
 		return a.Job.ServerURL + path + "raw/" + checkout.ShortName(branch) + "/", nil
 	}

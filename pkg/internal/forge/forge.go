@@ -1,5 +1,5 @@
-// Package forge is the repository's side of GitHub's REST API: issues,
-// comments, pull requests and permissions.
+// Package forge is the repository's side of GitHub's REST API, and of Gitea's and Forgejo's, which
+// imitate it: issues, comments, pull requests and permissions. Each request is one that all of them take.
 package forge
 
 import (
@@ -11,20 +11,29 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/go-github/v62/github"
 
+	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/secret"
 )
 
 // A Client is one repository.
 type Client struct {
-	api         *github.Client
-	owner, name string
-	scrubber    *secret.Scrubber
+	api               *github.Client
+	repository, owner string
+	// server is what errors call the forge.
+	server    string
+	anonymous bool
+	scrubber  *secret.Scrubber
+	// known are the insiders, once they have been asked for.
+	known atomic.Pointer[[]userJSON]
 }
 
 // Options say how to reach a repository.
@@ -41,7 +50,7 @@ type Options struct {
 func New(o Options) (*Client, error) {
 	address, err := platform.APIAddress(o.APIURL)
 	if err != nil {
-		return nil, fmt.Errorf("GitHub's API address: %w", err)
+		return nil, fmt.Errorf("the forge's API address: %w", err)
 	}
 	api := github.NewClient(&http.Client{
 		Transport:     transport{o},
@@ -50,8 +59,60 @@ func New(o Options) (*Client, error) {
 	if api.BaseURL, err = url.Parse(address + "/"); err != nil {
 		return nil, err
 	}
-	owner, name, _ := strings.Cut(o.Repository, "/")
-	return &Client{api: api, owner: owner, name: name, scrubber: o.Scrubber}, nil
+	c := &Client{api: api, repository: o.Repository, server: "GitHub", anonymous: o.Token == "", scrubber: o.Scrubber}
+	if c.owner, _, _ = strings.Cut(o.Repository, "/"); IsGitea(address) {
+		c.server = api.BaseURL.Host
+	}
+	return c, nil
+}
+
+// IsGitea reports whether an API's address is Gitea's or Forgejo's.
+func IsGitea(api string) bool { return strings.HasSuffix(api, "/api/v1") }
+
+// Anonymous reports that the client has no token, and so can only read.
+func (c *Client) Anonymous() bool { return c.anonymous }
+
+// request decodes into a type of the caller's, since go-github's own do not fit all of Gitea's answers.
+func (c *Client) request(ctx context.Context, method, path string, body, answer any) (*github.Response, error) {
+	req, err := c.api.NewRequest(method, path, body)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := c.api.Do(ctx, req, answer)
+	return resp, c.tidy(err)
+}
+
+// do makes a request to a path below the repository's.
+func (c *Client) do(ctx context.Context, method, path string, body, answer any) error {
+	_, err := c.request(ctx, method, c.below(path), body, answer)
+	return err
+}
+
+func (c *Client) below(path string) string {
+	return strings.TrimSuffix("repos/"+c.repository+"/"+path, "/")
+}
+
+func (c *Client) scrub(text string) *string { return new(c.scrubber.Scrub(text)) }
+
+// maxListed keeps a search within reason in a repository with thousands of issues.
+const maxListed = 1000
+
+// list gathers the pages of a list, until it has enough entries.
+func list[T any](ctx context.Context, c *Client, path string, query url.Values, enough int) (all []T, _ error) {
+	query.Set("per_page", "100")
+	query.Set("limit", "50") // Gitea's name for it, and its most.
+	for page := 1; len(all) < enough; page++ {
+		query.Set("page", strconv.Itoa(page))
+		var entries []T
+		resp, err := c.request(ctx, http.MethodGet, c.below(path)+"?"+query.Encode(), nil, &entries)
+		if err != nil {
+			return nil, err
+		}
+		if all = append(all, entries...); resp.NextPage == 0 || len(entries) == 0 {
+			break
+		}
+	}
+	return all, nil
 }
 
 // transport puts go-github on the program's own HTTP client, for its clock and
@@ -101,14 +162,17 @@ func (t transport) wait(r platform.Request, resp *platform.Response, err error) 
 	return wait, (limited || down) && wait <= longestWait
 }
 
-// An Error is an answer from GitHub that is not a success. A rate limit has the
+// An Error is an answer from the forge that is not a success. A rate limit has the
 // status 429 even if it came as a 403, which otherwise means a missing permission.
 type Error struct {
+	Server  string
 	Status  int
 	Message string
 }
 
-func (e *Error) Error() string { return fmt.Sprintf("GitHub answered %d: %s", e.Status, e.Message) }
+func (e *Error) Error() string {
+	return fmt.Sprintf("%s answered %d: %s", e.Server, e.Status, e.Message)
+}
 
 // Status returns the HTTP status behind err, or 0.
 func Status(err error) int {
@@ -118,16 +182,24 @@ func Status(err error) int {
 	return 0
 }
 
-// tidy replaces go-github's error, which quotes the request, with GitHub's words.
-func tidy(err error) error {
+// HasStatus reports whether one of the statuses is behind err.
+func HasStatus(err error, statuses ...int) bool { return slices.Contains(statuses, Status(err)) }
+
+// Passing reports whether err is an outage or a rate limit, as opposed to a refusal or none.
+func Passing(err error) bool {
+	return err != nil && (HasStatus(err, 0, http.StatusTooManyRequests) || Status(err) >= http.StatusInternalServerError)
+}
+
+// tidy replaces go-github's error, which quotes the request, with the forge's words.
+func (c *Client) tidy(err error) error {
 	if fault, ok := errors.AsType[*platform.Error](err); ok {
 		return errors.New(fault.Message)
 	}
 	if e, ok := errors.AsType[*github.RateLimitError](err); ok {
-		return &Error{http.StatusTooManyRequests, e.Message}
+		return &Error{c.server, http.StatusTooManyRequests, e.Message}
 	}
 	if e, ok := errors.AsType[*github.AbuseRateLimitError](err); ok {
-		return &Error{http.StatusTooManyRequests, e.Message}
+		return &Error{c.server, http.StatusTooManyRequests, e.Message}
 	}
 	e, ok := errors.AsType[*github.ErrorResponse](err)
 	if !ok {
@@ -140,28 +212,10 @@ func tidy(err error) error {
 	if message == "" {
 		message = http.StatusText(e.Response.StatusCode)
 	}
-	return &Error{e.Response.StatusCode, strings.TrimSpace(message)}
+	return &Error{c.server, e.Response.StatusCode, strings.TrimSpace(message)}
 }
 
-// maxPages keeps a search within reason in a repository with thousands of issues.
-const maxPages = 10
-
-// collect gathers the pages of a list.
-func collect[T any](pages int, fetch func(github.ListOptions) ([]T, *github.Response, error)) ([]T, error) {
-	var all []T
-	for page := 1; page <= pages; page++ {
-		list, resp, err := fetch(github.ListOptions{Page: page, PerPage: 100})
-		if err != nil {
-			return nil, tidy(err)
-		}
-		if all = append(all, list...); resp.NextPage == 0 {
-			break
-		}
-	}
-	return all, nil
-}
-
-// Repository is what GitHub says about the repository.
+// Repository is what the forge says about the repository.
 type Repository struct {
 	Private, HasIssues bool
 	DefaultBranch      string
@@ -169,28 +223,19 @@ type Repository struct {
 
 // Repository describes the repository.
 func (c *Client) Repository(ctx context.Context) (Repository, error) {
-	r, _, err := c.api.Repositories.Get(ctx, c.owner, c.name)
-	return Repository{Private: r.GetPrivate(), HasIssues: r.GetHasIssues(), DefaultBranch: r.GetDefaultBranch()}, tidy(err)
+	var r struct {
+		runner.Repository
+		HasIssues bool `json:"has_issues"`
+	}
+	err := c.do(ctx, http.MethodGet, "", nil, &r)
+	return Repository{Private: r.Hidden(), HasIssues: r.HasIssues, DefaultBranch: r.DefaultBranch}, err
 }
 
 // Protected reports whether rules guard the branch against pushes.
 func (c *Client) Protected(ctx context.Context, branch string) (bool, error) {
-	// Not GetBranch, which follows redirects and drops GitHub's words from an error.
-	req, err := c.api.NewRequest(http.MethodGet, fmt.Sprintf("repos/%s/%s/branches/%s", c.owner, c.name, url.PathEscape(branch)), nil)
-	if err != nil {
-		return false, err
+	var b struct {
+		Protected bool `json:"protected"`
 	}
-	var b github.Branch
-	_, err = c.api.Do(ctx, req, &b)
-	return b.GetProtected(), tidy(err)
-}
-
-// CanWrite reports whether the user may push to the repository.
-func (c *Client) CanWrite(ctx context.Context, login string) (bool, error) {
-	level, _, err := c.api.Repositories.GetPermissionLevel(ctx, c.owner, c.name, url.PathEscape(login))
-	if err = tidy(err); Status(err) == http.StatusNotFound {
-		return false, nil
-	}
-	// GitHub reports "maintain" as "write", and "triage" as "read".
-	return level.GetPermission() == "admin" || level.GetPermission() == "write", err
+	err := c.do(ctx, http.MethodGet, "branches/"+url.PathEscape(branch), nil, &b)
+	return b.Protected, err
 }

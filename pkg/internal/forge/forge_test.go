@@ -106,8 +106,8 @@ func TestIssueLife(t *testing.T) {
 		w.want(must(w.FindIssue(t.Context(), forge.Search{Marker: marker})), made)
 		w.want(must(w.FindIssue(t.Context(), forge.Search{Marker: marker, OpenOnly: true})).Open, open)
 	}
-	_, err := w.Issue(t.Context(), 2)
-	w.want(forge.Status(err), http.StatusNotFound)
+	w.want(must(w.Issue(t.Context(), 2)), forge.Issue{})
+	w.want(must(w.Issue(t.Context(), w.GitHub.Seed(fakegithub.Issue{Author: "stranger", Body: marker}).Number)), forge.Issue{})
 }
 
 func TestFindIssueTakesOurOldest(t *testing.T) {

@@ -2,7 +2,9 @@ package forge
 
 import (
 	"context"
-	"slices"
+	"fmt"
+	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/google/go-github/v62/github"
@@ -10,27 +12,42 @@ import (
 
 // An Issue is an issue that is not a pull request.
 type Issue struct {
-	Number      int
-	Title, Body string
-	Open        bool
-	URL         string
+	Number       int
+	Title, Body  string
+	Open, Locked bool
+	URL          string
 }
 
-func toIssue(i *github.Issue) Issue {
-	return Issue{Number: i.GetNumber(), Title: i.GetTitle(), Body: i.GetBody(), Open: i.GetState() == "open", URL: i.GetHTMLURL()}
+type issueJSON struct {
+	byline
+	Number   int       `json:"number"`
+	Title    string    `json:"title"`
+	Body     string    `json:"body"`
+	State    string    `json:"state"`
+	URL      string    `json:"html_url"`
+	Locked   bool      `json:"locked"`
+	IsLocked bool      `json:"is_locked"` // Gitea's name for it
+	Pull     *struct{} `json:"pull_request"`
 }
 
-// trusted reports whether a token of ours could have written something. Anyone
-// can copy a marker into an issue or a comment.
-func trusted(author *github.User, association string) bool {
-	return author.GetType() == "Bot" || strings.HasSuffix(author.GetLogin(), "[bot]") ||
-		slices.Contains([]string{"OWNER", "MEMBER", "COLLABORATOR"}, association)
+func (i issueJSON) issue() Issue {
+	return Issue{Number: i.Number, Title: i.Title, Body: i.Body, Open: i.State == "open", Locked: i.Locked || i.IsLocked, URL: i.URL}
 }
 
-// Issue returns the issue with that number.
+// Issue returns our issue with that number. Number is 0 if it has been deleted or
+// transferred or, as when a repository has changed forge, is someone else's.
 func (c *Client) Issue(ctx context.Context, number int) (Issue, error) {
-	issue, _, err := c.api.Issues.Get(ctx, c.owner, c.name, number)
-	return toIssue(issue), tidy(err)
+	var i issueJSON
+	err := c.do(ctx, http.MethodGet, fmt.Sprint("issues/", number), nil, &i)
+	if HasStatus(err, http.StatusMovedPermanently, http.StatusNotFound, http.StatusGone) {
+		return Issue{}, nil
+	} else if err != nil || i.Pull != nil {
+		return Issue{}, err
+	}
+	if ours, err := c.trusts(ctx, i.byline); !ours {
+		return Issue{}, err
+	}
+	return i.issue(), nil
 }
 
 // A Search says where to look for an issue of ours.
@@ -40,33 +57,37 @@ type Search struct {
 	OpenOnly bool
 }
 
-// FindIssue returns our oldest issue whose body has the marker; Number is 0 if
-// there is none. It lists, because GitHub's search lags.
-func (c *Client) FindIssue(ctx context.Context, s Search) (Issue, error) {
-	options, pages := &github.IssueListByRepoOptions{State: "all"}, maxPages
+// FindIssue returns our oldest issue whose body has the marker, but passes over a locked one for
+// any that came after it. Number is 0 if there is none. It lists, because GitHub's search lags.
+func (c *Client) FindIssue(ctx context.Context, s Search) (found Issue, err error) {
+	state, enough := "all", maxListed
 	if s.OpenOnly {
-		options.State, pages = "open", 1
+		state, enough = "open", 1
 	}
-	issues, err := collect(pages, func(page github.ListOptions) ([]*github.Issue, *github.Response, error) {
-		options.ListOptions = page
-		return c.api.Issues.ListByRepo(ctx, c.owner, c.name, options)
-	})
-	var found Issue
-	for _, i := range issues {
-		ours := trusted(i.User, i.GetAuthorAssociation())
-		if ours && !i.IsPullRequest() && strings.Contains(i.GetBody(), s.Marker) && (found.Number == 0 || i.GetNumber() < found.Number) {
-			found = toIssue(i)
+	issues, err := list[issueJSON](ctx, c, "issues", url.Values{"state": {state}}, enough)
+	for _, i := range issues { // The newest come first.
+		if i.Pull != nil || !strings.Contains(i.Body, s.Marker) || found.Number != 0 && i.issue().Locked {
+			continue
+		}
+		if ours, err := c.trusts(ctx, i.byline); err != nil {
+			return Issue{}, err
+		} else if ours {
+			found = i.issue()
 		}
 	}
 	return found, err
 }
 
-// CreateIssue opens an issue.
+// CreateIssue opens an issue, with the label if the forge takes one by name. Gitea does not.
 func (c *Client) CreateIssue(ctx context.Context, title, body, label string) (Issue, error) {
-	issue, _, err := c.api.Issues.Create(ctx, c.owner, c.name, &github.IssueRequest{
-		Title: &title, Body: github.String(c.scrubber.Scrub(body)), Labels: &[]string{label},
-	})
-	return toIssue(issue), tidy(err)
+	var made issueJSON
+	request := github.IssueRequest{Title: &title, Body: c.scrub(body), Labels: &[]string{label}}
+	err := c.do(ctx, http.MethodPost, "issues", request, &made)
+	if HasStatus(err, http.StatusUnprocessableEntity) {
+		request.Labels = nil
+		err = c.do(ctx, http.MethodPost, "issues", request, &made)
+	}
+	return made.issue(), err
 }
 
 // EditIssue sets an issue's body and state. Its title is the user's to change.
@@ -75,25 +96,36 @@ func (c *Client) EditIssue(ctx context.Context, number int, body string, open bo
 	if open {
 		state = "open"
 	}
-	_, _, err := c.api.Issues.Edit(ctx, c.owner, c.name, number, &github.IssueRequest{Body: github.String(c.scrubber.Scrub(body)), State: &state})
-	return tidy(err)
+	return c.do(ctx, http.MethodPatch, fmt.Sprint("issues/", number), github.IssueRequest{Body: c.scrub(body), State: &state}, nil)
+}
+
+// Unlock lets an issue take comments again.
+func (c *Client) Unlock(ctx context.Context, number int) error {
+	return c.do(ctx, http.MethodDelete, fmt.Sprintf("issues/%d/lock", number), nil, nil)
 }
 
 // A Comment is on an issue or a pull request.
 type Comment struct {
-	ID   int64
-	Body string
+	ID   int64  `json:"id"`
+	Body string `json:"body"`
 }
 
 // FindComment returns our comment that has the marker; ID is 0 if there is none.
 func (c *Client) FindComment(ctx context.Context, number int, marker string) (Comment, error) {
-	comments, err := collect(maxPages, func(page github.ListOptions) ([]*github.IssueComment, *github.Response, error) {
-		return c.api.Issues.ListComments(ctx, c.owner, c.name, number, &github.IssueListCommentsOptions{ListOptions: page})
-	})
+	type commentJSON struct {
+		byline
+		Comment
+	}
+	comments, err := list[commentJSON](ctx, c, fmt.Sprintf("issues/%d/comments", number), url.Values{}, maxListed)
 	for _, comment := range comments {
 		// At the start, since a reply that quotes ours has the marker too.
-		if trusted(comment.User, comment.GetAuthorAssociation()) && strings.HasPrefix(comment.GetBody(), marker) {
-			return Comment{comment.GetID(), comment.GetBody()}, nil
+		if !strings.HasPrefix(comment.Body, marker) {
+			continue
+		}
+		if ours, err := c.trusts(ctx, comment.byline); err != nil {
+			return Comment{}, err
+		} else if ours {
+			return comment.Comment, nil
 		}
 	}
 	return Comment{}, err
@@ -101,60 +133,10 @@ func (c *Client) FindComment(ctx context.Context, number int, marker string) (Co
 
 // AddComment comments on an issue or a pull request.
 func (c *Client) AddComment(ctx context.Context, number int, body string) error {
-	_, _, err := c.api.Issues.CreateComment(ctx, c.owner, c.name, number, &github.IssueComment{Body: github.String(c.scrubber.Scrub(body))})
-	return tidy(err)
+	return c.do(ctx, http.MethodPost, fmt.Sprintf("issues/%d/comments", number), github.IssueComment{Body: c.scrub(body)}, nil)
 }
 
 // EditComment replaces a comment's text.
 func (c *Client) EditComment(ctx context.Context, id int64, body string) error {
-	_, _, err := c.api.Issues.EditComment(ctx, c.owner, c.name, id, &github.IssueComment{Body: github.String(c.scrubber.Scrub(body))})
-	return tidy(err)
-}
-
-// A Pull is a pull request between two branches of the repository.
-type Pull struct {
-	Number      int
-	URL         string
-	Head, Base  string
-	Title, Body string
-}
-
-// FindPull returns the open pull request from a branch; Number is 0 if there is none.
-func (c *Client) FindPull(ctx context.Context, head string) (Pull, error) {
-	pulls, _, err := c.api.PullRequests.List(ctx, c.owner, c.name, &github.PullRequestListOptions{State: "open", Head: c.owner + ":" + head})
-	for _, p := range pulls {
-		if p.GetHead().GetRef() == head {
-			return Pull{Number: p.GetNumber(), URL: p.GetHTMLURL()}, nil
-		}
-	}
-	return Pull{}, tidy(err)
-}
-
-// OpenPull opens p, and returns it with its number and address.
-func (c *Client) OpenPull(ctx context.Context, p Pull) (Pull, error) {
-	p.Body = c.scrubber.Scrub(p.Body)
-	made, _, err := c.api.PullRequests.Create(ctx, c.owner, c.name, &github.NewPullRequest{Title: &p.Title, Body: &p.Body, Head: &p.Head, Base: &p.Base})
-	p.Number, p.URL = made.GetNumber(), made.GetHTMLURL()
-	return p, tidy(err)
-}
-
-// ClosePull closes a pull request without merging it.
-func (c *Client) ClosePull(ctx context.Context, number int) error {
-	_, _, err := c.api.PullRequests.Edit(ctx, c.owner, c.name, number, &github.PullRequest{State: github.String("closed")})
-	return tidy(err)
-}
-
-// ChangedFiles returns the paths that a pull request adds or changes.
-func (c *Client) ChangedFiles(ctx context.Context, number int) ([]string, error) {
-	const githubsLimit = 30 // pages
-	files, err := collect(githubsLimit, func(page github.ListOptions) ([]*github.CommitFile, *github.Response, error) {
-		return c.api.PullRequests.ListFiles(ctx, c.owner, c.name, number, &page)
-	})
-	paths := []string{}
-	for _, file := range files {
-		if file.GetStatus() != "removed" {
-			paths = append(paths, file.GetFilename())
-		}
-	}
-	return paths, err
+	return c.do(ctx, http.MethodPatch, fmt.Sprint("issues/comments/", id), github.IssueComment{Body: c.scrub(body)}, nil)
 }

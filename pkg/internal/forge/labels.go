@@ -3,14 +3,15 @@ package forge
 import (
 	"context"
 	"net/http"
+	"net/url"
 
 	"github.com/google/go-github/v62/github"
 )
 
 // Label returns a label's description, and whether the repository has the label.
 func (c *Client) Label(ctx context.Context, name string) (description string, exists bool, err error) {
-	label, _, err := c.api.Issues.GetLabel(ctx, c.owner, c.name, name)
-	if err = tidy(err); Status(err) == http.StatusNotFound {
+	var label github.Label
+	if err = c.do(ctx, http.MethodGet, "labels/"+url.PathEscape(name), nil, &label); HasStatus(err, http.StatusNotFound) {
 		return "", false, nil
 	}
 	return label.GetDescription(), err == nil, err
@@ -18,6 +19,5 @@ func (c *Client) Label(ctx context.Context, name string) (description string, ex
 
 // CreateLabel makes a label.
 func (c *Client) CreateLabel(ctx context.Context, name, description string) error {
-	_, _, err := c.api.Issues.CreateLabel(ctx, c.owner, c.name, &github.Label{Name: &name, Description: &description, Color: new("ededed")})
-	return tidy(err)
+	return c.do(ctx, http.MethodPost, "labels", github.Label{Name: &name, Description: &description, Color: new("ededed")}, nil)
 }

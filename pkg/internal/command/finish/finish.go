@@ -4,8 +4,6 @@ package finish
 
 import (
 	"errors"
-	"net/http"
-	"slices"
 	"sync"
 	"time"
 
@@ -13,8 +11,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/writeback"
-	"github.com/org/omni-publish/pkg/internal/forge"
-	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/notify/report"
 	"github.com/org/omni-publish/pkg/internal/notify/watchdog"
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -25,75 +21,23 @@ import (
 // run failed before it had one.
 func Run(r *run.Run, s *site.Site, web *platform.HTTP, writer writeback.Writer) {
 	step := func(take func()) { r.Fail(engine.Guard(func() error { take(); return nil })) }
+	var issue watchdog.Outcome
+	var untold []watchdog.Problem
 	if !r.Config.DryRun && !r.Passive {
 		step(func() { writeBack(r, s, writer) })
 		step(func() { closeQueueRun(r) })
 		step(r.Beat)
-		step(func() { updateIssue(r, writer.Forge) })
-		step(func() { alert(r, web) })
+		step(func() { issue = updateIssue(r, writer.Forge) })
+		step(func() { untold = alert(r, web, issue) })
 		step(func() { offerDrafts(r, web) })
 	}
-	step(func() { warnOfProblems(r) })
+	step(func() { warnOfProblems(r, untold) })
+	step(func() { failIfUntold(r, untold) })
 	step(r.WarnOfSchedule)
 	r.Report.State, r.Report.Now = r.State(), r.Clock.Now()
 	rows := sync.OnceValue(r.Report.Rows)
 	step(func() { summarise(r, rows()) })
 	step(func() { setOutputs(r, rows()) })
-}
-
-func keeperOf(r *run.Run) watchdog.Keeper {
-	watch := watchdog.Watch{Now: r.Clock.Now(), Location: r.Config.Location, Threshold: r.Config.QueueThreshold, Ref: r.Config.StateRef}
-	return watchdog.Keeper{Watch: watch, Ledger: r.Ledger, Own: r.Problems}
-}
-
-func updateIssue(r *run.Run, repository *forge.Client) {
-	keeper := keeperOf(r)
-	keeper.Forge = repository
-	// A person at a terminal has seen their own run fail.
-	if !r.Runner.Actions {
-		keeper.Own = nil
-	}
-	// With no ledger and nothing to add, the issue cannot be judged.
-	if repository == nil || r.Config.GitHubToken == "" || r.Ledger == nil && len(keeper.Own) == 0 {
-		return
-	}
-	keeper.Witness(r.Recording)
-	var err error
-	r.Report.IssueURL, err = keeper.Update(r.Recording)
-	switch status := forge.Status(err); {
-	case status == http.StatusGone:
-		r.Warnf("The watchdog issue cannot be kept: turn issues on in the repository's settings.")
-	case status == http.StatusForbidden || status == http.StatusNotFound:
-		r.Warnf("The watchdog issue cannot be kept: give the workflow the permission \"issues: write\" (%v).", err)
-	case err != nil:
-		r.Warnf("The watchdog issue could not be updated: %v", err)
-	}
-}
-
-// maxWarnings is how many a runner shows of a step's.
-const maxWarnings = 10
-
-// warnOfProblems repeats in the log what the issue says, less what the run has
-// said already and what was an error once.
-func warnOfProblems(r *run.Run) {
-	if r.State() == nil || r.Passive {
-		return
-	}
-	problems := slices.DeleteFunc(watchdog.Fold(keeperOf(r).Problems(r.State())), func(p watchdog.Problem) bool {
-		return p.Sort == watchdog.Fault || p.Sort == watchdog.Rejected || p.Sort == watchdog.WriteBack
-	})
-	for _, p := range problems[:min(len(problems), maxWarnings)] {
-		r.Warnf("%s", p)
-	}
-	// With nothing waiting, these are not in the issue, and are no fault.
-	for _, p := range keeperOf(r).StoppedSchedules(r.State()) {
-		r.Remark(runner.Annotation{Level: runner.Warning, Message: p.String()})
-	}
-	for _, a := range r.State().Accounts() {
-		if a.Pause.On() && !a.Retired && r.Sends() {
-			r.Noticef("%s gets nothing until %s resume %[1]s: it was %[3]s.", a.Name, watchdog.CommandPrefix, a.Pause)
-		}
-	}
 }
 
 func summarise(r *run.Run, rows []report.Row) {

@@ -59,13 +59,6 @@ func warnTelegram(r *run.Run, err error) {
 	r.Warnf("%s", strings.TrimSpace("A Telegram message may not have arrived: "+err.Error()+". "+platform.AsError(err).Fix))
 }
 
-func alert(r *run.Run, web *platform.HTTP) {
-	heading := strings.TrimSuffix("omni-publish: post failed in "+r.Job.Repository, " in ")
-	if err := keeperOf(r).Alert(r.Recording, heading, r.Report.IssueURL, telegramOf(r, web)); err != nil && !r.Failed {
-		warnTelegram(r, err)
-	}
-}
-
 // offerDrafts shows each new item's drafts for the manual channels, at most
 // once: a repeat would invite a double post by hand.
 func offerDrafts(r *run.Run, web *platform.HTTP) {

@@ -57,7 +57,7 @@ func releaseOf(r *run.Run, repository *forge.Client) (_ plan.Release, skipped bo
 // eventFor asks the forge for what the event of the tag's release would have said.
 func eventFor(ctx context.Context, repository *forge.Client, tag string) (event runner.Event, err error) {
 	if repository == nil {
-		return event, errors.New("this repository is not on GitHub")
+		return event, errors.New("no API is known for this repository's host; announce it with text")
 	}
 	switch event.Release, err = repository.Release(ctx, tag); {
 	case forge.Status(err) == http.StatusNotFound:
@@ -85,7 +85,7 @@ func whyNotRelease(event runner.Event, include []string, now time.Time) string {
 		return "it is not public"
 	case release.Prerelease && left(config.Prereleases):
 		return "it is a prerelease; to announce those, add release-include: " + config.Prereleases
-	case event.Action == "edited" && left(config.EditedReleases):
+	case (event.Action == "edited" || event.Action == "updated") && left(config.EditedReleases):
 		return "it was only edited; to act on edits, add release-include: " + config.EditedReleases
 	case event.Repository.Private != nil && *event.Repository.Private && left(config.PrivateReleases):
 		return "the repository is private; to announce it all the same, add release-include: " + config.PrivateReleases

@@ -2,6 +2,7 @@ package run
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -37,7 +38,8 @@ func (r *Run) noteSchedules(m *ledger.Meta) {
 	}
 	all, _ := workflow.ReadAll(r.Files) // GitHub does not run one that cannot be read.
 	for _, use := range workflow.Uses(all) {
-		if !use.RunsOn("schedule", Publish, Queue) || isDry(use) {
+		otherForge := r.Job.Workflow != "" && path.Dir(use.File.Path) != path.Dir(r.Job.Workflow)
+		if !use.RunsOn("schedule", Publish, Queue) || isDry(use) || otherForge {
 			continue
 		}
 		for _, f := range use.Starters() {
@@ -70,9 +72,9 @@ func (r *Run) renewSchedule(m *ledger.Meta) {
 	}
 	_, named := m.Schedules[r.Job.Workflow] // If the runner does not say which it is, it may be any.
 	notes := maps.Clone(m.Schedules)
-	for path, s := range notes {
-		if (path == r.Job.Workflow || !named) && r.Started.Sub(s.Seen) >= heartbeat {
-			notes[path] = scheduleAt(r.Started, s.Cron)
+	for file, s := range notes {
+		if (file == r.Job.Workflow || !named) && r.Started.Sub(s.Seen) >= heartbeat {
+			notes[file] = scheduleAt(r.Started, s.Cron)
 		}
 	}
 	m.Schedules = notes

@@ -117,7 +117,7 @@ func ExplainLedger(err error, ref string, inWorkflow bool) error {
 	case errors.Is(err, store.ErrDenied) && inWorkflow:
 		return fmt.Errorf("nothing is sent without the ledger on %s: give the workflow the permission \"contents: write\" (%w)", ref, err)
 	case errors.Is(err, store.ErrDenied):
-		return fmt.Errorf("the ledger on %s is out of reach: set GITHUB_TOKEN to a token with the permission \"contents: write\" (%w)", ref, err)
+		return fmt.Errorf("the ledger on %s is out of reach: set GITHUB_TOKEN to a token with the permission \"contents: write\" or, for another host, OMNI_PUBLISH_GIT_TOKEN to one that may push (%w)", ref, err)
 	case errors.Is(err, store.ErrRefused):
 		return fmt.Errorf("nothing is sent without the ledger: let the token push to %s, with the permission \"contents: write\" and past any rule of the repository (%w)", ref, err)
 	case errors.Is(err, ledger.ErrUnreadable):
@@ -185,8 +185,8 @@ type Log struct {
 	// Problems are those for the watchdog that the ledger may know nothing of.
 	Problems []watchdog.Problem
 	// Failed reports a failure of the run; Rejected, a newly rejected job;
-	// Troubled, any other fault.
-	Failed, Rejected, Troubled bool
+	// Untold, a problem that has reached nobody; Troubled, any other fault.
+	Failed, Rejected, Untold, Troubled bool
 
 	remarked map[runner.Annotation]bool
 }
@@ -230,9 +230,9 @@ func (l *Log) Green(failOn config.FailOn) bool {
 	case config.FailOnNever:
 		return !l.Failed
 	case config.FailOnAny:
-		return !l.Failed && !l.Rejected && !l.Troubled
+		return !l.Failed && !l.Rejected && !l.Untold && !l.Troubled
 	default:
-		return !l.Failed && !l.Rejected
+		return !l.Failed && !l.Rejected && !l.Untold
 	}
 }
 

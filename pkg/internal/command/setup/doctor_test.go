@@ -46,7 +46,7 @@ func (f *fixture) doctor() string {
 		return fmt.Sprint(f.world.Count("", sandbox.Writes), f.world.Count("", sandbox.Path("refresh")), f.tip(stateRef), f.tip(branch))
 	}
 	before, a := traces(), f.app()
-	d := doctor.Doctor{Config: a.Config, Files: a.Files, Accounts: accountsOf(a), HTTP: a.HTTP(), Origin: a.Origin,
+	d := doctor.Doctor{Config: a.Config, Files: a.Files, Accounts: accountsOf(a), HTTP: a.HTTP(), Origin: a.Origin, Workflows: func() string { return ".github/workflows" },
 		Connect: func() (store.Store, *forge.Client, error) { return a.Store, a.Forge, nil }}
 	var out strings.Builder
 	for _, check := range d.Run(f.Context()) {

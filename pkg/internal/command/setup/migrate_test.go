@@ -37,8 +37,9 @@ func TestHowAPostIsRecognised(t *testing.T) {
 			if strings.Contains(c.front, "dev-to-git") {
 				f.write("dev-to-git.json", fill(`[{"id": ID, "relativePathToArticle": "./posts/a.md"}]`))
 			}
+			f.world.Inject(sandbox.Rule{Match: sandbox.Op("POST /repos/*/*/labels"), Fault: sandbox.Status(403)})
 			f.publish()
-			f.store = store.NewMemory() // The ledger is lost.
+			f.store = store.NewMemory() // The ledger is lost, and no label tells of it.
 			f.publish()
 			if n := f.writes(); n != 0 {
 				t.Errorf("%d writes:\n%s", n, &f.log)

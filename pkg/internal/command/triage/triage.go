@@ -25,11 +25,16 @@ import (
 // Comment carries out the commands of the comment that started the run, and replies.
 func Comment(r *run.Run, e *engine.Engine, repository *forge.Client, commands []Command) error {
 	if repository == nil {
-		return errors.New("a comment cannot be obeyed without GitHub's API")
+		return errors.New("a comment cannot be obeyed without the forge's API")
 	}
 	comment := r.Job.Event.Comment
 	allowed, err := repository.CanWrite(r.Working, comment.User.Login)
-	if err != nil {
+	if errors.Is(err, forge.ErrMayNotAsk) {
+		r.Passive = true
+		r.Warnf("The comment is not obeyed: %v", err)
+		reply(r, repository, "Nothing was done: the workflow's token may not ask who has write permission. Pass an admin's token as `github-token`, or give the command in a clone.")
+		return nil
+	} else if err != nil {
 		return fmt.Errorf("the comment is not obeyed, because its author's permission could not be checked; re-run this job: %w", err)
 	}
 	if !allowed {
@@ -137,6 +142,9 @@ func reply(r *run.Run, repository *forge.Client, text string) {
 	marker := "<!-- omni-publish:reply " + strconv.FormatInt(event.Comment.ID, 10) + " -->"
 	earlier, err := repository.FindComment(r.Recording, event.Issue.Number, marker)
 	if err == nil && earlier.ID == 0 {
+		if event.Issue.Locked && !r.Passive && event.Issue.Number == r.Ledger.State().Meta().Issue {
+			_ = repository.Unlock(r.Recording, event.Issue.Number) // If that was needed, the comment fails.
+		}
 		err = repository.AddComment(r.Recording, event.Issue.Number, marker+"\n"+text+"\n")
 	}
 	if err != nil {

@@ -15,6 +15,8 @@ type Meta struct {
 	// sole right to create it or to comment on it.
 	Issue      int       `json:"issue,omitzero"`
 	IssueLease time.Time `json:"issue_lease,omitzero"`
+	// Reported has a mark for each problem that the issue was last seen to show.
+	Reported string `json:"reported,omitempty"`
 	// Pull is the number of the pull request that writes URLs back, and
 	// Unwritten is why they last could not be written at all.
 	Pull      int    `json:"pull,omitzero"`

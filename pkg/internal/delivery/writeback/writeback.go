@@ -34,7 +34,7 @@ type Edit struct {
 // A Writer commits to one branch.
 type Writer struct {
 	Store store.Store
-	// Forge is nil where there is no GitHub to open a pull request on.
+	// Forge is nil where there is no API to open a pull request on.
 	Forge   *forge.Client
 	Clock   clock.Clock
 	Branch  string
@@ -80,7 +80,7 @@ func (w Writer) attempt(ctx context.Context, edits []Edit) (Result, error) {
 			}
 			result.Committed = len(change.Files)
 		}
-		if !errors.Is(refusal, store.ErrRefused) && !errors.Is(refusal, store.ErrDenied) {
+		if !w.stands(ctx, refusal, change.Parent.Ref) {
 			return result, refusal
 		}
 	}
@@ -88,6 +88,15 @@ func (w Writer) attempt(ctx context.Context, edits []Edit) (Result, error) {
 		err = fmt.Errorf("%w; and then %w", refusal, err)
 	}
 	return result, err
+}
+
+// stands reports whether the branch has refused a push for good.
+func (w Writer) stands(ctx context.Context, refusal error, ref string) bool {
+	if errors.Is(refusal, store.ErrUnexplained) && w.Forge != nil {
+		protected, _ := w.Forge.Protected(ctx, checkout.ShortName(ref)) // If that is not known, the next run tries again.
+		return protected
+	}
+	return errors.Is(refusal, store.ErrRefused) || errors.Is(refusal, store.ErrDenied)
 }
 
 // prepare edits the tip's files, and notes in result those that need no commit.
@@ -126,7 +135,7 @@ func (w Writer) prepare(ctx context.Context, edits []Edit, result Result) (store
 // propose puts the change on our own branch, and makes sure of its pull request.
 func (w Writer) propose(ctx context.Context, change store.Change) (forge.Pull, error) {
 	if w.Forge == nil {
-		return forge.Pull{}, errors.New("no pull request can be opened, since the remote is not on GitHub")
+		return forge.Pull{}, errors.New("no pull request can be opened, since no API is known for this host: let the token push to the branch, or set write-back: off")
 	}
 	var err error
 	if change.Old, err = w.Store.Read(ctx, "refs/heads/"+PullBranch); err != nil {
@@ -143,7 +152,7 @@ func (w Writer) propose(ctx context.Context, change store.Change) (forge.Pull, e
 	}
 	title, _, _ := strings.Cut(w.Message, "\n")
 	pull, err = w.Forge.OpenPull(ctx, forge.Pull{Head: PullBranch, Base: checkout.ShortName(change.Parent.Ref), Title: title, Body: pullBody})
-	if forge.Status(err) == http.StatusUnprocessableEntity {
+	if forge.HasStatus(err, http.StatusUnprocessableEntity, http.StatusConflict) {
 		if other, _ := w.Forge.FindPull(ctx, PullBranch); other.Number != 0 {
 			return other, nil // Another run opened it meanwhile.
 		}
@@ -154,6 +163,8 @@ func (w Writer) propose(ctx context.Context, change store.Change) (forge.Pull, e
 func explain(err error) error {
 	if forge.Status(err) == http.StatusForbidden {
 		return fmt.Errorf("no pull request could be opened: turn on \"Allow GitHub Actions to create and approve pull requests\" in Settings > Actions > General, and give the workflow pull-requests: write (%w)", err)
+	} else if forge.Status(err) == http.StatusNotFound { // Gitea's answer to a job's own token.
+		return fmt.Errorf("no pull request could be opened: see that the repository has them turned on, and pass a collaborator's token as github-token (%w)", err)
 	} else if err != nil {
 		return fmt.Errorf("no pull request could be opened: %w", err)
 	}

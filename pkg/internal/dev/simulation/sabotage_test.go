@@ -55,7 +55,7 @@ func TestABrokenInvariantIsCaught(t *testing.T) {
 			return func(a *app.App) { a.Config.Accounts[0].DailyLimit = 0 }
 		}, OverLimit},
 		{"the watchdog", func() func(*app.App) {
-			return func(a *app.App) { a.Config.GitHubToken = "" }
+			return func(a *app.App) { a.Forge = nil }
 		}, Silent},
 	} {
 		t.Run(test.invariant, func(t *testing.T) {

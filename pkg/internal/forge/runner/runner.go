@@ -168,6 +168,8 @@ func Inert(text string) string {
 type Job struct {
 	// ID is the job's key in the file Workflow, a path in the repository.
 	ID, Workflow string
+	// WorkflowName is all that a runner other than GitHub's says of that file: its name, or its title.
+	WorkflowName string
 	// Ref and Commit are what triggered the run. A re-run keeps both.
 	Ref, Commit string
 	// Repository is "owner/name".
@@ -180,14 +182,12 @@ type Job struct {
 
 // Event holds the parts of the event's payload that the program uses.
 type Event struct {
-	Action     string `json:"action"`
-	Repository struct {
-		DefaultBranch string `json:"default_branch"`
-		Private       *bool  `json:"private"`
-	} `json:"repository"`
-	Release Release `json:"release"`
-	Issue   struct {
-		Number int `json:"number"`
+	Action     string     `json:"action"`
+	Repository Repository `json:"repository"`
+	Release    Release    `json:"release"`
+	Issue      struct {
+		Number int  `json:"number"`
+		Locked bool `json:"locked"`
 	} `json:"issue"`
 	Comment struct {
 		ID   int64  `json:"id"`
@@ -199,6 +199,20 @@ type Event struct {
 	PullRequest struct {
 		Number int `json:"number"`
 	} `json:"pull_request"`
+}
+
+// A Repository is as an event and the API both describe it.
+type Repository struct {
+	DefaultBranch string `json:"default_branch"`
+	Private       *bool  `json:"private"`
+	Owner         struct {
+		Visibility string `json:"visibility"`
+	} `json:"owner"`
+}
+
+// Hidden reports whether the repository is known not to be public. On Gitea, its owner can hide it.
+func (r Repository) Hidden() bool {
+	return r.Private != nil && *r.Private || r.Owner.Visibility == "limited" || r.Owner.Visibility == "private"
 }
 
 // A Release is as an event and the API both describe it.
@@ -215,15 +229,15 @@ type Release struct {
 // Job reads the job's context and its event file.
 func (r *Runner) Job() (Job, error) {
 	job := Job{
-		ID: r.env["GITHUB_JOB"], Ref: r.env["GITHUB_REF"], Commit: r.env["GITHUB_SHA"],
+		ID: r.env["GITHUB_JOB"], WorkflowName: r.env["GITHUB_WORKFLOW"], Ref: r.env["GITHUB_REF"], Commit: r.env["GITHUB_SHA"],
 		Repository: r.env["GITHUB_REPOSITORY"], EventName: r.env["GITHUB_EVENT_NAME"],
 		ServerURL: strings.TrimRight(cmp.Or(r.env["GITHUB_SERVER_URL"], "https://github.com"), "/"),
 		APIURL:    strings.TrimRight(r.env["GITHUB_API_URL"], "/"),
 	}
 	// The variable reads "owner/name/.github/workflows/file.yml@ref".
 	workflow, _, _ := strings.Cut(r.env["GITHUB_WORKFLOW_REF"], "@")
-	if _, file, ok := strings.Cut(workflow, "/.github/workflows/"); ok {
-		job.Workflow = ".github/workflows/" + file
+	if parts := strings.SplitN(workflow, "/", 3); len(parts) == 3 && strings.Contains(parts[2], "/workflows/") {
+		job.Workflow = parts[2]
 	}
 	if id := r.env["GITHUB_RUN_ID"]; id != "" {
 		job.RunURL = job.ServerURL + "/" + job.Repository + "/actions/runs/" + id
@@ -238,6 +252,9 @@ func (r *Runner) Job() (Job, error) {
 	}
 	if err != nil {
 		return job, fmt.Errorf("reading the event: %w", err)
+	}
+	if job.Event.Repository.Hidden() {
+		job.Event.Repository.Private = new(true)
 	}
 	return job, nil
 }

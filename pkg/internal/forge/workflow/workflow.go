@@ -20,12 +20,10 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
-// Dir is where GitHub looks for workflows.
-const Dir = ".github/workflows"
-
 // A File is one workflow.
 type File struct {
 	Path        string         `yaml:"-"`
+	Name        string         `yaml:"name"`
 	On          Triggers       `yaml:"on"`
 	Permissions Permissions    `yaml:"permissions"`
 	Env         Values         `yaml:"env"`
@@ -71,13 +69,6 @@ func Parse(path string, data []byte) (File, error) {
 		return f, fmt.Errorf("%s: %w", path, err)
 	}
 	return f, nil
-}
-
-// Paths returns the repository's workflow files.
-func Paths(files fs.FS) []string {
-	short, _ := fs.Glob(files, Dir+"/*.yml") // Only a bad pattern is an error.
-	long, _ := fs.Glob(files, Dir+"/*.yaml")
-	return append(short, long...)
 }
 
 var (

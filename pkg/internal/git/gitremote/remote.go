@@ -5,6 +5,7 @@ package gitremote
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,7 @@ type Remote struct {
 var _ store.Store = (*Remote)(nil)
 
 // New returns the repository at an https URL, a loopback one or a local path.
-// The token may be empty. timeout is how long the server may stay silent.
+// The token may be empty, and goes with the URL's user name if it has one. timeout is how long the server may stay silent.
 func New(url, token string, rt http.RoundTripper, timeout time.Duration) (*Remote, error) {
 	endpoint, err := transport.NewEndpoint(url)
 	if err != nil {
@@ -63,8 +64,11 @@ func New(url, token string, rt http.RoundTripper, timeout time.Duration) (*Remot
 		&githttp.ClientOptions{RedirectPolicy: githttp.NoFollowRedirects},
 	)
 	if token != "" {
-		r.auth = &githttp.BasicAuth{Username: "x-access-token", Password: token}
+		r.auth = &githttp.BasicAuth{Username: cmp.Or(endpoint.User, "x-access-token"), Password: token}
+	} else if endpoint.User != "" {
+		r.auth = &githttp.BasicAuth{Username: endpoint.User, Password: endpoint.Password}
 	}
+	r.endpoint.User, r.endpoint.Password = "", "" // Errors quote the address.
 	return r, nil
 }
 

@@ -91,6 +91,9 @@ func (r *Remote) push(ctx context.Context, command *packp.Command, pack io.Reade
 	if isRule(answer) {
 		return fmt.Errorf("%w: %s", store.ErrRefused, answer)
 	}
+	if strings.Contains(answer, "no message for end users") {
+		return fmt.Errorf("%w: %s", store.ErrUnexplained, answer)
+	}
 	return fmt.Errorf("the server failed to take the push: %s", answer)
 }
 

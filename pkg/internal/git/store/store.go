@@ -86,6 +86,8 @@ var (
 	ErrDenied = errors.New("the token was refused")
 	// ErrRefused means that a rule of the repository forbids the push.
 	ErrRefused = errors.New("the push was refused")
+	// ErrUnexplained may pass, but is also how Gitea refuses a job's token a protected branch.
+	ErrUnexplained = errors.New("the server declined the push without a reason")
 )
 
 // BlobID returns the id that git gives to a file with this content.

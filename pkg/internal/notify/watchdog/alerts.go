@@ -15,22 +15,49 @@ import (
 // maxAlerts keeps one bad run from flooding a chat. The rest go in later runs.
 const maxAlerts = 10
 
-// Alert sends each problem that is worth it once, through send, which is nil if
-// this run has no Telegram. One whose message may not have arrived is sent
-// again by a later run, marked as a possible repeat.
-func (k Keeper) Alert(ctx context.Context, heading, issueURL string, send func(context.Context, string) error) error {
+// Alert sends, once, each problem that is worth it or that the issue has missed, through send,
+// which is nil if this run has no Telegram. One whose message may not have arrived is sent again
+// by a later run, marked as a possible repeat. It returns the problems that have reached nobody.
+func (k Keeper) Alert(ctx context.Context, repository string, issue Outcome, send func(context.Context, string) error) (untold []Problem, err error) {
 	if k.Ledger == nil {
-		return nil
+		return issue.Missed, nil
 	}
-	var claimed []Problem
-	var before map[string]ledger.Alert
-	err := k.Ledger.Update(ctx, "alerts", func(tx *ledger.Tx) {
+	k.await(ctx, func(m ledger.Meta) bool {
+		return slices.ContainsFunc(issue.Missed, func(p Problem) bool { return k.live(m.Alerts[p.Key()].Lease) })
+	})
+	told := map[string]bool{}
+	claimed, before, err := k.claimAlerts(ctx, issue.Missed, send != nil)
+	if err == nil && len(claimed) > 0 {
+		unsure := ""
+		for _, p := range claimed {
+			_, repeat := before[p.Key()]
+			if err = send(ctx, message(repository, p, issue.URL, repeat)); err != nil {
+				if repeat || platform.AsError(err).Class == platform.Unknown {
+					unsure = p.Key()
+				}
+				break
+			}
+			told[p.Key()] = true
+		}
+		err = cmp.Or(err, k.recordAlerts(ctx, claimed, len(told), unsure))
+	}
+	alerts := k.state().Meta().Alerts
+	return slices.DeleteFunc(slices.Clone(issue.Missed), func(p Problem) bool { return told[p.Key()] || alerts[p.Key()].Arrived }), err
+}
+
+// claimAlerts forgets the problems that are over and, if it can send, leases those that are due.
+func (k Keeper) claimAlerts(ctx context.Context, missed []Problem, canSend bool) (claimed []Problem, before map[string]ledger.Alert, err error) {
+	isMissed := map[string]bool{}
+	for _, p := range missed {
+		isMissed[p.Key()] = true
+	}
+	err = k.Ledger.Update(ctx, "alerts", func(tx *ledger.Tx) {
 		claimed, before = nil, tx.Meta().Alerts
 		alerts := map[string]ledger.Alert{}
 		for _, p := range k.Problems(tx.State) {
 			alert, known := before[p.Key()]
-			if p.Alert && send != nil && len(claimed) < maxAlerts && !alert.Arrived && !k.Now.Before(alert.Lease) {
-				claimed, alert.Lease, known = append(claimed, p), ledger.Stamp(k.Now.Add(leaseLife)), true
+			if (p.Alert || isMissed[p.Key()]) && canSend && len(claimed) < maxAlerts && !alert.Arrived && !k.live(alert.Lease) {
+				claimed, alert.Lease, known = append(claimed, p), k.lease(), true
 			}
 			if known {
 				alerts[p.Key()] = alert
@@ -40,22 +67,7 @@ func (k Keeper) Alert(ctx context.Context, heading, issueURL string, send func(c
 			tx.EditMeta(func(m *ledger.Meta) { m.Alerts = alerts })
 		}
 	})
-	if err != nil || len(claimed) == 0 {
-		return err
-	}
-
-	arrived, unsure := 0, ""
-	for _, p := range claimed {
-		_, repeat := before[p.Key()]
-		if err = send(ctx, message(heading, p, issueURL, repeat)); err != nil {
-			if repeat || platform.AsError(err).Class == platform.Unknown {
-				unsure = p.Key()
-			}
-			break
-		}
-		arrived++
-	}
-	return cmp.Or(err, k.recordAlerts(ctx, claimed, arrived, unsure))
+	return claimed, before, err
 }
 
 func (k Keeper) recordAlerts(ctx context.Context, claimed []Problem, arrived int, unsure string) error {
@@ -71,8 +83,19 @@ func (k Keeper) recordAlerts(ctx context.Context, claimed []Problem, arrived int
 	})
 }
 
-func message(heading string, p Problem, issueURL string, repeat bool) string {
-	if p.Sort == Held {
+func message(repository string, p Problem, issueURL string, repeat bool) string {
+	heading := "omni-publish needs you"
+	if p.Alert {
+		heading = "omni-publish: post failed"
+	}
+	if repository != "" {
+		heading += " in " + repository
+	}
+	if issueURL == "" && p.Sort != Fault {
+		for _, command := range p.Commands {
+			p.Fix += "\nomni-publish " + command
+		}
+	} else if p.Sort == Held {
 		p.Fix = "Look at the account, then settle it in the watchdog issue."
 	}
 	lines := []string{heading, unlinked(p.Title), unlinked(p.Evidence), p.Fix, issueURL}

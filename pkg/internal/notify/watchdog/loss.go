@@ -38,7 +38,7 @@ func (k Keeper) Witness(ctx context.Context) {
 	if err == nil && !exists {
 		err = k.Forge.CreateLabel(ctx, witnessOf(k.Ref), witnessNote+s.Began().Format(time.RFC3339))
 	}
-	if err != nil && !slices.Contains([]int{http.StatusForbidden, http.StatusNotFound, http.StatusGone}, forge.Status(err)) {
+	if err != nil && !forge.HasStatus(err, http.StatusForbidden, http.StatusNotFound, http.StatusGone) {
 		return // The next run tries again.
 	}
 	k.note(ctx, func(m *ledger.Meta) {

@@ -85,10 +85,10 @@ func TestAnAlertIsRepeatedOnlyIfItMayNotHaveArrived(t *testing.T) {
 	}
 	var headings []string
 	for _, answer := range []error{platform.Errorf(platform.Down, "refused"), platform.Errorf(platform.Unknown, "timeout"), nil, nil} {
-		keeper := Keeper{Watch: Watch{Now: monday, Location: time.UTC, Threshold: 5}, Ledger: l}
-		err := keeper.Alert(t.Context(), "failed", "", func(_ context.Context, text string) error {
+		keeper := Keeper{Watch: Watch{Now: monday, Location: time.UTC, Threshold: 5}, Clock: clock.NewVirtual(monday), Ledger: l}
+		_, err := keeper.Alert(t.Context(), "", Outcome{}, func(_ context.Context, text string) error {
 			heading, _, _ := strings.Cut(text, "\n")
-			headings = append(headings, heading)
+			headings = append(headings, strings.TrimPrefix(heading, "omni-publish: post "))
 			return answer
 		})
 		if (err == nil) != (answer == nil) {
@@ -101,8 +101,8 @@ func TestAnAlertIsRepeatedOnlyIfItMayNotHaveArrived(t *testing.T) {
 }
 
 func TestAnAlertMentionsNobody(t *testing.T) {
-	got := message("failed", Problem{Title: "@alice.md is held", Evidence: "ask (@bobby) or me@example.com at https://example.com/@me"}, "", false)
-	if want := "failed\n\n@\u2060alice.md is held\n\nask (@\u2060bobby) or me@example.com at https://example.com/@me"; got != want {
+	got := message("a/b", Problem{Title: "@alice.md is held", Evidence: "ask (@bobby) or me@example.com at https://example.com/@me"}, "", false)
+	if want := "omni-publish needs you in a/b\n\n@\u2060alice.md is held\n\nask (@\u2060bobby) or me@example.com at https://example.com/@me"; got != want {
 		t.Errorf("got %+q, want %+q", got, want)
 	}
 }

@@ -96,6 +96,7 @@ var routes = standin.Routes[func(*Server, call) standin.Answer]{
 	{Pattern: "PATCH /repos/*/*/issues/*", Handle: onIssue((*Server).editIssue)},
 	{Pattern: "GET /repos/*/*/issues/*/comments", Handle: onIssue((*Server).listComments)},
 	{Pattern: "POST /repos/*/*/issues/*/comments", Handle: onIssue((*Server).createComment)},
+	{Pattern: "DELETE /repos/*/*/issues/*/lock", Handle: onIssue((*Server).unlock)},
 	{Pattern: "POST /repos/*/*/labels", Handle: (*Server).createLabel},
 	{Pattern: "GET /repos/*/*/labels/*", Handle: (*Server).getLabel},
 	{Pattern: "GET /repos/*/*/releases/tags/**", Handle: (*Server).releaseByTag},

@@ -56,6 +56,8 @@ func onIssue(handle issueHandler) func(*Server, call) standin.Answer {
 			return fail(http.StatusNotFound, 0)
 		case s.Switches.NoIssues && !s.issues[number-1].isPull():
 			return fail(http.StatusGone, 0)
+		case s.issues[number-1].Gone != 0:
+			return refuse(s.issues[number-1].Gone, "This issue is no longer here")
 		}
 		return handle(s, c, s.issues[number-1])
 	}
@@ -92,7 +94,7 @@ func (s *Server) listPulls(c call) standin.Answer {
 
 func (s *Server) list(c call, keep func(*Issue) bool) standin.Answer {
 	state := cmp.Or(c.Query.Get("state"), "open")
-	found := standin.Filter(s.issues, func(i *Issue) bool { return (state == "all" || state == i.State()) && keep(i) })
+	found := standin.Filter(s.issues, func(i *Issue) bool { return i.Gone == 0 && (state == "all" || state == i.State()) && keep(i) })
 	switch c.Query.Get("sort") {
 	case "updated":
 		slices.SortStableFunc(found, func(a, b *Issue) int { return a.Updated.Compare(b.Updated) })
@@ -180,6 +182,14 @@ func (s *Server) editIssue(c call, i *Issue) standin.Answer {
 	return s.getIssue(c, i)
 }
 
+func (s *Server) unlock(c call, i *Issue) standin.Answer {
+	if s.role(c.user) < Write {
+		return fail(http.StatusForbidden, 0)
+	}
+	i.Locked = false
+	return standin.Answer{Status: http.StatusNoContent}
+}
+
 func (s *Server) listComments(c call, i *Issue) standin.Answer {
 	found := slices.DeleteFunc(s.commentsOn(i.Number), func(m Comment) bool { return !c.since(m.Updated) })
 	return paginate(s, c, found, s.commentJSON)
@@ -195,8 +205,11 @@ func (c call) readComment() (body string, refusal standin.Answer) {
 
 func (s *Server) createComment(c call, i *Issue) standin.Answer {
 	body, refusal := c.readComment()
-	if refusal.Status != 0 {
+	switch {
+	case refusal.Status != 0:
 		return refusal
+	case i.Locked && (c.user.Name == Bot || s.role(c.user) < Write):
+		return refuse(http.StatusForbidden, "Unable to create comment because issue is locked.")
 	}
 	return standin.JSON(http.StatusCreated, s.commentJSON(s.comment(i, c.user, body)))
 }

@@ -15,10 +15,12 @@ type Issue struct {
 	Number              int
 	Author, Title, Body string
 	Labels              []string
-	Closed              bool
-	StateReason         string
-	Head, Base          string
-	Created, Updated    time.Time
+	Closed, Locked      bool
+	// Gone is what asking for it answers once it is deleted (410) or transferred (301).
+	Gone             int
+	StateReason      string
+	Head, Base       string
+	Created, Updated time.Time
 	// Files are what a pull request changes.
 	Files []File
 	// Edits counts the API's changes to it.
@@ -154,6 +156,7 @@ type issueJSON struct {
 	Number      int         `json:"number"`
 	Title       string      `json:"title"`
 	State       string      `json:"state"`
+	Locked      bool        `json:"locked"`
 	StateReason *string     `json:"state_reason"`
 	Labels      []labelJSON `json:"labels"`
 	Comments    int         `json:"comments"`
@@ -178,7 +181,7 @@ func (s *Server) issueJSON(i *Issue) issueJSON {
 			int64(i.Number) + 3_000_000_000, fmt.Sprintf("%s/issues/%d", s.home(), i.Number),
 			login(i.Author), s.association(i.Author), standin.Nullable(i.Body), toSecond(i.Created), toSecond(i.Updated),
 		},
-		Number: i.Number, Title: i.Title, State: i.State(), StateReason: standin.Nullable(i.StateReason),
+		Number: i.Number, Title: i.Title, State: i.State(), Locked: i.Locked, StateReason: standin.Nullable(i.StateReason),
 		Labels: standin.Map(i.Labels, func(name string) labelJSON { return labelJSON{name, s.labels[name]} }), Comments: len(s.commentsOn(i.Number)),
 	}
 	if i.isPull() {

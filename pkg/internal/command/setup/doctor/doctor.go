@@ -35,8 +35,10 @@ type Doctor struct {
 	HTTP     *platform.HTTP
 	// Origin returns the author's site, or nil if it is not to be asked, and what is wrong with site-dir.
 	Origin func() (livesite.Origin, error)
-	// Connect reaches the repository. The client is nil if it is not on GitHub.
+	// Connect reaches the repository. The client is nil if no API is known for its host.
 	Connect func() (store.Store, *forge.Client, error)
+	// Workflows returns, after Connect, the folder whose workflows the forge runs.
+	Workflows func() string
 }
 
 // A Verdict is how a check came out.
@@ -85,6 +87,8 @@ type examination struct {
 	state     *ledger.State
 	branch    string
 	protected bool
+	// gitOnly reports a host that is known for nothing but git.
+	gitOnly bool
 	// locator is nil if there is no site to ask. connected are the accounts that answered.
 	locator   *locate.Locator
 	connected []engine.Account
@@ -125,15 +129,16 @@ func each(err error) (messages []string) {
 	return messages
 }
 
-const tokenFix = "Give the workflow `contents: write` or, on your own machine, set GITHUB_TOKEN to a token that may push."
+const tokenFix = "Give the workflow `contents: write` or, on your own machine, set GITHUB_TOKEN (for another host, OMNI_PUBLISH_GIT_TOKEN) to a token that may push."
 
 func (x *examination) checkRepository(ctx context.Context) {
 	x.subject = "repository"
 	remote, api, err := x.Connect()
 	if err != nil {
-		x.add(Failure, "Run doctor in a clone of the repository on GitHub.", "%v", err)
+		x.add(Failure, "Run doctor in a clone of the repository.", "%v", err)
 		return
 	}
+	x.gitOnly = api == nil
 	x.checkLedger(ctx, remote)
 	x.checkBranch(ctx, remote, api)
 	x.checkIssues(ctx, api)
@@ -202,14 +207,15 @@ func (x *examination) checkBranch(ctx context.Context, remote store.Store, api *
 func (x *examination) checkIssues(ctx context.Context, api *forge.Client) {
 	x.subject = "issues"
 	if api == nil {
-		x.add(Warning, "Run doctor in a workflow.", "not checked: this run does not know the repository's name on GitHub")
+		x.add(Warning, "On Gitea or Forgejo, set GITHUB_API_URL to the server's address and /api/v1.",
+			"no API is known for this host, so problems go to the log, Telegram and the exit code")
 		return
 	}
 	switch about, err := api.Repository(ctx); {
 	case err != nil:
 		x.add(Warning, "Check the token, or try again later.", "not checked: %v", err)
 	case !about.HasIssues:
-		x.add(Failure, "Turn them on under Settings > General > Features.", "they are turned off, so there can be no watchdog issue")
+		x.add(Failure, "Turn them on in the repository's settings.", "they are turned off, so there can be no watchdog issue")
 	default:
 		x.ok("they are turned on, for the watchdog")
 	}

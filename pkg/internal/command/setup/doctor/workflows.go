@@ -27,9 +27,15 @@ func (x *examination) checkWorkflows() {
 	for _, err := range errs {
 		x.add(Warning, "Correct it: GitHub does not run it either.", "%v", err)
 	}
-	if len(steps) == 0 {
-		x.add(Failure, "`omni-publish init` writes them.", "none in %s runs omni-publish", workflow.Dir)
+	switch dir := x.Workflows(); {
+	case len(steps) == 0 && x.gitOnly:
+		x.add(Warning, "Have a scheduler run `omni-publish publish` after each push, and once a day.", "none runs omni-publish")
 		return
+	case len(steps) == 0:
+		x.add(Failure, "`omni-publish init` writes them.", "none in %s runs omni-publish", dir)
+		return
+	case !slices.ContainsFunc(steps, func(s *step) bool { return path.Dir(s.File.Path) == dir }):
+		x.add(Failure, "Move ours there.", "the forge runs those in %s, and so not %s", dir, steps[0].File.Path)
 	}
 	for _, file := range workflow.Starters(workflow.Uses(files)) {
 		if problem, fix := file.Fragile(); problem != "" {

@@ -142,7 +142,7 @@ var (
 	triageRole  = role{"triage", "omni-publish-triage.yml", "triage"}
 )
 
-func (r role) path() string { return workflow.Dir + "/" + r.file }
+func (p *project) path(r role) string { return p.workflows + "/" + r.file }
 
 func (p *project) roles() []role {
 	roles := []role{releaseRole, triageRole}
@@ -157,21 +157,26 @@ func (p *project) roles() []role {
 
 // workflowData is what the templates show.
 type workflowData struct {
-	Branch, Config   string
-	Timeout          int
-	WritesBack, LFS  bool
-	Needs, Variables []need
+	// Action is in full for a forge that may look for actions on a server of its own.
+	Action, Branch, Config string
+	Timeout                int
+	WritesBack, LFS        bool
+	Needs, Variables       []need
 }
 
 func (p *project) workflow(r role) ([]byte, error) {
 	c := p.config
 	attributes, _ := fs.ReadFile(p.files, ".gitattributes") // Most repositories have none.
 	data := workflowData{
+		Action:     "org/omni-publish@v1",
 		Branch:     p.branch,
 		Timeout:    workflow.TimeoutFor(c.TimeBudget),
 		WritesBack: c.WriteBack != config.WriteBackOff && (p.hasBlog() || c.QueueFile != ""),
 		LFS:        p.hasBlog() && bytes.Contains(attributes, []byte("filter=lfs")),
 		Needs:      needs(c, p.accounts),
+	}
+	if p.workflows != workflow.Dir {
+		data.Action = "https://github.com/" + data.Action
 	}
 	if r == queueRole {
 		// The queue sends to social accounts alone, so it is trusted with no others.

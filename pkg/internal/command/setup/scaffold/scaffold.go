@@ -39,6 +39,8 @@ type Init struct {
 	Given map[string]string
 	// Branch is the repository's default branch, if that is known.
 	Branch string
+	// Workflows is the folder that the forge reads; by default, GitHub's.
+	Workflows string
 	// Origin is the author's site, or nil if it is not to be asked.
 	Origin livesite.Origin
 	// Ledger and Start are as for a preview.
@@ -57,6 +59,8 @@ type project struct {
 	site     *site.Site
 	accounts []config.Account
 	branch   string
+	// workflows is their folder.
+	workflows string
 	// samples are what the site says of each of its Blogs.
 	samples []setup.Sample
 }
@@ -102,7 +106,7 @@ func (i Init) load(given map[string]string) (*config.Config, error) {
 func noEnv(string) string { return "" }
 
 func (i Init) examine(flags *config.Config) (p *project, err error) {
-	p = &project{files: i.Root.FS()}
+	p = &project{workflows: cmp.Or(i.Workflows, workflow.Dir), files: i.Root.FS()}
 	given := map[string]string{"config": i.Given["config"]}
 	if _, err := i.Root.Lstat(flags.File); errors.Is(err, fs.ErrNotExist) {
 		p.saved = worthSaving(flags.Settings, i.Given)
@@ -175,6 +179,7 @@ func (p *project) missing() []string {
 
 func (i Init) writeWorkflows(p *project, dryRun bool) error {
 	existing, _ := workflow.ReadAll(p.files) // GitHub does not run what cannot be read.
+	existing = slices.DeleteFunc(existing, func(f workflow.File) bool { return !strings.HasPrefix(f.Path, p.workflows) })
 	uses, all := workflow.Uses(existing), slices.Clone(existing)
 	for _, r := range p.roles() {
 		if at := slices.IndexFunc(uses, func(u workflow.Use) bool { return u.Runs(r.command) }); at >= 0 {
@@ -185,13 +190,13 @@ func (i Init) writeWorkflows(p *project, dryRun bool) error {
 		if err != nil {
 			return err
 		}
-		if written, err := i.write(r.path(), text, dryRun); err != nil {
+		if written, err := i.write(p.path(r), text, dryRun); err != nil {
 			return err
-		} else if f, err := workflow.Parse(r.path(), text); written && err == nil {
+		} else if f, err := workflow.Parse(p.path(r), text); written && err == nil {
 			all = append(all, f)
 		}
 	}
-	if err := i.writeSchedule(workflow.Uses(all), dryRun); err != nil {
+	if err := i.writeSchedule(p, workflow.Uses(all), dryRun); err != nil {
 		return err
 	}
 	for _, f := range existing {
@@ -383,7 +388,7 @@ func (p *project) advise(out io.Writer) {
 		steps = append(steps, "Try it against stand-ins, with no secret: omni-publish rehearse .")
 	}
 	if slices.Contains(p.roles(), queueRole) {
-		steps = append(steps, "If you will use no social account, delete "+queueRole.path()+".")
+		steps = append(steps, "If you will use no social account, delete "+p.path(queueRole)+".")
 	}
 	steps = append(steps,
 		"Add the secrets, commit these files and push.",

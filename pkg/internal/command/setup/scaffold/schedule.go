@@ -19,7 +19,7 @@ type scheduleData struct {
 }
 
 // writeSchedule adds a schedule unless there is one, and points out any that endangers other triggers.
-func (i Init) writeSchedule(uses []workflow.Use, dryRun bool) error {
+func (i Init) writeSchedule(p *project, uses []workflow.Use, dryRun bool) error {
 	for _, f := range workflow.Starters(uses) {
 		if problem, fix := f.Fragile(); problem != "" {
 			fmt.Fprintf(i.Out, "  %s. %s\n", problem, fix)
@@ -37,7 +37,7 @@ func (i Init) writeSchedule(uses []workflow.Use, dryRun bool) error {
 	if err != nil {
 		return err
 	}
-	_, err = i.write(scheduleRole.path(), text, dryRun)
+	_, err = i.write(p.path(scheduleRole), text, dryRun)
 	return err
 }
 
