@@ -114,7 +114,7 @@ func (v *Voice) leaveOut(t *post.Teaser, account ledger.Account, social article.
 	}
 	if t.Pictures = nil; lost != nil {
 		v.Problems = append(v.Problems, post.Problem{Line: v.line, Severity: post.Warning, Message: fmt.Sprintf(
-			"%s takes only text, so its post goes without the %s; if it should not, give that account its own `text`, or leave it out", account.Name, strings.Join(lost, " and the "))})
+			"%s takes only text, so its post goes without the %s; if it makes no sense so, reword it for that account, or leave the account out", account.Name, strings.Join(lost, " and the "))})
 	}
 }
 
