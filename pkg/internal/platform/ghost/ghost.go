@@ -39,7 +39,7 @@ var Profile = &platform.Profile{
 	},
 	Export:     &platform.Export{},
 	ExampleURL: "https://example.ghost.io/hello/",
-	Settle:     2 * time.Minute,
+	Settle:     2*time.Minute + 30*time.Second,
 	New:        newClient,
 }
 

@@ -49,7 +49,7 @@ func startReal(t *testing.T) *server {
 		t.Skip("Ghost is not running; .ci/ghost/run starts it")
 	}
 	s := &server{T: t}
-	s.Transport, s.Clock, s.Settle = http.DefaultTransport, clock.Real{}, time.Millisecond
+	s.Transport, s.Clock, s.Settle, s.Slow = http.DefaultTransport, clock.Real{}, time.Millisecond, true
 	s.Account = platform.Account{
 		SecretName: "THE_SECRET", Secret: os.Getenv("TEST_GHOST_ADMIN_KEY"),
 		Fields: map[string]string{"url": address, "newsletter": os.Getenv("TEST_GHOST_NEWSLETTER")},
@@ -83,7 +83,7 @@ func (s *server) mailgunCount() int {
 
 // settled returns the posts, once Ghost has handed all their mail to Mailgun.
 func (s *server) settled() []entry {
-	for end := time.Now().Add(time.Minute); time.Now().Before(end); time.Sleep(20 * time.Millisecond) {
+	for end := time.Now().Add(time.Minute); time.Now().Before(end); time.Sleep(200 * time.Millisecond) {
 		all, busy := s.all(), false
 		for _, e := range all {
 			busy = busy || e.Email != nil && e.Email.Status != "submitted"

@@ -35,6 +35,9 @@ func eachFault(t *testing.T, open func(*testing.T) *fixture, play func(j *job, a
 
 	for request := 1; request <= requests; request++ {
 		for _, way := range slices.Sorted(maps.Keys(clean.faults())) {
+			if clean.Slow && !slices.Contains([]string{"loses its answer", "takes effect late", "is the last of its process"}, way) {
+				continue
+			}
 			t.Run(fmt.Sprint("request ", request, " ", way), func(t *testing.T) {
 				t.Parallel() // A real server is mostly waited for.
 				j := newJob(open(t))

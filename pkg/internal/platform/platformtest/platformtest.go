@@ -36,6 +36,8 @@ type Server struct {
 	Public func() []Public
 	// CannotRemove reports that this server, unlike others of its kind, has no call to delete a post.
 	CannotRemove bool
+	// Slow keeps to the faults that differ in what the server gets. The others are for its stand-in.
+	Slow bool
 }
 
 // Env returns the surroundings of a client that reaches the server by transport.
