@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -65,7 +66,7 @@ func (s system) run(args []string) int {
 	defer stop()
 
 	in := &invocation{system: s}
-	in.App = app.App{Runner: runner.New(s.environ, s.stderr), Clock: s.clock, Rand: s.rand, Transport: agentTransport{s.transport, userAgent()}}
+	in.App = app.App{Build: build(), Runner: runner.New(s.environ, s.stderr), Clock: s.clock, Rand: s.rand, Transport: agentTransport{s.transport, userAgent()}}
 	defer in.close()
 	var err error
 	if s.program == postProgram || len(args) == 0 && in.Runner.Actions {
@@ -112,6 +113,15 @@ func currentVersion() string {
 		return cmp.Or(version, info.Main.Version, "(devel)")
 	}
 	return cmp.Or(version, "(devel)")
+}
+
+// build adds the program's size to its version, which is the same for all that are built from source.
+func build() string {
+	path, _ := os.Executable()
+	if info, err := os.Stat(path); err == nil {
+		return fmt.Sprint(currentVersion(), " ", info.Size())
+	}
+	return currentVersion()
 }
 
 // userAgent is a product and a bare version, such as omni-publish/1.2.3, because

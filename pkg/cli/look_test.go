@@ -17,7 +17,7 @@ import (
 func init() {
 	define(map[string]func(*testscript.TestScript, *scene, []string){
 		"posts": cmdPosts, "mails": cmdMails, "issues": cmdIssues, "pulls": cmdPulls, "messages": cmdMessages, "requests": cmdRequests, "pushes": cmdPushes,
-		"remote": cmdRemote, "expand": cmdExpand, "replace": cmdReplace,
+		"items": cmdItems, "remote": cmdRemote, "expand": cmdExpand, "replace": cmdReplace,
 	})
 }
 
@@ -134,6 +134,15 @@ func cmdRequests(ts *testscript.TestScript, s *scene, args []string) {
 
 func cmdPushes(ts *testscript.TestScript, s *scene, args []string) {
 	expect(ts, "pushes", s.git.Stats().Pushes, args[0])
+}
+
+// cmdItems checks whether the latest action has fetched the first page of the ledger, as that now is.
+func cmdItems(ts *testscript.TestScript, s *scene, args []string) {
+	id, err := s.repo.Git("rev-parse", "refs/omni-publish/state:items/000/00.json")
+	ts.Check(err)
+	if read := s.git.Wanted(strings.TrimSpace(id)); read != (args[0] == "read") {
+		ts.Fatalf("the items were read: %v", read)
+	}
 }
 
 // cmdRemote runs git in the server's repository.

@@ -59,10 +59,14 @@ type App struct {
 	// Live replaces the way to the author's site, and Built is site-dir. Either may be nil.
 	Live  livesite.Origin
 	Built fs.FS
+	// Build tells this program from its other versions.
+	Build string
 
 	// partial and settingsBlob are what CompleteSettings found.
 	partial      bool
 	settingsBlob string
+	// inventory is nil unless the run may be idle, or foresee that the next will be.
+	inventory checkout.Inventory
 }
 
 // Publish does everything that is due.
@@ -121,23 +125,27 @@ func (a *App) Fail(ctx context.Context, command string, cause error) {
 	r, release := a.begin(ctx, command)
 	defer release()
 	r.Fail(cause)
-	a.finish(r, nil)
+	a.finish(r, nil, nil)
 }
 
 // execute runs a command, and finishes it however it ends.
 func (a *App) execute(ctx context.Context, command string, steps func(*run.Run, *publish.Planner) error) bool {
 	r, release := a.begin(ctx, command)
 	defer release()
+	var planner *publish.Planner
 	var articles *site.Site
-	r.Fail(engine.Guard(func() error {
-		planner, s, err := a.open(r)
-		articles = s
-		if err != nil {
-			return err
+	r.Fail(engine.Guard(func() (err error) { planner, articles, err = a.open(r); return err }))
+	proceed := func() {
+		if planner != nil {
+			r.Fail(engine.Guard(func() error { return steps(r, planner) }))
 		}
-		return steps(r, planner)
-	}))
-	a.finish(r, articles)
+		a.finish(r, planner, articles)
+	}
+	if r.Ledger == nil {
+		proceed()
+	} else {
+		r.Ledger.Tend(r.Signal, r.Recording, proceed)
+	}
 	return r.Green(a.Config.FailOn)
 }
 
@@ -158,9 +166,16 @@ func (a *App) open(r *run.Run) (_ *publish.Planner, s *site.Site, _ error) {
 	if r.Command == run.Publish || r.Command == run.Queue {
 		branch = &publish.Branch{Store: a.retrying(), Name: a.branch()}
 	}
-	var ledgerErr, siteErr error
+	tree, ledgerErr := a.survey(r)
+	if ledgerErr != nil {
+		return nil, nil, r.Explain(ledgerErr)
+	}
+	if planner := a.openIdle(r, tree, branch); planner != nil {
+		return planner, nil, nil
+	}
+	var siteErr error
 	a.Clock.Parallel(
-		func() { ledgerErr = engine.Guard(func() error { return r.Explain(a.openLedger(r, branch)) }) },
+		func() { ledgerErr = r.Explain(a.openLedger(r, ledger.OpenAt, tree, branch)) },
 		func() {
 			siteErr = engine.Guard(func() (err error) { s, err = site.Open(a.Files, a.Config.Site.At(r.Started)); return err })
 		},
@@ -192,20 +207,37 @@ func (a *App) open(r *run.Run) (_ *publish.Planner, s *site.Site, _ error) {
 	return planner, here.Site, nil
 }
 
+// survey reads the ledger's ref, and takes stock of the checkout meanwhile.
+func (a *App) survey(r *run.Run) (tree *store.Tree, err error) {
+	a.inventory = nil
+	a.Clock.Parallel(
+		func() {
+			err = engine.Guard(func() (err error) { tree, err = a.retrying().Read(r.Recording, a.Config.StateRef); return err })
+		},
+		func() {
+			if !a.mayIdle(r) {
+				return
+			}
+			if inventory, err := checkout.TakeInventory(a.Files); err == nil { // Opening the site reports what matters.
+				a.inventory = inventory
+			}
+		},
+	)
+	return tree, err
+}
+
+type opener func(context.Context, store.Store, *store.Tree, clock.Clock, io.Reader) (*ledger.Ledger, error)
+
 // openLedger fetches the ledger's files and the branch, if there is one, meanwhile. The branch
 // is read after the ledger's ref, so it is at least as new as any that the ledger has heard of.
-func (a *App) openLedger(r *run.Run, branch *publish.Branch) error {
-	tree, err := a.retrying().Read(r.Recording, a.Config.StateRef)
-	if err != nil {
-		return err
-	}
+func (a *App) openLedger(r *run.Run, open opener, tree *store.Tree, branch *publish.Branch) (err error) {
 	tasks := []func(){func() {
 		err = engine.Guard(func() (err error) {
-			r.Ledger, err = ledger.OpenAt(r.Recording, a.retrying(), tree, a.Clock, a.Rand)
+			r.Ledger, err = open(r.Recording, a.retrying(), tree, a.Clock, a.Rand)
 			return err
 		})
 	}}
-	if branch != nil {
+	if branch != nil && branch.Tip() == nil {
 		tasks = append(tasks, func() { branch.ReadAhead(r.Recording) })
 	}
 	a.Clock.Parallel(tasks...)
@@ -227,10 +259,11 @@ func (a *App) newEngine(r *run.Run, content engine.Content) *engine.Engine {
 	return e
 }
 
-// finish is given no site if the run failed before it had one.
-func (a *App) finish(r *run.Run, s *site.Site) {
+// finish is given no planner or site if the run failed before it had one.
+func (a *App) finish(r *run.Run, planner *publish.Planner, s *site.Site) {
 	c := a.Config
-	finish.Run(r, s, a.HTTP(), writeback.Writer{
+	save := func(written *writeback.Result) error { return a.save(r, planner, written) }
+	finish.Run(r, s, a.HTTP(), save, writeback.Writer{
 		Store: a.retrying(), Forge: a.Forge, Clock: a.Clock, Branch: a.branch(),
 		Author: c.CommitAuthor, Message: c.CommitMessage, AlwaysPull: c.WriteBack == config.WriteBackPullRequest,
 	})

@@ -3,6 +3,7 @@
 package config
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -77,6 +78,8 @@ type Config struct {
 	GitHubToken string
 	// Secrets are the values that must appear in no output.
 	Secrets []string
+	// Digest is a hash of the inputs and variables that bear on what is due. A secret counts only as set or not.
+	Digest string
 
 	// dormant are the platforms' own accounts that are not among Accounts.
 	dormant []Account
@@ -168,6 +171,11 @@ func Load(from Sources) (*Config, error) {
 	c := &Config{Platforms: from.Platforms, Trial: from.Trial, SiteCheck: !from.Trial}
 	c.Settings = c.settings()
 	l := &loader{Sources: from, config: c, values: map[string]value{}}
+	read := maps.Collect(maps.All(from.Given))
+	l.Getenv = func(name string) string {
+		read["$"+name] = from.Getenv(name)
+		return read["$"+name]
+	}
 	names := c.Settings.Names()
 	for _, name := range slices.Sorted(maps.Keys(from.Given)) {
 		if from.Given[name] != "" && !slices.Contains(names, name) {
@@ -199,7 +207,25 @@ func Load(from Sources) (*Config, error) {
 			c.Site.SocialAccounts = append(c.Site.SocialAccounts, account.Name)
 		}
 	}
+	c.Digest = c.digest(read)
 	return c, errors.Join(l.errs...)
+}
+
+// timings say only how a run goes about its work.
+var timings = []string{"time-budget", "request-timeout", "retry-delays", "max-delay", "site-wait"}
+
+func (c *Config) digest(read map[string]string) string {
+	h := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(read)) {
+		text := strings.TrimSpace(read[name])
+		if slices.Contains(c.Secrets, text) {
+			text = "secret"
+		}
+		if text != "" && !slices.Contains(timings, name) {
+			fmt.Fprintf(h, "%q=%q\n", name, text)
+		}
+	}
+	return fmt.Sprintf("%x", h.Sum(nil))
 }
 
 type loader struct {

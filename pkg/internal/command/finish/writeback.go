@@ -1,7 +1,6 @@
 package finish
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/command/run"
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/delivery/engine"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/delivery/writeback"
@@ -33,15 +31,15 @@ type debt struct {
 // slow push cannot take the watchdog's share.
 const writeBackGrace = 4 * time.Second
 
-// writeBack puts URLs and times into the files that lack them.
-func writeBack(r *run.Run, s *site.Site, writer writeback.Writer) {
+// writeBack puts URLs and times into the files that lack them. It returns nil if some still do.
+func writeBack(r *run.Run, s *site.Site, writer writeback.Writer) *writeback.Result {
 	if r.Ledger == nil || s == nil {
-		return
+		return nil
 	}
 	var debts []debt
 	var edits []writeback.Edit
 	if r.Config.WriteBack != config.WriteBackOff {
-		debts, edits = owed(r.Ledger.State(), s, r.Config, r.Report.Results)
+		debts, edits = owed(r.Ledger.State(), s, r.Config)
 	}
 	var result writeback.Result
 	var err error
@@ -52,10 +50,13 @@ func writeBack(r *run.Run, s *site.Site, writer writeback.Writer) {
 		result, err = writer.Write(ctx, edits)
 	}
 	noteWriteBack(r, writer.Forge, debts, result, logWriteBack(r.Log, result, err, writer.AlwaysPull))
+	if slices.ContainsFunc(debts, func(d debt) bool { return !result.Landed[d.path] }) {
+		return nil
+	}
+	return &result
 }
 
-func owed(s *ledger.State, articles *site.Site, c *config.Config, results []engine.Result) (debts []debt, edits []writeback.Edit) {
-	unrecorded := unrecorded(s, results)
+func owed(s *ledger.State, articles *site.Site, c *config.Config) (debts []debt, edits []writeback.Edit) {
 	lines := false
 	for item := range s.Items() {
 		if stamp := plan.LineStamp(s, item, c.QueueFile); stamp != "" && stamp != item.Written {
@@ -66,7 +67,6 @@ func owed(s *ledger.State, articles *site.Site, c *config.Config, results []engi
 			continue
 		}
 		urls, retracted := s.URLs(item.ID, ledger.InView), s.URLs(item.ID, ledger.TakenDown)
-		maps.Copy(urls, unrecorded[item.ID])
 		stamp := store.BlobID(fmt.Append(nil, urls))[:16]
 		if len(urls)+len(retracted) > 0 && (stamp != item.Written || shared(e.PublishedURLs, urls) < len(urls) || shared(e.PublishedURLs, retracted) > 0) {
 			debts = append(debts, debt{item.ID, e.Path, stamp})
@@ -97,28 +97,10 @@ func shared(a, b map[string]string) (n int) {
 	return n
 }
 
-// unrecorded returns, by item and account, the URLs that this run learnt but
-// could not put in the ledger. The file is then their only record.
-func unrecorded(s *ledger.State, results []engine.Result) map[string]map[string]string {
-	urls := map[string]map[string]string{}
-	for _, result := range results {
-		job, _ := s.Job(result.Job)
-		mark := cmp.Or(result.URL, result.Receipt)
-		if result.Fate != engine.Published || mark == "" || job.Exists() {
-			continue
-		}
-		if urls[job.ID.Item] == nil {
-			urls[job.ID.Item] = map[string]string{}
-		}
-		urls[job.ID.Item][job.ID.Account] = mark
-	}
-	return urls
-}
-
 // logWriteBack reports how it went, and returns why it failed, if it did.
 func logWriteBack(log *run.Log, result writeback.Result, err error, alwaysPull bool) string {
-	if result.Committed > 0 {
-		log.Logf("committed the URLs to %s", phrase.Count(result.Committed, "file"))
+	if len(result.Files) > 0 {
+		log.Logf("committed the URLs to %s", phrase.Count(len(result.Files), "file"))
 	}
 	if result.Pull.Number != 0 {
 		message := "The URLs wait in the pull request " + result.Pull.URL
@@ -147,7 +129,7 @@ func noteWriteBack(r *run.Run, repository *forge.Client, debts []debt, result wr
 			_ = repository.ClosePull(r.Recording, open.Number)
 		}
 	}
-	noted := r.Note("written back", func(tx *ledger.Tx) {
+	r.Ledger.Later("written back", func(tx *ledger.Tx) {
 		for _, d := range debts {
 			if item, _ := tx.Item(d.item); result.Landed[d.path] {
 				item.Written = d.stamp
@@ -163,7 +145,4 @@ func noteWriteBack(r *run.Run, repository *forge.Client, debts []debt, result wr
 			}
 		})
 	})
-	if !noted && failure != "" {
-		r.Problems = append(r.Problems, watchdog.Unwritten(failure))
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/org/omni-publish/pkg/internal/command/run"
 	"github.com/org/omni-publish/pkg/internal/content/post"
@@ -34,20 +35,40 @@ type Planner struct {
 	Scope   plan.Scope
 	// EarlierLedger is the evidence that there has been one, if the run found none.
 	EarlierLedger string
+
+	// steps are those of a publish that has got to its end.
+	steps func(*plan.Plan)
 }
 
 // Plan runs the steps in one swap, and reports whether the run may go on. Each
 // try reads the branch anew, after the ledger that it is to change.
 func (pl *Planner) Plan(steps func(*plan.Plan)) (planned bool, err error) {
+	return pl.planBy(pl.Run.Update, steps)
+}
+
+// tidy is Plan when nothing more is to be sent, and so needs no swap of its own.
+func (pl *Planner) tidy(steps func(*plan.Plan)) (planned bool, err error) {
+	return pl.planBy(func(message string, apply func(*ledger.Tx)) error {
+		pl.Run.Ledger.Tentatively(message, apply)
+		return nil
+	}, steps)
+}
+
+func (pl *Planner) blank(content *Content, tx *ledger.Tx, now time.Time) *plan.Plan {
+	p := &plan.Plan{Tx: tx, Config: pl.Run.Config, Now: now, Render: content.renderAndKeep, RawURL: content.rawURL}
+	p.ReadsPages = pl.Branch != nil && (pl.Locator.Origin != nil || !p.Config.Trial)
+	for _, account := range pl.Engine.Accounts {
+		p.Accounts = append(p.Accounts, account.Name)
+	}
+	return p
+}
+
+func (pl *Planner) planBy(update func(string, func(*ledger.Tx)) error, steps func(*plan.Plan)) (planned bool, err error) {
 	r := pl.Run
 	var p *plan.Plan
 	var unread error
-	err = r.Update("plan", func(tx *ledger.Tx) {
-		p = &plan.Plan{Tx: tx, Config: r.Config, Now: r.Clock.Now(), Render: pl.Content.renderAndKeep, RawURL: pl.Content.rawURL}
-		p.ReadsPages = pl.Branch != nil && (pl.Locator.Origin != nil || !r.Config.Trial)
-		for _, account := range pl.Engine.Accounts {
-			p.Accounts = append(p.Accounts, account.Name)
-		}
+	err = update("plan", func(tx *ledger.Tx) {
+		p = pl.blank(pl.Content, tx, r.Clock.Now())
 		if pl.Branch != nil {
 			p.View, unread = pl.Branch.compare(r.Recording, pl.Content.Checkout, plan.Paths(tx.State, r.Config))
 			if unread != nil || !speaksForBranch(r, p.View) {

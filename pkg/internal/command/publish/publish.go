@@ -29,6 +29,10 @@ func Publish(r *run.Run, planner *Planner) error {
 	if lacksAccounts(r) {
 		return nil
 	}
+	if idle := r.Ledger.State().Idle(); idle != nil {
+		publishIdly(r, planner.Engine, idle)
+		return nil
+	}
 	planner.Scope = plan.Scope{Mode: plan.SendAll}
 	if planned, err := planner.Plan(steps); !planned {
 		return err
@@ -39,9 +43,15 @@ func Publish(r *run.Run, planner *Planner) error {
 	}
 	reportSite(r, planner)
 	nameMissingSecrets(r)
-	nameOutsiders(r, planner.Content.plan.View)
-	explainIdleness(r, planner.Content.plan)
+	advise(r, planner.Content.plan)
+	planner.steps = steps
 	return nil
+}
+
+// advise says what there is to say about the files. An idle run repeats it without them.
+func advise(r *run.Run, p *plan.Plan) {
+	nameOutsiders(r, p.View)
+	explainIdleness(r, p)
 }
 
 // Queue sends one announcement per account, after a wait of random length.

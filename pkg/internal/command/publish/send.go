@@ -23,7 +23,11 @@ func sendAndReplan(r *run.Run, planner *Planner, steps func(*plan.Plan)) {
 	if r.Ledger.State() == before || r.Working.Err() != nil || r.Failed {
 		return
 	}
-	if planned, err := planner.Plan(steps); err != nil {
+	replan := planner.Plan
+	if len(again) == 0 {
+		replan = planner.tidy
+	}
+	if planned, err := replan(steps); err != nil {
 		r.Warnf("The last of the bookkeeping is left to the next run: %v", errors.Unwrap(err))
 	} else if planned {
 		all := planner.Engine.Accounts

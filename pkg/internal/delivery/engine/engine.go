@@ -137,11 +137,13 @@ type Outcome struct {
 func (e *Engine) Work(ctx context.Context, scope plan.Scope) []Outcome {
 	outcomes := make([]Outcome, len(e.Accounts))
 	tasks := make([]func(), len(e.Accounts))
+	company := make([]*worker, len(e.Accounts))
 	var outlets []*worker
 	var finished atomic.Int32
 	var aheadErr error
 	for i, account := range e.Accounts {
 		w := e.newWorker(account, scope)
+		company[i], w.company = w, company
 		tasks[i] = func() { outcomes[i] = w.start(ctx) }
 		if account.Platform.TakesArticles() {
 			e.publishing.Add(1)
@@ -222,23 +224,32 @@ func (e *Engine) record(message string, apply func(tx *ledger.Tx)) error {
 	return nil
 }
 
+// flush pushes the records that wait for a swap. If it cannot, the run still knows of them.
+func (e *Engine) flush() error {
+	if err := e.Ledger.Save(e.Recording); err != nil {
+		return RecordError{err}
+	}
+	return nil
+}
+
 // fits reports whether the run can wait until t and still act.
 func (e *Engine) fits(t time.Time) bool { return t.Before(e.Deadline) }
 
 // pause waits for d, if the run has that long.
-func (e *Engine) pause(ctx context.Context, d time.Duration) error {
-	if !e.fits(e.Clock.Now().Add(d)) || e.Clock.Sleep(ctx, d) != nil {
+func (w *worker) pause(ctx context.Context, d time.Duration) error {
+	defer w.stepAside(always)()
+	if !w.fits(w.Clock.Now().Add(d)) || w.Clock.Sleep(ctx, d) != nil {
 		return errOutOfTime
 	}
 	return nil
 }
 
 // pauseAndRefresh waits for d, and then sees what other runs have done.
-func (e *Engine) pauseAndRefresh(ctx context.Context, d time.Duration) error {
-	if err := e.pause(ctx, d); err != nil {
+func (w *worker) pauseAndRefresh(ctx context.Context, d time.Duration) error {
+	if err := w.pause(ctx, d); err != nil {
 		return err
 	}
-	if err := e.Ledger.Refresh(e.Recording); err != nil {
+	if err := w.Ledger.Refresh(w.Recording); err != nil {
 		return RecordError{err}
 	}
 	return nil

@@ -119,15 +119,28 @@ func (w *worker) upkeep(ctx context.Context) error {
 	if w.run.Mode == plan.SendNothing {
 		return nil
 	}
-	account, _ := w.Ledger.State().Account(w.account.Name)
-	refresh := w.account.Platform.RefreshEvery > 0 && w.Key != nil && !w.Clock.Now().Before(account.Credential.Refresh)
-	if account.Credential.Checked && account.Health() == ledger.Healthy && !refresh {
+	check, refresh := w.upkeepDue(w.account)
+	if !check && !refresh {
 		return nil
 	}
 	if err := w.connect(ctx); err != nil || !refresh {
 		return err
 	}
 	return w.refresh(ctx)
+}
+
+func (e *Engine) upkeepDue(a Account) (check, refresh bool) {
+	account, _ := e.Ledger.State().Account(a.Name)
+	return !account.Credential.Checked || account.Health() != ledger.Healthy,
+		a.Platform.RefreshEvery > 0 && e.Key != nil && !e.Clock.Now().Before(account.Credential.Refresh)
+}
+
+// NeedsUpkeep reports whether an account has a request due even with nothing to post.
+func (e *Engine) NeedsUpkeep() bool {
+	return slices.ContainsFunc(e.Accounts, func(a Account) bool {
+		check, refresh := e.upkeepDue(a)
+		return check || refresh
+	})
 }
 
 // tally updates the account's state and counts, and returns the fault that
@@ -197,6 +210,12 @@ func (w *worker) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// A name's first identity can ride with its first claim, which checks it again.
+	w.Ledger.Later(w.account.Name+": check credential", func(tx *ledger.Tx) {
+		if w.unpinned(tx.State, identity) {
+			_ = w.pin(tx, identity) // The next step meets any refusal again.
+		}
+	})
 	var refusal error
 	if err := w.record(w.account.Name+": check credential", func(tx *ledger.Tx) { refusal = w.pin(tx, identity) }); err != nil {
 		return err
@@ -209,6 +228,19 @@ func (w *worker) connect(ctx context.Context) error {
 		w.Logf("%s: connected as %s with credential version %d", w.account.Name, identity.Name, w.version)
 	}
 	return nil
+}
+
+// unpinned reports that neither the account's name nor the identity is tied to anything yet.
+func (w *worker) unpinned(s *ledger.State, identity platform.Identity) bool {
+	return !slices.ContainsFunc(s.Accounts(), func(a ledger.Account) bool {
+		return a.RemoteID == w.account.RemoteID(identity) || a.Name == w.account.Name && a.RemoteID != ""
+	})
+}
+
+// pinned reports that the account's name stands for whoever the worker has connected as.
+func (w *worker) pinned(s *ledger.State) bool {
+	account, _ := s.Account(w.account.Name)
+	return account.RemoteID == w.account.RemoteID(w.identity)
 }
 
 func (w *worker) pin(tx *ledger.Tx, identity platform.Identity) error {

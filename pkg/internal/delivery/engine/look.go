@@ -99,22 +99,30 @@ func (w *worker) look(ctx context.Context) error {
 		return err
 	}
 	var results []Result
+	var absent []quarry
 	err := w.record(w.account.Name+": look for existing posts", func(tx *ledger.Tx) {
 		jobs, _ := w.unlooked(tx.State)
 		// One that was queued a moment ago may need the next look.
 		quarries = slices.DeleteFunc(w.quarries(tx.State, jobs), func(q quarry) bool { return q.whole && !w.whole })
-		results = nil
+		if results, absent = nil, nil; !w.pinned(tx.State) {
+			return // Another run has tied the name to someone else, so nothing is claimed either.
+		}
 		for i, m := range w.match(tx.State, quarries) {
-			if fate := w.applyMatch(tx, quarries[i], w.weigh(tx.State, quarries[i], m), len(quarries) > 1); fate == Published {
-				results = append(results, w.published(quarries[i].Job, m.Post.Remote))
-			} else if fate != "" {
-				results = append(results, Result{Job: quarries[i].ID, Fate: fate, URL: m.Post.URL, Receipt: m.Post.Receipt})
+			q := quarries[i]
+			switch fate, lacks := w.applyMatch(tx, q, w.weigh(tx.State, q, m)); {
+			case fate == Published:
+				results = append(results, w.published(q.Job, m.Post.Remote))
+			case fate != "":
+				results = append(results, Result{Job: q.ID, Fate: fate, URL: m.Post.URL, Receipt: m.Post.Receipt})
+			case lacks:
+				absent = append(absent, q)
 			}
 		}
 	})
 	if err != nil {
 		return err
 	}
+	w.noteAbsent(absent)
 	for _, q := range quarries {
 		w.progress(q.ID).looked = true
 	}
@@ -122,6 +130,21 @@ func (w *worker) look(ctx context.Context) error {
 		w.report(r)
 	}
 	return nil
+}
+
+// noteAbsent spares later runs the search for posts that the account turned out not to have.
+func (w *worker) noteAbsent(quarries []quarry) {
+	w.Ledger.Tentatively(w.account.Name+": no such posts", func(tx *ledger.Tx) {
+		for _, q := range quarries {
+			job, _ := tx.Job(q.ID)
+			if !q.Standing().Search {
+				job.LookedBack()
+			} else if job.Standing().Basis == q.Standing().Basis {
+				job.Searched()
+			}
+			tx.PutJob(job)
+		}
+	})
 }
 
 func (w *worker) match(s *ledger.State, quarries []quarry) []match.Match {
@@ -162,14 +185,15 @@ func (w *worker) covers(s *ledger.State, q quarry) bool {
 	return w.cut.Covers(cmp.Or(item.Date, item.Seen).Add(-24 * time.Hour)) // In any time zone.
 }
 
-func (w *worker) applyMatch(tx *ledger.Tx, q quarry, m match.Match, several bool) Fate {
+// applyMatch records what was found. absent reports a search for nothing that need not be made again.
+func (w *worker) applyMatch(tx *ledger.Tx, q quarry, m match.Match) (_ Fate, absent bool) {
 	now, job := w.Clock.Now(), q.Job
 	public, prepared := m.Post != nil && m.Post.Draft == nil, job.Post().Handle != nil
 	switch {
 	case public && prepared && job.Turn().Unanswered > 0:
 		// A send that we gave up on has landed after all.
 		tx.Publish(now, job.ID, ledger.Unsure, ledger.Remote(m.Post.Remote))
-		return Published
+		return Published, false
 	case public:
 		tx.Adopt(now, job.ID, ledger.Remote(m.Post.Remote), m.Named || prepared)
 		if m.Named && len(job.Post().Imprints) == 0 && w.account.Platform.TakesArticles() {
@@ -177,9 +201,9 @@ func (w *worker) applyMatch(tx *ledger.Tx, q quarry, m match.Match, several bool
 			job.SetImprint(w.adoptedText(tx.State, q, m.Post.Post))
 			tx.PutJob(job)
 		}
-		return Adopted
+		return Adopted, false
 	case job.Standing().Search:
-		job.Searched()
+		absent = true
 	case m.Post != nil && !prepared:
 		job.SetHandle(m.Post.Draft) // The file names this draft, or an earlier attempt left it.
 		job.Unhold(ledger.Lookalike)
@@ -187,12 +211,10 @@ func (w *worker) applyMatch(tx *ledger.Tx, q quarry, m match.Match, several bool
 		job.Hold(now, ledger.Lookalike, w.Scrubber.Brief(m.Lookalike))
 	default:
 		job.Unhold(ledger.Lookalike)
-		if q.whole && several { // One alone is about to go, so a note would only cost a push.
-			job.LookedBack()
-		}
+		absent = q.whole
 	}
 	tx.PutJob(job)
-	return ""
+	return "", absent
 }
 
 // adoptedText returns the imprint from which on an adopted post counts as edited. That is the post

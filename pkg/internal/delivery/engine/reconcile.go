@@ -130,18 +130,18 @@ func (w *worker) ask(ctx context.Context, job ledger.Job, settled bool) (finding
 func (w *worker) resolve(looked ledger.Job, finding platform.Finding) error {
 	now, id := w.Clock.Now(), looked.ID
 	if finding.Verdict == platform.Found {
-		news := true
-		err := w.record("found "+id.String(), func(tx *ledger.Tx) {
-			news = tx.Publish(now, id, looked.Claim().Fingerprint, ledger.Remote(finding.Remote))
+		before, _ := w.Ledger.State().Job(id)
+		w.Ledger.Later("found "+id.String(), func(tx *ledger.Tx) {
+			tx.Publish(now, id, looked.Claim().Fingerprint, ledger.Remote(finding.Remote))
 		})
-		if news {
+		if !before.Exists() {
 			item, _ := w.Ledger.State().Item(id.Item)
 			w.noteSent(item)
 			if !w.reported(id, Published) {
 				w.report(w.published(looked, finding.Remote))
 			}
 		}
-		return err
+		return w.flush()
 	}
 	return w.record("released "+id.String(), func(tx *ledger.Tx) {
 		if job, _ := tx.Job(id); job.Claim().ID == looked.Claim().ID {

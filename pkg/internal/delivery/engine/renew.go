@@ -75,7 +75,7 @@ func (w *worker) renew(ctx context.Context) error {
 func (w *worker) lease(ctx context.Context) (leased bool, err error) {
 	for {
 		var account ledger.Account
-		err := w.record(w.account.Name+": renewing", func(tx *ledger.Tx) {
+		err := w.recordTogether(w.account.Name+": renewing", func(tx *ledger.Tx) {
 			now := w.Clock.Now()
 			account, _ = tx.Account(w.account.Name)
 			leased = account.Credential.Version == w.version && !now.Before(account.Credential.Lease) && !now.Before(account.Fault.Until)
@@ -105,7 +105,7 @@ func (w *worker) lease(ctx context.Context) (leased bool, err error) {
 
 func (w *worker) save(session platform.Session) error {
 	saved := false
-	err := w.record(w.account.Name+": renewed", func(tx *ledger.Tx) {
+	err := w.recordTogether(w.account.Name+": renewed", func(tx *ledger.Tx) {
 		account, _ := tx.Account(w.account.Name)
 		c := &account.Credential
 		if saved = c.Version == w.version; !saved {

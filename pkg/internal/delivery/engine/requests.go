@@ -70,7 +70,7 @@ func (s *send) prepare(ctx context.Context) error {
 	if s.account.Platform.LocalHandle {
 		return s.call(ctx, func() error { return request(ctx) })
 	}
-	return s.write(ctx, request)
+	return s.try(ctx, request)
 }
 
 func (s *send) create(ctx context.Context) error {
@@ -97,7 +97,7 @@ func (s *send) create(ctx context.Context) error {
 		s.report(Result{Job: s.Job.ID, Fate: Rejected, URL: remote.URL, Reason: refusal(err.Error())})
 	}
 	saved := s.saved()
-	return s.record("published "+s.Job.ID.String(), func(tx *ledger.Tx) {
+	return s.succeed(Published, func(tx *ledger.Tx) {
 		if !tx.Publish(s.Clock.Now(), s.Job.ID, s.fingerprint, ledger.Remote(remote)) {
 			return
 		}
@@ -141,10 +141,10 @@ func (s *send) update(ctx context.Context) error {
 	}
 	saved := cmp.Or(s.saved(), imprint.Sent(s.post))
 	s.report(Result{Job: s.Job.ID, Fate: Updated, URL: remote.URL, Notes: s.notes})
-	return s.amend("updated", func(job *ledger.Job) {
+	return s.succeed(Updated, s.amendment(func(job *ledger.Job) {
 		job.Updated(s.Clock.Now(), ledger.Remote(remote))
 		job.SetImprint(saved)
-	})
+	}))
 }
 
 func (s *send) saveDraft(ctx context.Context) error {
@@ -168,5 +168,5 @@ func (s *send) saveDraft(ctx context.Context) error {
 		return err
 	}
 	s.report(Result{Job: s.Job.ID, Fate: Drafted, Notes: s.notes})
-	return s.amend("drafted", func(job *ledger.Job) { job.Drafted(s.Clock.Now()) })
+	return s.succeed(Drafted, s.amendment(func(job *ledger.Job) { job.Drafted(s.Clock.Now()) }))
 }

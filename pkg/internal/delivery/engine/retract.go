@@ -34,5 +34,5 @@ func (s *send) shift(ctx context.Context) error {
 	}
 	remote = cmp.Or(remote, target)
 	s.report(Result{Job: s.Job.ID, Fate: fate, URL: remote.URL})
-	return s.amend(string(fate), func(job *ledger.Job) { job.Shifted(s.Clock.Now(), ledger.Remote(remote)) })
+	return s.succeed(fate, s.amendment(func(job *ledger.Job) { job.Shifted(s.Clock.Now(), ledger.Remote(remote)) }))
 }

@@ -34,9 +34,17 @@ type send struct {
 	doubt bool
 }
 
-// write makes a request that can create or change a post. Each try has a claim
-// of its own, taken after any waiting, and ends with it.
+// write is try for a send's last request, whose answer no other account's claim waits for.
 func (s *send) write(ctx context.Context, request func(context.Context) error) error {
+	return s.try(ctx, func(ctx context.Context) error {
+		defer s.stepAside(always)()
+		return request(ctx)
+	})
+}
+
+// try makes a request that can create or change a post. Each try has a claim
+// of its own, taken after any waiting, and ends with it.
+func (s *send) try(ctx context.Context, request func(context.Context) error) error {
 	r := retrier{worker: s.worker}
 	for late := 0; ; {
 		if err := s.ready(ctx); err != nil {
@@ -101,7 +109,7 @@ func (s *send) absorb(err error) *platform.Error {
 func (s *send) take() error {
 	next := ledger.Claim{Operation: s.Job.Operation(), ID: ledger.NewID(s.Rand), Fingerprint: s.fingerprint, Began: s.claim.Began, Repeat: s.doubt, Sought: s.sought()}
 	taken := false
-	err := s.record("claim "+s.Job.ID.String(), func(tx *ledger.Tx) {
+	err := s.recordTogether("claim "+s.Job.ID.String(), func(tx *ledger.Tx) {
 		job, _ := tx.Job(s.Job.ID)
 		if taken = s.mayTake(tx.State, job); !taken {
 			return
@@ -137,10 +145,9 @@ func (s *send) mayTake(state *ledger.State, job ledger.Job) bool {
 	if s.claim.ID != "" {
 		return job.State() == ledger.Unknown && job.Claim().ID == s.claim.ID
 	}
-	account, _ := state.Account(s.account.Name)
 	d := s.decide(state, job.ID)
 	return d.Action.Sends() && s.unchanged(job) && d.Mail().Code == s.Mail().Code && !s.Clock.Now().Before(job.Post().EditAfter) &&
-		account.RemoteID == s.account.RemoteID(s.identity) && reflect.DeepEqual(d.Item.Announcement, s.Item.Announcement)
+		s.pinned(state) && reflect.DeepEqual(d.Item.Announcement, s.Item.Announcement)
 }
 
 func (s *send) unchanged(job ledger.Job) bool {
@@ -158,7 +165,20 @@ func (s *send) sought() ledger.Sought {
 
 // amend changes the job, unless another claim been taken since ours.
 func (s *send) amend(verb string, change func(*ledger.Job)) error {
-	return s.record(verb+" "+s.Job.ID.String(), func(tx *ledger.Tx) {
+	return s.record(verb+" "+s.Job.ID.String(), s.amendment(change))
+}
+
+// succeed records that the last request has done its work. That rides with the next swap, since
+// a look at the account would find it again. Where nobody can look, it is pushed at once.
+func (s *send) succeed(fate Fate, apply func(*ledger.Tx)) error {
+	if s.Ledger.Later(string(fate)+" "+s.Job.ID.String(), apply); s.account.Platform.SendOnly() {
+		return s.flush()
+	}
+	return nil
+}
+
+func (s *send) amendment(change func(*ledger.Job)) func(*ledger.Tx) {
+	return func(tx *ledger.Tx) {
 		job, _ := tx.Job(s.Job.ID)
 		if job.Claim().ID != s.claim.ID || s.claim.ID == "" && !s.unchanged(job) {
 			return
@@ -166,7 +186,7 @@ func (s *send) amend(verb string, change func(*ledger.Job)) error {
 		job.SetHandle(s.handle)
 		change(&job)
 		tx.PutJob(job)
-	})
+	}
 }
 
 // cache is a client's view of the ledger's cache. What it adds is saved with

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
@@ -30,6 +31,11 @@ type worker struct {
 	// lockedOut reports a renewed token in the ledger that this run cannot open.
 	lockedOut bool
 	renewals  int
+
+	// company is the run's workers, for whom this one has waited so long.
+	company []*worker
+	waited  time.Duration
+	aside   atomic.Pointer[func() bool]
 
 	listing
 	// strikes counts the writes that went unanswered and were not found.
@@ -77,6 +83,7 @@ func (w *worker) noteSent(item ledger.Item) { w.run.SentOne = w.run.SentOne || w
 
 func (w *worker) start(ctx context.Context) Outcome {
 	err := Guard(func() error { return w.work(ctx) })
+	w.stepAside(always)
 	// A fault also blocks the announcements that this run has yet to queue. One
 	// that is news is recorded first, so that other runs respect it.
 	if _, known := errors.AsType[earlierFault](err); known || w.account.Broken != nil {
@@ -148,7 +155,10 @@ func (w *worker) followArticles(ctx context.Context) error {
 		if err := w.sendDue(ctx); err != nil || last {
 			return err
 		}
-		if w.Clock.Await(ctx, func() bool { return w.publishing.Load() == 0 || w.Ledger.State() != seen }) != nil {
+		quiet := func() bool { return w.publishing.Load() > 0 && w.Ledger.State() == seen }
+		back := w.stepAside(quiet)
+		err := w.Clock.Await(ctx, func() bool { return !quiet() })
+		if back(); err != nil {
 			return errOutOfTime
 		}
 	}

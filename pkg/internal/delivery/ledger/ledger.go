@@ -10,20 +10,11 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/git/store"
-)
-
-const (
-	// maxRaces bounds how often one update may lose to other runs.
-	maxRaces = 50
-	// keptSwaps is how many commits back a run can recognise its own.
-	keptSwaps = 32
 )
 
 // A Ledger is one run's connection to the record. It is safe for concurrent use.
@@ -34,21 +25,18 @@ type Ledger struct {
 	rand  io.Reader
 
 	state atomic.Pointer[State]
+	// waiting is the earliest rider that no swap has tried to carry.
+	waiting atomic.Pointer[rider]
+	pushed  atomic.Bool
 
-	// turn is held while talking to the store, and guards tree and decoded.
+	// turn is held while talking to the store, and guards tree, decoded and riders.
 	turn    sync.Locker
 	tree    *store.Tree
 	decoded map[string]*file // by blob id
+	riders  []*rider
 
 	mu    sync.Mutex
-	queue []*update
-}
-
-type update struct {
-	message string
-	apply   func(*Tx)
-	done    bool
-	err     error
+	queue []*Ticket
 }
 
 // Open reads the ledger on ref. One that does not exist yet is empty.
@@ -62,15 +50,23 @@ func Open(ctx context.Context, s store.Store, ref string, c clock.Clock, rand io
 
 // OpenAt is Open for a caller that has read the ref.
 func OpenAt(ctx context.Context, s store.Store, tree *store.Tree, c clock.Clock, rand io.Reader) (*Ledger, error) {
-	l := &Ledger{store: s, ref: tree.Ref, clock: c, rand: rand, turn: c.NewMutex(), tree: &store.Tree{Ref: tree.Ref}}
-	l.state.Store(NewState())
+	l := unread(s, tree.Ref, c, rand)
 	if err := l.load(ctx, tree); err != nil {
 		return nil, err
 	}
 	return l, nil
 }
 
-// State returns the ledger as last read or written.
+func unread(s store.Store, ref string, c clock.Clock, rand io.Reader) *Ledger {
+	l := &Ledger{store: s, ref: ref, clock: c, rand: rand, turn: c.NewMutex(), tree: &store.Tree{Ref: ref}}
+	l.state.Store(NewState())
+	return l
+}
+
+// Pushed reports whether the run has changed the remote ledger.
+func (l *Ledger) Pushed() bool { return l.pushed.Load() }
+
+// State returns the ledger as last read or written, with the changes that wait for a swap.
 func (l *Ledger) State() *State { return l.state.Load() }
 
 // Refresh picks up what other runs have recorded.
@@ -78,92 +74,6 @@ func (l *Ledger) Refresh(ctx context.Context) error {
 	l.turn.Lock()
 	defer l.turn.Unlock()
 	return l.read(ctx)
-}
-
-// Update applies a change and makes it durable. If another run gets in first,
-// apply is called again on that run's result, so it must decide from tx alone
-// and start afresh each time. A change that alters nothing costs nothing.
-//
-// Updates that arrive while a push is under way share the next one, so that
-// accounts do not queue behind each other.
-func (l *Ledger) Update(ctx context.Context, message string, apply func(tx *Tx)) error {
-	u := &update{message: message, apply: apply}
-	l.mu.Lock()
-	l.queue = append(l.queue, u)
-	l.mu.Unlock()
-
-	l.turn.Lock()
-	defer l.turn.Unlock()
-	if u.done {
-		return u.err
-	}
-	l.mu.Lock()
-	batch := l.queue
-	l.queue = nil
-	l.mu.Unlock()
-
-	// Should an update panic, the others must not take silence for success.
-	err := errors.New("the ledger update was interrupted")
-	defer func() {
-		for _, u := range batch {
-			u.done, u.err = true, err
-		}
-	}()
-	err = l.commit(ctx, batch)
-	return err
-}
-
-func (l *Ledger) commit(ctx context.Context, batch []*update) error {
-	for race := range maxRaces {
-		tx := l.State().Edit()
-		var messages []string
-		for _, u := range batch {
-			u.apply(tx)
-			messages = append(messages, u.message)
-		}
-		if len(tx.dirty) == 0 {
-			return nil
-		}
-		mark := NewID(l.rand)
-		tx.swaps = appendLatest(tx.swaps, mark, keptSwaps)
-		err := l.swap(ctx, tx, strings.Join(messages, "; "))
-		if !errors.Is(err, store.ErrMoved) {
-			return err
-		}
-		if err := l.backOff(ctx, race); err != nil {
-			return err
-		}
-		if err := l.read(ctx); err != nil || slices.Contains(l.State().swaps, mark) {
-			return err
-		}
-	}
-	return fmt.Errorf("other runs got in first %d times in a row", maxRaces)
-}
-
-func (l *Ledger) swap(ctx context.Context, tx *Tx, message string) error {
-	files, err := tx.encode()
-	if err != nil {
-		return err
-	}
-	tree, err := l.store.Swap(ctx, store.Change{
-		Old: l.tree, Parent: l.tree, Files: files,
-		// The prefix keeps hosts from building a ledger that lives on a branch.
-		Message: "[skip ci] " + message, Author: store.Bot, When: l.clock.Now(),
-	})
-	if err != nil {
-		return err
-	}
-	l.tree = tree
-	l.state.Store(tx.State)
-	return nil
-}
-
-// backOff waits a random moment, longer after each lost race, so that rivals
-// fall out of step.
-func (l *Ledger) backOff(ctx context.Context, race int) error {
-	var jitter [1]byte
-	_, _ = io.ReadFull(l.rand, jitter[:])
-	return l.clock.Sleep(ctx, time.Duration(min(race, 8)*int(jitter[0]))*time.Millisecond/2)
 }
 
 func (l *Ledger) read(ctx context.Context) error {
@@ -176,7 +86,7 @@ func (l *Ledger) read(ctx context.Context) error {
 
 func (l *Ledger) load(ctx context.Context, tree *store.Tree) error {
 	switch {
-	case tree.Commit == l.tree.Commit:
+	case tree.Commit == l.tree.Commit && l.State().idle == nil:
 		return nil
 	case tree.Commit == "":
 		return errors.New("the ledger was deleted during this run")
@@ -192,7 +102,7 @@ func (l *Ledger) load(ctx context.Context, tree *store.Tree) error {
 		return err
 	}
 	l.tree = tree
-	l.state.Store(state)
+	l.rebase(state)
 	return nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
@@ -26,6 +27,8 @@ type State struct {
 	position map[string]int
 	// lists holds the small files of strings: baselines, their sketches and cache shards.
 	lists map[string]map[string]string
+	// idle is set in a State that was read without items and lists.
+	idle *Idle
 }
 
 // A record is an item with its jobs, by account.
@@ -44,7 +47,9 @@ func (s *State) Meta() Meta { return s.meta }
 
 // Began returns the time of the ledger's earliest record; zero if it has none.
 func (s *State) Began() (began time.Time) {
-	if len(s.items) > 0 {
+	if s.idle != nil {
+		began = s.idle.Began
+	} else if len(s.items) > 0 {
 		began = s.items[0].Seen
 	}
 	for _, a := range s.accounts {
@@ -69,6 +74,9 @@ func (s *State) Account(name string) (Account, bool) {
 func (s *State) accountIndex(name string) (int, bool) {
 	return slices.BinarySearchFunc(s.accounts, name, func(a Account, name string) int { return strings.Compare(a.Name, name) })
 }
+
+// Len is the number of items.
+func (s *State) Len() int { return len(s.items) }
 
 // Items yields the items, earliest added first.
 func (s *State) Items() iter.Seq[Item] {
@@ -221,6 +229,8 @@ type Tx struct {
 	dirty map[string]bool
 	// grown reports that an item has been added, and so position is its own.
 	grown bool
+	// sign, if set, adds the last files to the commit.
+	sign func(store.Change)
 }
 
 // Edit starts from a copy of s. Outside Ledger.Update the edits go nowhere,
@@ -230,6 +240,9 @@ func (s *State) Edit() *Tx {
 	c.items, c.lists = slices.Clone(s.items), maps.Clone(s.lists)
 	return &Tx{State: &c, dirty: map[string]bool{}}
 }
+
+// Changed reports whether any edit has altered something.
+func (tx *Tx) Changed() bool { return len(tx.dirty) > 0 }
 
 // Try runs edit on a copy of tx, and keeps the result if that returns true.
 func (tx *Tx) Try(edit func(*Tx) bool) bool {

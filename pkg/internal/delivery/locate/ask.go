@@ -60,6 +60,16 @@ func (l *Locator) Ask(ctx context.Context, p *plan.Plan, before *ledger.State, s
 	return again || l.askImages(ctx, p, before, sends)
 }
 
+// WouldAsk reports whether Ask may have a question about a plan that sends nothing.
+func (l *Locator) WouldAsk(p *plan.Plan) bool {
+	for item := range p.Tx.Items() {
+		if l.Origin != nil && item.Kind == ledger.Article && l.IsOut(l.Site.ByPath(item.Source)) && l.isDue(p.Tx.State, item) {
+			return true
+		}
+	}
+	return len(p.Unread) > 0
+}
+
 // isDue reports that the item's address is needed, and is not on record or may have changed.
 func (l *Locator) isDue(s *ledger.State, item ledger.Item) bool {
 	if recheck := item.Page.Recheck; !recheck.IsZero() && !recheck.After(l.Now()) {

@@ -135,6 +135,14 @@ func (l *Locator) Forget(entries []*site.Entry) {
 	}
 }
 
+// Afresh takes back what this run has found, and returns the Locator of a run that has yet to ask.
+func (l *Locator) Afresh() *Locator {
+	for path := range l.looks {
+		l.Site.Sight(l.Site.ByPath(path), site.Sighting{})
+	}
+	return &Locator{Site: l.Site, Origin: l.Origin, Now: l.Now}
+}
+
 // Troubles name what could not be read of the sites, and why.
 func (l *Locator) Troubles() []string {
 	troubles := slices.Clone(l.troubles)

@@ -48,8 +48,9 @@ type Writer struct {
 type Result struct {
 	// Landed holds the files that are as they should be on the branch.
 	Landed map[string]bool
-	// Committed counts those that this run changed there.
-	Committed int
+	// Files are those that this run changed there, in going from Base to Tip.
+	Files     map[string][]byte
+	Base, Tip *store.Tree
 	// Pull holds the rest, if it has a Number.
 	Pull forge.Pull
 	// Failed says why a file could not be edited.
@@ -69,16 +70,16 @@ func (w Writer) Write(ctx context.Context, edits []Edit) (result Result, err err
 func (w Writer) attempt(ctx context.Context, edits []Edit) (Result, error) {
 	result := Result{Landed: map[string]bool{}, Failed: map[string]error{}}
 	change, err := w.prepare(ctx, edits, result)
-	if err != nil || len(change.Files) == 0 {
+	if result.Base = change.Parent; err != nil || len(change.Files) == 0 {
 		return result, err
 	}
 	var refusal error
 	if !w.AlwaysPull {
-		if _, refusal = w.Store.Swap(ctx, change); refusal == nil {
+		if result.Tip, refusal = w.Store.Swap(ctx, change); refusal == nil {
 			for path := range change.Files {
 				result.Landed[path] = true
 			}
-			result.Committed = len(change.Files)
+			result.Files = change.Files
 		}
 		if !w.stands(ctx, refusal, change.Parent.Ref) {
 			return result, refusal

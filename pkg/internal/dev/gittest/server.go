@@ -50,6 +50,7 @@ type Server struct {
 	mayWrite map[string]bool // by token
 	hook     func(Request) Fault
 	stats    Stats
+	wanted   []string
 	late     []func()
 }
 
@@ -90,7 +91,13 @@ func (s *Server) Stats() Stats {
 }
 
 // ResetStats starts the counts, and each Request's Seq, again.
-func (s *Server) ResetStats() { s.locked(func() { s.stats = Stats{} }) }
+func (s *Server) ResetStats() { s.locked(func() { s.stats, s.wanted = Stats{}, nil }) }
+
+// Wanted reports whether a fetch has asked for the object since ResetStats.
+func (s *Server) Wanted(id string) (wanted bool) {
+	s.locked(func() { wanted = slices.Contains(s.wanted, id) })
+	return wanted
+}
 
 func (s *Server) locked(change func()) {
 	s.mu.Lock()
@@ -125,6 +132,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 
 	s.mu.Lock()
 	s.stats.Requests++
+	s.wanted = append(s.wanted, req.Wants...)
 	s.stats.BytesIn += int64(len(body))
 	if req.Seq = s.stats.Requests; req.Push {
 		s.stats.Pushes++

@@ -103,6 +103,9 @@ func (r *Run) Rows() []Row {
 	return rows
 }
 
+// Open reports a job that is neither done nor set aside.
+func (r Row) Open() bool { return r.Result != Unchanged && r.Result != Skipped }
+
 // after returns the row with what the run did.
 func (r Row) after(result engine.Result) Row {
 	if r.acted = true; result.Fate != engine.Deferred || r.Result == Waiting {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
 	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 )
@@ -16,19 +17,32 @@ const (
 	maxStuck   = 3
 	// The runner refuses a summary over 1 MiB.
 	maxDrafts = 100
-	maxTable  = 800 << 10
+	maxTable  = 500 << 10
 )
 
-// Summary returns the job summary, given the run's rows.
-func (r *Run) Summary(rows []Row) string {
+// Digest puts the run's rows into words.
+func (r *Run) Digest(rows []Row) ledger.Digest {
+	if r.State != nil && r.State.Idle() != nil {
+		return r.State.Idle().Digest
+	}
+	return ledger.Digest{Tally: r.Tally(rows), Log: r.Log(rows), Table: table(rows)}
+}
+
+// Summary returns the job summary.
+func (r *Run) Summary(d ledger.Digest) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "## omni-publish %s: %s\n\n%s", r.Command, r.Tally(rows), r.remarks())
+	fmt.Fprintf(&b, "## omni-publish %s: %s\n\n%s", r.Command, d.Tally, r.remarks())
 	if r.IssueURL != "" {
 		b.WriteString("- " + gfm.Link("The watchdog issue", r.IssueURL) + " says what needs you.\n")
 	}
 	for _, draft := range r.Drafts[:min(len(r.Drafts), maxDrafts)] {
 		fmt.Fprintf(&b, "\n### Draft for %s: %s\n\n%s\n%s\n", draft.Channel, gfm.Text(draft.About), gfm.Block(draft.Text), gfm.Link("Post it", draft.ShareURL))
 	}
+	return b.String() + d.Table
+}
+
+func table(rows []Row) string {
+	var b strings.Builder
 	if len(rows) > 0 {
 		b.WriteString("\n" + gfm.Header("Job", "Source", "Result", "Details"))
 	}

@@ -41,11 +41,13 @@ func (k Keeper) Witness(ctx context.Context) {
 	if err != nil && !forge.HasStatus(err, http.StatusForbidden, http.StatusNotFound, http.StatusGone) {
 		return // The next run tries again.
 	}
-	k.note(ctx, func(m *ledger.Meta) {
-		m.Witnessed = k.Ref
-		if evidence := testimony(description, k.Ref, s.Began()); evidence != "" {
-			m.NoteLoss(k.Now, evidence)
-		}
+	k.Ledger.Later("watchdog", func(tx *ledger.Tx) {
+		tx.EditMeta(func(m *ledger.Meta) {
+			m.Witnessed = k.Ref
+			if evidence := testimony(description, k.Ref, s.Began()); evidence != "" {
+				m.NoteLoss(k.Now, evidence)
+			}
+		})
 	})
 }
 

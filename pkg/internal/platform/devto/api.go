@@ -107,12 +107,16 @@ func (c *client) awaitRoom(ctx context.Context, limits ...*limit) error {
 }
 
 // Ready sits out the long windows too, which would outlast a claim: a write may
-// begin by reading the article.
+// begin by reading the article. The second between a draft and its publishing is left
+// to a claim that has time for it, so that the claim's push takes none of its own.
 func (c *client) Ready(ctx context.Context, h platform.Handle) error {
 	if h == nil {
 		return c.awaitRoom(ctx, c.writes, c.creates, c.reads)
 	}
-	return c.awaitRoom(ctx, c.writes)
+	if c.HTTP.Timeout < 10*c.writes.per {
+		return c.awaitRoom(ctx, c.writes)
+	}
+	return nil
 }
 
 // awaitTitle has the engine wait for a title that this run has just used. Forem's

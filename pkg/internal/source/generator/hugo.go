@@ -194,8 +194,10 @@ func (h *hugo) adjust(p *Page) {
 func (p *Page) expire(now time.Time, location *time.Location) {
 	for _, key := range []string{"expiryDate", "unpublishDate"} {
 		// Hugo writes the zero time for a date that is not set.
-		date, err := article.ParseDate(p.text(key), location)
-		p.draftIf(err == nil && date.Year() > 1 && date.Before(now), "its "+key+" has passed")
+		if date, err := article.ParseDate(p.text(key), location); err == nil && date.Year() > 1 {
+			p.draftIf(date.Before(now), "its "+key+" has passed")
+			p.Turns = append(p.Turns, date)
+		}
 	}
 }
 

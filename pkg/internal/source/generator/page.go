@@ -24,6 +24,8 @@ type Page struct {
 	MediaBase string
 	// Fault is why a file of the site's that bears on the page cannot be read.
 	Fault error
+	// Turns are the times past which the same file is read otherwise.
+	Turns []time.Time
 
 	// data are those of the generator's dataFiles that exist.
 	data []*listing.Config

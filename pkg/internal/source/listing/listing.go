@@ -40,6 +40,9 @@ type Listing struct {
 // unlisted folders are large and never hold an article or its images.
 var unlisted = []string{"node_modules", ".next", ".cache", ".venv", ".yarn", ".jekyll-cache"}
 
+// Unlisted reports whether Scan passes over a folder of that name.
+func Unlisted(folder string) bool { return folder == ".git" || slices.Contains(unlisted, folder) }
+
 // Scan lists the files, and returns the folders that hold one of the marker names, sorted.
 func (l *Listing) Scan(markers map[string]bool) (marked []string, err error) {
 	l.types, l.configs, l.named = map[string]fs.FileMode{}, map[string]*Config{}, sync.OnceValue(l.byName)
@@ -52,7 +55,7 @@ func (l *Listing) Scan(markers map[string]bool) (marked []string, err error) {
 			if l.Clones = append(l.Clones, path.Dir(name)); entry.IsDir() {
 				return fs.SkipDir
 			}
-		case entry.IsDir() && slices.Contains(unlisted, entry.Name()):
+		case entry.IsDir() && Unlisted(entry.Name()):
 			return fs.SkipDir
 		case markers[entry.Name()]:
 			marked = append(marked, path.Dir(name))

@@ -18,10 +18,14 @@ import (
 )
 
 // read returns the candidate's entry, or nil if it turns out to be no article.
-func (s *Site) read(c candidate, buffer *bytes.Buffer) (e *Entry) {
+func (s *Site) read(c candidate, buffer *bytes.Buffer) *Entry {
+	return s.parse(c, func() ([]byte, error) { return s.files.Read(c.path, buffer) })
+}
+
+func (s *Site) parse(c candidate, load func() ([]byte, error)) (e *Entry) {
 	e = &Entry{
 		Path: c.path, Generator: c.place.Generator, Native: c.place.Native, Platforms: s.platforms.List, Root: c.place.Root,
-		SiteURL: c.place.Address(c.source.SiteURL, c.source.Permalink), Accounts: c.source.Accounts, place: c.place, source: c.source,
+		SiteURL: c.place.Address(c.source.SiteURL, c.source.Permalink), Accounts: c.source.Accounts, place: c.place, source: c.source, needs: c.needs,
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -31,7 +35,7 @@ func (s *Site) read(c candidate, buffer *bytes.Buffer) (e *Entry) {
 	if !s.files.IsFile(c.path) {
 		return nil // Unreached tells of a link.
 	}
-	file, err := s.files.Read(c.path, buffer)
+	file, err := load()
 	if err != nil {
 		e.wait("the file cannot be read: %v", err)
 		return e
@@ -60,7 +64,7 @@ func (e *Entry) fill(p *generator.Page) {
 		}
 	}
 	e.Meta, e.aliases, e.mediaBase, e.NewlyRead = p.Meta, p.Aliases, p.MediaBase, p.NewlyRead
-	e.Written = p.Written
+	e.Written, e.turns = p.Written, p.Turns
 	if e.Note = *cmp.Or(e.Options.Note, &e.source.Note); e.Note {
 		e.Title = "" // Even the author's is not posted, and is no sign that two notes are one.
 		e.Options.RefusePlaceholders()

@@ -84,6 +84,8 @@ type Entry struct {
 
 	place  *generator.Place
 	source *source
+	needs  generator.Evidence
+	turns  []time.Time
 	// missing names the settings that URL is waiting for.
 	missing []string
 	// unaddressed is the problem of having no URL, and predictedProblems are all before any Sighting.
@@ -153,6 +155,25 @@ func Open(files fs.FS, o Options) (*Site, error) {
 		e.authorsOf = o.Authors
 	}
 	return s, nil
+}
+
+// Replace gives an article the text that a write-back has left, and reports whether it is the same but for our key.
+func (s *Site) Replace(e *Entry, text []byte) bool {
+	next := s.parse(candidate{e.Path, e.place, e.source, e.needs}, func() ([]byte, error) { return text, nil })
+	if next == nil || next.Digest != e.Digest || next.Draft != e.Draft {
+		return false
+	}
+	next.dropProblemsIfUnsent()
+	next.authorsOf = e.authorsOf
+	*e = *next
+	s.Sight(e, Sighting{})
+	return true
+}
+
+// SameAt reports whether the articles would be read in the same way at a later time.
+func (s *Site) SameAt(later time.Time) bool {
+	between := func(turn time.Time) bool { return !turn.Before(s.now) && turn.Before(later) }
+	return !slices.ContainsFunc(s.Entries, func(e *Entry) bool { return slices.ContainsFunc(e.turns, between) })
 }
 
 // readAll reads the candidates on every core, and keeps those that are articles.

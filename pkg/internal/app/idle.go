@@ -1,0 +1,65 @@
+package app
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/org/omni-publish/pkg/internal/command/publish"
+	"github.com/org/omni-publish/pkg/internal/command/run"
+	"github.com/org/omni-publish/pkg/internal/delivery/engine"
+	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/writeback"
+	"github.com/org/omni-publish/pkg/internal/git/store"
+	"github.com/org/omni-publish/pkg/internal/source/checkout"
+	"github.com/org/omni-publish/pkg/internal/source/site"
+)
+
+// manyItems is from where on an idle run saves more time than a push takes.
+const manyItems = 200
+
+// mayIdle reports a run that has articles to spare itself, and depends on nothing but the repository.
+func (a *App) mayIdle(r *run.Run) bool {
+	c := a.Config
+	return r.Command == run.Publish && !c.DryRun && c.Release == "" && !slices.Contains(c.Site.Articles, site.None)
+}
+
+// idleKey identifies all that a run brings along.
+func (a *App) idleKey(inventory checkout.Inventory) string {
+	return fmt.Sprintln(a.Build, ledger.Format, a.Runner.Actions, a.Config.Digest, inventory.Sum())
+}
+
+// openIdle is open for a run that an earlier one has foreseen to be idle. For any other it returns nil.
+func (a *App) openIdle(r *run.Run, tree *store.Tree, branch *publish.Branch) *publish.Planner {
+	if a.inventory == nil || !ledger.IsSealed(tree, a.idleKey(a.inventory)) {
+		return nil
+	}
+	err := a.openLedger(r, ledger.OpenIdle, tree, branch)
+	if err == nil {
+		content := new(publish.Content)
+		if e := a.newEngine(r, content); publish.StaysIdle(r, e, branch.Tip()) {
+			return &publish.Planner{Run: r, Engine: e, Content: content, Forge: a.Forge}
+		}
+	}
+	r.Ledger = nil
+	return nil
+}
+
+// save makes the last swap of a run, and lets that say whether the next will be idle. A run that changes
+// nothing pushes nothing. written is nil if some URLs have yet to be written back.
+func (a *App) save(r *run.Run, planner *publish.Planner, written *writeback.Result) error {
+	l := r.Ledger
+	worthwhile := l.Unsaved() || l.Pushed() && l.State().Len() >= manyItems
+	if !worthwhile || a.inventory == nil || planner == nil || written == nil || r.Failed || r.Working.Err() != nil {
+		return l.Save(r.Recording)
+	}
+	var idle ledger.Idle
+	state, foreseen := l.State(), false
+	r.Fail(engine.Guard(func() error { idle, foreseen = planner.Foresee(*written); return nil }))
+	if !foreseen {
+		return l.Save(r.Recording)
+	}
+	for path, text := range written.Files {
+		a.inventory.Put(path, text)
+	}
+	return l.SaveIdle(r.Recording, state, a.idleKey(a.inventory), idle)
+}
