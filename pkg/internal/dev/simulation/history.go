@@ -63,7 +63,10 @@ func Play(seed uint64, o Options) Verdict {
 		untilMidnight := day - s.clock.Now().Sub(s.clock.Now().Truncate(day))
 		s.clock.Advance(pick(s, 0, s.upTo(3*time.Minute), s.upTo(20*time.Minute), s.upTo(3*time.Hour), untilMidnight-s.upTo(time.Minute), day, 8*day))
 	}
-	s.recover()
+	if s.recover(); len(s.verdict) == 0 && s.chance(4) {
+		s.drowse()
+		s.recover()
+	}
 	return s.verdict
 }
 

@@ -28,6 +28,7 @@ const (
 	Overwritten Offence = "newer text overwritten"
 	Silent      Offence = "missing from the watchdog"
 	Stuck       Offence = "never done"
+	Skipped     Offence = "due, but skipped"
 	Needless    Offence = "held for no reason"
 	Panic       Offence = "a panic"
 )
@@ -111,6 +112,9 @@ func (s *stage) judgeNew(p *sighting) {
 	}
 	if !p.work.root().released {
 		s.breach(Surprise, "%s has never been offered, and is at %s", p.work.name, p.URL)
+	}
+	if date := p.work.root().date; p.Published.Add(maxSkew).Before(date) {
+		s.breach(Surprise, "%s is dated %v, and is at %s already", p.work.name, date, p.URL)
 	}
 	p.advance(p.Body)
 	s.sightings = append(s.sightings, p)

@@ -35,6 +35,7 @@ var changes = []move{
 	(*stage).writeNew,
 	(*stage).writeNew,
 	(*stage).writeDraft,
+	(*stage).writeDated,
 	onArticle((*stage).revert, nil),
 	onArticle((*stage).revert, nil),
 	(*stage).writePosted,

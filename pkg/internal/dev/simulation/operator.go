@@ -26,7 +26,7 @@ func (s *stage) recover() (needed []string) {
 	var debts []string
 	var before []ledger.JobID
 	for range maxCalmDays {
-		s.run(s.publishJob(), machine{fate: fair})
+		s.publishCalmly()
 		state, issue := s.origin.state(), s.watchdog()
 		s.judgeHolds(state)
 		var commands []string

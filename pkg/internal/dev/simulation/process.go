@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/app"
@@ -33,6 +34,8 @@ type job struct {
 	event    runner.Event
 	// text and only are the inputs of those names.
 	text, only string
+	// build is that of the program, if it is not the usual one.
+	build string
 }
 
 // A machine is the runner that a job gets.
@@ -43,6 +46,8 @@ type machine struct {
 	cancel time.Duration
 	// vanishes reports that no post step follows a death.
 	vanishes bool
+	// log, if set, gets what the program says.
+	log *strings.Builder
 }
 
 func (s *stage) publishJob() job {
@@ -94,7 +99,7 @@ func (p *process) exec(signal context.Context, j job, inputs map[string]string) 
 	a := &app.App{
 		Config: must(loadConfig(inputs, j.checkout.files)), Runner: runner.New([]string{"GITHUB_ACTIONS=true"}, p),
 		Job:   runner.Job{Ref: branch, Commit: j.checkout.id, Repository: fakegithub.Repo, ServerURL: "https://github.com", Event: j.event},
-		Files: j.checkout.files, Store: p, Clock: p, Rand: s.random, Transport: p,
+		Files: j.checkout.files, Store: p, Clock: p, Rand: s.random, Transport: p, Build: j.build,
 	}
 	if s.Tamper != nil {
 		s.Tamper(a)
@@ -169,6 +174,9 @@ func (p *process) Write(line []byte) (int, error) {
 	p.live()
 	if bytes.Contains(line, []byte("a bug in omni-publish")) {
 		p.stage.breach(Panic, "%s: %s", p.name, line)
+	}
+	if p.log != nil {
+		p.log.Write(line)
 	}
 	p.stage.say(p.name, "| %s", bytes.TrimSpace(line))
 	return len(line), nil

@@ -54,6 +54,9 @@ func TestABrokenInvariantIsCaught(t *testing.T) {
 		{"the daily limit", func() func(*app.App) {
 			return func(a *app.App) { a.Config.Accounts[0].DailyLimit = 0 }
 		}, OverLimit},
+		{"an idle run skips nothing", func() func(*app.App) {
+			return func(a *app.App) { a.Store = sleepy{a.Store} }
+		}, Skipped},
 		{"the watchdog", func() func(*app.App) {
 			return func(a *app.App) { a.Forge = nil }
 		}, Silent},
@@ -129,6 +132,19 @@ func (w wordless) Blobs(ctx context.Context, ids []string) (map[string][]byte, e
 	blobs, err := w.Store.Blobs(ctx, ids)
 	for id, data := range blobs {
 		blobs[id] = sketches.ReplaceAll(data, nil)
+	}
+	return blobs, err
+}
+
+// sleepy says that a ledger which is idle now stays so for ever.
+type sleepy struct{ store.Store }
+
+var idleUntil = regexp.MustCompile(`(?m)^\t"until": "\d{4}`)
+
+func (s sleepy) Blobs(ctx context.Context, ids []string) (map[string][]byte, error) {
+	blobs, err := s.Store.Blobs(ctx, ids)
+	for id, data := range blobs {
+		blobs[id] = idleUntil.ReplaceAll(data, []byte("\t\"until\": \"2999"))
 	}
 	return blobs, err
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/dev/prose"
@@ -19,6 +20,8 @@ type work struct {
 	telling
 
 	path, title, slug string
+	// date is zero unless the file has one.
+	date time.Time
 	// stray is the path of a copy that has been left beside it, if any.
 	stray string
 	// template is the work whose file it was made from, if any.
@@ -121,6 +124,8 @@ func (w *work) text(old []byte) []byte {
 	}
 	if w.spoiled {
 		keys += "date" + is + "\"some day\"\n"
+	} else if !w.date.IsZero() {
+		keys += "date" + is + strconv.Quote(w.date.Format(time.RFC3339)) + "\n"
 	}
 	keys += w.options(is)
 	return fmt.Appendf(nil, "%s\n%s%s%[1]s\n\n%[4]s", fence, keys, ourKeys.Find(old), w.body())
