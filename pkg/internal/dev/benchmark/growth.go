@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
-	"os"
 	"strings"
 	"time"
 
@@ -31,8 +30,7 @@ func growth(t *table) {
 // push commits the files, and checks the branch out afresh.
 func (s *scene) push(files map[string]string) {
 	must(s.repo.Commit("main", files))
-	check(os.RemoveAll(s.workspace()))
-	check(s.repo.Checkout(s.workspace(), "main"))
+	s.checkOut()
 }
 
 func (t *table) once(s *scene, posts int, format string, args ...any) {

@@ -41,7 +41,7 @@ func main() {
 
 func run() {
 	runs := flag.Int("runs", 11, "the runs with nothing changed, of which the median is reported")
-	only := flag.String("only", "sizes,loose,images,accounts", "the cases to run")
+	only := flag.String("only", "pushes,thousand,sizes,images,accounts", "the cases to run")
 	given := flag.String("program", "", "measure this binary instead of building one")
 	flag.Parse()
 	if *runs < 1 {

@@ -86,7 +86,7 @@ func onScene(articles, megabytes int, accounts platform.List, use func(*scene)) 
 	s.git.Accept(fakegithub.Token, true)
 	s.repo = must(s.git.Create(fakegithub.Repo))
 	s.playPast(articles, megabytes)
-	check(s.repo.Checkout(s.workspace(), "main"))
+	s.checkOut()
 	use(s)
 }
 
@@ -129,6 +129,22 @@ func (s *scene) withNewArticle(run func() error) error {
 	defer s.resetRefs()
 	defer s.deletePosts(a)
 	return errors.Join(run(), os.Remove(file))
+}
+
+// publishForGood adds the blog's last article as its author would, so that the program itself has had the last word.
+func (s *scene) publishForGood(program string) {
+	a := s.nextArticle()
+	s.push(map[string]string{a.path(): a.text("")})
+	s.step(program, len(s.accounts))
+	s.checkOut()
+	for ref := range s.tips {
+		s.tips[ref] = s.repo.Tip(ref)
+	}
+}
+
+func (s *scene) checkOut() {
+	check(os.RemoveAll(s.workspace()))
+	check(s.repo.Checkout(s.workspace(), "main"))
 }
 
 func (s *scene) resetRefs() {
