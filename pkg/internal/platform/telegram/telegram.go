@@ -28,7 +28,6 @@ var Profile = &platform.Profile{
 	Announcements: &platform.Announcements{
 		Measure:  post.Measure{Limit: 4096, Count: platform.UTF16Length, MaxHashtags: 3},
 		TextOnly: true,
-		Edits:    true,
 	},
 	Settle:    time.Minute,
 	NewSender: newClient,
@@ -118,23 +117,16 @@ func (c *client) Locate(address string) string {
 	return ""
 }
 
-func (c *client) Update(ctx context.Context, r platform.Remote, p post.Post) (platform.Remote, error) {
-	return r, c.change(ctx, "editMessageText", r, Request{Text: p.Body, Preview: Preview{URL: p.Link}}, "message is not modified")
-}
-
+// Remove takes a refusal to be about this message, since the bot has just seen the channel. There
+// is no Update: it would overwrite, unseen, a change that an administrator has made.
 func (c *client) Remove(ctx context.Context, r platform.Remote) error {
-	return c.change(ctx, "deleteMessage", r, Request{}, "message to delete not found")
-}
-
-// change takes the refusal done for success. Any other is about this message, since the bot has just seen the channel.
-func (c *client) change(ctx context.Context, method string, r platform.Remote, request Request, done string) error {
-	request.MessageID, _ = strconv.ParseInt(r.ID, 10, 64) // Telegram refuses a request without one.
-	switch _, err := c.Call(ctx, method, platform.Idempotent, request); {
+	message, _ := strconv.ParseInt(r.ID, 10, 64) // Telegram refuses a request without one.
+	switch _, err := c.Call(ctx, "deleteMessage", platform.Idempotent, Request{MessageID: message}); {
 	case !platform.HasClass(err, platform.Invalid) && !platform.HasClass(err, platform.Dead):
 		return err
-	case strings.Contains(err.Error(), done):
+	case strings.Contains(err.Error(), "message to delete not found"):
 		return nil
 	default:
-		return platform.Errorf(platform.Invalid, "%v", err).WithFix("Change the post by hand, and skip this job.")
+		return platform.Errorf(platform.Invalid, "%v", err).WithFix("Delete the post by hand, and skip this job.")
 	}
 }
