@@ -236,11 +236,11 @@ func newStage(ctx context.Context, r Rehearsal) (*stage, error) {
 }
 
 // replaceSettings puts the stand-ins in the place of everything real. With no
-// secret set, every likely account takes part.
+// secret set for one of them, every likely account takes part.
 func (s *stage) replaceSettings() (err error) {
 	c := *s.Config
 	c.Accounts = slices.Clone(c.Accounts)
-	if !slices.ContainsFunc(c.Accounts, config.Account.On) {
+	if !slices.ContainsFunc(c.Accounts, func(a config.Account) bool { return a.On() && s.hasStandIn(a.Platform) }) {
 		for _, a := range c.Likely() {
 			if _, described := c.Account(a.Name); !described {
 				c.Accounts = append(c.Accounts, a)

@@ -377,6 +377,12 @@ func (p *project) advise(out io.Writer) {
 		}
 		fmt.Fprintf(out, "  %s (%s)\n    %s\n", n.Name, sort, help)
 	}
+	others := p.config.Platforms.Where(func(other *platform.Profile) bool {
+		return other.Optional && !slices.ContainsFunc(p.accounts, func(a config.Account) bool { return a.Platform == other })
+	})
+	if len(others) > 0 {
+		fmt.Fprintf(out, "  For %s, name all your accounts: omni-publish init --only %s,%s\n", phrase.List(others.Names(), "or"), p.accounts[0].Name, others[0].Name)
+	}
 
 	var steps []string
 	if missing := p.missing(); len(missing) > 0 {
