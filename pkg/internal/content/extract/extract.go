@@ -94,6 +94,11 @@ func Post(body, url string) (Result, error) {
 		removeAll(a.body, func(n *html.Node) bool {
 			return isMachinery(n) && !isPlayer(n) || isHidden(n) || isButton(n) && !isZoom(n)
 		})
+		for _, n := range all(a.body, isSummary) {
+			if isDetails(n.Parent) && before(n) == nil && after(n) == nil {
+				n.Parent.Data = "div" // It has nothing to fold away, and would lose its summary.
+			}
+		}
 	})
 }
 

@@ -250,6 +250,9 @@ func textOf(n *html.Node) string {
 
 // noteRef writes a reference. Its ids have no colon, which a sanitiser may take for a scheme's.
 func (w *writer) noteRef(n *html.Node, at place) {
+	if before := n.PrevSibling; before != nil && w.notes.Number(before) > 0 && w.notes.Number(n) > 0 {
+		w.out.WriteString(" ") // Or notes 1 and 2 would read as 12.
+	}
 	switch number := w.notes.Number(n); {
 	case number == 0:
 		w.out.WriteString(w.escape("[^" + plain.Visible(markdown.Attribute(n, "label")) + "]"))

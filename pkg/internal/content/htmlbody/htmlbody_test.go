@@ -39,8 +39,8 @@ func TestWhatAnArticleBecomes(t *testing.T) {
 		{"table", "| a | b |\n|---|--:|\n| `x\\|y` | 2 |", "<table>\n<thead>\n<tr>\n<th>a</th>\n<th style=\"text-align:right\">b</th>\n</tr>\n</thead>\n" +
 			"<tbody>\n<tr>\n<td><code>x|y</code></td>\n<td style=\"text-align:right\">2</td>\n</tr>\n</tbody>\n</table>", ""},
 		{"own table", "<table>\n<tr><td>a\nb</td></tr>\n</table>", "<table>\n<tbody>\n<tr>\n<td>a b</td>\n</tr>\n</tbody>\n</table>", ""},
-		{"footnotes", "A[^x] B[^x] C[^none]\n\n[^x]: Note.\n\n[^y]: Unused.",
-			"<p>A<sup id=\"fnref-1\"><a href=\"#fn-1\">1</a></sup> B<sup><a href=\"#fn-1\">1</a></sup> C[^none]</p>\n" +
+		{"footnotes", "A[^x][^x] C[^none]\n\n[^x]: Note.\n\n[^y]: Unused.",
+			"<p>A<sup id=\"fnref-1\"><a href=\"#fn-1\">1</a></sup> <sup><a href=\"#fn-1\">1</a></sup> C[^none]</p>\n" +
 				"<div class=\"footnotes\">\n<hr>\n<ol>\n<li id=\"fn-1\">\n<p>Note. <a href=\"#fnref-1\">↩\uFE0E</a></p>\n</li>\n</ol>\n</div>", "5 nothing cites"},
 		{"formulas", "So\n\n$a_1 < b_1$\n\n$$x^*y^*$$", "<p>So</p>\n<p><span class=\"math inline\">\\(a_1 &lt; b_1\\)</span></p>\n<p><span class=\"math display\">$$x^*y^*$$</span></p>", "3 formulas show as TeX"},
 		{"tasks", "- [x] boil\n- [ ] pour", "<ul>\n<li>☑ boil\n</li>\n<li>☐ pour\n</li>\n</ul>", ""},

@@ -19,6 +19,7 @@ import (
 	"github.com/yuin/goldmark/text"
 	"golang.org/x/net/html"
 
+	"github.com/org/omni-publish/pkg/internal/content/extract"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/delivery/imprint"
 	"github.com/org/omni-publish/pkg/internal/dev/testfiles"
@@ -121,7 +122,6 @@ func (l Live) connect(t *testing.T, files fs.FS) platform.Client {
 
 func (l Live) judge(t *testing.T, client platform.Client, a article) (Verdict, *html.Node) {
 	p, problems := a.convert(l.Profile)
-	p.Images = p.Images[:min(len(p.Images), 1)] // A server takes long to scale each.
 	p, _, err := client.(platform.Stager).Stage(t.Context(), p, platformtest.Cache{})
 	must(t, err)
 	handle, err := client.Prepare(t.Context(), p, "judged")
@@ -136,10 +136,27 @@ func (l Live) judge(t *testing.T, client platform.Client, a article) (Verdict, *
 	}
 	whole := l.fetch(t, remote.URL)
 	page := asJudged(cascadia.Query(whole, cascadia.MustCompile(l.Content)))
+	l.checkImport(t, a.path, stored.Body, remote.URL, page)
 	// The page's images are uploads, so the post has their old addresses.
 	faults := slices.DeleteFunc(Compare(a.Source, page), func(f Fault) bool { return f.Kind == Link && isUploaded(f.Text, p) })
 	return Verdict{Path: a.path, Body: p.Body, Problems: problems, Page: page, Faults: append(faults, retyped(a.Source, whole)...)}, whole
 }
+
+// checkImport compares a page with the Markdown that import writes of its post.
+func (l Live) checkImport(t *testing.T, name, body, address string, page Page) {
+	if shown := l.Profile.Export.Shown; shown != nil {
+		body = shown(body)
+	}
+	imported, err := extract.Post(body, address)
+	must(t, err)
+	for _, f := range Compare(Source{Body: credit.ReplaceAllString(imported.Markdown, "")}, page) {
+		if f.Text != "Details" { // A browser gives that label too, where there is no summary.
+			t.Errorf("%s is imported with a fault: %v", name, f)
+		}
+	}
+}
+
+var credit = regexp.MustCompile(`(?m)^\*Originally published at \[[\w.-]+\]\(\S+\)\.\*$`)
 
 func isUploaded(address string, p post.Post) bool {
 	return slices.ContainsFunc(p.Images, func(image post.Image) bool {

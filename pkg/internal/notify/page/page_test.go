@@ -6,6 +6,7 @@ import (
 	"image"
 	"image/png"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -168,6 +169,23 @@ func TestHostileTextStaysText(t *testing.T) {
 	checkInert(t, pages(t, dir), 1)
 	if files, _ := os.ReadDir(dir); len(files) != 2 {
 		t.Errorf("a file that is no picture was copied: %v", files)
+	}
+}
+
+func TestABodyOfHTMLIsDrawnAndStaysInert(t *testing.T) {
+	files := maps.Clone(hostileBlog)
+	maps.Copy(files, blog(".github/omni-publish.yml", "only: [wordpress, ghost]\n"))
+	checkInert(t, pages(t, write(t, files)), 0)
+
+	shown := pages(t, write(t, blog(".github/omni-publish.yml", "only: [wordpress, ghost]\n", "content/posts/tea.md",
+		"---\ntitle: Tea\n---\n## Brew\n\n```\n[a]\n\n*b*\n```\n\n| °C |\n|--:|\n| 80[^a] |\n\n{{< youtube abc >}}\n\n[^a]: Hot.\n")))
+	for _, want := range []string{
+		`<h2 id="wordpress.brew">Brew</h2>`, "<code>[a]\n\n*b*\n</code>", `<td align="right">80<sup id="ghost.fnref-1"><a href="#ghost.fn-1"`,
+		`<a class="embed" href="https://www.youtube-nocookie.com/embed/abc"`,
+	} {
+		if !strings.Contains(shown, want) {
+			t.Errorf("the page lacks %s", want)
+		}
 	}
 }
 
