@@ -221,7 +221,7 @@ func (im Import) review(folder folder, written []string) error {
 		}
 	}
 	if slices.ContainsFunc(written, func(name string) bool { e := s.ByPath(name); return e != nil && e.SiteURL != "" }) {
-		fmt.Fprintln(im.Out, "Your site will build these files too, and they hold the platform's own Markdown: check its build before you push.")
+		fmt.Fprintln(im.Out, "Your site will build these files too, and they were not written for it: check its build before you push.")
 	}
 	return nil
 }
