@@ -160,8 +160,8 @@ type Export struct {
 	SaysPublished  bool
 	// SendsSlug reports that an edit sends the slug, so that another would move the post.
 	SendsSlug bool
-	// Shown returns the HTML that a reader gets of a body, if the platform stores less than that.
-	Shown func(body string) string
+	// Tidy makes ordinary HTML of a stored body that has the platform's own markup.
+	Tidy func(body string) string
 	// Omits names, in prose, the fields that the platform does not give back.
 	Omits string
 }

@@ -58,6 +58,9 @@ func (w *writer) allow(n *html.Node) (name, kept string, keepsContent bool) {
 		return "", "", true
 	}
 
+	if w.Gap != "" && needsGap(n) {
+		css = append(css, w.Gap)
+	}
 	seen := map[string]bool{}
 	for _, a := range n.Attr {
 		key, value := a.Key, w.spell(a.Val)

@@ -29,6 +29,8 @@ type Rules struct {
 	Embed func(url string) string
 	// Styles has, by element, the CSS that its themes cannot be relied on to have.
 	Styles map[string]string
+	// Gap is the CSS that parts two blocks inside another, if its themes part only the outermost.
+	Gap string
 }
 
 // Flavor returns the flavor that writes HTML by these rules.
@@ -71,25 +73,32 @@ func (r Rules) write(e *rewrite.Editor) string {
 	w := &writer{Rules: r, Editor: e, notes: e.TakeNotes(tree), cited: map[int]bool{}, headingID: plain.Numbered(plain.Slug)}
 	w.warnOfFormulas()
 
-	var blocks []string
-	flush := func() {
+	var parts, blocks []string // The blocks are not yet between Open and Close.
+	take := func() {
 		if markup := strings.TrimSpace(w.out.String()); markup != "" {
-			blocks = append(blocks, strings.TrimSpace(r.Open+"\n"+enclosed(markup)+"\n"+r.Close))
+			blocks = append(blocks, enclosed(markup))
 		}
 		w.out.Reset()
+	}
+	wrap := func() {
+		if blocks != nil {
+			parts, blocks = append(parts, strings.TrimSpace(r.Open+"\n"+enclosed(strings.Join(blocks, "\n"))+"\n"+r.Close)), nil
+		}
 	}
 	gatherLines(tree)
 	for n := range tree.ChildNodes() {
 		if player := w.player(n); player != "" {
-			flush()
-			blocks = append(blocks, player)
+			wrap()
+			parts = append(parts, player)
 		} else {
 			w.node(n, place{})
+			take()
 		}
 	}
 	w.footnotes()
-	flush()
-	return strings.Join(blocks, "\n\n")
+	take()
+	wrap()
+	return strings.Join(parts, "\n\n")
 }
 
 // gatherLines puts in a block whatever stands between the blocks of a body.
@@ -236,6 +245,17 @@ func (w *writer) style(element string, own ...string) string {
 		return ` style="` + css + `"`
 	}
 	return ""
+}
+
+var spaced = tags.Names("blockquote details div dl figure h1 h2 h3 h4 h5 h6 ol p pre table ul")
+
+// needsGap reports a block that follows something, inside another. A list within a list needs none.
+func needsGap(n *html.Node) bool {
+	before := n.PrevSibling
+	for before != nil && before.Type != html.ElementNode && !hasWords(before) {
+		before = before.PrevSibling
+	}
+	return spaced[n.Data] && before != nil && n.Parent.Data != "body" && (n.Parent.Data != "li" || n.Data != "ul" && n.Data != "ol")
 }
 
 func textOf(n *html.Node) string {

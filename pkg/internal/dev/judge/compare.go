@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -86,8 +87,10 @@ func differences(s Source, meant, page *reading) []Fault {
 	return faults
 }
 
+var origin = regexp.MustCompile(`^https?://[^/]*`)
+
 func plainAddress(link string) string {
-	link = strings.TrimSpace(link)
+	link = origin.ReplaceAllStringFunc(strings.TrimSuffix(strings.TrimSpace(link), "/"), strings.ToLower)
 	if decoded, err := url.PathUnescape(link); err == nil {
 		return decoded
 	}

@@ -122,6 +122,7 @@ func (l Live) connect(t *testing.T, files fs.FS) platform.Client {
 
 func (l Live) judge(t *testing.T, client platform.Client, a article) (Verdict, *html.Node) {
 	p, problems := a.convert(l.Profile)
+	p.Title = cmp.Or(p.Title, a.path) // One blog has a key of its own for it.
 	p, _, err := client.(platform.Stager).Stage(t.Context(), p, platformtest.Cache{})
 	must(t, err)
 	handle, err := client.Prepare(t.Context(), p, "judged")
@@ -144,8 +145,8 @@ func (l Live) judge(t *testing.T, client platform.Client, a article) (Verdict, *
 
 // checkImport compares a page with the Markdown that import writes of its post.
 func (l Live) checkImport(t *testing.T, name, body, address string, page Page) {
-	if shown := l.Profile.Export.Shown; shown != nil {
-		body = shown(body)
+	if tidy := l.Profile.Export.Tidy; tidy != nil {
+		body = tidy(body)
 	}
 	imported, err := extract.Post(body, address)
 	must(t, err)

@@ -175,7 +175,7 @@ func TestHostileTextStaysText(t *testing.T) {
 func TestABodyOfHTMLIsDrawnAndStaysInert(t *testing.T) {
 	files := maps.Clone(hostileBlog)
 	maps.Copy(files, blog(".github/omni-publish.yml", "only: [wordpress, ghost]\n"))
-	checkInert(t, pages(t, write(t, files)), 0)
+	checkInert(t, pages(t, write(t, files)), 1)
 
 	shown := pages(t, write(t, blog(".github/omni-publish.yml", "only: [wordpress, ghost]\n", "content/posts/tea.md",
 		"---\ntitle: Tea\n---\n## Brew\n\n```\n[a]\n\n*b*\n```\n\n| °C |\n|--:|\n| 80[^a] |\n\n{{< youtube abc >}}\n\n[^a]: Hot.\n")))

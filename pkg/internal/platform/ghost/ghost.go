@@ -37,7 +37,7 @@ var Profile = &platform.Profile{
 		Images:           platform.ImageRules{MaxUpload: maxUpload},
 		Retracted:        "unpublished",
 	},
-	Export:     &platform.Export{},
+	Export:     &platform.Export{Tidy: withoutEmbedLinks},
 	ExampleURL: "https://example.ghost.io/hello/",
 	Settle:     2*time.Minute + 30*time.Second,
 	New:        newClient,

@@ -40,7 +40,7 @@ var Profile = &platform.Profile{
 	},
 	ExampleURL: "https://example.com/hello-world/",
 	NumericIDs: true,
-	Export:     &platform.Export{Shown: shown},
+	Export:     &platform.Export{Tidy: shown},
 	Settle:     2*time.Minute + 30*time.Second, // Two runners' clocks may differ by the 30 seconds.
 	New:        newClient,
 }

@@ -54,8 +54,8 @@ func (im Import) inMarkdown(c exported) exported {
 		return c
 	}
 	body := c.Post.Body
-	if shown := c.account.Platform.Export.Shown; shown != nil {
-		body = shown(body)
+	if tidy := c.account.Platform.Export.Tidy; tidy != nil {
+		body = tidy(body)
 	}
 	account, _ := im.Config.Account(c.account.Name)
 	converted, err := extract.Post(body, cmp.Or(c.URL, account.Fields["url"]+"/")) // A draft has no address.
