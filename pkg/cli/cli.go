@@ -162,8 +162,7 @@ func (in *invocation) runAction(ctx context.Context) error {
 		name = run.Announce
 	}
 
-	// A runner gives a step's state only to its post step, so that also tells one whose launcher has a single entry point.
-	if in.program == postProgram || in.Runner.State(phase) != "" {
+	if in.isPostStep() {
 		return in.runPostStep(ctx, name)
 	}
 	if err := in.Runner.SaveState(phase, started); err != nil {
@@ -174,6 +173,13 @@ func (in *invocation) runAction(ctx context.Context) error {
 		return err // The post step has minutes for what this one had seconds for.
 	}
 	return errors.Join(err, in.Runner.SaveState(phase, finished))
+}
+
+// isPostStep goes by the program's name. Only where the binary is installed alone, and so has to
+// serve as both steps, does the main step's state tell them apart.
+func (in *invocation) isPostStep() bool {
+	self, _ := os.Executable() // If that is unknown, it counts as alone.
+	return in.program == postProgram || in.Runner.State(phase) != "" && !exists(filepath.Dir(self), postProgram)
 }
 
 func (in *invocation) runMainStep(ctx context.Context, name string) (err error) {
