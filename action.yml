@@ -28,6 +28,8 @@ inputs:
     description: The account's handle, such as you.bsky.social, or its DID.
   bluesky-url:
     description: The server at which the account signs in. By default, https://bsky.social.
+  standard-site:
+    description: Keep a standard.site record of each article in the Bluesky account, for richer link cards. True or false.
   mastodon-token:
     description: A Mastodon access token with the scopes profile, read:statuses, write:statuses and (for images) write:media, from Preferences > Development. Pass it from a secret.
   mastodon-url:

@@ -65,6 +65,9 @@ func cmdAccounts(ts *testscript.TestScript, s *scene, names []string) {
 			name, service = "telegram", sandbox.Telegram
 			s.setSecret(ts, "TELEGRAM_BOT_TOKEN", faketelegram.Token)
 			ts.Setenv("OMNI_PUBLISH_TELEGRAM_CHANNEL", s.world.Telegram.Fields("")["channel"])
+		case "standard-site":
+			ts.Setenv("OMNI_PUBLISH_STANDARD_SITE", "true")
+			continue
 		case "bluesky":
 			ts.Setenv("BLUESKY_HANDLE", fakebluesky.Handle)
 			fallthrough

@@ -116,9 +116,9 @@ func (c *Config) ExampleInput(has func(*platform.Profile) bool) string {
 	return c.Platforms.Where(has).Simplest().SecretInput()
 }
 
-// Sends reports whether this run may send to the account.
+// Sends reports whether this run may send to the account. A companion goes with its host.
 func (c *Config) Sends(account string) bool {
-	return len(c.Only) == 0 || slices.Contains(c.Only, account)
+	return len(c.Only) == 0 || slices.Contains(c.Only, account) || slices.Contains(c.Only, c.hostOf(account))
 }
 
 // checkAddress tidies the address that the secret will be sent to, if the
@@ -185,6 +185,8 @@ func (l *loader) declare(account entry) {
 		err = fmt.Errorf("account %s needs a platform: %w", d.name, suggest.Unknown("platform", platformName, l.Platforms.Names()))
 	case !known:
 		err = suggest.Unknown("platform", platformName, l.Platforms.Names())
+	case d.profile.Companion != nil:
+		err = fmt.Errorf("%s is no account of its own; write \"%s: true\" under the %s account that is to have it", d.profile.Title, d.profile.Name, d.profile.Companion.Host.Title)
 	case taken && !namesake.Optional && platformName != d.name:
 		err = fmt.Errorf("the name %s belongs to that platform; give this %s account another", d.name, platformName)
 	case platformName != d.name && d.values["secret-env"].text == "":
@@ -197,7 +199,7 @@ func (l *loader) declare(account entry) {
 		l.fail(account.line, err)
 		return
 	}
-	keys := slices.Clone(AccountKeys)
+	keys := slices.Concat(AccountKeys, l.Platforms.Companions(d.profile).Names())
 	for _, f := range d.profile.Fields {
 		keys = append(keys, f.Name)
 	}
@@ -231,6 +233,9 @@ func (l *loader) readAuthors(d declaration, e entry) {
 // loadAccounts makes each platform's own account, and then the named ones.
 func (l *loader) loadAccounts() {
 	for _, profile := range l.Platforms {
+		if profile.Companion != nil {
+			continue // Its host brings it.
+		}
 		d := declaration{name: profile.Name, profile: profile, values: map[string]value{}}
 		if i := slices.IndexFunc(l.declared, func(d declaration) bool { return d.name == profile.Name }); i >= 0 {
 			d = l.declared[i]
@@ -315,6 +320,7 @@ func (l *loader) loadAccount(d declaration) {
 	} else {
 		l.config.dormant = append(l.config.dormant, a)
 	}
+	l.loadCompanions(a, d)
 }
 
 // A mention is a list of accounts in some setting.
@@ -341,7 +347,9 @@ func (l *loader) checkAccountNames() {
 		if a, ok := l.config.Account(name); ok {
 			profile = a.Platform
 		}
-		if profile != nil && !profile.TakesArticles() {
+		if profile != nil && profile.Companion != nil {
+			l.blame("release-articles", l.values["release-articles"], fmt.Errorf("%s describes pages of your site, and a release has none; remove it", name))
+		} else if profile != nil && !profile.TakesArticles() {
 			l.blame("release-articles", l.values["release-articles"], fmt.Errorf("%s takes announcements, not articles, and hears of releases anyway; remove it", name))
 		}
 	}

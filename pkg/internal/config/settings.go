@@ -91,6 +91,10 @@ func (c *Config) settings() Settings {
 	}
 	var settings Settings
 	for _, profile := range c.Platforms {
+		if profile.Companion != nil {
+			settings = append(settings, companionSwitch(profile))
+			continue
+		}
 		for i, f := range append([]platform.Field{profile.Secret}, profile.Fields...) {
 			name, variable := profile.Name+"-"+f.Name, Variable(profile, f.Name)
 			if shared := slices.Index(general.Names(), name); shared >= 0 {
@@ -109,6 +113,9 @@ const envPrefix = "OMNI_PUBLISH_"
 
 // Variable returns the environment variable for a field of the platform's own account.
 func Variable(p *platform.Profile, field string) string {
+	if p.Companion != nil {
+		p = p.Companion.Host
+	}
 	if p.Optional {
 		return envPrefix + EnvName(p.Name+"-"+field)
 	}

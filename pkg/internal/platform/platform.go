@@ -65,6 +65,12 @@ type Locator interface {
 	Locate(address string) string
 }
 
+// A Recreator's Remove deletes an article, so that it is restored by being written again
+// under its old id. One that is there already is no error.
+type Recreator interface {
+	Recreate(ctx context.Context, r Remote, p post.Post) (Remote, error)
+}
+
 // A Reader shows a post as it stands, so that an edit made on the platform is
 // not overwritten. Both methods give the same fields, rewritten in the same way.
 type Reader interface {

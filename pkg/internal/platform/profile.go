@@ -29,6 +29,8 @@ type Profile struct {
 	// A platform takes articles or announcements. The other one is nil.
 	Articles      *Articles
 	Announcements *Announcements
+	// Companion is set if it takes them only as records, in another platform's accounts.
+	Companion *Companion
 	// ExampleURL is the address of a made-up post, for the help.
 	ExampleURL string
 	// NumericIDs reports that a post's id is a number.
@@ -100,7 +102,12 @@ func (p *Profile) Announces() bool { return p.Announcements != nil }
 func (p *Profile) Exports() bool { return p.Export != nil }
 
 // SecretInput returns the input that turns the platform's own account on.
-func (p *Profile) SecretInput() string { return p.Name + "-" + p.Secret.Name }
+func (p *Profile) SecretInput() string {
+	if p.Companion != nil {
+		return p.Companion.Host.SecretInput()
+	}
+	return p.Name + "-" + p.Secret.Name
+}
 
 // IDKey returns the front matter key in which an author can give a post's id.
 func (p *Profile) IDKey() string { return p.Name + "_id" }

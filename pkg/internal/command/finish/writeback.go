@@ -67,16 +67,11 @@ func owed(s *ledger.State, articles *site.Site, c *config.Config) (debts []debt,
 			continue
 		}
 		urls, retracted := s.URLs(item.ID, ledger.InView), s.URLs(item.ID, ledger.TakenDown)
+		forgetNamed(e, urls)
 		stamp := store.BlobID(fmt.Append(nil, urls))[:16]
 		if len(urls)+len(retracted) > 0 && (stamp != item.Written || shared(e.PublishedURLs, urls) < len(urls) || shared(e.PublishedURLs, retracted) > 0) {
 			debts = append(debts, debt{item.ID, e.Path, stamp})
-			edits = append(edits, writeback.Edit{Path: e.Path, Apply: func(text []byte) ([]byte, error) {
-				text, err := e.SetURLs(text, urls)
-				if err != nil || len(retracted) == 0 {
-					return text, err
-				}
-				return e.RemoveURLs(text, retracted)
-			}})
+			edits = append(edits, writeback.Edit{Path: e.Path, Apply: rewrite(s, e, urls, retracted)})
 		}
 	}
 	if lines {

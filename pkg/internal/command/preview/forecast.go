@@ -35,7 +35,7 @@ func newForecast(in Input, accounts []config.Account) *forecast {
 		if _, configured := in.Config.Account(account.Name); !configured && hasRun && (!known || record.Retired) {
 			continue
 		}
-		record.Platform, record.Role, record.Retired = account.Platform.Name, plan.RoleOf(account.Platform), false
+		record = plan.Enter(tx.State, account.Name, account.Platform)
 		in.recall(tx, &record)
 		tx.PutAccount(record)
 		f.plan.Accounts = append(f.plan.Accounts, account.Name)
@@ -114,7 +114,7 @@ func (f *forecast) judgeArticle(a *Article, item ledger.Item, outlook plan.Outlo
 		c.Verdict, c.unused = f.verdict(*c, d), d.Reason.Code == plan.AccountUnused
 		c.foreseeMail(d)
 		f.follow(c, item, a.PublishedURLs[c.Account], outlook)
-		published = published || outlook.Published(a.Entry, d.Job)
+		published = published || outlook.Published(a.Entry, d.Job) && c.Platform.Companion == nil
 	}
 	adopted := published && item.FirstURL == ""
 	stuck := a.Action() <= plan.Wait && !item.Announced && item.Ahead == "" && !slices.ContainsFunc(a.Copies, func(c Copy) bool { return c.Action == plan.Create })

@@ -90,12 +90,15 @@ func (c *Content) Clues(item ledger.Item, a engine.Account) match.Clues {
 	if a.Platform.Articles.KnownBySlug {
 		clues.Slug = render.SlugFor(cmp.Or(own.Slug, e.Slug), e.Path)
 	}
+	if clues.Record = a.Platform.Companion != nil; clues.Record {
+		clues.Canonical, _ = e.Home()
+	}
 	for _, hint := range e.Hints {
 		if hint.Platform == "" || hint.Platform == a.Platform.Name {
 			clues.IDs, clues.URLs, clues.Slugs = append(clues.IDs, hint.ID), append(clues.URLs, hint.URL), append(clues.Slugs, hint.Slug)
 		}
-		// Of ids, only the key that bears the platform's name cannot mean something else.
-		if hint.Platform == a.Platform.Name && (hint.URL != "" || hint.Key == a.Platform.IDKey()) {
+		// Of ids, only a record's, and that in the key with the platform's name, cannot mean something else.
+		if hint.Platform == a.Platform.Name && (hint.URL != "" || clues.Record || hint.Key == a.Platform.IDKey()) {
 			clues.Claims = append(clues.Claims, cmp.Or(hint.URL, hint.ID))
 		}
 	}

@@ -3,6 +3,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -286,7 +287,7 @@ func (r *Run) passedElsewhere(a config.Account) bool {
 		file, _ := workflow.Read(r.Files, path) // One that cannot be read holds nothing.
 		for job := range file.Jobs {
 			ours := path == own && job == r.Job.ID
-			if !ours && r.Job.Workflow != "" && file.Passes(job, a.Name+"-"+a.Platform.Secret.Name, a.SecretName) {
+			if !ours && r.Job.Workflow != "" && file.Passes(job, cmp.Or(a.Host(), a.Name)+"-"+a.Platform.Secret.Name, a.SecretName) {
 				return true
 			}
 		}
@@ -305,7 +306,7 @@ func Enrol(r *Run, e *engine.Engine, tx *ledger.Tx) {
 	tx.EditMeta(r.noteSchedules)
 	for _, a := range r.Config.Accounts {
 		if _, known := tx.Account(a.Name); !known && (a.On() || a.Platform.Announces()) {
-			tx.PutAccount(ledger.Account{Name: a.Name, Platform: a.Platform.Name, Role: plan.RoleOf(a.Platform)})
+			tx.PutAccount(plan.Enter(tx.State, a.Name, a.Platform))
 		}
 		r.noteSettings(tx, a)
 	}

@@ -142,7 +142,7 @@ func Parse(words []string) Command {
 	case c.Verb == Help, c.Verb == Status && len(args) == 1:
 	case len(args) != 1+len(strings.Fields(v.arguments)):
 		c.Err = fmt.Errorf("write it as: %s", v)
-	case c.Verb == Published && !article.IsWebURL(args[2]):
+	case c.Verb == Published && !article.IsWebURL(args[2]) && !article.IsRecordURI(args[2]):
 		c.Err = errors.New("put the post's whole address in the place of URL")
 	case c.Verb == Published:
 		c.Target, c.URL = strings.ToLower(args[1]), args[2]

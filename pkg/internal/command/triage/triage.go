@@ -18,6 +18,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/notify/watchdog"
 	"github.com/org/omni-publish/pkg/internal/notify/why"
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
@@ -217,6 +218,9 @@ func (ch change) applyToAccount(c Command) (string, error) {
 }
 
 func (ch change) published(job ledger.Job, url string) (string, error) {
+	if account, _ := ch.tx.Account(job.ID.Account); article.IsWebURL(url) == (account.Host != "") {
+		return "", fmt.Errorf("that is not how the address of a post on %s begins", account.Name)
+	}
 	item, _ := ch.tx.Item(job.ID.Item)
 	unposted := !slices.ContainsFunc(slices.Collect(ch.tx.JobsOf(item.ID)), func(j ledger.Job) bool { return j.Exists() || j.InDoubt() })
 	others := slices.Collect(ch.tx.JobsOn(job.ID.Account))

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A Post is an article or an announcement, fitted to one platform.
@@ -30,6 +31,9 @@ type Post struct {
 	Language     string   `json:"language,omitempty"`
 	// HTML means that Body is that, and no Markdown.
 	HTML bool `json:"-"`
+	// Site and Date are a record's: the site that has its page, and when that came out, if it says.
+	Site string    `json:"site,omitempty"`
+	Date time.Time `json:"date,omitzero"`
 	// Images are the repository's files that Body and Cover show.
 	Images []Image `json:"images,omitempty"`
 	// Pictures are attached to an announcement, where they take the card's place.
@@ -44,6 +48,8 @@ type Post struct {
 	Hotlinks []string `json:"-"`
 	// Mail asks a platform.Mailer to mail the article as it publishes it.
 	Mail bool `json:"-"`
+	// Record is the address of the record that describes Link's article, for a card to refer to.
+	Record string `json:"-"`
 	// Unchanged is set for an update.
 	Unchanged Unchanged `json:"-"`
 }

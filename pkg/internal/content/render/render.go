@@ -58,6 +58,10 @@ func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []pos
 		}
 		meta := overridden(e.Meta, e.Options.Override(t.Account, t.Platform.Name))
 		input.Titles = append(input.Titles, meta.Title)
+		if t.Platform.Companion != nil {
+			d.setRecord(r, meta, input)
+			return
+		}
 		body := d.setBodyOf(e, input)
 
 		if meta.Title != "" || !slices.ContainsFunc(e.Problems, post.Problem.Rejects) {

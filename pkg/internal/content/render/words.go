@@ -20,6 +20,8 @@ type wordsWriter struct {
 	// named has the author's reference for each address that an image may have.
 	named  map[string]article.Image
 	images []article.Image
+	// wordsOnly leaves out where links lead.
+	wordsOnly bool
 }
 
 var (
@@ -133,7 +135,7 @@ func (w *wordsWriter) link(n *html.Node) string {
 	text, address := strings.TrimSpace(label.String()), strings.TrimPrefix(attribute(n, "href"), "mailto:")
 	_, bare, _ := strings.Cut(address, "://")
 	switch enlarges := len(w.images) > before && path.Base(w.images[before].Path) == path.Base(address); {
-	case address == "" || strings.HasPrefix(address, "#") || enlarges:
+	case w.wordsOnly || address == "" || strings.HasPrefix(address, "#") || enlarges:
 		return label.String()
 	case text == "" || text == address || strings.TrimSuffix(text, "/") == strings.TrimSuffix(bare, "/"):
 		return address

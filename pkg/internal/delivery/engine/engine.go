@@ -54,8 +54,9 @@ type Engine struct {
 	// happened is written down even as the run is being stopped.
 	Recording context.Context
 
-	// publishing counts the article accounts still at work.
+	// publishing counts the accounts that take copies and are still at work.
 	publishing atomic.Int32
+	logins     map[string]*login
 }
 
 // An Account is a client and its settings.
@@ -145,7 +146,13 @@ func (e *Engine) Work(ctx context.Context, scope plan.Scope) []Outcome {
 		w := e.newWorker(account, scope)
 		company[i], w.company = w, company
 		tasks[i] = func() { outcomes[i] = w.start(ctx) }
-		if account.Platform.TakesArticles() {
+		if account.Platform.Companion != nil {
+			w.login.recording.Store(true)
+			tasks[i] = func() {
+				defer w.login.recording.Store(false)
+				outcomes[i] = w.start(ctx)
+			}
+		} else if account.Platform.TakesArticles() {
 			e.publishing.Add(1)
 			outlets = append(outlets, w)
 			tasks[i] = func() {
@@ -198,7 +205,8 @@ var fates = map[plan.Action]Fate{
 }
 
 func (e *Engine) runOf(a Account, scope plan.Scope) plan.Run {
-	return plan.Run{Scope: scope, Account: a.Name, Has: e.Content.Has, Pace: a.Pace}
+	accompanied := slices.ContainsFunc(e.Accounts, func(other Account) bool { return other.Platform.HostOf(other.Name) == a.Name })
+	return plan.Run{Scope: scope, Account: a.Name, Has: e.Content.Has, Pace: a.Pace, Accompanied: accompanied}
 }
 
 // HasDue reports whether Work would send anything.

@@ -20,8 +20,7 @@ const probeEvery = 23 * time.Hour
 // more than half of its settings is retired once those are removed.
 func (e *Engine) Register(tx *ledger.Tx, command string) {
 	for _, a := range e.Accounts {
-		account, _ := tx.Account(a.Name)
-		account.Platform, account.Role, account.Retired = a.Platform.Name, plan.RoleOf(a.Platform), false
+		account := plan.Enter(tx.State, a.Name, a.Platform)
 		if a.Broken == nil {
 			e.noteCredential(&account, a, command)
 		} else if account.Credential.Version == 0 {
@@ -68,7 +67,8 @@ func (e *Engine) noteCredential(account *ledger.Account, a Account, command stri
 // admit lets the worker start, unless the account is to be left alone.
 func (w *worker) admit(ctx context.Context) error {
 	account, _ := w.Ledger.State().Account(w.account.Name)
-	w.version = account.Credential.Version
+	credential := w.login.credential(w.Ledger.State())
+	w.version = credential.Version
 	if account.Pause.On() {
 		return errPaused
 	}
@@ -83,7 +83,7 @@ func (w *worker) admit(ctx context.Context) error {
 			return asEarlier(account.Fault)
 		}
 	}
-	w.resume(account.Credential)
+	w.resume(credential)
 	return nil
 }
 
@@ -149,7 +149,7 @@ func (w *worker) tally(tx *ledger.Tx, end error) ledger.Fault {
 	account, ok := tx.Account(w.account.Name)
 	fault, blamed := asFault(end)
 	switch {
-	case !ok || account.Credential.Version != w.version:
+	case !ok || w.outdated(tx.State):
 		// What we learnt was about a credential that has since been replaced.
 		return ledger.Fault{}
 	case account.Pause.On():

@@ -33,7 +33,7 @@ func (w *worker) sendDue(ctx context.Context) error {
 		// An agenda reads every job, so the many that only wait share one.
 		agenda := w.agenda(w.Ledger.State())
 		for _, d := range queue {
-			if now := agenda.DecideOn(w.run, d.Job.ID); now.Action == plan.Wait && !now.AwaitsPerson() {
+			if now := agenda.DecideOn(w.run, d.Job.ID); now.Action == plan.Wait && !now.AwaitsPerson() && now.Reason.Code != plan.AfterRecord {
 				w.putOff(d.Job.ID, now.Reason)
 				continue
 			}
@@ -52,7 +52,7 @@ func (w *worker) sendDue(ctx context.Context) error {
 // goes before the next one.
 func (w *worker) sendUntilDone(ctx context.Context, id ledger.JobID) error {
 	for p := w.progress(id); !p.done; {
-		d := w.decide(w.Ledger.State(), id)
+		d := w.awaitRecord(ctx, w.decide(w.Ledger.State(), id))
 		switch {
 		case d.Action == plan.Leave || d.AwaitsPerson():
 			return nil

@@ -17,7 +17,12 @@ const (
 )
 
 // purpose ties a sealed token to the secret that it replaces.
-func (a Account) purpose() string { return a.Platform.Name + " " + a.Tag }
+func (a Account) purpose() string {
+	if companion := a.Platform.Companion; companion != nil {
+		return companion.Host.Name + " " + a.Tag
+	}
+	return a.Platform.Name + " " + a.Tag
+}
 
 // Resume hands the client c's renewed token, and reports whether key opened it.
 func (a Account) Resume(c ledger.Credential, key *secret.Key) bool {
@@ -48,26 +53,29 @@ func (w *worker) renew(ctx context.Context) error {
 	if w.renewals++; !ok || w.renewals > maxRenewals {
 		return platform.Errorf(platform.Down, "%s refuses a credential that it has just issued", w.account.Platform.Title)
 	}
+	return w.share(ctx, renewer, func() (platform.Session, error) { return w.obtain(ctx, renewer) })
+}
+
+// obtain returns no session if the client has got another run's.
+func (w *worker) obtain(ctx context.Context, renewer platform.Renewer) (session platform.Session, err error) {
 	if w.Key != nil {
 		if leased, err := w.lease(ctx); !leased {
-			return err
+			return session, err
 		}
 	}
-	var session platform.Session
 	for r := (retrier{worker: w, renewed: true}); ; {
-		var err error
 		if session, err = renewer.Renew(ctx); err == nil {
 			break
 		}
 		// The lease ends when the fault is recorded, so no other run tries in between.
 		if err := r.again(ctx, platform.AsError(err)); err != nil {
-			return err
+			return session, err
 		}
 	}
 	if w.Key == nil {
-		return nil
+		return session, nil
 	}
-	return w.save(session)
+	return session, w.save(session)
 }
 
 // lease waits for the right to renew. It returns false and no error if another
@@ -77,7 +85,7 @@ func (w *worker) lease(ctx context.Context) (leased bool, err error) {
 		var account ledger.Account
 		err := w.recordTogether(w.account.Name+": renewing", func(tx *ledger.Tx) {
 			now := w.Clock.Now()
-			account, _ = tx.Account(w.account.Name)
+			account, _ = tx.Account(w.login.holder.Name)
 			leased = account.Credential.Version == w.version && !now.Before(account.Credential.Lease) && !now.Before(account.Fault.Until)
 			if leased {
 				account.Credential.Lease = now.Add(2 * w.ClaimLife).UTC()
@@ -106,7 +114,7 @@ func (w *worker) lease(ctx context.Context) (leased bool, err error) {
 func (w *worker) save(session platform.Session) error {
 	saved := false
 	err := w.recordTogether(w.account.Name+": renewed", func(tx *ledger.Tx) {
-		account, _ := tx.Account(w.account.Name)
+		account, _ := tx.Account(w.login.holder.Name)
 		c := &account.Credential
 		if saved = c.Version == w.version; !saved {
 			return

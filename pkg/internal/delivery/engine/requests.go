@@ -18,6 +18,7 @@ func (s *send) deliver(ctx context.Context) error {
 	if s.post.Reply, err = s.replyTo(ctx, s.Item); err != nil {
 		return err
 	}
+	s.post.Record = s.recordAddress()
 	if err := s.stage(ctx); err != nil {
 		return err
 	}

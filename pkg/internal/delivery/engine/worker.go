@@ -24,7 +24,10 @@ type worker struct {
 	outcome Outcome
 
 	// version is the credential that the client holds.
-	version  int
+	version int
+	login   *login
+	// renewal is the login's latest that the client has had.
+	renewal  *renewal
 	identity platform.Identity
 	// newOwner is the remote account that the secret wrongly belongs to.
 	newOwner string
@@ -57,7 +60,7 @@ type progress struct {
 }
 
 func (e *Engine) newWorker(account Account, scope plan.Scope) *worker {
-	return &worker{Engine: e, account: account, run: e.runOf(account, scope), outcome: Outcome{Account: account.Name}, jobs: map[ledger.JobID]*progress{}}
+	return &worker{Engine: e, account: account, login: e.loginOf(account), run: e.runOf(account, scope), outcome: Outcome{Account: account.Name}, jobs: map[ledger.JobID]*progress{}}
 }
 
 func (w *worker) progress(id ledger.JobID) *progress {

@@ -20,6 +20,8 @@ type Account struct {
 	Name     string `json:"name"`
 	Platform string `json:"platform"`
 	Role     Role   `json:"role"`
+	// Host names the account on which it rides, if it is a companion.
+	Host string `json:"host,omitempty"`
 	// RemoteID pins the name to the account on the platform, which calls it RemoteName.
 	RemoteID   string `json:"remote_id,omitempty"`
 	RemoteName string `json:"remote_name,omitempty"`
@@ -108,6 +110,9 @@ func (a Account) Health() Health {
 // Retire sets an account aside until a run has its secret, which is then its
 // first run again: what came out meanwhile is backlog.
 func (tx *Tx) Retire(account Account) {
+	if companion, ok := tx.Companion(account.Name); ok {
+		tx.Retire(companion)
+	}
 	account.Retired, account.Since, account.Fault, account.Streak = true, time.Time{}, Fault{}, 0
 	tx.PutAccount(account)
 	for job := range tx.JobsOn(account.Name) {
@@ -124,6 +129,9 @@ func (tx *Tx) Retire(account Account) {
 // Resume ends an account's fault. If its secret has a new owner, the name passes
 // to that owner, and lets go of what it did before.
 func (tx *Tx) Resume(account Account) {
+	if companion, ok := tx.Companion(account.Name); ok {
+		tx.Resume(companion)
+	}
 	if owner := account.Fault.NewOwner; owner != "" {
 		account.RemoteID = owner
 		for job := range tx.JobsOn(account.Name) {
@@ -141,7 +149,7 @@ func (tx *Tx) RenameAccount(old, name string) {
 	account, _ := tx.Account(old)
 	successor, _ := tx.Account(name)
 	account.Name, account.Retired, account.Fault = name, false, Fault{}
-	account.Credential = successor.Credential
+	account.Credential, account.Host = successor.Credential, successor.Host
 	tx.PutAccount(account)
 	tx.PutBaseline(name, tx.lists[baselineFile(old)])
 

@@ -162,7 +162,7 @@ func (tx *Tx) Publish(now time.Time, id JobID, fingerprint string, remote Remote
 	job.Note(now, "published")
 	tx.PutJob(job)
 	tx.continueThread(now, item, id.Account)
-	if account.Role == Articles && item.FirstURL == "" {
+	if account.TakesCopies() && item.FirstURL == "" {
 		item.FirstURL = remote.URL
 		tx.PutItem(item)
 		tx.Announce(now, item.ID)
@@ -202,7 +202,7 @@ func (tx *Tx) Adopt(now time.Time, id JobID, remote Remote, follows bool) {
 	job.Note(now, "adopted")
 	tx.PutJob(job)
 
-	if account, _ := tx.Account(id.Account); account.Role != Articles || item.Kind != Article {
+	if account, _ := tx.Account(id.Account); !account.TakesCopies() || item.Kind != Article {
 		return
 	}
 	for name := range item.Announcement.Audience {

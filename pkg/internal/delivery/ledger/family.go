@@ -75,7 +75,7 @@ func (s *State) FirstCopy(item Item) string {
 	first := ""
 	for _, account := range s.accounts {
 		job, _ := s.Job(JobID{account.Name, item.ID})
-		if url := job.post.Remote.URL; account.Role == Articles && job.Live() && (first == "" || url == item.FirstURL) {
+		if url := job.post.Remote.URL; account.TakesCopies() && job.Live() && (first == "" || url == item.FirstURL) {
 			first = url
 		}
 	}

@@ -18,14 +18,20 @@ func (p Pause) On() bool { return p.By != "" }
 
 func (p Pause) String() string { return "paused on " + p.At.Format(time.DateOnly) + " (" + p.By + ")" }
 
-// Pause sets the account aside until Unpause. Any fault is dropped: it is found again if it lasts.
+// Pause sets the account and its companion aside until Unpause. Any fault is dropped: it is found again if it lasts.
 func (tx *Tx) Pause(now time.Time, account Account, by string) {
+	if companion, ok := tx.Companion(account.Name); ok && !companion.Pause.On() {
+		tx.Pause(now, companion, by)
+	}
 	account.Pause, account.Fault, account.Streak = Pause{By: by, At: Stamp(now)}, Fault{}, 0
 	tx.PutAccount(account)
 }
 
 // Unpause ends a pause. The secret may have changed hands meanwhile, so it is checked again.
 func (tx *Tx) Unpause(now time.Time, account Account) {
+	if companion, ok := tx.Companion(account.Name); ok && companion.Pause.At.Equal(account.Pause.At) {
+		tx.Unpause(now, companion)
+	}
 	account.Pause, account.Credential.Checked = Pause{At: Stamp(now)}, false
 	tx.PutAccount(account)
 }

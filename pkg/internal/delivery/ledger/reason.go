@@ -20,6 +20,7 @@ const (
 	LeftOut          Code = "left_out"
 	OtherAuthor      Code = "other_author"
 	IsNote           Code = "note"
+	NoPage           Code = "no_page"
 	Backlog          Code = "backlog"
 	OldBacklog       Code = "old_backlog"
 	DraftSaved       Code = "draft_saved"

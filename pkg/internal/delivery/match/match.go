@@ -28,6 +28,8 @@ type Clues struct {
 	Slug string
 	// Words are the article's. A post that the file names has to resemble them.
 	Words *sketch.Sketch
+	// Record reports that the post is a record of the page at Canonical.
+	Record bool
 	// Doubted reports an article that may be a copy of one whose post has been adopted.
 	Doubted bool
 	// An announcement has a Link, or else only a Text. One from before After is another.
@@ -80,6 +82,8 @@ func All(clues []Clues, posts []platform.Existing, taken []platform.Remote) []Ma
 func (x index) match(c Clues) Match {
 	if c.Link != "" || c.Text != "" || c.Parent != "" {
 		return x.announcement(c)
+	} else if c.Record {
+		return x.record(c)
 	}
 	named, missing := x.named(c)
 	own, doubtful := verify(named, c)

@@ -85,7 +85,7 @@ func (a Agenda) afterQueue() *Agenda {
 func copiesGiveWay(s *ledger.State, item ledger.Item, looked map[ledger.JobID]bool, now time.Time) (wanted bool) {
 	for job := range s.JobsOf(item.ID) {
 		account, _ := s.Account(job.ID.Account)
-		if account.Role != ledger.Articles || job.State() == ledger.Skipped {
+		if !account.TakesCopies() || job.State() == ledger.Skipped {
 			continue
 		}
 		turn := job.Turn()

@@ -30,10 +30,11 @@ func (p *Plan) Articles() {
 			continue
 		}
 		p.retractArticle(f.Entry, f.id)
+		p.keepInStep(f.Entry, f.id, audience)
 		item, _ := p.Tx.Item(f.id)
 		wanted := false
 		for _, account := range outlets {
-			wanted = p.post(f.Entry, item, account) || wanted
+			wanted = p.post(f.Entry, item, account) && account.TakesCopies() || wanted
 		}
 		p.announce(f.Entry, item, audience, wanted)
 		p.awaitPage(f.Entry, item, audience)
@@ -220,11 +221,14 @@ func Withheld(e *site.Entry, now time.Time) (ledger.Reason, bool) {
 // Addressed reports whether the article's source, its author and its own options let it go
 // to the account.
 func Addressed(e *site.Entry, account, platform string) bool {
-	if profile, known := e.Platforms.Named(platform); e.Note && known && profile.TakesArticles() {
+	profile, known := e.Platforms.Named(platform)
+	if e.Note && known && profile.TakesArticles() || e.ByOthers(account) {
 		return false
 	}
-	listed := e.Accounts == nil || slices.Contains(e.Accounts, account)
-	return listed && !e.ByOthers(account) && !e.Options.Override(account, platform).Off
+	if known && profile.Companion != nil {
+		return accompanies(e, account, profile)
+	}
+	return (e.Accounts == nil || slices.Contains(e.Accounts, account)) && !e.Options.Override(account, platform).Off
 }
 
 // TooOld reports whether the time has passed for announcing something of that date.

@@ -47,6 +47,7 @@ const (
 	AlreadyPublished ledger.Code = "already_published"
 	AlreadyAnnounced ledger.Code = "already_announced"
 	AfterArticle     ledger.Code = "after_article"
+	AfterRecord      ledger.Code = "after_record"
 	ArticleStuck     ledger.Code = "article_stuck"
 	TakenBack        ledger.Code = "taken_back"
 	NoAddress        ledger.Code = "no_address" // Detail is the receipt.

@@ -51,6 +51,7 @@ func (o Outlook) Article(e *site.Entry, item ledger.Item, targets []render.Targe
 		if t.Platform.TakesArticles() {
 			decisions[i] = o.decide(e, item, t.Account, copies)
 			switch d := decisions[i]; {
+			case !t.Platform.TakesCopies():
 			case o.Published(e, d.Job):
 				copies.published = true
 			case d.Action == Create:

@@ -122,7 +122,7 @@ func (a Agenda) rank(d Decision) int {
 		return urgent
 	case d.Job.Operation() != ledger.Create:
 		return edit
-	case a.isBacklog(d.Item):
+	case a.isBacklog(d.Item) && !d.Item.Announcement.Includes(a.account.Host): // An announcement waits for its record.
 		return oldWork
 	}
 	return newWork

@@ -151,6 +151,16 @@ func RoleOf(profile *platform.Profile) ledger.Role {
 	return ledger.Articles
 }
 
+// Enter returns the ledger's record of an account, as one that is in use on that platform.
+func Enter(s *ledger.State, name string, profile *platform.Profile) ledger.Account {
+	account, known := s.Account(name)
+	account.Platform, account.Role, account.Host, account.Retired = profile.Name, RoleOf(profile), profile.HostOf(name), false
+	if host, _ := s.Account(account.Host); !known && host.Pause.On() {
+		account.Pause = host.Pause
+	}
+	return account
+}
+
 // accounts returns the ledger's accounts with that role that are in use.
 func (p *Plan) accounts(role ledger.Role) []ledger.Account {
 	return slices.DeleteFunc(slices.Clone(p.Tx.Accounts()), func(a ledger.Account) bool { return a.Role != role || a.Retired })

@@ -7,6 +7,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -17,7 +18,7 @@ func (p *Plan) post(e *site.Entry, item ledger.Item, account ledger.Account) boo
 	addressed := !e.Note && Addressed(e, account.Name, account.Platform)
 	retracts := Retracts(e, account.Name, account.Platform)
 	// A request under way to publish the post is not turned into one to save a draft.
-	draft := e.Draft && !e.OptOut && p.Config.UploadDrafts && !job.Exists() && (job.Want().Draft || !job.InDoubt())
+	draft := e.Draft && !e.OptOut && p.Config.UploadDrafts && account.TakesCopies() && !job.Exists() && (job.Want().Draft || !job.InDoubt())
 	whyWithheld, withheld := Withheld(e, p.Now)
 	whyBacklog, backlog := p.backlog(e, item, account.Name)
 	if !backlog && (!withheld || whyWithheld.Code == ledger.Future) {
@@ -40,6 +41,8 @@ func (p *Plan) post(e *site.Entry, item ledger.Item, account ledger.Account) boo
 		p.withhold(job, whyWithheld)
 	case backlog && !draft && !job.Exists():
 		p.skipBacklog(e, job, whyBacklog)
+	case !account.TakesCopies() && p.homeless(e):
+		p.withholdHomeless(e, job)
 	case job.Adopted() && !follows(e, job.Post().Adoption):
 		p.withhold(job, ledger.Reason{})
 	case !slices.Contains(p.Accounts, account.Name):
@@ -62,8 +65,14 @@ func follows(e *site.Entry, a ledger.Adoption) bool {
 // skipBacklog leaves an article alone, but has it looked for whenever there is
 // something new to know it by.
 func (p *Plan) skipBacklog(e *site.Entry, job ledger.Job, why ledger.Reason) {
+	// A workflow that lacks an optional platform does not read its keys, and must not find the clues changed.
+	account, _ := p.Tx.Account(job.ID.Account)
+	hints := slices.DeleteFunc(slices.Clone(e.Hints), func(h article.Hint) bool {
+		profile, known := e.Platforms.Named(h.Platform)
+		return known && profile.Optional && h.Platform != account.Platform
+	})
 	if !job.InDoubt() {
-		job.SkipBacklog(why, hash(e.Title, e.URL, e.Canonical, e.PublishedURLs[job.ID.Account], fmt.Sprint(e.Hints)))
+		job.SkipBacklog(why, hash(e.Title, e.URL, e.Canonical, e.PublishedURLs[job.ID.Account], fmt.Sprint(hints)))
 		p.Tx.PutJob(job)
 		p.sendable[job.ID] = e
 	}

@@ -41,6 +41,8 @@ type Run struct {
 	Pace ledger.Pace
 	// SentOne reports that the run has sent, or may have sent, its one post of the sort that goes OnePerRun.
 	SentOne bool
+	// Accompanied reports that the run has the account's companion too.
+	Accompanied bool
 	// Fault is what keeps the run from the account, if anything does.
 	Fault string
 }
@@ -95,6 +97,8 @@ func (a Agenda) DecideIn(run Run, item ledger.Item, job ledger.Job) Decision {
 		return d.with(Wait, limit.Code, limit.Detail)
 	case creates && run.SentOne && run.OnePerRun(item):
 		return d.with(Wait, OnePerRun, "")
+	case d.Action != Hold && a.awaitsRecord(run, item, job):
+		return d.with(Wait, AfterRecord, "")
 	case d.Action != Hold:
 		d.Action = a.sending(job)
 	}

@@ -93,6 +93,9 @@ func accountSchema(profile *platform.Profile) *schema {
 		"authors":         {Description: "Only the articles of these authors go to this account.", Type: []string{"array", "string", "null"}, Items: &schema{Type: []string{"string"}}},
 		"template":        settingSchema("template"),
 	})
+	for _, companion := range all.Profiles.Companions(profile) {
+		s.Properties[companion.Name] = settingSchema(companion.Name)
+	}
 	for _, f := range profile.Fields {
 		s.Properties[f.Name] = settingSchema(profile.Name + "-" + f.Name)
 	}
@@ -101,7 +104,7 @@ func accountSchema(profile *platform.Profile) *schema {
 
 func accountsSchema() *schema {
 	s, named := object("Accounts by name. A platform's own name is its default account.", map[string]*schema{}), &schema{}
-	for _, profile := range all.Profiles {
+	for _, profile := range all.Profiles.Where(func(p *platform.Profile) bool { return p.Companion == nil }) {
 		s.Properties[profile.Name] = accountSchema(profile)
 		other := accountSchema(profile)
 		other.Type, other.Required = []string{"object"}, []string{"platform", "secret-env"}

@@ -10,6 +10,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/dev/standins/fakeslack"
 	"github.com/org/omni-publish/pkg/internal/dev/standins/fakewordpress"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
+	"github.com/org/omni-publish/pkg/internal/sandbox/fakebluesky"
 )
 
 // New returns a healthy world with a stand-in for every platform.
@@ -20,5 +21,6 @@ func New(c clock.Clock) *sandbox.World {
 	sandbox.Start(w, "linkedin", fakelinkedin.New)
 	sandbox.Start(w, "discord", fakediscord.New)
 	sandbox.Start(w, "slack", fakeslack.New)
+	sandbox.Start(w, "standard-site", func(clock.Clock, string) fakebluesky.Documents { return fakebluesky.Documents{Server: w.Bluesky} })
 	return w
 }

@@ -50,6 +50,11 @@ func mentions(name, text string, platforms platform.List) ([]string, error) {
 	others := platforms.Where(func(p *platform.Profile) bool {
 		return !under(name, internal+"platform/"+strings.ReplaceAll(p.Name, "-", "")) && !under(name, otherUses[p.Name]...)
 	})
+	for _, p := range platforms { // A companion names its host.
+		if p.Companion != nil && !slices.Contains(others, p) {
+			others = others.Where(func(other *platform.Profile) bool { return other != p.Companion.Host })
+		}
+	}
 	var found []string
 	ast.Inspect(file, func(node ast.Node) bool {
 		word := wordOf(node)

@@ -86,7 +86,11 @@ func (w *writer) panel(c preview.Copy, prefix string) node {
 	for _, field := range c.Fields() {
 		fields.add(say("dt", field.Name), say("dd", field.Value))
 	}
-	content := el("div.post", say("h2", p.Title), say("p.subtitle", p.Subtitle), tags, w.body(p, c.Platform.Articles, prefix))
+	body := say("p.text", p.Body) // A record's is plain text.
+	if c.Platform.TakesCopies() {
+		body = w.body(p, c.Platform.Articles, prefix)
+	}
+	content := el("div.post", say("h2", p.Title), say("p.subtitle", p.Subtitle), tags, body)
 	return el("section.panel."+c.Platform.Name,
 		picture("img.cover", w.imageSource(p.Cover, p.Images)),
 		content.set("dir", direction(content)).set("lang", p.Language),

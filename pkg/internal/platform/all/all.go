@@ -11,6 +11,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform/linkedin"
 	"github.com/org/omni-publish/pkg/internal/platform/mastodon"
 	"github.com/org/omni-publish/pkg/internal/platform/slack"
+	"github.com/org/omni-publish/pkg/internal/platform/standardsite"
 	"github.com/org/omni-publish/pkg/internal/platform/telegram"
 	"github.com/org/omni-publish/pkg/internal/platform/threads"
 	"github.com/org/omni-publish/pkg/internal/platform/wordpress"
@@ -25,6 +26,7 @@ var Profiles = platform.List{
 	threads.Profile,
 	wordpress.Profile,
 	ghost.Profile,
+	standardsite.Profile,
 	linkedin.Profile,
 	discord.Profile,
 	slack.Profile,

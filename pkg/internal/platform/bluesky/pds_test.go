@@ -36,7 +36,7 @@ func startPDS(t *testing.T) *server {
 	s.Transport, s.Clock, s.Settle = http.DefaultTransport, clock.Real{}, time.Millisecond
 	s.Account = platform.Account{SecretName: "BLUESKY_APP_PASSWORD", Fields: map[string]string{"url": address, "handle": handle}}
 
-	var owner account
+	var owner struct{ AccessJWT, DID string }
 	s.xrpc("server.createAccount", "", map[string]string{"handle": handle, "email": handle + "@example.com", "password": rand.Text()}, &owner)
 	var app struct{ Password string }
 	name := map[string]string{"name": "omni-publish"}
@@ -44,8 +44,8 @@ func startPDS(t *testing.T) *server {
 	s.Account.Secret = app.Password
 	s.revoke = func() { s.xrpc("server.revokeAppPassword", owner.AccessJWT, name, nil) }
 	s.deactivate = func() { s.xrpc("server.deactivateAccount", owner.AccessJWT, struct{}{}, nil) }
-	s.expire = func(c *client) { c.session.Access = aged(c.session.Access) }
-	s.expireRefresh = func(c *client) { c.session.Refresh = aged(c.session.Refresh) }
+	s.expire = func(c *client) { c.Session.Access = aged(c.Session.Access) }
+	s.expireRefresh = func(c *client) { c.Session.Refresh = aged(c.Session.Refresh) }
 	s.Public = func() (public []platformtest.Public) {
 		for _, r := range s.records() {
 			public = append(public, s.public(r, owner.DID))
@@ -63,7 +63,7 @@ func (s *server) public(r stored, did string) platformtest.Public {
 	for _, image := range cmp.Or(r.Value.Embed, &embed{}).Images {
 		var named struct{ Ref map[string]string }
 		s.must(json.Unmarshal(image.Blob, &named))
-		file := platform.Get(s.Account.Fields["url"]+xrpc+"sync.getBlob", url.Values{"did": {did}, "cid": {named.Ref["$link"]}})
+		file := platform.Get(s.Account.Fields["url"]+"/xrpc/com.atproto.sync.getBlob", url.Values{"did": {did}, "cid": {named.Ref["$link"]}})
 		resp, err := s.Env(s.Transport).HTTP.Do(s.Context(), file)
 		if s.must(err); !resp.OK() {
 			s.Fatalf("the picture is answered with %s", resp.Body)

@@ -72,7 +72,7 @@ func TestFacetsAndCard(t *testing.T) {
 			what := f.Features[0]
 			got = append(got, r.Text[f.Index.Start:f.Index.End]+" "+what.URI+what.DID+what.Tag)
 		}
-		if want := []string{me + " " + c.session.DID, "a.dev/long/long/lo... " + longURL, "#日本語 日本語"}; !slices.Equal(got, want) {
+		if want := []string{me + " " + c.Session.DID, "a.dev/long/long/lo... " + longURL, "#日本語 日本語"}; !slices.Equal(got, want) {
 			s.Errorf("the facets are %q, want %q", got, want)
 		}
 		if card := r.Embed.External; card.URI != longURL || card.Title != "é "+me || !slices.Equal(r.Langs, []string{"en-US"}) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
+	"github.com/org/omni-publish/pkg/internal/platform/bluesky/atproto"
 )
 
 const (
@@ -79,6 +80,8 @@ type card struct {
 	Title       string          `json:"title"`
 	Description string          `json:"description"`
 	Thumb       json.RawMessage `json:"thumb,omitempty"`
+	// Records describe the page, and make the app show a richer card.
+	Records []atproto.Ref `json:"associatedRefs,omitempty"`
 }
 
 // hasCard is false for a free text, whose link comes with no title to show, and
@@ -88,14 +91,14 @@ func hasCard(p post.Post) bool { return p.Link != "" && p.Title != "" && len(p.P
 // newRecord returns p as a record. Feeds sort by createdAt, so now has to be
 // the time of sending.
 func newRecord(p post.Post, dids map[string]string, thumb json.RawMessage, now time.Time) record {
-	r := record{Type: collection, CreatedAt: now.UTC().Format("2006-01-02T15:04:05.000Z")}
+	r := record{Type: collection, CreatedAt: atproto.Datetime(now)}
 	r.Text, r.Facets = annotate(p.Body, dids)
 	if tag, err := language.Raw.Parse(p.Language); err == nil && tag != language.Und {
 		r.Langs = []string{tag.String()}
 	}
 	if hasCard(p) {
 		uri := strings.ReplaceAll(p.Link, " ", "%20")
-		r.Embed = &embed{Type: "app.bsky.embed.external", External: card{uri, p.Title, p.Description, thumb}}
+		r.Embed = &embed{Type: "app.bsky.embed.external", External: card{URI: uri, Title: p.Title, Description: p.Description, Thumb: thumb}}
 	}
 	return r
 }

@@ -6,24 +6,19 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/platform/bluesky/atproto"
 )
 
-// A ref names one version of a record.
-type ref struct {
-	URI string `json:"uri"`
-	CID string `json:"cid"`
-}
-
 type reply struct {
-	Root   ref `json:"root"`
-	Parent ref `json:"parent"`
+	Root   atproto.Ref `json:"root"`
+	Parent atproto.Ref `json:"parent"`
 }
 
 // keyIn returns the record key in the id of one of the account's own posts.
 func (c *client) keyIn(id string) (string, error) {
 	key, ours := strings.CutPrefix(id, c.remote("").ID)
 	if !ours || key == "" {
-		return "", platform.Errorf(platform.Invalid, "%q is not the id of a post by @%s", id, c.session.Handle)
+		return "", platform.Errorf(platform.Invalid, "%q is not the id of a post by @%s", id, c.Session.Handle)
 	}
 	return key, nil
 }
@@ -46,14 +41,14 @@ func (c *client) replyTo(ctx context.Context, to post.Reply) (*reply, error) {
 	return c.replies[to], nil
 }
 
-func (c *client) refer(ctx context.Context, id string) (ref, error) {
+func (c *client) refer(ctx context.Context, id string) (atproto.Ref, error) {
 	key, err := c.keyIn(id)
 	if err != nil {
-		return ref{}, err
+		return atproto.Ref{}, err
 	}
-	found, err := c.get(ctx, key)
-	if refused(err, "RecordNotFound") {
-		return ref{}, platform.ParentDeleted(c.remote(key).URL)
+	found, err := c.Get(ctx, c.At(collection, key))
+	if atproto.Refused(err, "RecordNotFound") {
+		return atproto.Ref{}, platform.ParentDeleted(c.remote(key).URL)
 	}
-	return found, err
+	return found.Ref, err
 }

@@ -42,7 +42,7 @@ func TestSessionOutlivesTheRun(t *testing.T) {
 func TestExpiredTokenIsRefreshedAndRotated(t *testing.T) {
 	onBoth(t, func(s *server) {
 		c := s.signedIn()
-		old := c.session
+		old := c.Session
 		s.expire(c)
 		_, err := s.send(c, tea)
 		platformtest.WantError(s.T, err, platform.Expired, "ExpiredToken")
@@ -50,10 +50,10 @@ func TestExpiredTokenIsRefreshedAndRotated(t *testing.T) {
 		saved, err := c.Renew(s.Context())
 		s.must(err)
 		s.wantCalls("putRecord", "refreshSession")
-		if c.session.Refresh == old.Refresh {
+		if c.Session.Refresh == old.Refresh {
 			s.Error("the refresh token was not replaced")
 		}
-		for _, token := range []string{old.Access, old.Refresh, c.session.Access, c.session.Refresh} {
+		for _, token := range []string{old.Access, old.Refresh, c.Session.Access, c.Session.Refresh} {
 			if !slices.Contains(s.concealed, token) {
 				s.Error("a token was not concealed")
 			}
@@ -156,7 +156,7 @@ func TestTokensGoOnlyToAPrivateServer(t *testing.T) {
 		if trusted {
 			want = endpoint
 		}
-		if got := s.signedIn().session.PDS; got != want {
+		if got := s.signedIn().Session.PDS; got != want {
 			t.Errorf("given %s, the client uses %s", endpoint, got)
 		}
 	}

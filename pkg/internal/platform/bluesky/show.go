@@ -8,6 +8,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/platform/bluesky/atproto"
 )
 
 // show reads back the record that p would be. It takes every handle to exist.
@@ -32,7 +33,7 @@ func show(p post.Post, files fs.FS) platform.Shown {
 	if r.Embed != nil {
 		c := r.Embed.External
 		shown.Card = platform.Card{URL: c.URI, Sent: true, Title: c.Title, Description: c.Description}
-		shown.Card.ShowPicture(coverOf(p), files, thumbnailLimits)
+		shown.Card.ShowPicture(coverOf(p), files, atproto.CoverLimits)
 	}
 	return shown
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/platform/bluesky/atproto"
 )
 
 // A handle is a domain name. Any other mention was meant for another platform.
@@ -23,7 +24,7 @@ func coverOf(p post.Post) post.Picture {
 	return platform.CoverOf(p)
 }
 
-// Stage looks up the people that p mentions and the posts that it answers, and uploads its pictures.
+// Stage looks up the people that p mentions and the records that it refers to, and uploads its pictures.
 func (c *client) Stage(ctx context.Context, p post.Post, _ platform.Cache) (post.Post, []string, error) {
 	notes, err := c.resolveMentions(ctx, p.Body)
 	if err == nil {
@@ -35,16 +36,17 @@ func (c *client) Stage(ctx context.Context, p post.Post, _ platform.Cache) (post
 	if err != nil {
 		return p, nil, err
 	}
+	switch err := c.describe(ctx, p); {
+	case platform.Transient(err):
+		return p, nil, err
+	case err != nil:
+		notes = append(notes, fmt.Sprintf("the Bluesky card does not refer to the article's record: %v", err))
+	}
 	from := coverOf(p)
 	if from == (post.Picture{}) || c.thumbnails[from] != nil {
 		return p, notes, nil
 	}
-	thumb := &upload{}
-	thumb.Fitted, err = c.LoadPicture(ctx, from, thumbnailLimits)
-	if err == nil {
-		err = c.upload(ctx, thumb)
-	}
-	switch {
+	switch thumb, err := c.UploadCover(ctx, from); {
 	case err == nil:
 		c.thumbnails[from] = thumb
 	case platform.HasClass(err, platform.Expired):
@@ -61,8 +63,8 @@ func (c *client) resolveMentions(ctx context.Context, text string) (notes []stri
 			continue
 		}
 		var found struct{ DID string }
-		err := c.do(ctx, c.query("identity.resolveHandle", url.Values{"handle": {strings.ToLower(span.Text[1:])}}), &found)
-		if refused(err, "HandleNotFound", "InvalidRequest") {
+		err := c.Do(ctx, c.Query("identity.resolveHandle", url.Values{"handle": {strings.ToLower(span.Text[1:])}}), &found)
+		if atproto.Refused(err, "HandleNotFound", "InvalidRequest") {
 			notes = append(notes, fmt.Sprintf("Bluesky knows no %s, so that stays plain text", span.Text))
 		} else if err != nil {
 			return nil, err

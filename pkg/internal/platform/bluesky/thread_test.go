@@ -8,6 +8,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/platform/bluesky/atproto"
 	"github.com/org/omni-publish/pkg/internal/platform/platformtest"
 )
 
@@ -31,7 +32,7 @@ func TestAReplyNamesItsRootAndParentByContent(t *testing.T) {
 		root := s.add(c, tea)
 		second := s.add(c, post.Post{Body: "Two", Reply: post.Reply{Root: root.URI, Parent: root.URI}})
 		third := s.add(c, post.Post{Body: "Three", Reply: post.Reply{Root: root.URI, Parent: second.URI}})
-		if want := (reply{ref{root.URI, root.CID}, ref{second.URI, second.CID}}); *third.Value.Reply != want {
+		if want := (reply{atproto.Ref{URI: root.URI, CID: root.CID}, atproto.Ref{URI: second.URI, CID: second.CID}}); *third.Value.Reply != want {
 			s.Errorf("got %+v, want %+v", third.Value.Reply, want)
 		}
 		s.must(c.Remove(s.Context(), platform.Remote{ID: root.URI}))

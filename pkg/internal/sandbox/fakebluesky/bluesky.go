@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -41,6 +42,8 @@ type Server struct {
 	standin.Host[Switches, Account, record]
 	tokens []*token
 	blobs  []*blob
+
+	removedDocuments []standin.Removal
 }
 
 // New returns a Bluesky with one user.
@@ -87,7 +90,7 @@ func describe(r *standin.Request) standin.Call {
 	return standin.Call{
 		Op:        op,
 		Writes:    r.Method == http.MethodPost && strings.Contains(r.Path, ".repo."),
-		Publishes: (op == "createRecord" || op == "putRecord") && r.Params().Get("collection") == postCollection,
+		Publishes: (op == "createRecord" || op == "putRecord") && slices.Contains([]string{postCollection, documentCollection}, r.Params().Get("collection")),
 	}
 }
 

@@ -85,6 +85,8 @@ type card struct {
 	Title       *string `json:"title"`
 	Description *string `json:"description"`
 	Thumb       blobRef `json:"thumb,omitzero"`
+	// Records need not exist.
+	Records []strongRef `json:"associatedRefs,omitempty"`
 }
 
 var (
@@ -92,15 +94,17 @@ var (
 	uri      = standin.Pattern(`^\w+:(//)?[^\s/]\S*$`)
 )
 
-// check validates a write against the post lexicon. Other collections take anything.
+// check validates a write against the lexicons of posts and of standard.site. Other collections take anything.
 func (s *Server) check(w write) (refusal standin.Answer, ok bool) {
 	switch {
 	case w.Record == nil || w.at.rkey == "":
 		return invalid(`Input must have the properties "record" and "rkey"`), false
-	case w.Collection != postCollection:
+	case !slices.Contains([]string{postCollection, publicationCollection, documentCollection}, w.Collection):
 		return refusal, true
 	case !isTID(w.at.rkey):
-		return invalid("Invalid record key for " + postCollection + ": Invalid TID string"), false
+		return invalid("Invalid record key for " + w.Collection + ": Invalid TID string"), false
+	case w.Collection != postCollection:
+		return s.checkSiteRecord(w)
 	}
 	var post postRecord
 	problem := "a field is null or has the wrong type"
@@ -159,7 +163,7 @@ func (p postRecord) problem() string {
 	case (p.Embed.Type == imagesEmbed) != (p.Embed.Images != nil), slices.ContainsFunc(p.Embed.Images, image.malformed):
 		return `$.record.embed needs its "$type", and each image its "alt"`
 	case (p.Embed.Type == externalEmbed) != (card != nil),
-		card != nil && (card.Title == nil || card.Description == nil || !uri().MatchString(card.URI)):
+		card != nil && (card.Title == nil || card.Description == nil || !uri().MatchString(card.URI) || slices.ContainsFunc(card.Records, strongRef.malformed)):
 		return `$.record.embed needs its "$type", and a "uri", "title" and "description"`
 	}
 	return ""

@@ -185,6 +185,8 @@ func writing(points int, handle func(*Server, write) standin.Answer) handler {
 	return signedIn(func(s *Server, r *standin.Request, u *user) standin.Answer {
 		var w write
 		switch {
+		case len(r.Body) > maxRecord:
+			return refuse(http.StatusRequestEntityTooLarge, "PayloadTooLargeError", "request entity too large")
 		case !r.Decode(&w) || w.Collection == "":
 			return invalid("Input must be an object with a repo and a collection")
 		case s.identify(w.Repo) != u:
@@ -239,6 +241,8 @@ func (s *Server) putRecord(w write) standin.Answer {
 func (s *Server) deleteRecord(w write) standin.Answer {
 	if r := s.find(w.at); r != nil && !r.notAPost() {
 		s.NoteRemoval(r)
+	} else if r.isDocument() {
+		s.removedDocuments = append(s.removedDocuments, standin.Removal{Post: s.viewDocument(r), At: s.Now})
 	}
 	s.Drop(func(r *record) bool { return r.address == w.at })
 	return standin.OK(struct{}{})

@@ -45,9 +45,11 @@ type Meta struct {
 	Authors []string
 	// PublishedURLs is our key, where it has the form of a map.
 	PublishedURLs map[string]string
-	Hints         []Hint
-	Options       Options
-	Lines         Lines
+	// Records are the addresses of records that other tools have put in keys of their own.
+	Records []string
+	Hints   []Hint
+	Options Options
+	Lines   Lines
 }
 
 // Lines are where Meta's fields were written. One that was not is on line 1.
@@ -127,6 +129,7 @@ func Parse(file []byte, c Context) File {
 	r.readOptions()
 	r.readDate()
 	r.readURLs(d)
+	r.readRecords(d)
 	for _, p := range c.Platforms.tools {
 		r.readHints(p)
 	}
@@ -177,11 +180,17 @@ func bodyHash(body []byte) string {
 // digest hashes values and not bytes, because adding our key can also add a
 // comma, a table header or the fences.
 func (d *document) digest(bodyHash string) string {
+	return d.hash(bodyHash, func(field *tree.Node) bool { return isURLs(field) || d.isMirror(field) })
+}
+
+// hash leaves out the fields that are ours.
+func (d *document) hash(bodyHash string, ours func(*tree.Node) bool) string {
+	theirs := func(fields []*tree.Node) []*tree.Node { return slices.DeleteFunc(slices.Clone(fields), ours) }
 	data := append(make([]byte, 0, 512), bodyHash...)
-	for _, field := range withoutURLs(d.root.Children) {
+	for _, field := range theirs(d.root.Children) {
 		if isExtension(field) && field.Kind != tree.Scalar {
 			rest := *field
-			if rest.Children = withoutURLs(field.Children); len(rest.Children) == 0 {
+			if rest.Children = theirs(field.Children); len(rest.Children) == 0 {
 				continue
 			}
 			field = &rest
@@ -191,9 +200,7 @@ func (d *document) digest(bodyHash string) string {
 	return shortHash(data)
 }
 
-func withoutURLs(fields []*tree.Node) []*tree.Node {
-	return slices.DeleteFunc(slices.Clone(fields), func(field *tree.Node) bool { return strings.EqualFold(field.Key, urlsKey) })
-}
+func isURLs(field *tree.Node) bool { return strings.EqualFold(field.Key, urlsKey) }
 
 func appendNode(data []byte, n *tree.Node) []byte {
 	text := strings.ReplaceAll(n.Text, "\r\n", "\n") // TOML's long strings keep their line ends.

@@ -70,6 +70,7 @@ func (r *reader) readHints(p toolKeys) {
 	for _, key := range p.posts {
 		for _, value := range r.fields[key.folded] {
 			switch text := within(value, "id", "url"); {
+			case IsRecordURI(text) && slices.Contains(slices.Collect(maps.Values(r.PublishedURLs)), text): // A mirror is no other tool's.
 			case IsWebURL(text) && !key.IDOnly:
 				r.Hints = append(r.Hints, Hint{Platform: p.Name, Key: key.Name, URL: text})
 			case number(text) > 0, text != "" && !p.NumericIDs:
@@ -174,14 +175,16 @@ func SetZolaURLs(file []byte, urls map[string]string) ([]byte, error) {
 	return setURLs(file, urls, true)
 }
 
-// findURLs returns our key's value, if there is one, and the path to its map.
-func (d *document) findURLs() (path []string, value *tree.Node) {
-	if value := d.root.Get(urlsKey); value != nil {
+func (d *document) findURLs() (path []string, value *tree.Node) { return d.find(urlsKey) }
+
+// find returns the value of a key of ours, if there is one, and the path to its map.
+func (d *document) find(key string) (path []string, value *tree.Node) {
+	if value := d.root.Get(key); value != nil {
 		return nil, value
 	}
 	for _, field := range d.root.Children {
-		if isExtension(field) && field.Get(urlsKey) != nil {
-			return []string{field.Key}, field.Get(urlsKey)
+		if isExtension(field) && field.Get(key) != nil {
+			return []string{field.Key}, field.Get(key)
 		}
 	}
 	return nil, nil
@@ -286,7 +289,7 @@ func (d *document) reopen(edited []byte) (*document, error) {
 	if problem != nil {
 		return nil, *problem
 	}
-	if !bytes.Equal(after.body(), d.body()) || after.digest("") != d.digest("") {
+	if !bytes.Equal(after.body(), d.body()) || after.hash("", isURLs) != d.hash("", isURLs) {
 		return nil, errors.New("another value would change")
 	}
 	return after, nil

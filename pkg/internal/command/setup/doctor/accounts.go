@@ -29,7 +29,21 @@ func (x *examination) checkAccounts(ctx context.Context) {
 	identities, checks := make([]platform.Identity, len(x.Accounts)), make([][]Check, len(x.Accounts))
 	var tasks []func()
 	for i, a := range x.Accounts {
-		tasks = append(tasks, func() { identities[i], checks[i] = x.checkAccount(ctx, a) })
+		companion := slices.IndexFunc(x.Accounts, func(other engine.Account) bool { return other.Platform.HostOf(other.Name) == a.Name })
+		if slices.ContainsFunc(x.Accounts, func(host engine.Account) bool { return host.Name == a.Platform.HostOf(a.Name) }) {
+			continue // It follows its host, whose sign-in serves it too.
+		}
+		tasks = append(tasks, func() {
+			var session platform.Session
+			if identities[i], checks[i] = x.checkAccount(ctx, a, &session); companion < 0 {
+				return
+			}
+			if rider := x.Accounts[companion]; identities[i].ID != "" {
+				identities[companion], checks[companion] = x.checkAccount(ctx, rider, &session)
+			} else {
+				checks[companion] = []Check{{Warning, rider.Name, "not checked, since it needs " + a.Name, ""}}
+			}
+		})
 	}
 	x.HTTP.Clock.Parallel(tasks...)
 	x.checks = append(x.checks, slices.Concat(checks...)...)
@@ -41,7 +55,7 @@ func (x *examination) checkAccounts(ctx context.Context) {
 	}
 }
 
-func (x *examination) checkAccount(ctx context.Context, a engine.Account) (platform.Identity, []Check) {
+func (x *examination) checkAccount(ctx context.Context, a engine.Account, session *platform.Session) (platform.Identity, []Check) {
 	f := &findings{subject: a.Name}
 	if a.Broken != nil {
 		f.fault(a.Broken)
@@ -59,7 +73,7 @@ func (x *examination) checkAccount(ctx context.Context, a engine.Account) (platf
 	lockedOut := refreshed && !a.Resume(credential, x.Config.StateKey)
 
 	delays := x.Config.RetryDelays[:min(1, len(x.Config.RetryDelays))] // A person is waiting.
-	identity, err := setup.Ask(ctx, x.HTTP.Clock, delays, func(ctx context.Context) (platform.Identity, error) { return identify(ctx, a) })
+	identity, err := setup.Ask(ctx, x.HTTP.Clock, delays, func(ctx context.Context) (platform.Identity, error) { return identify(ctx, a, session) })
 	switch {
 	case lockedOut:
 		f.add(Warning, "Give this run the same state-key as the workflows.", "the ledger holds a renewed token that this run cannot open, so it was not checked")
@@ -80,7 +94,7 @@ func (x *examination) checkAccount(ctx context.Context, a engine.Account) (platf
 			f.add(Warning, "If that is put right, run `omni-publish resume "+a.Name+"`.", "it is paused: %s", recorded.Fault.Message)
 		}
 	}
-	if err == nil || lockedOut {
+	if (err == nil || lockedOut) && a.Platform.Companion == nil {
 		x.checkExpiry(f, a.Platform, credential, refreshed)
 	}
 	return identity, f.checks
@@ -88,14 +102,19 @@ func (x *examination) checkAccount(ctx context.Context, a engine.Account) (platf
 
 // identify says whose a credential is, outside a run. It may sign in afresh,
 // which leaves other sessions alone, but it never trades a token for a new one:
-// that could not be saved.
-func identify(ctx context.Context, a engine.Account) (platform.Identity, error) {
+// that could not be saved. session is that of an earlier sign-in, or else gets this one's.
+func identify(ctx context.Context, a engine.Account, session *platform.Session) (platform.Identity, error) {
 	identity, err := a.Client.Identify(ctx)
 	renewer, renews := a.Client.(platform.Renewer)
 	if err == nil || platform.AsError(err).Class != platform.Expired || !renews || a.Platform.RefreshEvery > 0 {
 		return identity, err
 	}
-	if _, err := renewer.Renew(ctx); err != nil {
+	if session.Secret != nil {
+		err = renewer.Resume(*session)
+	} else {
+		*session, err = renewer.Renew(ctx)
+	}
+	if err != nil {
 		return identity, err
 	}
 	return a.Client.Identify(ctx)

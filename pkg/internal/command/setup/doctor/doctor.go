@@ -111,6 +111,7 @@ func (d Doctor) Run(ctx context.Context) []Check {
 	} else {
 		x.checkAccounts(ctx)
 		x.checkCanonicals(ctx)
+		x.checkProofs(ctx)
 		x.checkTelegram(ctx)
 	}
 	x.checks = append(x.checks, repository...)

@@ -120,7 +120,7 @@ const mostPosts = 500
 // checkCanonicals lists the live posts whose canonical URL is not their article's.
 func (x *examination) checkCanonicals(ctx context.Context) {
 	for _, a := range x.connected {
-		if x.subject = a.Name; x.locator == nil || !a.Platform.TakesArticles() || a.Platform.SendOnly() || a.Platform.Articles.NoCanonical {
+		if x.subject = a.Name; x.locator == nil || !a.Platform.TakesCopies() || a.Platform.SendOnly() || a.Platform.Articles.NoCanonical {
 			continue
 		}
 		urls := x.postsOn(a)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -71,6 +72,13 @@ func (i Init) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// To name a companion is to turn it on, and to ask for its host.
+	for _, name := range slices.Clone(flags.Only) {
+		if p, _ := i.Platforms.Named(name); p != nil && p.Companion != nil {
+			i.Given = maps.Clone(i.Given)
+			i.Given[name], flags.Only = "true", append(flags.Only, p.Companion.Host.Name)
+		}
+	}
 	p, err := i.examine(flags)
 	if err != nil {
 		return err
@@ -120,7 +128,7 @@ func (i Init) examine(flags *config.Config) (p *project, err error) {
 	}
 	p.branch = cmp.Or(checkout.ShortName(p.config.Branch), i.Branch, "main")
 	p.accounts = slices.DeleteFunc(p.likely(flags.Only), func(a config.Account) bool {
-		return !flags.Sends(a.Name) || !p.hasBlog() && !announces(a) && !slices.Contains(p.config.ReleaseArticles, a.Name)
+		return !flags.Sends(a.Name) && !slices.Contains(flags.Only, a.Host()) || !p.hasBlog() && !announces(a) && !slices.Contains(p.config.ReleaseArticles, a.Name)
 	})
 	if len(p.accounts) == 0 {
 		return nil, config.Usagef("no blog was found, so %s would get nothing; say where the articles are with --articles, or publish release notes with --release-articles", strings.Join(flags.Only, " and "))
@@ -399,6 +407,9 @@ func (p *project) advise(out io.Writer) {
 	steps = append(steps,
 		"Add the secrets, commit these files and push.",
 		fmt.Sprintf("Check it all: Actions > %s > Run workflow > doctor.", main))
+	if i := slices.IndexFunc(p.accounts, func(a config.Account) bool { return a.Host() != "" }); i >= 0 {
+		steps = append(steps, "Have your site serve the two things that doctor names for "+p.accounts[i].Platform.Title+".")
+	}
 	fmt.Fprintln(out, "\nNext")
 	for i, step := range steps {
 		fmt.Fprintf(out, "  %d. %s\n", i+1, step)
