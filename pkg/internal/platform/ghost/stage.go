@@ -35,7 +35,7 @@ func escaped(address string) string { return notInURL.ReplaceAllStringFunc(addre
 func (c *client) spell(ctx context.Context, tags []string) (spelt []string, err error) {
 	if c.tags == nil && len(tags) > 0 {
 		all, err := browse(ctx, c, "tags/", url.Values{}, func(a answer) []named { return a.Tags })
-		if err != nil && !errors.Is(err, errNotFound) {
+		if err != nil && !errors.Is(err, errNotFound) { // Without the list, tags go as they are written.
 			return nil, err
 		}
 		c.tags = map[string][]string{}
@@ -67,11 +67,12 @@ func (c *client) upload(ctx context.Context, file platform.ImageFile) (string, e
 	_, _ = part.Write(file.Data)
 	_ = form.Close()
 	a, err := c.call(ctx, platform.Post(c.URL+adminAPI+"images/upload/", platform.Harmless).WithBody(form.FormDataContentType(), body.Bytes()))
-	if platform.HasClass(err, platform.Invalid) {
+	switch {
+	case platform.HasClass(err, platform.Invalid):
 		return "", platform.Errorf(platform.Invalid, "%v", err) // It is the image that needs correcting.
-	} else if err != nil {
+	case err != nil:
 		return "", err
-	} else if len(a.Images) == 0 {
+	case len(a.Images) == 0:
 		return "", platform.Harmless.Failure("Ghost answered without the image")
 	}
 	return a.Images[0].URL, nil
