@@ -82,7 +82,7 @@ func homeOfClone(origin *url.URL, job *runner.Job, jobToken, gitToken string) ho
 	switch {
 	case h.host == "":
 	case h.api == "":
-		job.Repository, job.Event.Repository = name, runner.Repository{}
+		job.Repository = cmp.Or(job.Repository, name)
 	case named || local && hostOf(h.api) != h.host:
 		job.Repository = cmp.Or(job.Repository, ownerAndName(name))
 	default:

@@ -205,11 +205,11 @@ func (b *blog) protectedBranch() {
 
 // An organisation's readers can be assignees, so there the list proves nothing.
 func (b *blog) organisation() {
-	b.api(owner, http.MethodPost, "/orgs", `{"username": "org", "visibility": "limited"}`, nil)
-	b.api(owner, http.MethodPost, "/orgs/org/repos", `{"name": "blog"}`, nil)
-	b.api(owner, http.MethodPut, "/repos/org/blog/collaborators/"+bot, `{"permission": "write"}`, nil)
+	b.api(owner, http.MethodPost, "/orgs", `{"username": "club", "visibility": "limited"}`, nil)
+	b.api(owner, http.MethodPost, "/orgs/club/repos", `{"name": "blog"}`, nil)
+	b.api(owner, http.MethodPut, "/repos/club/blog/collaborators/"+bot, `{"permission": "write"}`, nil)
 	var team struct{ ID int }
-	b.api(owner, http.MethodPost, "/orgs/org/teams",
+	b.api(owner, http.MethodPost, "/orgs/club/teams",
 		`{"name": "readers", "includes_all_repositories": true, "units_map": {"repo.code": "read", "repo.issues": "read", "repo.pulls": "read"}}`, &team)
 	b.api(owner, http.MethodPut, fmt.Sprintf("/teams/%d/members/%s", team.ID, editor), "", nil)
 	for _, c := range []struct {
@@ -217,11 +217,11 @@ func (b *blog) organisation() {
 		may         bool
 		err         error
 	}{{bot, stranger, false, nil}, {bot, editor, false, forge.ErrMayNotAsk}, {owner, editor, false, nil}, {owner, bot, true, nil}, {owner, owner, true, nil}} {
-		if may, err := b.client("org/blog", b.tokens[c.asker]).CanWrite(b.Context(), c.user); may != c.may || !errors.Is(err, c.err) {
+		if may, err := b.client("club/blog", b.tokens[c.asker]).CanWrite(b.Context(), c.user); may != c.may || !errors.Is(err, c.err) {
 			b.Errorf("%s asks about %s: %v, %v", c.asker, c.user, may, err)
 		}
 	}
-	if !must(b.client("org/blog", b.tokens[bot]).Repository(b.Context())).Private {
+	if !must(b.client("club/blog", b.tokens[bot]).Repository(b.Context())).Private {
 		b.Error("a repository that only users can see is taken for public")
 	}
 }

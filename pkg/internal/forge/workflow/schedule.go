@@ -3,6 +3,7 @@ package workflow
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -19,7 +20,7 @@ const AddSchedule = "Give the workflow that runs publish with the account's secr
 // It returns "" if none would: whoever starts a workflow by hand sees that it is off.
 func (f File) Fragile() (problem, fix string) {
 	others := slices.DeleteFunc(slices.Sorted(maps.Keys(f.On)), func(event string) bool { return event == "schedule" || event == "workflow_dispatch" })
-	if !f.On.Has("schedule") || len(others) == 0 {
+	if !f.On.Has("schedule") || len(others) == 0 || slices.Contains([]string{GiteaDir, ForgejoDir}, path.Dir(f.Path)) {
 		return "", ""
 	}
 	problem = fmt.Sprintf("%s has its schedule beside %s, and after 60 quiet days in a public repository GitHub disables the whole workflow", f.Path, phrase.List(others, "and"))
