@@ -17,9 +17,13 @@ func init() {
 // cmdRecords prints the standard.site records, and then which of them each Bluesky card refers to.
 // It checks the numbers of publications and documents, and sets $PUBLICATION and $DOCUMENT to the last.
 func cmdRecords(ts *testscript.TestScript, s *scene, args []string) {
+	collection := s.world.Bluesky.Collection
+	if ts.Getenv("PDS_HANDLE") != "" {
+		collection = func(name string) []fakebluesky.Stored { return pdsCollection(ts, name) }
+	}
 	var all []fakebluesky.Stored
 	for i, kind := range [][2]string{{"publication", "PUBLICATION"}, {"document", "DOCUMENT"}} {
-		records := s.world.Bluesky.Collection("site.standard." + kind[0])
+		records := collection("site.standard." + kind[0])
 		for _, r := range records {
 			fmt.Fprintf(ts.Stdout(), "%s %s\n", kind[0], r.Value)
 			ts.Setenv(kind[1], r.URI)
@@ -28,7 +32,7 @@ func cmdRecords(ts *testscript.TestScript, s *scene, args []string) {
 			ts.Fatalf("there are %d of the %ss, want %s", len(records), kind[0], args[i])
 		}
 	}
-	for _, post := range s.world.Bluesky.Collection("app.bsky.feed.post") {
+	for _, post := range collection("app.bsky.feed.post") {
 		var p struct {
 			Embed struct {
 				External struct {

@@ -53,7 +53,7 @@ func (l *login) credential(s *ledger.State) ledger.Credential {
 func (w *worker) share(ctx context.Context, renewer platform.Renewer, renew func() (platform.Session, error)) error {
 	l := w.login
 	for !l.renewing.CompareAndSwap(false, true) {
-		if w.Clock.Await(ctx, func() bool { return !l.renewing.Load() }) != nil {
+		if w.awaitOther(ctx, l.renewing.Load) != nil {
 			return errOutOfTime
 		}
 	}
@@ -93,8 +93,14 @@ func (w *worker) awaitRecord(ctx context.Context, d plan.Decision) plan.Decision
 	}
 	ctx, cancel := w.Clock.WithTimeout(ctx, w.Deadline.Sub(w.Clock.Now())/2)
 	defer cancel()
-	_ = w.Clock.Await(ctx, func() bool { return !busy() }) // The next decision says what follows.
+	_ = w.awaitOther(ctx, busy) // The next decision says what follows.
 	return w.decide(w.Ledger.State(), d.Job.ID)
+}
+
+// awaitOther waits while the other account is busy, which meanwhile is not to wait for this one.
+func (w *worker) awaitOther(ctx context.Context, busy func() bool) error {
+	defer w.stepAside(busy)()
+	return w.Clock.Await(ctx, func() bool { return !busy() })
 }
 
 // recordAddress returns the address of the record that the announcement refers to, if there is one.

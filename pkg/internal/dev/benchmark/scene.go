@@ -95,6 +95,10 @@ func (s *scene) workspace() string { return filepath.Join(s.dir, "workspace") }
 func (s *scene) settings() map[string]string {
 	inputs := map[string]string{"github-token": fakegithub.Token, "since": "all", "daily-limit": "0"}
 	for _, profile := range s.accounts {
+		if profile.Companion != nil {
+			inputs[profile.Name] = "true"
+			continue
+		}
 		standIn := s.world.Platform(sandbox.Service(profile.Name))
 		inputs[profile.Name+"-"+profile.Secret.Name] = standIn.Secret("")
 		for field, value := range standIn.Fields("") {
