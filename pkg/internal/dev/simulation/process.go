@@ -105,7 +105,7 @@ func (p *process) exec(signal context.Context, j job, inputs map[string]string) 
 		s.Tamper(a)
 	}
 	a.Forge = must(forge.New(forge.Options{
-		APIURL: s.world.URL(sandbox.GitHub), Token: fakegithub.Token, Repository: fakegithub.Repo,
+		APIURL: s.world.URL(sandbox.GitHub), Token: a.Config.GitHubToken, Repository: fakegithub.Repo,
 		HTTP: a.HTTP(), RetryDelays: a.Config.RetryDelays, Scrubber: a.Runner.Scrubber,
 	}))
 	var err error

@@ -58,7 +58,7 @@ func TestABrokenInvariantIsCaught(t *testing.T) {
 			return func(a *app.App) { a.Store = sleepy{a.Store} }
 		}, Skipped},
 		{"the watchdog", func() func(*app.App) {
-			return func(a *app.App) { a.Forge = nil }
+			return func(a *app.App) { a.Config.GitHubToken = "" }
 		}, Silent},
 	} {
 		t.Run(test.invariant, func(t *testing.T) {
