@@ -85,7 +85,11 @@ func (f *fixture) work() []engine.Outcome {
 	}
 	f.edit(func(tx *ledger.Tx) { e.Register(tx, "publish") })
 	e.Ledger = f.open()
-	return e.Work(f.Context(), plan.Scope{Mode: plan.SendAll})
+	outcomes := e.Work(f.Context(), plan.Scope{Mode: plan.SendAll})
+	if err := e.Ledger.Save(f.Context()); err != nil {
+		f.Fatal(err)
+	}
+	return outcomes
 }
 
 type content struct{}

@@ -100,12 +100,15 @@ func (w *worker) look(ctx context.Context) error {
 	}
 	var results []Result
 	var absent []quarry
+	overtaken := false
 	err := w.record(w.account.Name+": look for existing posts", func(tx *ledger.Tx) {
 		jobs, _ := w.unlooked(tx.State)
 		// One that was queued a moment ago may need the next look.
 		quarries = slices.DeleteFunc(w.quarries(tx.State, jobs), func(q quarry) bool { return q.whole && !w.whole })
-		if results, absent = nil, nil; !w.pinned(tx.State) {
-			return // Another run has tied the name to someone else, so nothing is claimed either.
+		results, absent = nil, nil
+		// Another run may have tied the name to someone else, whose posts these are not.
+		if overtaken = w.identity.ID != "" && !w.pinned(tx.State); overtaken {
+			return
 		}
 		for i, m := range w.match(tx.State, quarries) {
 			q := quarries[i]
@@ -121,6 +124,8 @@ func (w *worker) look(ctx context.Context) error {
 	})
 	if err != nil {
 		return err
+	} else if overtaken {
+		return errOvertaken
 	}
 	w.noteAbsent(absent)
 	for _, q := range quarries {

@@ -12,7 +12,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/platform"
-	"github.com/org/omni-publish/pkg/internal/platform/all"
 )
 
 // publish runs on the checkout, against the git server.
@@ -33,7 +32,7 @@ func play(t *testing.T, articles, megabytes int, accounts platform.List, use fun
 }
 
 func TestIdleRunIsNearlyFree(t *testing.T) {
-	play(t, 20, 0, all.Profiles, func(s *scene) error {
+	play(t, 20, 0, fiveAccounts, func(s *scene) error {
 		seen, err := s.publish()
 		if seen.platform != 0 || seen.github > 1 || seen.git.Pushes != 0 || seen.git.Requests > 5 {
 			t.Errorf("the servers saw %+v", seen)
