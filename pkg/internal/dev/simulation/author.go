@@ -12,7 +12,10 @@ import (
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 )
 
-const queueFile = "queue.jsonl"
+const (
+	queueFile = "queue.jsonl"
+	gifHeader = "GIF89a\x01\x00\x01\x00\x00\x00\x00"
+)
 
 // push commits a change on top of whatever the branch has, as after a pull.
 func (s *stage) push(what string, change func(files map[string][]byte)) {
@@ -24,6 +27,9 @@ func (s *stage) push(what string, change func(files map[string][]byte)) {
 		files[snapshotPath] = snapshot()
 	}
 	s.origin.replace(files)
+	for _, w := range s.works {
+		w.early = (w.early || len(s.jobs) == 0) && w.offered() && w.date.IsZero() && !w.disguised && w != s.note
+	}
 	s.say("author", "%s, in commit %d", what, s.origin.tip().number)
 }
 
@@ -33,7 +39,7 @@ func (s *stage) save(verb string, w *work, from string) {
 		old := files[from]
 		delete(files, from)
 		if files[w.path] = w.text(old); w.picture {
-			files[w.picturePath()] = fmt.Append(nil, "GIF89a ", w.take()/2)
+			files[w.picturePath()] = fmt.Append(nil, gifHeader, w.take()/2)
 		}
 	})
 }
@@ -55,7 +61,13 @@ func (s *stage) writePosted() {
 	a, w := pick(s, s.accounts...), s.write()
 	w.byHand, w.rooted = true, true
 	link := s.world.URL(sandbox.Site) + "/" + strings.TrimSuffix(path.Base(w.path), ".md") + "/"
-	post := s.world.Platform(a.service).Seed(sandbox.Post{Title: w.title, Body: w.title + " " + link, Canonical: link, Public: true})
+	publications := len(s.publications())
+	post := addressed(s.world.Platform(a.service).Seed(sandbox.Post{Title: w.title, Body: w.title + " " + link, Canonical: link, Public: true}))
+	if s.rivals += len(s.publications()) - publications; a.SendOnly() {
+		s.push("names its post", func(files map[string][]byte) {
+			files[w.path] = w.text(fmt.Appendf(nil, "published_urls:\n  %s: %q\n", a.Name, post.URL))
+		})
+	}
 	s.sightings = append(s.sightings, &sighting{Post: post, account: a.Name, work: w, byHand: true, announcement: a.Announces()})
 	s.say("author", "had posted it by hand: %s", post.URL)
 }

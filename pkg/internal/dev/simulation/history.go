@@ -4,13 +4,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/dev/standins/fakelinkedin"
+	"github.com/org/omni-publish/pkg/internal/dev/standins/fakewordpress"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakehashnode"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakemastodon"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakethreads"
 )
-
-var platforms = []sandbox.Service{sandbox.DevTo, sandbox.Hashnode, sandbox.Bluesky, sandbox.Mastodon, sandbox.Threads}
 
 // Play plays the history that the seed stands for, lets the faults stop, and
 // returns the promises that were broken.
@@ -73,8 +73,12 @@ func Play(seed uint64, o Options) Verdict {
 // furnish chooses the accounts, the settings, and how each platform behaves
 // where that varies or is not known.
 func (s *stage) furnish() {
-	for _, i := range s.dice.Perm(len(platforms))[:pick(s, 1, 1, 1, 1, 2, 2, 2, 2, 3, 5)] {
-		s.connect(platforms[i])
+	pool := s.Platforms
+	if pool == nil {
+		pool = platforms
+	}
+	for _, i := range s.dice.Perm(len(pool))[:min(len(pool), pick(s, 1, 1, 1, 1, 2, 2, 2, 2, 3, 5))] {
+		s.connect(pool[i])
 	}
 	s.limit(pick(s, 0, 0, 1, 1, 2))
 	if s.chance(4) {
@@ -97,6 +101,15 @@ func (s *stage) furnish() {
 		w.StatusLag, w.ListingLag = pick(s, 0, s.upTo(maxLag), maxLag), pick(s, 0, s.upTo(maxLag), maxLag)
 		w.Processing, w.NotFoundFor = pick(s, 0, 0, 10*time.Second), pick(s, 0, 0, 0, 40*time.Second)
 	})
+	if s.has(ghost) && s.chance(4) {
+		delete(s.inputs, "ghost-newsletter")
+	}
+	if s.has(wordPress) {
+		sandbox.StandIn[*fakewordpress.Server](s.world, wordPress).Set(func(w *fakewordpress.Switches) { w.PlainPermalinks = s.chance(3) })
+	}
+	if s.has(linkedIn) && s.chance(2) {
+		sandbox.StandIn[*fakelinkedin.Server](s.world, linkedIn).Set(func(w *fakelinkedin.Switches) { w.Guard = fakelinkedin.Off })
+	}
 	s.say("setting", "daily-limit %d, drafts %q, time-budget %q, state-key %v, branch protected %v",
 		s.dailyLimit, s.inputs["drafts"], s.inputs["time-budget"], s.inputs["state-key"] != "", s.origin.protected)
 }

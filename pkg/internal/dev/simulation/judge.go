@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
-	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/standin"
 )
@@ -20,6 +19,9 @@ type Offence string
 // The offences.
 const (
 	Duplicate   Offence = "posted twice"
+	Resent      Offence = "sent again unasked"
+	Unheld      Offence = "in doubt, but not held"
+	Mailed      Offence = "mailed by surprise"
 	Surprise    Offence = "posted by surprise"
 	Misplaced   Offence = "not where or as it was meant"
 	Unasked     Offence = "removed unasked"
@@ -70,16 +72,20 @@ func (s *stage) sighting(account string, w *work) *sighting {
 
 func (s *stage) watchAll() {
 	for _, a := range s.accounts {
-		s.watch(a.service)
+		if a.Companion == nil {
+			s.watch(a.service)
+		}
 	}
 }
 
 // watch judges what a platform holds now against what it has held.
 func (s *stage) watch(service sandbox.Service) {
-	if !slices.ContainsFunc(s.accounts, func(a account) bool { return a.service == service }) {
+	if !s.has(service) {
 		return
+	} else if service == sandbox.Bluesky {
+		s.watch(standardSite)
 	}
-	profile, _ := all.Profiles.Named(string(service))
+	a := accountOn(service)
 	var posts []sandbox.Post
 	for _, r := range s.world.Platform(service).Removals()[s.removals[service]:] {
 		if r.Public = true; !slices.ContainsFunc(s.sightings, func(p *sighting) bool { return p.account == string(service) && p.ID == r.ID }) {
@@ -87,11 +93,14 @@ func (s *stage) watch(service sandbox.Service) {
 		}
 	}
 	for _, post := range append(posts, s.world.Posts(service)...) {
+		if post = addressed(post); a.MailField != "" && post.Public {
+			s.judgeMail(a, post)
+		}
 		i := slices.IndexFunc(s.sightings, func(p *sighting) bool { return p.account == string(service) && p.ID == post.ID })
 		switch {
 		case !post.Public, slices.ContainsFunc(s.superseded, func(p *sighting) bool { return p.account == string(service) && p.ID == post.ID }):
 		case i < 0:
-			s.judgeNew(&sighting{Post: post, account: string(service), work: s.workIn(post.Body), announcement: profile.Announces()})
+			s.judgeNew(&sighting{Post: post, account: string(service), work: s.workIn(post.Body), announcement: a.Announces()})
 		case post.Body != s.sightings[i].Body:
 			s.judgeEdit(s.sightings[i], post)
 		}
@@ -101,7 +110,7 @@ func (s *stage) watch(service sandbox.Service) {
 
 func (s *stage) judgeNew(p *sighting) {
 	s.say(p.account, "NOW HAS %s: %q", p.URL, p.Body)
-	if first := s.sighting(p.account, p.work); first != nil && s.beyondRecall(first) {
+	if first := s.sighting(p.account, p.work); first != nil && (s.beyondRecall(first) || s.askedAgain(p)) {
 		s.superseded = append(s.superseded, first)
 		s.sightings = slices.DeleteFunc(s.sightings, func(o *sighting) bool { return o == first })
 	} else if first != nil {
@@ -109,6 +118,11 @@ func (s *stage) judgeNew(p *sighting) {
 	}
 	if p.announcement {
 		s.judgePart(p)
+	}
+	if p.account == string(standardSite) {
+		s.judgeDocument(p)
+	} else if p.account == string(sandbox.Bluesky) {
+		s.judgeCard(p)
 	}
 	if !p.work.root().released {
 		s.breach(Surprise, "%s has never been offered, and is at %s", p.work.name, p.URL)
@@ -121,7 +135,7 @@ func (s *stage) judgeNew(p *sighting) {
 
 	today := p.Published.Truncate(day)
 	count := len(standin.Filter(s.sightings, func(o *sighting) bool { return o.account == p.account && o.countsOn(today) }))
-	if s.dailyLimit > 0 && count > s.dailyLimit {
+	if s.dailyLimit > 0 && p.account != string(standardSite) && count > s.dailyLimit {
 		s.breach(OverLimit, "%s has %d new posts on %s", p.account, count, today.Format(time.DateOnly))
 	}
 }
@@ -170,10 +184,14 @@ func (s *stage) judgeWriteBack(before, after *commit) {
 }
 
 // judgeHolds checks that no article is held as a copy of one whose words it plainly
-// lacks, or of a post that is not there; and no update for an edit that nobody made.
+// lacks, or of a post that is not there; no update for an edit that nobody made; and
+// no post for a request that never left.
 func (s *stage) judgeHolds(state *ledger.State) {
 	for item, job := range state.Jobs() {
 		w, held := s.workOf(item), job.Turn().Held
+		if held.Code == ledger.Unverifiable && !s.mayHaveLeft(job, w) {
+			s.breach(Needless, "%s was never sent: %s", job.ID, held.Detail)
+		}
 		if held.Code == "" || w == nil || w.kind != ledger.Article || w.lost {
 			continue
 		}
@@ -213,8 +231,8 @@ func (s *stage) judgeLedger(state *ledger.State) {
 		if slices.ContainsFunc(s.superseded, func(old *sighting) bool { return old.URL == job.Post().Remote.URL && old.work == s.workOf(item) }) {
 			continue // After another loss, either of two posts may be found.
 		}
-		// Threads can confirm a post without saying which it is.
-		if p == nil || job.Post().Remote != (ledger.Remote{}) && job.Post().Remote.ID != p.ID && job.Post().Remote.URL != p.URL {
+		// Threads and Slack can confirm a post without saying which it is.
+		if r := job.Post().Remote; p == nil || r.ID+r.URL != "" && r.ID != p.ID && r.URL != p.URL {
 			s.breach(Unrecorded, "%s is recorded at %q, which is not a post of %q", job.ID, job.Post().Remote.URL, item.Title)
 		}
 		recorded[p] = true
@@ -253,6 +271,8 @@ func (s *stage) owed(state *ledger.State) (debts []string) {
 func (s *stage) lack(a account, w *work) string {
 	p := s.sighting(a.Name, w)
 	switch {
+	case w.head != nil && a.Announces() && a.Announcements.TextOnly:
+		return ""
 	case w.root().retract:
 		return s.lackOfRetraction(a, w)
 	case a.Announces() && p == nil && w.head == nil && !w.everRetracted() && s.announceable(w):
@@ -275,7 +295,7 @@ func (s *stage) lack(a account, w *work) string {
 
 // announceable reports that the work does not wait for an article account.
 func (s *stage) announceable(w *work) bool {
-	outlets := standin.Filter(s.accounts, func(a account) bool { return !a.Announces() })
+	outlets := standin.Filter(s.accounts, func(a account) bool { return a.TakesCopies() })
 	return w.kind != ledger.Article || !w.byHand && (len(outlets) == 0 ||
 		slices.ContainsFunc(outlets, func(a account) bool { return s.sighting(a.Name, w) != nil && !w.waived[a.Name] }))
 }

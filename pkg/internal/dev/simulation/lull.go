@@ -65,7 +65,7 @@ func (s *stage) loseLedger() {
 func (s *stage) beyondRecall(p *sighting) bool {
 	w := p.work.root()
 	first := s.sighting(p.account, w)
-	gone := p.deleted || p.announcement && !s.inView(p) || p.work != w && first != nil && first.Published.After(p.Published)
+	gone := p.deleted || (p.announcement || p.account == string(standardSite)) && !s.inView(p) || p.work != w && first != nil && first.Published.After(p.Published)
 	hidden := p.account == string(sandbox.Hashnode) && !s.inView(p) // It is found by its slug alone.
 	return w.lost && (gone || w.disguised && hidden || w.disguised && (p.announcement || w.short() || p.byHand || len(w.rewrites) > 0))
 }

@@ -96,8 +96,10 @@ const maxLag = 5 * time.Minute
 // guarantees state, and are on purpose not read from the product's settle times.
 func latest(service sandbox.Service) time.Duration {
 	switch service {
-	case sandbox.Bluesky:
+	case sandbox.Bluesky, standardSite, discord, slack, sandbox.Telegram:
 		return 30 * time.Second
+	case linkedIn:
+		return 90 * time.Second
 	case sandbox.Mastodon, git:
 		return 15 * time.Minute
 	case sandbox.Threads:
@@ -113,7 +115,7 @@ func (s *stage) weather() fate {
 	var down sandbox.Service
 	var from, until time.Time
 	if s.chance(5) {
-		down = pick(s, git, sandbox.GitHub, sandbox.Site, pick(s, s.accounts...).service, pick(s, s.accounts...).service)
+		down = pick(s, git, sandbox.GitHub, sandbox.Site, pick(s, s.accounts...).host().service, pick(s, s.accounts...).host().service)
 		from = s.clock.Now().Add(s.upTo(5 * time.Second))
 		until = from.Add(s.upTo(pick(s, time.Minute, 10*time.Minute)))
 	}
@@ -143,7 +145,7 @@ func (s *stage) trouble(c call) (m mishap) {
 		m = mishap{answer: limited, wait: pick(s, 2*time.Second, time.Minute, time.Hour)}
 	case 3:
 		if m.answer = refused; c.writes && s.chance(2) {
-			m.answer, m.lands = invalid, c.service == sandbox.DevTo && s.chance(2) // It may save, and then refuse.
+			m.answer, m.lands = invalid, (c.service == sandbox.DevTo || c.service == wordPress) && s.chance(2) // It may save, and then refuse.
 		}
 	case 4, 5:
 		m = s.failure(c)

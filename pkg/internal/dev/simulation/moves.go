@@ -120,7 +120,7 @@ func (s *stage) upset() {
 		s.deletePost()
 	case n == 1:
 		s.replaceSecret(a)
-	case n == 2 && a.service == sandbox.Bluesky:
+	case n == 2 && a.host().service == sandbox.Bluesky:
 		s.say(a.Name, "ends its sessions")
 		s.world.Bluesky.ExpireAccess("")
 		s.world.Bluesky.ExpireRefresh("")

@@ -29,13 +29,14 @@ func (s *stage) recover() (needed []string) {
 		s.publishCalmly()
 		state, issue := s.origin.state(), s.watchdog()
 		s.judgeHolds(state)
+		s.judgeDoubts(state)
 		var commands []string
 		var stuck []ledger.JobID
 		for item, job := range state.Jobs() {
 			if !job.Held() && job.State() != ledger.Rejected {
 				continue
 			}
-			if !strings.Contains(issue, "skip "+job.ID.String()+"\n") {
+			if !shows(issue, job) {
 				s.breach(Silent, "%s is %s: %s%s", job.ID, job.State(), job.Turn().Held.Detail, job.Standing().Reason.Detail)
 			}
 			if w := s.workOf(item); job.Held() || w != nil && (w.offered() || job.Retracted()) && !w.waived[job.ID.Account] {
@@ -80,6 +81,11 @@ func (s *stage) answer(item ledger.Item, job ledger.Job) string {
 	if p := s.sighting(job.ID.Account, w); p != nil && !job.Exists() {
 		p.named = true
 		return fmt.Sprintf("published %s %s", job.ID, p.URL)
+	} else if a := accountOn(sandbox.Service(job.ID.Account)); p != nil && job.State() == ledger.Rejected && s.beyondReach(a, p) {
+		if w.waived[a.Name] = true; job.Retracted() {
+			s.deleteByHand(p)
+		}
+		return "skip " + job.ID.String()
 	}
 	// To retry a file in doubt is to say that it is a new article, on every account.
 	for _, a := range s.accounts {
@@ -94,7 +100,7 @@ func (s *stage) answer(item ledger.Item, job ledger.Job) string {
 		return "skip " + job.ID.String() // The file was left behind when its folder was copied.
 	}
 	w.retried[job.ID.Account] = true
-	if job.InDoubt() && s.clock.Now().Sub(job.Claim().Settles) > 2*maxSkew {
+	if job.InDoubt() && !accountOn(sandbox.Service(job.ID.Account)).SendOnly() && s.clock.Now().Sub(job.Claim().Settles) > 2*maxSkew {
 		return fmt.Sprintf("retry %s --force", job.ID)
 	}
 	return fmt.Sprintf("retry %s", job.ID)
@@ -127,11 +133,11 @@ func (s *stage) meddle() {
 	job := pick(s, open...)
 	item, _ := state.Item(job.ID.Item)
 	command := "retry " + job.ID.String()
-	switch s.dice.IntN(4) {
-	case 0:
+	switch n := s.dice.IntN(4); {
+	case n == 0:
 		s.workOf(item).waived[job.ID.Account] = true
 		command = "skip " + job.ID.String()
-	case 1, 2:
+	case n < 3, accountOn(sandbox.Service(job.ID.Account)).SendOnly(): // There a retry is believed.
 		command = s.answer(item, job)
 	default:
 		s.workOf(item).retried[job.ID.Account] = true
@@ -145,22 +151,34 @@ func (s *stage) triageJob(commands ...string) job {
 	comment := &j.event.Comment
 	comment.ID, comment.User.Login = int64(s.next()), sandbox.DefaultUser
 	comment.Body = triage.Prefix + " " + strings.Join(commands, "\n"+triage.Prefix+" ")
+	for _, command := range commands {
+		if id, retries := strings.CutPrefix(command, "retry "); retries {
+			job := ledger.ParseJobID(id)
+			item, _ := s.origin.ledger.State().Item(job.Item)
+			j.orders = append(j.orders, &order{target: target{job.Account, s.workOf(item)}})
+		}
+	}
+	s.orders = append(s.orders, j.orders...)
 	return j
 }
 
 func (s *stage) replaceSecret(a account) {
 	s.say("operator", "replaces the secret of %s", a.Name)
-	s.inputs[a.secretInput()] = s.world.Platform(a.service).Replace("")
+	s.inputs[a.host().SecretInput()], s.replaced[a.service] = s.world.Platform(a.service).Replace(""), s.clock.Now()
 }
 
 // deletePost deletes a post that the ledger has recorded, and that must not come back.
 func (s *stage) deletePost() {
 	for item, job := range s.origin.state().Jobs() {
 		if p := s.sighting(job.ID.Account, s.workOf(item)); p != nil && job.Exists() && s.chance(3) {
-			s.say("operator", "deletes %s", p.URL)
-			s.world.Platform(sandbox.Service(p.account)).Delete(p.ID)
-			p.work.waived[p.account], p.deleted = true, true
+			s.deleteByHand(p)
 			return
 		}
 	}
+}
+
+func (s *stage) deleteByHand(p *sighting) {
+	s.say("operator", "deletes %s", p.URL)
+	s.world.Platform(sandbox.Service(p.account)).Delete(p.ID)
+	p.work.waived[p.account], p.deleted = true, true
 }

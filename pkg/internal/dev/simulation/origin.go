@@ -163,6 +163,9 @@ func (p *process) Swap(ctx context.Context, c store.Change) (tree *store.Tree, e
 func (p *process) reach(ctx context.Context, c call, effect func(mishap) error) (err error) {
 	p.live()
 	m := p.decide(c)
+	defer func() {
+		p.cutOff = p.cutOff || err != nil && !errors.Is(err, store.ErrMoved) && !errors.Is(err, store.ErrRefused)
+	}()
 	if err := p.Sleep(ctx, m.outward); err != nil {
 		return err
 	}

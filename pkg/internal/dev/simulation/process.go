@@ -36,6 +36,8 @@ type job struct {
 	text, only string
 	// build is that of the program, if it is not the usual one.
 	build string
+	// orders are the retries among its commands.
+	orders []*order
 }
 
 // A machine is the runner that a job gets.
@@ -63,6 +65,14 @@ func (s *stage) run(j job, m machine) {
 	post := &process{stage: s, Clock: s.clock, machine: m, name: fmt.Sprint("post ", len(s.jobs))}
 	s.say(main.name, "START %s, on commit %d, clock %v off", j.title, j.checkout.number, m.skew)
 
+	hear := func(until time.Time) {
+		for _, o := range j.orders {
+			o.heard = until
+		}
+	}
+	began := s.clock.Now()
+	hear(began.Add(day))
+
 	signal, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	s.clock.Parallel(
@@ -81,6 +91,9 @@ func (s *stage) run(j job, m machine) {
 			}
 		},
 	)
+	if hear(s.clock.Now()); main.dead || main.cutOff {
+		s.mute = append(s.mute, span{began.Add(m.skew), s.clock.Now().Add(m.skew)})
+	}
 	s.watchAll()
 }
 
@@ -91,7 +104,9 @@ type process struct {
 	stage      *stage
 	name       string
 	dead, done bool
-	glances    int
+	// cutOff reports that a call to git has failed.
+	cutOff  bool
+	glances int
 }
 
 func (p *process) exec(signal context.Context, j job, inputs map[string]string) {
@@ -182,12 +197,14 @@ func (p *process) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
+func (p *process) RoundTrip(r *http.Request) (resp *http.Response, err error) {
 	p.live()
 	var m mishap
+	answered := func(*http.Response, error) {}
 	// The sandbox asks its hook before any other task can run.
 	p.stage.world.Hook(func(r sandbox.Request) sandbox.Fault {
 		m = p.decide(call{r.Service, r.Op, r.Writes})
+		answered = p.stage.judgeRequest(r)
 		return m.fault().Then(func() {
 			if r.Writes {
 				p.stage.watch(r.Service)
@@ -197,10 +214,11 @@ func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
 			}
 		})
 	})
-	resp, err := p.stage.world.Transport().RoundTrip(r)
+	resp, err = p.stage.world.Transport().RoundTrip(r)
 	if timeout := p.Sleep(r.Context(), m.back); err == nil && timeout != nil {
 		return nil, timeout
 	}
+	answered(resp, err)
 	return resp, err
 }
 

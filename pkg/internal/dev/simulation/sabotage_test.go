@@ -64,10 +64,10 @@ func TestABrokenInvariantIsCaught(t *testing.T) {
 		t.Run(test.invariant, func(t *testing.T) {
 			t.Parallel()
 			for seed := uint64(1); seed <= patience; seed++ {
-				verdict := Play(seed, Options{Tamper: test.tamper()})
+				verdict := Play(seed, Options{Platforms: firstFive, Tamper: test.tamper()})
 				if i := slices.IndexFunc(verdict, func(b Breach) bool { return b.Offence == test.want }); i >= 0 {
 					t.Logf("seed %d: %v", seed, verdict[i])
-					if honest := Play(seed, Options{}); len(honest) > 0 {
+					if honest := Play(seed, Options{Platforms: firstFive}); len(honest) > 0 {
 						t.Errorf("it fails without the lie too: %v", honest)
 					}
 					return

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/app"
+	"github.com/org/omni-publish/pkg/internal/dev/standins/fakelinkedin"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakehashnode"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakemastodon"
@@ -33,6 +34,7 @@ func scene(t *testing.T, script func(*stage), services ...sandbox.Service) []str
 // unforgiving makes each platform turn any repeat into a second post, if it may.
 func (s *stage) unforgiving() {
 	s.world.Hashnode.Set(func(w *fakehashnode.Switches) { w.KeepDrafts = true })
+	sandbox.StandIn[*fakelinkedin.Server](s.world, linkedIn).Set(func(w *fakelinkedin.Switches) { w.Guard = fakelinkedin.Off })
 	s.world.Mastodon.Set(func(w *fakemastodon.Switches) { w.Keys = fakemastodon.KeysIgnored })
 	s.world.Threads.Set(func(w *fakethreads.Switches) {
 		w.Republish, w.StatusLag, w.ListingLag = fakethreads.RepublishDuplicates, maxLag, maxLag
@@ -153,7 +155,7 @@ func TestARenameInDoubtIsSettledOnce(t *testing.T) {
 }
 
 func TestARenamedAccountKeepsItsPostsAndItsDoubts(t *testing.T) {
-	for _, service := range platforms {
+	for _, service := range firstFive {
 		t.Run(string(service), func(t *testing.T) {
 			scene(t, func(s *stage) {
 				s.unforgiving()

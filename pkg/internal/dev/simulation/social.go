@@ -139,6 +139,12 @@ func (s *stage) workOf(item ledger.Item) *work {
 // judgePart checks that an announcement has its picture, and that a reply has its place.
 func (s *stage) judgePart(p *sighting) {
 	w := p.work
+	if accountOn(sandbox.Service(p.account)).Announcements.TextOnly {
+		if w.head != nil || slices.ContainsFunc(w.replies, func(reply *work) bool { return !strings.Contains(p.Body, reply.name+",") }) {
+			s.breach(Misplaced, "%s is not the whole thread: %q", p.URL, p.Body)
+		}
+		return
+	}
 	if w.attached != (len(p.Pictures) == 1) {
 		s.breach(Misplaced, "%s has %d pictures", p.URL, len(p.Pictures))
 	}
@@ -189,7 +195,7 @@ func (s *stage) inView(p *sighting) bool {
 func (s *stage) lackOfRetraction(a account, w *work) string {
 	switch p := s.sighting(a.Name, w); {
 	case p == nil || p.byHand || p.named && p.announcement:
-	case w.root().disguised && !slices.ContainsFunc(s.accounts, func(a account) bool { return a.TakesArticles() }):
+	case w.root().disguised && !slices.ContainsFunc(s.accounts, func(a account) bool { return a.TakesCopies() }):
 		// If it is in doubt which article this is, there is no job to hold, and the run only warns.
 	case s.inView(p):
 		return "it is not taken back"

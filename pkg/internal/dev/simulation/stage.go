@@ -22,7 +22,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/app"
 	"github.com/org/omni-publish/pkg/internal/clock"
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/dev/standins"
 	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakegithub"
@@ -35,8 +35,10 @@ const (
 
 var opening = time.Date(2030, time.March, 4, 9, 0, 0, 0, time.UTC)
 
-// Options change how a history is played, but not what its seed chooses.
+// Options change how a history is played.
 type Options struct {
+	// Platforms, if set, are those from which the seed chooses accounts.
+	Platforms []sandbox.Service
 	// Journal, if set, is told everything that happens.
 	Journal io.Writer
 	// Tamper, if set, may replace parts of each process before it starts.
@@ -81,39 +83,34 @@ type stage struct {
 	sightings, superseded []*sighting
 	// removals counts those that have been judged.
 	removals map[sandbox.Service]int
-	verdict  Verdict
-}
+	// mails counts them for each post that has been public, by its id.
+	mails map[string]int
+	// rivals counts the publications that another tool has made while a run may have been making one.
+	rivals int
 
-// An account is the default one of its platform.
-type account struct {
-	*platform.Profile
-	service sandbox.Service
-}
+	// dispatches are in the order of their leaving. orders are those not yet spent.
+	dispatches []*dispatch
+	orders     []*order
+	// mute are the lives of the processes that died, or failed to reach git.
+	mute []span
+	// replaced is when each secret last was.
+	replaced map[sandbox.Service]time.Time
 
-func (a account) secretInput() string { return a.Name + "-" + a.Secret.Name }
+	verdict Verdict
+}
 
 func newStage(seed uint64, o Options) *stage {
 	var key [32]byte
 	binary.BigEndian.PutUint64(key[:], seed)
-	s := &stage{Options: o, clock: clock.NewVirtual(opening), random: rand.NewChaCha8(key), folder: "posts", lengths: []int{0}, removals: map[sandbox.Service]int{}}
-	s.dice, s.world, s.origin = rand.New(s.random), sandbox.New(s.clock), newOrigin(s)
+	s := &stage{Options: o, clock: clock.NewVirtual(opening), random: rand.NewChaCha8(key), folder: "posts", lengths: []int{0}}
+	s.removals, s.mails, s.replaced = map[sandbox.Service]int{}, map[string]int{}, map[sandbox.Service]time.Time{}
+	s.dice, s.world, s.origin = rand.New(s.random), standins.New(s.clock), newOrigin(s)
 	s.inputs = map[string]string{
 		"articles": "posts/*.md", "site-url": s.world.URL(sandbox.Site), "permalink": "/:slug/", "since": "all",
 		"queue-file": queueFile, "github-token": fakegithub.Token, "state-key": stateKey,
 	}
 	s.limit(0)
 	return s
-}
-
-// connect gives the workflow an account on the platform.
-func (s *stage) connect(service sandbox.Service) {
-	kind, _ := all.Profiles.Named(string(service))
-	a := account{kind, service}
-	s.accounts = append(s.accounts, a)
-	s.inputs[a.secretInput()] = s.world.Platform(service).Secret("")
-	for field, value := range s.world.Platform(service).Fields("") {
-		s.inputs[a.Name+"-"+field] = value
-	}
 }
 
 func (s *stage) limit(posts int) { s.dailyLimit, s.inputs["daily-limit"] = posts, fmt.Sprint(posts) }

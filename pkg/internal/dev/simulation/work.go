@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -44,6 +45,10 @@ type work struct {
 	// byHand reports that the author had posted it already; backlog, that it was
 	// there at the first run, and is to stay unposted.
 	byHand, backlog bool
+	// early reports that it has been on offer since before the first run.
+	early bool
+	// mails counts the times that subscribers have been sent it.
+	mails int
 	// wasNote reports backlog that has been moved in from outside the folder.
 	wasNote bool
 	// rooted works keep their path and title, and kin are never removed: past
@@ -60,7 +65,7 @@ var (
 	namePattern = regexp.MustCompile(`opus(\d+)`)
 	takePattern = regexp.MustCompile(`take(\d+)`)
 	// ourKeys are what the program may write in a file.
-	ourKeys = regexp.MustCompile(`(?m)^published_urls(?::.*\n(?:  .*\n)*| = .*\n)|, ?"posted_at": ?"[^"]*"`)
+	ourKeys = regexp.MustCompile(`(?m)^published_urls(?::.*\n(?:  .*\n)*| = .*\n)|^atUri[: ].*\n|, ?"posted_at": ?"[^"]*"`)
 )
 
 func numberIn(pattern *regexp.Regexp, text string) (n int) {
@@ -128,7 +133,7 @@ func (w *work) text(old []byte) []byte {
 		keys += "date" + is + strconv.Quote(w.date.Format(time.RFC3339)) + "\n"
 	}
 	keys += w.options(is)
-	return fmt.Appendf(nil, "%s\n%s%s%[1]s\n\n%[4]s", fence, keys, ourKeys.Find(old), w.body())
+	return fmt.Appendf(nil, "%s\n%s%s%[1]s\n\n%[4]s", fence, keys, bytes.Join(ourKeys.FindAll(old, -1), nil), w.body())
 }
 
 // body changes about one word in twenty from any take to any other.
