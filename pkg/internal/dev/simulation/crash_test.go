@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
-	"github.com/org/omni-publish/pkg/internal/sandbox/fakegithub"
 )
 
 // A crash is one way for a call to fail.
@@ -40,27 +40,24 @@ func renews(c call) bool {
 	return c.op == "createSession" || c.op == "refreshSession" || c.op == "GET /refresh_access_token"
 }
 
-// everyCrash sets the scene up afresh for each way in which each call of the
-// next publish can fail. The runs that follow must need nobody's help.
+// everyCrash sets the scene up afresh for each way in which each call of the next
+// publish can fail. The runs that follow must need nobody's help, but to look for a
+// post where the program cannot.
 func everyCrash(t *testing.T, setUp func(*stage), services ...sandbox.Service) {
 	t.Parallel()
-	play := func(t *testing.T, f fate, vanishes bool) {
-		var github *fakegithub.Server
-		needed := scene(t, func(s *stage) {
-			github = s.world.GitHub
-			s.unforgiving()
-			setUp(s)
-			s.run(s.publishJob(), machine{fate: f, vanishes: vanishes})
-		}, services...)
-		if len(needed) > 0 {
-			t.Errorf("a person had to step in: %q", needed)
-		}
-		if issues, pulls := len(github.Issues()), len(github.Pulls()); issues > 1 || pulls > 1 {
-			t.Errorf("there are %d issues and %d pull requests", issues, pulls)
-		}
-	}
 	var calls []call
-	play(t, func(c call) mishap { calls = append(calls, c); return mishap{} }, false)
+	blind := -1 // The call that makes such a post.
+	scene(t, func(s *stage) {
+		s.unforgiving()
+		setUp(s)
+		before := len(s.dispatches)
+		s.publish(func(c call) mishap {
+			if calls = append(calls, c); len(s.dispatches) > before && blind < 0 {
+				blind = len(calls) - 2
+			}
+			return mishap{}
+		})
+	}, services...)
 
 	points := 0
 	for i, c := range calls {
@@ -68,36 +65,84 @@ func everyCrash(t *testing.T, setUp func(*stage), services ...sandbox.Service) {
 			points++
 			t.Run(fmt.Sprintf("%d %s %s: %s", i+1, c.service, c.op, crash.name), func(t *testing.T) {
 				n := 0
-				play(t, func(met call) mishap {
+				fate := func(met call) mishap {
 					if n++; n != i+1 {
 						return mishap{}
 					} else if met != c {
 						t.Errorf("call %d is %v this time", n, met)
 					}
 					return crash.mishap
-				}, crash.vanishes)
+				}
+				var played *stage
+				needed := scene(t, func(s *stage) {
+					played = s
+					s.unforgiving()
+					setUp(s)
+					if s.run(s.publishJob(), machine{fate: fate, vanishes: crash.vanishes}); !crash.fatal && i == blind {
+						s.judgeDoubts(s.origin.state()) // It is held at once.
+					}
+				}, services...)
+				// A death leaves a doubt from the push of the claim to that of the record.
+				doubt := blind >= 0 && (i == blind || crash.fatal && (i == blind-1 && crash.lands || i == blind+1 && (!crash.lands || crash.late > 0)))
+				if len(needed) > 1 || len(needed) == 1 && !doubt || len(needed) == 0 && i == blind {
+					t.Errorf("a person had to do this: %q", needed)
+				}
+				checkExtras(t, played)
 			})
 		}
 	}
 	t.Logf("%d requests, %d crash points", len(calls), points)
 }
 
-func TestEveryCrashPointOfANewPost(t *testing.T) {
-	for _, service := range platforms {
-		t.Run(string(service), func(t *testing.T) { everyCrash(t, func(s *stage) { s.write() }, service) })
+// checkExtras checks what a history may go without, but one crash may not cost.
+func checkExtras(t *testing.T, s *stage) {
+	if issues, pulls := len(s.world.GitHub.Issues()), len(s.world.GitHub.Pulls()); issues > 1 || pulls > 1 {
+		t.Errorf("there are %d issues and %d pull requests", issues, pulls)
+	}
+	for _, p := range s.sightings {
+		if p.account == string(ghost) && p.work.mails != 1 {
+			t.Errorf("%s is mailed %d times", p.work.name, p.work.mails)
+		}
+		if p.account == string(sandbox.Bluesky) && s.has(standardSite) && s.inView(p) && p.Canonical != "" && len(s.references(p.ID)) == 0 {
+			t.Errorf("the card of %s refers to no record", p.URL)
+		}
 	}
 }
 
-func TestEveryCrashPointOfAnEdit(t *testing.T) {
-	for _, service := range []sandbox.Service{sandbox.DevTo, sandbox.Hashnode} {
+// onEach runs everyCrash on each platform that has the property. Ghost mails no
+// backlog, so there the scene begins with a run that finds no article.
+func onEach(t *testing.T, has func(*platform.Profile) bool, setUp func(*stage)) {
+	for _, service := range platforms {
+		if !has(accountOn(service).Profile) {
+			continue
+		}
 		t.Run(string(service), func(t *testing.T) {
 			everyCrash(t, func(s *stage) {
-				w := s.write()
-				s.publish(fair)
-				s.edit(w)
+				if service == ghost {
+					s.openEmpty()
+				}
+				setUp(s)
 			}, service)
 		})
 	}
+}
+
+// openEmpty has a first run before there is anything to post.
+func (s *stage) openEmpty() {
+	s.writeDraft()
+	s.publish(fair)
+}
+
+func TestEveryCrashPointOfANewPost(t *testing.T) {
+	onEach(t, func(*platform.Profile) bool { return true }, func(s *stage) { s.write() })
+}
+
+func TestEveryCrashPointOfAnEdit(t *testing.T) {
+	onEach(t, (*platform.Profile).TakesArticles, func(s *stage) {
+		w := s.write()
+		s.publish(fair)
+		s.edit(w)
+	})
 }
 
 // This run hands an article on to be announced, writes back by pull request, and
@@ -110,8 +155,6 @@ func TestEveryCrashPointOfAFullRun(t *testing.T) {
 	}, sandbox.DevTo, sandbox.Mastodon)
 }
 
-var socialPlatforms = []sandbox.Service{sandbox.Bluesky, sandbox.Mastodon, sandbox.Threads}
-
 // writeThread adds an article that is announced with a picture and two replies.
 func (s *stage) writeThread() *work {
 	w := s.newArticle()
@@ -122,42 +165,32 @@ func (s *stage) writeThread() *work {
 }
 
 func TestEveryCrashPointOfAThread(t *testing.T) {
-	for _, service := range socialPlatforms {
-		t.Run(string(service), func(t *testing.T) { everyCrash(t, func(s *stage) { s.writeThread() }, service) })
-	}
+	onEach(t, func(p *platform.Profile) bool { return p.Announces() && !p.Announcements.TextOnly }, func(s *stage) { s.writeThread() })
 }
 
 func TestEveryCrashPointOfACorrection(t *testing.T) {
-	everyCrash(t, func(s *stage) {
+	onEach(t, func(p *platform.Profile) bool { return p.Announces() && p.Announcements.Edits }, func(s *stage) {
 		w := s.writeThread()
 		s.publish(fair)
 		s.reword(w)
-	}, sandbox.Mastodon)
+	})
 }
 
 func TestEveryCrashPointOfARetraction(t *testing.T) {
-	for _, service := range platforms {
-		t.Run(string(service), func(t *testing.T) {
-			everyCrash(t, func(s *stage) {
-				w := s.writeThread()
-				s.publish(fair)
-				s.toggleRetract(w)
-			}, service)
-		})
-	}
+	onEach(t, func(p *platform.Profile) bool { return !p.Announces() || !p.Announcements.Permanent }, func(s *stage) {
+		w := s.writeThread()
+		s.publish(fair)
+		s.toggleRetract(w)
+	})
 }
 
 func TestEveryCrashPointOfARestoration(t *testing.T) {
-	for _, service := range []sandbox.Service{sandbox.DevTo, sandbox.Hashnode} {
-		t.Run(string(service), func(t *testing.T) {
-			everyCrash(t, func(s *stage) {
-				w := s.write()
-				s.publish(fair)
-				s.toggleRetract(w)
-				s.publish(fair)
-				s.toggleRetract(w)
-				s.edit(w)
-			}, service)
-		})
-	}
+	onEach(t, (*platform.Profile).TakesArticles, func(s *stage) {
+		w := s.write()
+		s.publish(fair)
+		s.toggleRetract(w)
+		s.publish(fair)
+		s.toggleRetract(w)
+		s.edit(w)
+	})
 }
