@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/app"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
+	"github.com/org/omni-publish/pkg/internal/sandbox/standin"
 )
 
 const (
@@ -27,8 +29,10 @@ func (s *stage) push(what string, change func(files map[string][]byte)) {
 		files[snapshotPath] = snapshot()
 	}
 	s.origin.replace(files)
+	// A blog's only article is new, even to a first run.
+	out := standin.Filter(s.worksOf(ledger.Article), func(w *work) bool { return w.offered() && w.date.IsZero() && !w.disguised })
 	for _, w := range s.works {
-		w.early = (w.early || len(s.jobs) == 0) && w.offered() && w.date.IsZero() && !w.disguised && w != s.note
+		w.early = (w.early || len(s.jobs) == 0) && len(out) > 1 && slices.Contains(out, w)
 	}
 	s.say("author", "%s, in commit %d", what, s.origin.tip().number)
 }

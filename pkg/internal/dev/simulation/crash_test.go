@@ -109,28 +109,13 @@ func checkExtras(t *testing.T, s *stage) {
 	}
 }
 
-// onEach runs everyCrash on each platform that has the property. Ghost mails no
-// backlog, so there the scene begins with a run that finds no article.
+// onEach runs everyCrash on each platform that has the property.
 func onEach(t *testing.T, has func(*platform.Profile) bool, setUp func(*stage)) {
 	for _, service := range platforms {
-		if !has(accountOn(service).Profile) {
-			continue
+		if has(accountOn(service).Profile) {
+			t.Run(string(service), func(t *testing.T) { everyCrash(t, setUp, service) })
 		}
-		t.Run(string(service), func(t *testing.T) {
-			everyCrash(t, func(s *stage) {
-				if service == ghost {
-					s.openEmpty()
-				}
-				setUp(s)
-			}, service)
-		})
 	}
-}
-
-// openEmpty has a first run before there is anything to post.
-func (s *stage) openEmpty() {
-	s.writeDraft()
-	s.publish(fair)
 }
 
 func TestEveryCrashPointOfANewPost(t *testing.T) {

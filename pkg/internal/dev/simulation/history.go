@@ -41,6 +41,9 @@ func Play(seed uint64, o Options) Verdict {
 	} else {
 		s.write()
 	}
+	if s.has(ghost) && s.chance(3) {
+		s.write() // Two make a backlog, which is not mailed.
+	}
 	for scene := range 2 + s.dice.IntN(3) {
 		var tasks []func()
 		for range 1 + s.dice.IntN(3) {

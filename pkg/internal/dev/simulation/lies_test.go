@@ -38,15 +38,15 @@ func TestABrokenPromiseOfOnePlatformIsCaught(t *testing.T) {
 		"a hold that nobody is shown":       {discord, announce(mishap{answer: dropped}), reword("skip discord", "nothing"), Breach{Unheld, "opus1"}},
 		"a hold after a refusal":            {slack, announce(mishap{answer: limited}), misreport(429, 502), Breach{Needless, "never sent"}},
 
-		"mail for backlog": {ghost, write, alwaysMail, Breach{Mailed, "before the first run"}},
+		"mail for backlog": {ghost, func(s *stage) { s.write(); s.write() }, alwaysMail, Breach{Mailed, "before the first run"}},
 		"mail with no list": {ghost, func(s *stage) {
 			delete(s.inputs, "ghost-newsletter")
-			s.openEmpty()
 			s.write()
 		}, alwaysMail, Breach{Mailed, "no list"}},
 		"mail for a restored post": {ghost, func(s *stage) {
 			lie := s.Tamper
 			s.Tamper = nil
+			s.write()
 			write(s)
 			s.toggleRetract(s.works[0])
 			s.publish(fair)
@@ -55,7 +55,6 @@ func TestABrokenPromiseOfOnePlatformIsCaught(t *testing.T) {
 		}, alwaysMail, Breach{Mailed, "restored"}},
 		"a second mail": {ghost, func(s *stage) {
 			s.origin.protected = true
-			s.openEmpty()
 			write(s)
 			s.deleteByHand(s.sightings[0])
 			s.loseLedger()

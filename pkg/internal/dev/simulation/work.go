@@ -45,7 +45,7 @@ type work struct {
 	// byHand reports that the author had posted it already; backlog, that it was
 	// there at the first run, and is to stay unposted.
 	byHand, backlog bool
-	// early reports that it has been on offer since before the first run.
+	// early reports that it has been on offer, among others, since before the first run.
 	early bool
 	// mails counts the times that subscribers have been sent it.
 	mails int
