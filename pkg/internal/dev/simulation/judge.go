@@ -57,7 +57,7 @@ type sighting struct {
 	work    *work
 	// progress is how far into the work's takes the post is known to have come.
 	progress int
-	// byHand reports that the author made it, and named that triage has handed it over.
+	// byHand reports that the author made it, and named that triage or the file has handed it over.
 	byHand, named bool
 	// announcement reports that it is on an account that takes no articles.
 	announcement bool
@@ -210,7 +210,8 @@ func (s *stage) hasExcuse(state *ledger.State, item ledger.Item, job ledger.Job)
 	w := s.workOf(item)
 	if len(item.Resembles) == 0 {
 		// The account may have a copy that the ledger has let go of, or the file the URL of a post that it never knew.
-		return slices.ContainsFunc(s.works, func(o *work) bool { return o.lost }) ||
+		// An address that the author has put in a file before the first run passes for the sign of a lost ledger.
+		return slices.ContainsFunc(s.works, func(o *work) bool { return o.lost || o.byHand && !state.Meta().Loss.At.IsZero() }) ||
 			slices.ContainsFunc(s.world.Posts(sandbox.Service(job.ID.Account)), func(p sandbox.Post) bool { return s.workIn(p.Body) == w })
 	}
 	return slices.ContainsFunc(item.Resembles, func(id string) bool {

@@ -133,11 +133,13 @@ func (s *stage) meddle() {
 	job := pick(s, open...)
 	item, _ := state.Item(job.ID.Item)
 	command := "retry " + job.ID.String()
+	// Some retries are believed, so the operator looks first.
+	believed := accountOn(sandbox.Service(job.ID.Account)).SendOnly() || job.Turn().Held.Code == ledger.Lookalike
 	switch n := s.dice.IntN(4); {
 	case n == 0:
 		s.workOf(item).waived[job.ID.Account] = true
 		command = "skip " + job.ID.String()
-	case n < 3, accountOn(sandbox.Service(job.ID.Account)).SendOnly(): // There a retry is believed.
+	case n < 3, believed:
 		command = s.answer(item, job)
 	default:
 		s.workOf(item).retried[job.ID.Account] = true
