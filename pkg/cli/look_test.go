@@ -10,6 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakegithub"
 )
@@ -125,7 +126,10 @@ func cmdMessages(ts *testscript.TestScript, s *scene, args []string) {
 
 // cmdRequests checks how many requests a service has had since the latest action began.
 func cmdRequests(ts *testscript.TestScript, s *scene, args []string) {
-	requests := slices.DeleteFunc(s.world.Requests(sandbox.Service(args[0]), matcher(pairs(args[2:]))), func(r sandbox.Request) bool { return r.Seq <= s.since })
+	requests := slices.DeleteFunc(s.world.Requests("", matcher(pairs(args[2:]))), func(r sandbox.Request) bool {
+		_, isPlatform := all.Profiles.Named(string(r.Service))
+		return r.Seq <= s.since || string(r.Service) != args[0] && (args[0] != "platforms" || !isPlatform)
+	})
 	for _, r := range requests {
 		fmt.Fprintln(ts.Stdout(), r.At.Format("15:04:05"), r.Op, r.Status)
 	}
