@@ -156,7 +156,7 @@ func (s *stage) triageJob(commands ...string) job {
 	for _, command := range commands {
 		if id, retries := strings.CutPrefix(command, "retry "); retries {
 			job := ledger.ParseJobID(id)
-			item, _ := s.origin.ledger.State().Item(job.Item)
+			item, _ := s.origin.state().Item(job.Item)
 			j.orders = append(j.orders, &order{target: target{job.Account, s.workOf(item)}})
 		}
 	}
