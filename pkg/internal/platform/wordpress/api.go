@@ -74,7 +74,8 @@ func (c *client) classify(r platform.Request, resp *platform.Response, said refu
 		return platform.Errorf(platform.Invalid, "%s", message)
 	case resp.Status == http.StatusForbidden && said.Code != "":
 		return c.badRole("%s", message)
-	case resp.Status == http.StatusBadRequest && said.Code != "" && r.Method == http.MethodPost:
+	// A plugin chooses its own status.
+	case (resp.Status == http.StatusBadRequest || resp.Status == http.StatusUnprocessableEntity) && said.Code != "" && r.Method == http.MethodPost:
 		refused := platform.RefusedArticle(message)
 		refused.MaySave = r.Effect != platform.Harmless // Some fields are checked after the post is stored.
 		return refused
