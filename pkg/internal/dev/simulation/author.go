@@ -72,7 +72,7 @@ func (s *stage) writePosted() {
 			files[w.path] = w.text(fmt.Appendf(nil, "published_urls:\n  %s: %q\n", a.Name, post.URL))
 		})
 	}
-	s.sightings = append(s.sightings, &sighting{Post: post, account: a.Name, work: w, byHand: true, named: a.SendOnly(), announcement: a.Announces()})
+	s.sightings = append(s.sightings, &sighting{Post: post, account: a.Name, work: w, byHand: true, named: a.SendOnly() || a.Companion != nil, announcement: a.Announces()})
 	s.say("author", "had posted it by hand: %s", post.URL)
 }
 

@@ -70,17 +70,22 @@ func TestHistories(t *testing.T) {
 	t.Logf("%d histories from seed %d, of which %d broke a promise", *histories, *firstSeed, failed.Load())
 }
 
-var firstFive = platforms[:5]
+var firstFive, lastSeven = platforms[:5], platforms[5:]
 
 // These seeds once broke a promise. A change to what a seed chooses gives them other
 // histories, so each fault also has a scene or a transcript of its own.
 func TestPinnedSeeds(t *testing.T) {
 	t.Parallel()
-	for _, seed := range []uint64{21, 537, 698, 773, 966, 1134, 1718, 2123, 3438, 4544, 4722, 4728, 4871, 5057, 5141, 5209, 6060, 6355, 7326, 8681, 9477, 9834, 10396, 10624, 10694, 11893, 12650, 13249, 16580, 23404, 28313, 34131, 34973, 40033, 44382, 48475, 49645, 55319, 55468, 80050, 90656, 91374, 108732, 195389, 390698, 401827, 425125, 715012, 772902} {
-		if journal, verdict := journalOf(seed, firstFive); len(verdict) > 0 {
-			t.Errorf("seed %d: %v\n%s", seed, verdict, journal)
+	play := func(pool []sandbox.Service, seeds ...uint64) {
+		for _, seed := range seeds {
+			if journal, verdict := journalOf(seed, pool); len(verdict) > 0 {
+				t.Errorf("seed %d among %v: %v\n%s", seed, pool, verdict, journal)
+			}
 		}
 	}
+	play(firstFive, 21, 537, 698, 773, 966, 1134, 1718, 2123, 3438, 4544, 4722, 4728, 4871, 5057, 5141, 5209, 6060, 6355, 7326, 8681, 9477, 9834, 10396, 10624, 10694, 11893, 12650, 13249, 16580, 23404, 28313, 34131, 34973, 40033, 44382, 48475, 49645, 55319, 55468, 80050, 90656, 91374, 108732, 195389, 390698, 401827, 425125, 715012, 772902)
+	play(lastSeven, 1934, 4583, 4611, 5757)
+	play(nil, 23)
 }
 
 func TestASeedReplaysExactly(t *testing.T) {

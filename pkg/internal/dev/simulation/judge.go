@@ -57,7 +57,7 @@ type sighting struct {
 	work    *work
 	// progress is how far into the work's takes the post is known to have come.
 	progress int
-	// byHand reports that the author made it, and named that triage or the file has handed it over.
+	// byHand reports that the author made it, and named that it is handed over, by triage, by the file or as a record.
 	byHand, named bool
 	// announcement reports that it is on an account that takes no articles.
 	announcement bool
@@ -229,6 +229,9 @@ func (s *stage) judgeLedger(state *ledger.State) {
 			continue
 		}
 		p := s.sighting(job.ID.Account, s.workOf(item))
+		if p == nil && s.misled(job.ID.Account, s.workOf(item)) {
+			continue
+		}
 		if slices.ContainsFunc(s.superseded, func(old *sighting) bool { return old.URL == job.Post().Remote.URL && old.work == s.workOf(item) }) {
 			continue // After another loss, either of two posts may be found.
 		}
@@ -272,7 +275,7 @@ func (s *stage) owed(state *ledger.State) (debts []string) {
 func (s *stage) lack(a account, w *work) string {
 	p := s.sighting(a.Name, w)
 	switch {
-	case w.head != nil && a.Announces() && a.Announcements.TextOnly:
+	case w.head != nil && a.Announces() && a.Announcements.TextOnly, p == nil && s.misled(a.Name, w):
 		return ""
 	case w.root().retract:
 		return s.lackOfRetraction(a, w)

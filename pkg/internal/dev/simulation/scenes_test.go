@@ -173,6 +173,14 @@ func TestARenamedAccountKeepsItsPostsAndItsDoubts(t *testing.T) {
 	}
 }
 
+func TestAPostThatWordPressSavesAndRefusesIsRecorded(t *testing.T) {
+	scene(t, func(s *stage) {
+		w := s.write()
+		s.publish(suffer(t, "POST /wp/v2/posts/*", mishap{answer: invalid, lands: true}))
+		s.toggleRetract(w)
+	}, wordPress)
+}
+
 func TestBlueskyTakesAWriteAnyTimeLate(t *testing.T) {
 	scene(t, func(s *stage) {
 		s.write()

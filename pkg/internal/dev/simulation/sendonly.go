@@ -122,3 +122,20 @@ func (s *stage) beyondReach(a account, p *sighting) bool {
 		a.service == sandbox.Telegram && s.clock.Now().Sub(p.Published) > 2*day ||
 		a.service == discord && !p.Published.After(s.replaced[a.service].Add(timeBudget))
 }
+
+// misleads reports that the file of w may name the post of the older work that it was made from, and that
+// neither the ledger nor that one's file is left to say so. Where nothing can be read, a file is believed.
+func (s *stage) misleads(account string, w, older *work) bool {
+	for w = w.template; w != nil && w != older; {
+		w = w.template
+	}
+	return w != nil && w.lost && (w.vanished || w.disguised || w.everRetracted()) && s.sighting(account, w) != nil && accountOn(sandbox.Service(account)).SendOnly()
+}
+
+func (s *stage) misled(account string, w *work) bool {
+	return w != nil && slices.ContainsFunc(s.works, func(older *work) bool { return s.misleads(account, w, older) })
+}
+
+func (s *stage) hasHeir(account string, older *work) bool {
+	return slices.ContainsFunc(s.works, func(w *work) bool { return s.misleads(account, w, older) })
+}

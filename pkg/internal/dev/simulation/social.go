@@ -165,6 +165,9 @@ func (s *stage) judgeCorrection(p *sighting, now sandbox.Post) {
 	w := p.work.root()
 	was, is := slices.Index(w.wordings, numberIn(wordPattern, p.Body)), slices.Index(w.wordings, numberIn(wordPattern, now.Body))
 	reworded := len(w.wordings) > 1 && was >= 0 && is >= was
+	if s.hasHeir(p.account, w) {
+		return
+	}
 	if p.byHand || s.workIn(now.Body) != p.work || len(now.Pictures) != len(p.Pictures) || !reworded && (w.kind != ledger.Line || !w.disguised) {
 		s.breach(Overwritten, "%s said %q, and now says %q", p.URL, p.Body, now.Body)
 	}
@@ -179,7 +182,10 @@ func (s *stage) judgeRemovals(service sandbox.Service) {
 		// A run that has read the request may still be at work. If the file goes before another has read it, the request stands.
 		asked := w.retract || w.everRetracted() && (r.At.Sub(w.relented) < timeBudget+latest(service)+time.Minute || w.vanished || w.disguised)
 		p := s.sighting(string(service), s.workIn(r.Body))
-		if !asked || p != nil && p.byHand && p.announcement && !p.named {
+		if p != nil && service == standardSite {
+			p.fix = "" // A record cannot be hidden, so it goes with all that it had.
+		}
+		if !asked && !s.hasHeir(string(service), w) || p != nil && p.byHand && p.announcement && !p.named {
 			s.breach(Unasked, "%s, which is %s", r.URL, w.name)
 		}
 	}
