@@ -142,6 +142,8 @@ func TestRetryAfter(t *testing.T) {
 	for value, want := range map[string]time.Duration{
 		"":                              0,
 		"30":                            30 * time.Second,
+		"1.5":                           1500 * time.Millisecond,
+		"NaN":                           0,
 		"-5":                            0,
 		"soon":                          0,
 		"99999999999999999999":          0,

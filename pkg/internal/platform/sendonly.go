@@ -2,8 +2,6 @@ package platform
 
 import (
 	"context"
-	"net/url"
-	"strings"
 	"unicode/utf16"
 )
 
@@ -21,23 +19,6 @@ func (env Env) ByStatusUnread(r *Response, effect Effect, message, fix string) *
 		return effect.Failure("%s", message).WithFix("%s", fix)
 	}
 	return env.ByStatus(r, effect, message, fix)
-}
-
-// WebhookAddress reads a secret that is an address, as people paste it. Its errors quote none of it.
-func (b Base) WebhookAddress() (*url.URL, error) {
-	raw := strings.Trim(b.Secret, "\"'`<> ")
-	if !strings.Contains(raw, "://") {
-		raw = "https://" + raw
-	}
-	u, err := url.Parse(raw)
-	switch {
-	case err != nil || !FitsHeader(raw) || u.User != nil || strings.Trim(u.Path, "/") == "" || !strings.Contains(u.Hostname(), ".") && !Loopback(u.Hostname()):
-		return nil, b.BadSecret("%s is not a webhook's whole address", b.SecretName)
-	case !Confidential(u):
-		return nil, b.BadSecret("the address in %s is a secret, and is used only over https, or over http to this machine", b.SecretName)
-	}
-	u.Path, u.RawPath, u.Fragment = strings.TrimRight(u.Path, "/"), "", ""
-	return u, nil
 }
 
 // UTF16Length counts as JavaScript and Java do, which is never less than by code points.

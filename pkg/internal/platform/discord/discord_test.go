@@ -2,6 +2,8 @@ package discord
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -47,13 +49,30 @@ func TestAWebhookAsPeoplePasteIt(t *testing.T) {
 
 func TestABadAddressIsNotQuoted(t *testing.T) {
 	for _, address := range []string{
-		"s3cret", "123/s3cret", "http://discord.test/api/webhooks/1/s3cret", "https://discord.test/channels/1/s3cret",
+		"s3cret", "123/s3cret", "http://discord.test/api/webhooks/1/s3cret", "https://discord.test/?s3cret",
 		"https://a:s3cret@discord.test/api/webhooks/1/b", "https://discord.test/api/webhooks/1/s3cret\nb", "https://discord.test/api/webhooks/1/s3cret%",
 	} {
 		_, err := newClient(platform.Account{SecretName: "HOOK", Secret: address}, platform.Env{})
 		if e := platformtest.WantError(t, err, platform.Dead, "HOOK"); strings.Contains(e.Message+e.Fix, "s3cret") {
 			t.Errorf("%q is quoted: %+v", address, e)
 		}
+	}
+}
+
+func TestARelayAtAnyPathThatTakesOnlyPosts(t *testing.T) {
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /hook", func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.RawQuery == "key=k3y&wait=true" {
+			_, _ = fmt.Fprint(w, `{"id":"7"}`)
+		}
+	})
+	relay := httptest.NewServer(mux)
+	defer relay.Close()
+	s := start(t)
+	s.Transport, s.Clock = new(http.Transport), clock.Real{}
+	c := connect(t, s, new(platformtest.Wire), func(string) string { return relay.URL + "/hook?key=k3y" })
+	if r, err := c.Publish(t.Context(), nil, post.Post{Body: "Tea"}); err != nil || r.ID != "7" {
+		t.Errorf("got %+v, %v", r, err)
 	}
 }
 
@@ -70,6 +89,9 @@ func TestRefusals(t *testing.T) {
 		{400, `{"code":50035,"message":"Invalid Form Body"}`, platform.Invalid, "Invalid Form Body", 0},
 		{400, `{"code":220001,"message":"Needs a thread"}`, platform.Invalid, "?thread_id=", 0},
 		{429, `{"message":"Slow down","retry_after":0.25}`, platform.RateLimited, "Slow down", 250 * time.Millisecond},
+		{429, `{"retry_after":2}`, platform.RateLimited, "429", 2 * time.Second},
+		{401, "", platform.Dead, "THE_SECRET", 0},
+		{413, `{"code":40005,"message":"Too large"}`, platform.Invalid, "Too large", 0},
 		{403, platformtest.Page, platform.Down, "an HTML page", 0},
 	} {
 		wire := new(platformtest.Wire)

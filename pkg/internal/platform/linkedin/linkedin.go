@@ -172,7 +172,7 @@ func (c *client) classify(resp *platform.Response, effect platform.Effect) *plat
 			WithFix("Set linkedin-version to a month that LinkedIn supports, or remove it if it is set.")
 	case status == http.StatusConflict:
 		return platform.Harmless.Failure("%s", said)
-	case (status == http.StatusBadRequest || status == http.StatusUnprocessableEntity) && effect != platform.Harmless:
+	case resp.RefusesContent() && effect != platform.Harmless:
 		return platform.Errorf(platform.Invalid, "%s", said)
 	}
 	return c.ByStatusUnread(resp, effect, said, "Check linkedin-url.")

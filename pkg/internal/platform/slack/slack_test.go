@@ -30,6 +30,7 @@ func TestRefusals(t *testing.T) {
 		{410, "channel_is_archived", platform.Dead, "channel_is_archived"},
 		{403, "action_prohibited", platform.Dead, "THE_SECRET"},
 		{400, "invalid_payload", platform.Invalid, "invalid_payload"},
+		{413, "", platform.Invalid, "413"},
 		{403, platformtest.Page, platform.Down, "403"},
 		{500, "rollup_error", platform.Unknown, "rollup_error"},
 		{200, `{"ok":false,"error":"fatal_error"}`, platform.Unknown, "200"},

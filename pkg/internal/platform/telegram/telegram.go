@@ -80,10 +80,10 @@ func (c *client) Identify(ctx context.Context) (platform.Identity, error) {
 	bot, chat, err := c.Describe(ctx)
 	if err != nil {
 		return platform.Identity{}, err
-	} else if chat.ID == 0 {
-		return platform.Identity{}, platform.Harmless.Failure("Telegram did not say which chat %s is", c.ID)
 	}
-	c.name, c.id = chat.Username, strconv.FormatInt(chat.ID, 10)
+	if c.name, c.id = chat.Username, c.ID; chat.ID != 0 {
+		c.id = strconv.FormatInt(chat.ID, 10)
+	}
 	where := cmp.Or(c.address(), "the Telegram chat "+cmp.Or(chat.Title, c.id))
 	return platform.Identity{ID: c.id, Name: "@" + bot.Username + " in " + where, Where: where}, nil
 }

@@ -1,6 +1,9 @@
 package telegram
 
 import (
+	"io"
+	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -29,6 +32,24 @@ func TestAChannelAsPeoplePasteIt(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAChatWithoutANumberIsKnownByItsSetting(t *testing.T) {
+	s := start(t)
+	c, err := newClient(s.Account, s.Env(roundTrip(`{"ok":true,"result":{"id":"@writer_news"}}`)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if identity, err := c.Identify(t.Context()); err != nil || identity.ID != s.Account.Fields["channel"] {
+		t.Errorf("got %+v, %v", identity, err)
+	}
+}
+
+// A roundTrip is the answer to every request.
+type roundTrip string
+
+func (body roundTrip) RoundTrip(*http.Request) (*http.Response, error) {
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(string(body)))}, nil
 }
 
 func TestAnotherChannelsPostIsNotLocated(t *testing.T) {
