@@ -1,10 +1,8 @@
 package faketelegram
 
 import (
-	"cmp"
 	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/sandbox/standin"
@@ -32,26 +30,18 @@ func (s *Server) addPost(p standin.Post) *standin.Post {
 // deletable is for how long a bot can delete a message.
 const deletable = 48 * time.Hour
 
-// change edits or deletes a post.
-func (s *Server) change(from *bot, verb string, in url.Values) standin.Answer {
+func (s *Server) delete(from *bot, in url.Values) standin.Answer {
 	chat, p := s.findChat(in.Get("chat_id")), s.Record(in.Get("message_id"))
 	if refusal := checkChat(from, chat, 0); refusal.Code != 0 {
 		return refusal.answer()
 	}
-	edit := Message{Text: in.Get("text"), ParseMode: in.Get("parse_mode")}
-	text, _ := plain(edit.Text, edit.ParseMode)
 	switch {
 	case p == nil || chat.owner == nil || p.Owner != chat.owner.Name:
-		return badRequest("message to " + verb + " not found").answer()
-	case verb == "delete" && s.Now.Sub(p.Published) > deletable:
+		return badRequest("message to delete not found").answer()
+	case s.Now.Sub(p.Published) > deletable:
 		return badRequest("message can't be deleted").answer()
-	case verb == "delete":
-		s.NoteRemoval(p)
-		s.Drop(func(other *standin.Post) bool { return other == p })
-		return succeed(true)
-	case edit.problem() != "" || strings.TrimSpace(text) == p.Body:
-		return badRequest(cmp.Or(edit.problem(), "message is not modified")).answer()
 	}
-	p.Body, p.Edits = strings.TrimSpace(text), p.Edits+1
-	return s.sent(int(standin.Number(p.ID)), chat)
+	s.NoteRemoval(p)
+	s.Drop(func(other *standin.Post) bool { return other == p })
+	return succeed(true)
 }

@@ -107,10 +107,8 @@ func (s *Server) serve(r *standin.Request) standin.Answer {
 		return fail(http.StatusUnauthorized, 0)
 	case method == "sendMessage":
 		return s.send(from, r.Params())
-	case method == "editMessageText":
-		return s.change(from, "edit", r.Params())
 	case method == "deleteMessage":
-		return s.change(from, "delete", r.Params())
+		return s.delete(from, r.Params())
 	case method == "getMe":
 		return succeed(struct {
 			ID       int64  `json:"id"`
