@@ -258,8 +258,13 @@ func (l *loader) gather(s Setting) {
 		}
 	}
 	note(s.Name, l.Given[s.Name])
-	for _, name := range s.Env {
-		note(name, l.Getenv(name))
+	// A variable with our prefix is meant for us, where another may be a neighbouring step's.
+	for _, ours := range []bool{true, false} {
+		for _, name := range s.Env {
+			if strings.HasPrefix(name, envPrefix) == ours {
+				note(name, l.Getenv(name))
+			}
+		}
 	}
 }
 

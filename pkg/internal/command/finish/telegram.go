@@ -25,7 +25,7 @@ func telegramOf(r *run.Run, web *platform.HTTP) func(context.Context, string) er
 		return nil
 	}
 	if t.ChatID == "" {
-		r.Warnf("Telegram gets nothing: telegram-chat-id (TELEGRAM_CHAT_ID) is not set, although telegram-bot-token is.")
+		r.Warnf("Telegram gets nothing: telegram-chat-id (TELEGRAM_CHAT_ID) is not set, although telegram-bot-token is. To announce in a channel, set telegram-channel.")
 		return nil
 	}
 	bot, err := telegram.New(t.URL, t.Token, t.ChatID, web)

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -70,6 +71,12 @@ type Account struct {
 	Tag, Settings string
 	Pace          ledger.Pace
 	Settle        time.Duration
+}
+
+// Fits reports whether identity may stand for a name that is pinned to that RemoteID, or to none.
+// One that nobody has vouched for may be any account, on its own platform.
+func (a Account) Fits(identity platform.Identity, pinned string) bool {
+	return pinned == "" || pinned == a.RemoteID(identity) || identity.Unchecked && strings.HasPrefix(pinned, a.RemoteID(platform.Identity{}))
 }
 
 // RemoteID names the account behind a credential, whichever platform it is on.

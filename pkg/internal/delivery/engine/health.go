@@ -249,7 +249,7 @@ func (w *worker) pin(tx *ledger.Tx, identity platform.Identity) error {
 	if !ok {
 		return errOvertaken
 	}
-	if account.RemoteID != "" && account.RemoteID != remoteID && !identity.Unchecked {
+	if !w.account.Fits(identity, account.RemoteID) {
 		w.newOwner = remoteID
 		return platform.Errorf(platform.Dead, "its secret now belongs to %s, but its posts were made as %s", identity.Name, account.RemoteName).
 			WithFix("Put back a secret for %s. To post as %s from now on, resume the account.", account.RemoteName, identity.Name)

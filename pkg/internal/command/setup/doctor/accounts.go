@@ -79,7 +79,7 @@ func (x *examination) checkAccount(ctx context.Context, a engine.Account, sessio
 		f.add(Warning, "Give this run the same state-key as the workflows.", "the ledger holds a renewed token that this run cannot open, so it was not checked")
 	case err != nil:
 		f.fault(err)
-	case !identity.Unchecked && recorded.RemoteID != "" && recorded.RemoteID != a.Platform.Name+":"+identity.ID:
+	case !a.Fits(identity, recorded.RemoteID):
 		fix := fmt.Sprintf("Put back a secret for %s. To post as %s from now on, run `omni-publish resume %s` once a run has paused it.", recorded.RemoteName, identity.Name, a.Name)
 		f.add(Failure, fix, "its secret belongs to %s, but its posts were made as %s", identity.Name, recorded.RemoteName)
 	default:
