@@ -52,14 +52,11 @@ func (a *App) save(r *run.Run, planner *publish.Planner, written *writeback.Resu
 	if !worthwhile || a.inventory == nil || planner == nil || written == nil || r.Failed || r.Working.Err() != nil {
 		return l.Save(r.Recording)
 	}
-	var idle ledger.Idle
-	state, foreseen := l.State(), false
-	r.Fail(engine.Guard(func() error { idle, foreseen = planner.Foresee(*written); return nil }))
-	if !foreseen {
-		return l.Save(r.Recording)
-	}
-	for path, text := range written.Files {
-		a.inventory.Put(path, text)
-	}
-	return l.SaveIdle(r.Recording, state, a.idleKey(a.inventory), idle)
+	return l.SaveIdle(r.Recording, func() (key string, idle *ledger.Idle) {
+		r.Fail(engine.Guard(func() error { idle = planner.Foresee(*written); return nil }))
+		for path, text := range written.Files {
+			a.inventory.Put(path, text)
+		}
+		return a.idleKey(a.inventory), idle
+	})
 }

@@ -59,26 +59,26 @@ func publishIdly(r *run.Run, e *engine.Engine, idle *ledger.Idle) {
 	}
 }
 
-// Foresee finds out for how long the runs after this one will be idle, if they will. It comes last,
-// since it leaves the articles as those runs find them: with what has been written back.
-func (pl *Planner) Foresee(written writeback.Result) (idle ledger.Idle, ok bool) {
+// Foresee finds out for how long the runs after this one will be idle; nil if they may not be. It comes
+// last, since it leaves the articles as those runs find them: with what has been written back.
+func (pl *Planner) Foresee(written writeback.Result) *ledger.Idle {
 	r := pl.Run
 	if pl.steps == nil || !isSettled(r.Ledger.State()) {
-		return idle, false
+		return nil
 	}
 	view := pl.nextView(written)
 	if view == nil {
-		return idle, false
+		return nil
 	}
 	now := ledger.Stamp(r.Clock.Now())
-	idle, ok = pl.rehearse(view, r.Clock.Now())
-	for span := longestIdle; ok && span >= shortestIdle; span /= 4 {
-		if later, ok := pl.rehearse(view, now.Add(span)); ok && reflect.DeepEqual(later, idle) {
+	idle := pl.rehearse(view, r.Clock.Now())
+	for span := longestIdle; idle != nil && span >= shortestIdle; span /= 4 {
+		if reflect.DeepEqual(pl.rehearse(view, now.Add(span)), idle) {
 			idle.Basis, idle.From, idle.Until = basis(view.Tip, pl.Engine), now, now.Add(span)
-			return idle, true
+			return idle
 		}
 	}
-	return idle, false
+	return nil
 }
 
 // isSettled reports that no job or draft waits, for whatever reason.
@@ -114,12 +114,12 @@ func (pl *Planner) nextView(written writeback.Result) *checkout.View {
 	return next
 }
 
-// rehearse returns what a run at that time would say, if it would change, send and ask nothing.
-func (pl *Planner) rehearse(view *checkout.View, at time.Time) (idle ledger.Idle, ok bool) {
+// rehearse returns what a run at that time would say; nil if it would change, send or ask anything.
+func (pl *Planner) rehearse(view *checkout.View, at time.Time) *ledger.Idle {
 	r, s := *pl.Run, pl.Run.Ledger.State()
 	watch := watchdog.Watch{Now: at, Location: r.Config.Location, Threshold: r.Config.QueueThreshold, Ref: r.Config.StateRef}
 	if len(watch.Problems(s)) > 0 || !view.Site.SameAt(at) {
-		return idle, false
+		return nil
 	}
 	silent := runner.New(nil, io.Discard)
 	silent.Actions, silent.Scrubber = r.Runner.Actions, r.Runner.Scrubber
@@ -134,14 +134,19 @@ func (pl *Planner) rehearse(view *checkout.View, at time.Time) (idle ledger.Idle
 	pl.steps(p)
 	plan.AnnounceAhead(p.Tx, nil, at, r.Config.Location)
 	if logFindings(r.Log, p); p.Tx.Changed() || len(r.Report.Remarks) > 0 || content.raw.known || pl.Locator.WouldAsk(p) {
-		return idle, false
+		return nil
 	}
 	advise(&r, p)
+	rows := r.Report.Rows()
+	if slices.ContainsFunc(rows, report.Row.Open) {
+		return nil
+	}
+	idle := &ledger.Idle{Digest: r.Report.Digest(rows)}
 	for _, remark := range r.Report.Remarks {
+		if remark.Level != runner.Notice || remark.File != "" {
+			return nil
+		}
 		idle.Notices = append(idle.Notices, remark.Message)
 	}
-	rows := r.Report.Rows()
-	idle.Digest = r.Report.Digest(rows)
-	return idle, !slices.ContainsFunc(rows, report.Row.Open) &&
-		!slices.ContainsFunc(r.Report.Remarks, func(a runner.Annotation) bool { return a.Level != runner.Notice || a.File != "" })
+	return idle
 }

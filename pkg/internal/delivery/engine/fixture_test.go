@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -86,9 +87,7 @@ func (f *fixture) work() []engine.Outcome {
 	f.edit(func(tx *ledger.Tx) { e.Register(tx, "publish") })
 	e.Ledger = f.open()
 	outcomes := e.Work(f.Context(), plan.Scope{Mode: plan.SendAll})
-	if err := e.Ledger.Save(f.Context()); err != nil {
-		f.Fatal(err)
-	}
+	outcomes[0].Err = cmp.Or(outcomes[0].Err, e.Ledger.Save(f.Context()))
 	return outcomes
 }
 

@@ -52,17 +52,15 @@ func IsSealed(tree *store.Tree, key string) bool {
 	return tree.Files[sealFile] != "" && tree.Files[sealFile] == store.BlobID(seal(key, tree.Files))
 }
 
-// SaveIdle is Save with a finding about s. That is left out if the ledger has changed since.
-func (l *Ledger) SaveIdle(ctx context.Context, s *State, key string, idle Idle) error {
-	idle.Began = s.Began()
-	text, err := json.Marshal(idle, jsonOptions)
-	if err != nil {
-		return fmt.Errorf("encoding %s: %w", idleFile, err)
-	}
+// SaveIdle is Save with what foresee finds of State, which stays as it is meanwhile.
+// That is left out if it is nil, or if another run gets in first.
+func (l *Ledger) SaveIdle(ctx context.Context, foresee func() (key string, idle *Idle)) error {
 	l.turn.Lock()
 	defer l.turn.Unlock()
 	tx := l.State().Edit()
-	if l.State() == s {
+	if key, idle := foresee(); idle != nil {
+		idle.Began = tx.Began()
+		text, _ := json.Marshal(idle, jsonOptions) // Strings and times cannot fail.
 		tx.dirty[idleFile] = true
 		tx.sign = func(c store.Change) {
 			c.Files[idleFile] = append(text, '\n')

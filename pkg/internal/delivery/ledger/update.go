@@ -104,8 +104,8 @@ type rider struct {
 	// again is nil for one that is dropped if another run gets in first.
 	again func(*Tx)
 	dirty map[string]bool
-	// mark is that of the latest swap that carried it, which may have landed unanswered.
-	mark string
+	// marks are those of the swaps that have carried it, one of which may have landed unanswered.
+	marks []string
 }
 
 // Later is Update for a record that no request waits on. State shows it at once, and it becomes
@@ -135,7 +135,7 @@ func (l *Ledger) ride(r *rider, apply func(*Tx)) {
 // rebase makes State that of the remote ledger, with the riders that this still lacks.
 func (l *Ledger) rebase(remote *State) {
 	l.riders = slices.DeleteFunc(l.riders, func(r *rider) bool {
-		if r.again == nil || slices.Contains(remote.swaps, r.mark) {
+		if r.again == nil || slices.ContainsFunc(r.marks, remote.hasSwap) {
 			return true
 		}
 		tx := remote.Edit()
@@ -145,6 +145,8 @@ func (l *Ledger) rebase(remote *State) {
 	})
 	l.state.Store(remote)
 }
+
+func (s *State) hasSwap(mark string) bool { return slices.Contains(s.swaps, mark) }
 
 // Unsaved reports whether State has changes that are not durable yet.
 func (l *Ledger) Unsaved() bool {
@@ -192,7 +194,7 @@ func (l *Ledger) commit(ctx context.Context, tx *Tx, batch []*Ticket) error {
 		var messages []string
 		for _, r := range l.riders {
 			maps.Copy(tx.dirty, r.dirty)
-			r.mark, messages = mark, append(messages, r.message)
+			r.marks, messages = append(r.marks, mark), append(messages, r.message)
 		}
 		for _, t := range batch {
 			messages = append(messages, t.message)
@@ -204,7 +206,7 @@ func (l *Ledger) commit(ctx context.Context, tx *Tx, batch []*Ticket) error {
 		if err := l.backOff(ctx, race); err != nil {
 			return err
 		}
-		if err := l.read(ctx); err != nil || slices.Contains(l.State().swaps, mark) {
+		if err := l.read(ctx); err != nil || l.State().hasSwap(mark) {
 			return err
 		}
 		tx = l.State().Edit()

@@ -8,8 +8,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
+
+// lenient decodes as Response.Decode does, but in one pass: a listing has the body of every article.
+var lenient = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
 // call sends r, whose URL is a path in the API, as soon as each of the limits has
 // room for it. It decodes a successful answer, and classifies any other.
@@ -28,7 +34,7 @@ func (c *client) call(ctx context.Context, r platform.Request, into any, limits 
 		return 0, err
 	case !resp.OK():
 		err = c.classify(resp, r.Effect)
-	case !resp.Decode(into):
+	case json.Unmarshal(resp.Body, into, lenient) != nil:
 		err = r.Effect.Failure("%s answered %d with %s", c.site.Host, resp.Status, resp.Describe())
 	}
 	return resp.Status, err
