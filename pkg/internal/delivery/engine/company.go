@@ -1,14 +1,20 @@
 package engine
 
 import (
+	"context"
 	"slices"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 )
 
-// patience is how long an account waits for the others in all, so that their claims can share a swap.
-const patience = time.Second
+// Accounts wait for each other, so that their claims can share a swap.
+const (
+	// slow is how long a call to a platform may take before the others go on without that account.
+	slow = time.Second
+	// patience is how long an account waits in all.
+	patience = 3 * time.Second
+)
 
 // recordTogether is record for a step that the other accounts are likely to reach in a moment too.
 func (w *worker) recordTogether(message string, apply func(tx *ledger.Tx)) error {
@@ -38,6 +44,14 @@ func (w *worker) expected() bool {
 func (w *worker) stepAside(while func() bool) (back func()) {
 	before := w.aside.Swap(&while)
 	return func() { w.aside.Store(before) }
+}
+
+// exchange makes a call to the platform, for which the others wait only until it is slow.
+func (w *worker) exchange(call func() error) error {
+	brisk, cancel := w.Clock.WithTimeout(context.Background(), slow)
+	defer cancel()
+	defer w.stepAside(func() bool { return brisk.Err() != nil })()
+	return call()
 }
 
 func always() bool { return true }

@@ -64,7 +64,7 @@ func (w *worker) obtain(ctx context.Context, renewer platform.Renewer) (session 
 		}
 	}
 	for r := (retrier{worker: w, renewed: true}); ; {
-		if session, err = renewer.Renew(ctx); err == nil {
+		if err = w.exchange(func() (err error) { session, err = renewer.Renew(ctx); return err }); err == nil {
 			break
 		}
 		// The lease ends when the fault is recorded, so no other run tries in between.
@@ -143,7 +143,7 @@ func (w *worker) refresh(ctx context.Context) error {
 		return err
 	}
 	w.Logf("%s: the refresh is put off until tomorrow: %s", w.account.Name, w.Scrubber.Brief(fault.Message))
-	return w.record(w.account.Name+": refresh put off", func(tx *ledger.Tx) {
+	return w.recordTogether(w.account.Name+": refresh put off", func(tx *ledger.Tx) {
 		if account, _ := tx.Account(w.account.Name); account.Credential.Version == w.version {
 			account.Credential.Lease, account.Credential.Refresh = time.Time{}, ledger.Stamp(w.Clock.Now().Add(probeEvery))
 			tx.PutAccount(account)

@@ -60,7 +60,7 @@ func (w *worker) call(ctx context.Context, request func() error) error {
 		if ctx.Err() != nil || !w.fits(w.Clock.Now()) {
 			return errOutOfTime
 		}
-		err := request()
+		err := w.exchange(request)
 		if err == nil {
 			return nil
 		}

@@ -62,7 +62,7 @@ func (s *send) try(ctx context.Context, request func(context.Context) error) err
 			continue
 		}
 		within, cancel := s.Clock.WithTimeout(ctx, life)
-		err := request(within)
+		err := s.exchange(func() error { return request(within) })
 		cancel()
 		if err == nil {
 			return nil

@@ -21,7 +21,7 @@ const (
 	// keptSwaps is how many commits back a run can recognise its own.
 	keptSwaps = 32
 	// linger is the longest that a rider waits for a swap to carry it.
-	linger = 2 * time.Second
+	linger = 3 * time.Second
 )
 
 // Update applies a change and makes it durable. If another run gets in first,

@@ -21,14 +21,17 @@ var fiveAccounts = all.Profiles.Where(func(p *platform.Profile) bool { return !p
 
 // pushes counts what a new article and a backlog cost the git server.
 func pushes(t *table) {
-	for _, slow := range []struct{ platforms, git time.Duration }{{0, 0}, {latency, 0}, {latency, latency}} {
+	for _, slow := range []struct {
+		platforms, git time.Duration
+		runs           int
+	}{{0, 0, 7}, {latency, 0, 1}, {latency, latency, 1}} {
 		name := fmt.Sprintf("One article on five accounts; %v added to a platform, %v to git", slow.platforms, slow.git)
 		log.Print(name)
 		onScene(20, 0, fiveAccounts, func(s *scene) {
 			s.inputs["state-key"] = "YmVuY2htYXJrYmVuY2htYXJrYmVuY2htYXJrYmVuY2g=" // Renewing a token then takes pushes too.
 			s.slowDown(slow.platforms, slow.git)
 			var counts []int
-			t.race(min(t.runs, fewRuns), contender{name, func() sample {
+			t.race(slow.runs, contender{name, func() sample {
 				m := s.publishNew(t.program)
 				counts = append(counts, m.git.Pushes)
 				return m
