@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -88,29 +87,7 @@ func (r *Remote) push(ctx context.Context, command *packp.Command, pack io.Reade
 		return classify(err)
 	}
 	answer := strings.Join(strings.Fields(report.CommandStatuses[0].Status+" "+explanation.String()), " ")
-	if isRule(answer) {
-		return fmt.Errorf("%w: %s", store.ErrRefused, answer)
-	}
-	if strings.Contains(answer, "no message for end users") {
-		return fmt.Errorf("%w: %s", store.ErrUnexplained, answer)
-	}
-	return fmt.Errorf("the server failed to take the push: %s", answer)
-}
-
-// A server says "ng" both when it will not and when it cannot, and only its words tell which.
-var (
-	namesRule = regexp.MustCompile(`(?i)\bGH0\d\d\b|protected (?:branch|tag|ref)|is protected|rule violation|not (?:allowed|permitted)|prohibited`)
-	// A hook that breaks down is reported as one that declined.
-	namesMishap = regexp.MustCompile(`(?i)internal (?:\w+ )?error|server error|unavailable|unreachable|bad gateway|time[d -]*out|temporar|try again|` +
-		`lock ref|\.lock\b|unable to (?:create|write|migrate)|no space left|connection re`)
-	namesRefusal = regexp.MustCompile(`(?i)declin|den(?:y|ied)|refus|reject|forbid|permission|authori[sz]|protect|polic[yi]|pull request|` +
-		`read.only|archived|checked out|non-fast-forward|funny ref`)
-)
-
-// isRule tells a refusal that will stand from a failure that may pass. An answer that
-// shows neither is tried again and then reported, and makes no pull request.
-func isRule(answer string) bool {
-	return namesRule.MatchString(answer) || namesRefusal.MatchString(answer) && !namesMishap.MatchString(answer)
+	return fmt.Errorf("%w: %s", meaningOf(answer), answer)
 }
 
 // pack builds c's commit, and a packfile of the objects that are new in it.

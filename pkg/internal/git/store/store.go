@@ -86,6 +86,8 @@ var (
 	ErrDenied = errors.New("the token was refused")
 	// ErrRefused means that a rule of the repository forbids the push.
 	ErrRefused = errors.New("the push was refused")
+	// ErrHook is a refusal that names no rule. A hook that breaks down answers alike, so it counts only if it is repeated.
+	ErrHook = fmt.Errorf("%w by a hook", ErrRefused)
 	// ErrUnexplained may pass, but is also how Gitea refuses a job's token a protected branch.
 	ErrUnexplained = errors.New("the server declined the push without a reason")
 )
@@ -123,14 +125,23 @@ func (r Retrying) Swap(ctx context.Context, c Change) (*Tree, error) {
 
 func retry[T any](ctx context.Context, r Retrying, call func() (T, error)) (T, error) {
 	result, err := call()
-	for _, delay := range r.Delays {
-		final := err == nil || errors.Is(err, ErrMoved) || errors.Is(err, ErrDenied) || errors.Is(err, ErrRefused) || errors.Is(err, errors.ErrUnsupported)
-		if final || r.Clock.Sleep(ctx, delay) != nil {
+	for i, delay := range r.Delays {
+		if err == nil || isFinal(err, i+1) || r.Clock.Sleep(ctx, delay) != nil {
 			break
 		}
 		result, err = call()
 	}
 	return result, err
+}
+
+// hookTries keeps a branch that a hook does guard from costing each run the longest delays.
+const hookTries = 3
+
+func isFinal(err error, tries int) bool {
+	if errors.Is(err, ErrHook) {
+		return tries >= hookTries
+	}
+	return errors.Is(err, ErrMoved) || errors.Is(err, ErrDenied) || errors.Is(err, ErrRefused) || errors.Is(err, errors.ErrUnsupported)
 }
 
 // Memory is a Store that lives in the process, for rehearsals and simulations.
