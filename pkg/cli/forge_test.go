@@ -45,6 +45,10 @@ func cmdGitHost(ts *testscript.TestScript, s *scene, args []string) {
 	ts.Check(err)
 	proxy := httputil.NewSingleHostReverseProxy(git)
 	host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if short, ok := strings.CutSuffix(prefix, ".git"); ok && r.URL.Path == short+"/info/refs" { // Only this request is told the full name.
+			http.Redirect(w, r, prefix+"/info/refs?"+r.URL.RawQuery, http.StatusMovedPermanently)
+			return
+		}
 		rest, isGit := strings.CutPrefix(r.URL.Path, prefix+"/")
 		name, password, _ := r.BasicAuth()
 		if !isGit || r.Header.Get("Authorization") != "" && password != token {

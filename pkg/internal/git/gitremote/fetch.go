@@ -47,7 +47,7 @@ func mayFallBack(ctx context.Context, err error) bool {
 
 // fallBack makes an ordinary shallow fetch, after a partial one has failed.
 func (r *Remote) fallBack(ctx context.Context, offered *capability.List, id plumbing.Hash) error {
-	session, err := r.client.NewUploadPackSession(new(r.endpoint), r.auth)
+	session, err := r.client.NewUploadPackSession(r.address(), r.auth)
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (r *Remote) fallBack(ctx context.Context, offered *capability.List, id plum
 }
 
 func (r *Remote) fetchBlobs(ctx context.Context, ids []string) (*memory.Storage, error) {
-	session, err := r.client.NewUploadPackSession(new(r.endpoint), r.auth)
+	session, err := r.client.NewUploadPackSession(r.address(), r.auth)
 	if err != nil {
 		return nil, err
 	}

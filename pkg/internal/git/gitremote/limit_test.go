@@ -42,14 +42,12 @@ func TestAnEndlessAnswerIsCutOff(t *testing.T) {
 	}
 }
 
-func TestTheTokenFollowsNoRedirect(t *testing.T) {
+func TestTheTokenFollowsNoRedirectToAnotherHost(t *testing.T) {
 	var followed atomic.Int64
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { followed.Add(1) }))
+	defer other.Close()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.URL.Path, "/moved/") {
-			followed.Add(1)
-			return
-		}
-		http.Redirect(w, r, "/moved"+r.URL.RequestURI(), http.StatusTemporaryRedirect)
+		http.Redirect(w, r, other.URL+r.URL.RequestURI(), http.StatusTemporaryRedirect)
 	}))
 	defer server.Close()
 	r := must(gitremote.New(server.URL+"/a/b", "token", http.DefaultTransport, time.Minute))

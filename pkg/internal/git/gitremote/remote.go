@@ -9,10 +9,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
@@ -29,7 +29,7 @@ import (
 // A Remote is a repository on a server. Close it when done.
 type Remote struct {
 	client   transport.Transport
-	endpoint transport.Endpoint // Each session gets a copy, since go-git writes to it.
+	endpoint atomic.Pointer[transport.Endpoint]
 	auth     transport.AuthMethod
 
 	mu sync.Mutex
@@ -51,7 +51,8 @@ func New(url, token string, rt http.RoundTripper, timeout time.Duration) (*Remot
 	if err != nil {
 		return nil, errors.New("the repository's address is not valid")
 	}
-	r := &Remote{endpoint: *endpoint, objects: memory.NewStorage()}
+	r := &Remote{objects: memory.NewStorage()}
+	r.endpoint.Store(endpoint)
 	if endpoint.Protocol == "file" {
 		r.client = file.DefaultClient
 		return r, nil
@@ -60,35 +61,49 @@ func New(url, token string, rt http.RoundTripper, timeout time.Duration) (*Remot
 		return nil, fmt.Errorf("the repository on %s has to be given by its https address", endpoint.Host)
 	}
 	r.client = githttp.NewClientWithOptions(
-		&http.Client{Transport: limits{rt, timeout}},
-		&githttp.ClientOptions{RedirectPolicy: githttp.NoFollowRedirects},
+		&http.Client{Transport: limits{rt, timeout}, CheckRedirect: stayOnHost},
+		&githttp.ClientOptions{RedirectPolicy: githttp.FollowInitialRedirects},
 	)
 	if token != "" {
 		r.auth = &githttp.BasicAuth{Username: cmp.Or(endpoint.User, "x-access-token"), Password: token}
 	} else if endpoint.User != "" {
 		r.auth = &githttp.BasicAuth{Username: endpoint.User, Password: endpoint.Password}
 	}
-	r.endpoint.User, r.endpoint.Password = "", "" // Errors quote the address.
+	endpoint.User, endpoint.Password = "", "" // Errors quote the address.
+	endpoint.Path = strings.TrimRight(endpoint.Path, "/")
 	return r, nil
 }
+
+// stayOnHost lets a server name another path, as for a repository that was renamed or given without its ".git".
+func stayOnHost(req *http.Request, via []*http.Request) error {
+	if from := via[0].URL; req.URL.Scheme != from.Scheme || !strings.EqualFold(req.URL.Host, from.Host) {
+		return fmt.Errorf("%s redirects to %s, where the token does not follow; if the repository has moved, correct its address", from.Host, req.URL.Host)
+	}
+	return nil
+}
+
+// address returns a copy of the endpoint for one session, since go-git writes to it.
+func (r *Remote) address() *transport.Endpoint { return new(*r.endpoint.Load()) }
 
 // Close removes anything that was kept on disk.
 func (r *Remote) Close() error { return r.spill.remove() }
 
 // advertise opens a session and returns the server's refs.
 func (r *Remote) advertise(ctx context.Context) (transport.UploadPackSession, *packp.AdvRefs, error) {
-	session, err := r.client.NewUploadPackSession(new(r.endpoint), r.auth)
+	address := r.address()
+	session, err := r.client.NewUploadPackSession(address, r.auth)
 	if err != nil {
 		return nil, nil, err
 	}
 	refs, err := session.AdvertisedReferencesContext(ctx)
 	if errors.Is(err, transport.ErrEmptyRemoteRepository) {
-		return session, packp.NewAdvRefs(), nil
+		refs, err = packp.NewAdvRefs(), nil
 	}
 	if err != nil {
 		_ = session.Close()
 		return nil, nil, classify(err)
 	}
+	r.endpoint.Store(new(*address)) // Only this request is redirected, so the others have to know where it led.
 	return session, refs, nil
 }
 
@@ -112,54 +127,3 @@ func isSHA256(err error) bool {
 	return ok && bytes.Contains(unexpected.Data, []byte("object-format=sha256"))
 }
 
-// go-git reads every answer to its end, and all but a pack into memory.
-const (
-	maxError = 1 << 20
-	// maxRefs is room for about a million.
-	maxRefs = 64 << 20
-	// maxPack allows for a server that cannot leave files out.
-	maxPack = 2 << 30
-)
-
-// limits gives up on an answer that is too large for its kind, and on a server
-// that stays silent for the timeout. A limit on the whole request would cut off
-// a large fetch that is going well.
-type limits struct {
-	next    http.RoundTripper
-	timeout time.Duration
-}
-
-func (t limits) RoundTrip(req *http.Request) (*http.Response, error) {
-	ctx, cancel := context.WithCancelCause(req.Context())
-	timer := time.AfterFunc(t.timeout, func() { cancel(errors.New("the git server did not answer in time")) })
-	resp, err := t.next.RoundTrip(req.WithContext(ctx))
-	if err != nil {
-		timer.Stop()
-		cancel(nil)
-		return nil, err
-	}
-	body := &limitedBody{ReadCloser: resp.Body, alive: func() { timer.Reset(t.timeout) }, limit: maxRefs}
-	if resp.StatusCode != http.StatusOK {
-		body.limit = maxError
-	} else if strings.HasSuffix(req.URL.Path, "/git-upload-pack") {
-		body.limit = maxPack
-	}
-	resp.Body = body
-	return resp, nil
-}
-
-type limitedBody struct {
-	io.ReadCloser
-	alive       func()
-	read, limit int64
-}
-
-// Read fails at the limit: a list of refs that merely ended could lack the ledger's.
-func (b *limitedBody) Read(p []byte) (int, error) {
-	b.alive()
-	n, err := b.ReadCloser.Read(p)
-	if b.read += int64(n); b.read > b.limit {
-		return 0, fmt.Errorf("the git server sent an answer of more than %d MiB", b.limit>>20)
-	}
-	return n, err
-}

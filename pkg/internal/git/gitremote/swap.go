@@ -58,7 +58,7 @@ func (r *Remote) Swap(ctx context.Context, c store.Change) (*store.Tree, error) 
 
 // CanPush asks whether the token may push, and pushes nothing.
 func (r *Remote) CanPush(ctx context.Context) error {
-	session, err := r.client.NewReceivePackSession(new(r.endpoint), r.auth)
+	session, err := r.client.NewReceivePackSession(r.address(), r.auth)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (r *Remote) CanPush(ctx context.Context) error {
 }
 
 func (r *Remote) push(ctx context.Context, command *packp.Command, pack io.Reader) error {
-	session, err := r.client.NewReceivePackSession(new(r.endpoint), r.auth)
+	session, err := r.client.NewReceivePackSession(r.address(), r.auth)
 	if err != nil {
 		return err
 	}
