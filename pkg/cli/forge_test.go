@@ -90,9 +90,34 @@ func TestATokenGoesToItsOwnHostAlone(t *testing.T) {
 		origin, err := url.Parse(overHTTPS(c.origin))
 		must(err)
 		job := runner.Job{ServerURL: c.server, APIURL: c.api}
-		h := homeOfClone(origin, &job, "job", c.gitToken)
+		h := homeOfClone(origin, &job, func(name string) string {
+			return map[string]string{gitHubVariable: "job", gitVariable: c.gitToken}[name]
+		})
 		if got := strings.Join([]string{h.address, h.token, h.api, job.Repository}, " "); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestWhichVariableHasTheToken(t *testing.T) {
+	const lab = "lab.test"
+	for _, c := range []struct {
+		host  string
+		ofJob bool
+		env   map[string]string
+		want  credential
+	}{
+		{gitHubHost, true, nil, credential{variable: gitHubVariable}},
+		{gitHubHost, true, map[string]string{gitVariable: " t\n"}, credential{variable: gitVariable, token: "t"}},
+		{gitHubHost, false, map[string]string{ourGitHubVariable: "ghp_t"}, credential{variable: ourGitHubVariable, token: "ghp_t"}},
+		{lab, false, map[string]string{gitHubVariable: "t"}, credential{variable: gitVariable, withheld: gitHubVariable}},
+		{lab, false, map[string]string{ourGitHubVariable: "ann:t"}, credential{variable: ourGitHubVariable, user: "ann", token: "t"}},
+		{lab, false, map[string]string{ourGitHubVariable: "github_pat_t"}, credential{variable: gitVariable, withheld: ourGitHubVariable}},
+		{lab, true, map[string]string{ourGitHubVariable: "ghs_t"}, credential{variable: ourGitHubVariable, token: "ghs_t"}},
+		{"", true, map[string]string{gitVariable: "t"}, credential{variable: gitHubVariable}},
+	} {
+		if got := credentialFor(c.host, c.ofJob, func(name string) string { return c.env[name] }); got != c.want {
+			t.Errorf("%+v: got %+v", c, got)
 		}
 	}
 }

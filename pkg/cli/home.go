@@ -16,23 +16,18 @@ import (
 const (
 	gitHubHost = "github.com"
 	gitHubAPI  = "https://api.github.com"
-	// gitTokenVariable holds the token for an origin that is not on GitHub, as TOKEN or USER:TOKEN.
-	gitTokenVariable = "OMNI_PUBLISH_GIT_TOKEN"
 )
-
-// tokenUsers are the user names that hosts want with a token, where not any will do.
-var tokenUsers = map[string]string{"bitbucket.org": "x-token-auth", "gitlab.com": "oauth2"}
 
 // A home is where the repository is kept, and the one token that may go there.
 type home struct {
 	// address is git's, and host is its host. api is empty if none is known.
 	address, host, api string
-	token              string
+	credential
 }
 
 // homeOfJob returns the repository that a workflow's job runs for.
 func homeOfJob(job runner.Job, token string) home {
-	h := home{address: job.ServerURL + "/" + job.Repository, host: hostOf(job.ServerURL), api: job.APIURL, token: token}
+	h := home{address: job.ServerURL + "/" + job.Repository, host: hostOf(job.ServerURL), api: job.APIURL, credential: credential{token: token}}
 	if h.host == gitHubHost {
 		h.api = cmp.Or(h.api, gitHubAPI)
 	}
@@ -41,7 +36,7 @@ func homeOfJob(job runner.Job, token string) home {
 
 // homeOfClone returns the repository at a clone's origin, and makes the job describe it. The job's token and
 // API count only if they are that host's: the environment may be another repository's, or nobody's.
-func homeOfClone(origin *url.URL, job *runner.Job, jobToken, gitToken string) home {
+func homeOfClone(origin *url.URL, job *runner.Job, getenv func(string) string) home {
 	h := home{host: strings.ToLower(origin.Host)}
 	// A server on this machine, or a folder, stands in for whichever forge the job names.
 	local := h.host == "" || platform.Loopback(origin.Hostname())
@@ -54,29 +49,11 @@ func homeOfClone(origin *url.URL, job *runner.Job, jobToken, gitToken string) ho
 		h.api = job.APIURL
 	}
 
-	user, remote := origin.User.Username(), *origin
-	if _, own := origin.User.Password(); own {
-		user = "" // It goes with that password.
+	h.credential = credentialFor(h.host, named || local || h.host == hostOf(job.APIURL), getenv)
+	if h.variable == gitVariable && h.host != gitHubHost && hostOf(h.api) != h.host {
+		h.api = ""
 	}
-	switch {
-	case gitToken != "" && h.host != gitHubHost && h.host != "":
-		h.token = gitToken
-		if name, token, both := strings.Cut(gitToken, ":"); both {
-			user, h.token = name, token
-		}
-		if hostOf(h.api) != h.host {
-			h.api = ""
-		}
-	case named || local || h.host == hostOf(job.APIURL):
-		h.token = jobToken
-	}
-	if h.token != "" {
-		remote.User = nil
-		if user = cmp.Or(user, tokenUsers[h.host]); user != "" {
-			remote.User = url.User(user)
-		}
-	}
-	h.address = remote.String()
+	h.address = h.sign(*origin)
 
 	name := strings.TrimSuffix(strings.Trim(origin.Path, "/"), ".git")
 	switch {

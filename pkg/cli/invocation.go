@@ -107,6 +107,7 @@ func (in *invocation) wire() (err error) {
 		if in.home, err = in.useOrigin(); err != nil {
 			return err
 		}
+		in.TokenFix = in.home.fix(in.home.host)
 	} else if in.home = homeOfJob(in.Job, in.Config.GitHubToken); in.Job.Repository == "" {
 		return config.Usagef("GITHUB_REPOSITORY is not set, so this is not a workflow job; give a command")
 	}
@@ -139,14 +140,14 @@ func (in *invocation) useOrigin() (home, error) {
 	address := overHTTPS(clone.Origin)
 	origin, err := url.Parse(address)
 	if err != nil || origin.Host == "" {
-		h := homeOfClone(&url.URL{}, &in.Job, in.Config.GitHubToken, "")
+		h := homeOfClone(&url.URL{}, &in.Job, in.Runner.Getenv)
 		if h.address = address; !strings.Contains(address, "://") && !filepath.IsAbs(address) {
 			h.address, err = filepath.Abs(filepath.Join(in.dir, address))
 			return h, err
 		}
 		return h, nil
 	}
-	h := homeOfClone(origin, &in.Job, in.Config.GitHubToken, strings.TrimSpace(in.Runner.Getenv(gitTokenVariable)))
+	h := homeOfClone(origin, &in.Job, in.Runner.Getenv)
 	password, _ := origin.User.Password()
 	in.Runner.Scrubber.Add(password)
 	in.Runner.Scrubber.Add(h.token)

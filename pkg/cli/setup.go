@@ -13,9 +13,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
-	"github.com/org/omni-publish/pkg/internal/forge"
 	"github.com/org/omni-publish/pkg/internal/forge/runner"
-	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/source/checkout"
 	"github.com/org/omni-publish/pkg/internal/wording/gfm"
 )
@@ -47,11 +45,10 @@ func runDoctor(ctx context.Context, in *invocation) error {
 		return mistakes
 	}
 	d := doctor.Doctor{Config: in.Config, Mistakes: mistakes, Files: in.Files, Accounts: in.accounts(), HTTP: in.HTTP(), Origin: in.Origin}
-	d.Connect = func() (store.Store, *forge.Client, error) {
+	d.Connect = func() (doctor.Home, error) {
 		err := in.wire()
-		return in.Store, in.Forge, err
+		return doctor.Home{Store: in.Store, Forge: in.Forge, Workflows: in.workflowDir(), TokenFix: in.TokenFix}, err
 	}
-	d.Workflows = in.workflowDir
 	var out strings.Builder
 	counts := map[doctor.Verdict]int{}
 	for _, check := range d.Run(ctx) {
@@ -88,7 +85,7 @@ func (in *invocation) ledgerIfAny(ctx context.Context) (*ledger.State, error) {
 	case errors.Is(err, ledger.ErrUnreadable):
 		return nil, fmt.Errorf("nothing is imported, because %w", err)
 	case err != nil:
-		in.remark(runner.Warning, "The ledger cannot be read (%v), so only the files say which posts the repository has. If it has published before, set GITHUB_TOKEN.", err)
+		in.remark(runner.Warning, "The ledger cannot be read (%v), so only the files say which posts the repository has. If it has published before, %s.", err, in.TokenFix)
 		return nil, nil
 	}
 	return l.State(), nil

@@ -52,6 +52,8 @@ type App struct {
 	Store store.Store
 	// Forge is nil if no API is known for the repository's host.
 	Forge *forge.Client
+	// TokenFix says how to get a token that Store takes. It is empty in the Action.
+	TokenFix string
 
 	Clock     clock.Clock
 	Rand      io.Reader
@@ -156,7 +158,7 @@ func (a *App) begin(ctx context.Context, command string) (r *run.Run, release fu
 	}
 	log := run.NewLog(a.Runner, report.Run{Command: command, DryRun: a.Config.DryRun, Location: a.Config.Location})
 	budget, release := run.StartBudget(ctx, a.Clock, a.Config.TimeBudget, timeout)
-	return &run.Run{Command: command, Config: a.Config, Job: a.Job, Files: a.Files, Clock: a.Clock, Budget: budget, Log: log}, release
+	return &run.Run{Command: command, Config: a.Config, Job: a.Job, Files: a.Files, TokenFix: a.TokenFix, Clock: a.Clock, Budget: budget, Log: log}, release
 }
 
 // open reads the ledger and the articles, side by side, and builds the rest on them.
@@ -326,7 +328,7 @@ func (a *App) Origin() (livesite.Origin, error) {
 // OpenLedger reads the ledger.
 func (a *App) OpenLedger(ctx context.Context) (*ledger.Ledger, error) {
 	l, err := ledger.Open(ctx, a.retrying(), a.Config.StateRef, a.Clock, a.Rand)
-	return l, run.ExplainLedger(err, a.Config.StateRef, a.Runner.Actions)
+	return l, run.ExplainLedger(err, a.Config.StateRef, a.TokenFix)
 }
 
 func (a *App) retrying() store.Store {

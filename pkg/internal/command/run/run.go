@@ -41,7 +41,9 @@ type Run struct {
 	Job runner.Job
 	// Files has the repository's workflows.
 	Files fs.FS
-	Clock clock.Clock
+	// TokenFix replaces PermissionFix, outside the Action.
+	TokenFix string
+	Clock    clock.Clock
 	Budget
 	*Log
 	// Ledger is nil if it could not be read.
@@ -107,20 +109,22 @@ func (r *Run) Fail(err error) {
 
 // Explain adds the fix to a failure to read or write the ledger.
 func (r *Run) Explain(err error) error {
-	return ExplainLedger(err, r.Config.StateRef, r.Runner.Actions)
+	return ExplainLedger(err, r.Config.StateRef, r.TokenFix)
 }
 
-// ExplainLedger is Explain for the ledger on ref, in a workflow or at a terminal.
-func ExplainLedger(err error, ref string, inWorkflow bool) error {
+// PermissionFix is for a workflow whose token may not push.
+const PermissionFix = `give the workflow the permission "contents: write"`
+
+// ExplainLedger is Explain for the ledger on ref.
+func ExplainLedger(err error, ref, tokenFix string) error {
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, store.ErrDenied) && inWorkflow:
-		return fmt.Errorf("nothing is sent without the ledger on %s: give the workflow the permission \"contents: write\" (%w)", ref, err)
 	case errors.Is(err, store.ErrDenied):
-		return fmt.Errorf("the ledger on %s is out of reach: set GITHUB_TOKEN to a token with the permission \"contents: write\" or, for another host, OMNI_PUBLISH_GIT_TOKEN to one that may push (%w)", ref, err)
+		return fmt.Errorf("nothing is sent without the ledger on %s: %s (%w)", ref, cmp.Or(tokenFix, PermissionFix), err)
 	case errors.Is(err, store.ErrRefused):
-		return fmt.Errorf("nothing is sent without the ledger: let the token push to %s, with the permission \"contents: write\" and past any rule of the repository (%w)", ref, err)
+		return fmt.Errorf("nothing is sent without the ledger: let the token push to %s, past any rule of the repository; "+
+			"on a host that takes only branches, set state-ref to one (%w)", ref, err)
 	case errors.Is(err, ledger.ErrUnreadable):
 		return fmt.Errorf("%s is left as it is, and nothing is sent: %w", ref, err)
 	}

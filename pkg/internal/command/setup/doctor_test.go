@@ -7,8 +7,6 @@ import (
 	"testing"
 
 	"github.com/org/omni-publish/pkg/internal/command/setup/doctor"
-	"github.com/org/omni-publish/pkg/internal/forge"
-	"github.com/org/omni-publish/pkg/internal/git/store"
 	"github.com/org/omni-publish/pkg/internal/sandbox"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakegithub"
 	"github.com/org/omni-publish/pkg/internal/sandbox/fakehashnode"
@@ -46,8 +44,10 @@ func (f *fixture) doctor() string {
 		return fmt.Sprint(f.world.Count("", sandbox.Writes), f.world.Count("", sandbox.Path("refresh")), f.tip(stateRef), f.tip(branch))
 	}
 	before, a := traces(), f.app()
-	d := doctor.Doctor{Config: a.Config, Files: a.Files, Accounts: accountsOf(a), HTTP: a.HTTP(), Origin: a.Origin, Workflows: func() string { return ".github/workflows" },
-		Connect: func() (store.Store, *forge.Client, error) { return a.Store, a.Forge, nil }}
+	d := doctor.Doctor{Config: a.Config, Files: a.Files, Accounts: accountsOf(a), HTTP: a.HTTP(), Origin: a.Origin,
+		Connect: func() (doctor.Home, error) {
+			return doctor.Home{Store: a.Store, Forge: a.Forge, Workflows: ".github/workflows"}, nil
+		}}
 	var out strings.Builder
 	for _, check := range d.Run(f.Context()) {
 		fmt.Fprintln(&out, check)

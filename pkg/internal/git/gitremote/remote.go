@@ -115,7 +115,7 @@ func classify(err error) error {
 	}
 	for _, denial := range []error{transport.ErrAuthenticationRequired, transport.ErrAuthorizationFailed, transport.ErrRepositoryNotFound} {
 		if errors.Is(err, denial) {
-			return fmt.Errorf("%w (%w)", store.ErrDenied, denial)
+			return fmt.Errorf("%w: %w", store.ErrDenied, denial)
 		}
 	}
 	return err
@@ -126,4 +126,3 @@ func isSHA256(err error) bool {
 	unexpected, ok := errors.AsType[*packp.ErrUnexpectedData](err)
 	return ok && bytes.Contains(unexpected.Data, []byte("object-format=sha256"))
 }
-

@@ -83,7 +83,7 @@ var (
 	// ErrMoved means that the ref is not where the change expected it.
 	ErrMoved = errors.New("someone else pushed first")
 	// ErrDenied means that the token may not do this.
-	ErrDenied = errors.New("the token was refused")
+	ErrDenied = errors.New("access was denied")
 	// ErrRefused means that a rule of the repository forbids the push.
 	ErrRefused = errors.New("the push was refused")
 	// ErrHook is a refusal that names no rule. A hook that breaks down answers alike, so it counts only if it is repeated.

@@ -35,10 +35,19 @@ type Doctor struct {
 	HTTP     *platform.HTTP
 	// Origin returns the author's site, or nil if it is not to be asked, and what is wrong with site-dir.
 	Origin func() (livesite.Origin, error)
-	// Connect reaches the repository. The client is nil if no API is known for its host.
-	Connect func() (store.Store, *forge.Client, error)
-	// Workflows returns, after Connect, the folder whose workflows the forge runs.
-	Workflows func() string
+	// Connect reaches the repository. Even with an error it gives the folder of workflows.
+	Connect func() (Home, error)
+}
+
+// A Home is where the repository is kept.
+type Home struct {
+	Store store.Store
+	// Forge is nil if no API is known for the host.
+	Forge *forge.Client
+	// Workflows is the folder whose workflows the forge runs.
+	Workflows string
+	// TokenFix says how to get a token that Store takes. It is empty in the Action.
+	TokenFix string
 }
 
 // A Verdict is how a check came out.
@@ -83,6 +92,7 @@ func (f *findings) add(v Verdict, fix, format string, args ...any) {
 type examination struct {
 	Doctor
 	findings
+	home Home
 	// state and branch are empty if they could not be read.
 	state     *ledger.State
 	branch    string
@@ -130,19 +140,17 @@ func each(err error) (messages []string) {
 	return messages
 }
 
-const tokenFix = "Give the workflow `contents: write` or, on your own machine, set GITHUB_TOKEN (for another host, OMNI_PUBLISH_GIT_TOKEN) to a token that may push."
-
 func (x *examination) checkRepository(ctx context.Context) {
 	x.subject = "repository"
-	remote, api, err := x.Connect()
-	if err != nil {
+	var err error
+	if x.home, err = x.Connect(); err != nil {
 		x.add(Failure, "Run doctor in a clone of the repository.", "%v", err)
 		return
 	}
-	x.gitOnly = api == nil
-	x.checkLedger(ctx, remote)
-	x.checkBranch(ctx, remote, api)
-	x.checkIssues(ctx, api)
+	x.gitOnly = x.home.Forge == nil
+	x.checkLedger(ctx, x.home.Store)
+	x.checkBranch(ctx, x.home.Store, x.home.Forge)
+	x.checkIssues(ctx, x.home.Forge)
 }
 
 func (x *examination) checkLedger(ctx context.Context, remote store.Store) {
@@ -174,7 +182,10 @@ func (x *examination) checkLedger(ctx context.Context, remote store.Store) {
 func (x *examination) gitFault(err error, doing string) {
 	fix := "Check the repository's address, or try again later."
 	if errors.Is(err, store.ErrDenied) {
-		fix = tokenFix
+		fix = "Give the workflow `contents: write`."
+		if x.home.TokenFix != "" {
+			fix = "To run it here, " + x.home.TokenFix + "."
+		}
 	}
 	x.add(Failure, fix, "%s: %v", doing, err)
 }
@@ -198,7 +209,8 @@ func (x *examination) checkBranch(ctx context.Context, remote store.Store, api *
 	case err != nil:
 		x.add(Warning, "Try again later.", "%s publishes, but whether it is protected is not known: %v", x.branch, err)
 	case x.protected:
-		x.add(Warning, `Under Settings > Actions > General, turn on "Allow GitHub Actions to create and approve pull requests", and set write-back: pull-request.`,
+		x.add(Warning, `Set write-back: pull-request. On GitHub, turn on "Allow GitHub Actions to create and approve pull requests" under Settings > Actions > General; `+
+			"on Gitea or Forgejo, pass a collaborator's token as github-token.",
 			"%s publishes and is protected, so URLs may have to be written back in a pull request", x.branch)
 	default:
 		x.ok("%s publishes", x.branch)

@@ -27,7 +27,7 @@ func (x *examination) checkWorkflows() {
 	for _, err := range errs {
 		x.add(Warning, "Correct it: GitHub does not run it either.", "%v", err)
 	}
-	switch dir := x.Workflows(); {
+	switch dir := x.home.Workflows; {
 	case len(steps) == 0 && x.gitOnly:
 		x.add(Warning, "Have a scheduler run `omni-publish publish` after each push, and once a day.", "none runs omni-publish")
 		return
