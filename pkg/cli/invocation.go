@@ -80,7 +80,7 @@ func (in *invocation) loadFrom(files fs.FS) (err error) {
 }
 
 // connect loads the settings, and wires the program to its repository. A mistake
-// in the settings of an unattended run goes to the watchdog too.
+// in the settings goes to the watchdog too, unless it is in what a person has just typed.
 func (in *invocation) connect(ctx context.Context, c command) error {
 	mistake := in.load()
 	if in.Config == nil {
@@ -93,7 +93,8 @@ func (in *invocation) connect(ctx context.Context, c command) error {
 			err = in.wire()
 		}
 	}
-	if mistake != nil && err == nil && in.action && c.records && c.name != run.Triage {
+	_, usage := errors.AsType[config.UsageError](mistake)
+	if mistake != nil && err == nil && (in.action || !usage) && c.records && c.name != run.Triage {
 		in.Fail(ctx, c.name, mistake)
 		return errors.Join(errReported, mistake)
 	}

@@ -1,6 +1,7 @@
 package finish
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -18,22 +19,35 @@ func keeperOf(r *run.Run) watchdog.Keeper {
 	return watchdog.Keeper{Watch: watch, Clock: r.Clock, Ledger: r.Ledger, Own: r.Problems}
 }
 
-func updateIssue(r *run.Run, repository *forge.Client) watchdog.Outcome {
+// typed reports a command that no scheduler gives, so that a person has seen how it went.
+func typed(r *run.Run) bool { return r.Command == run.Triage && !r.Runner.Actions }
+
+func updateIssue(r *run.Run, repository *forge.Client) (issue watchdog.Outcome) {
 	keeper := keeperOf(r)
 	keeper.Forge = repository
-	// A person at a terminal has seen their own run fail.
+	// The issue is for the repository's own runs. A failure on someone's machine is left to Telegram.
+	var elsewhere []watchdog.Problem
 	if !r.Runner.Actions {
-		keeper.Own = nil
+		elsewhere, keeper.Own = keeper.Own, nil
 	}
 	// With no ledger and nothing to add, the issue cannot be judged.
 	if repository == nil || repository.Anonymous() || r.Ledger == nil && len(keeper.Own) == 0 {
-		return watchdog.Outcome{Missed: keeper.Current()}
+		issue.Missed = keeper.Current()
+	} else {
+		issue = keepIssue(r, keeper)
 	}
+	if !typed(r) {
+		issue.Missed = slices.Concat(elsewhere, issue.Missed)
+	}
+	return issue
+}
+
+func keepIssue(r *run.Run, keeper watchdog.Keeper) watchdog.Outcome {
 	keeper.Witness(r.Recording)
 	issue, err := keeper.Update(r.Recording)
 	r.Report.IssueURL = issue.URL
 	switch refused := forge.HasStatus(err, http.StatusForbidden, http.StatusNotFound); {
-	case forge.HasStatus(err, http.StatusGone) || refused && issuesAreOff(r, repository):
+	case forge.HasStatus(err, http.StatusGone) || refused && issuesAreOff(r, keeper.Forge):
 		if len(issue.Missed) > 0 {
 			r.Warnf("The watchdog issue cannot be kept: turn issues on in the repository's settings.")
 		}
@@ -54,7 +68,8 @@ func issuesAreOff(r *run.Run, repository *forge.Client) bool {
 // alert returns the problems that neither the issue nor Telegram has told of.
 func alert(r *run.Run, web *platform.HTTP, issue watchdog.Outcome) []watchdog.Problem {
 	untold, err := keeperOf(r).Alert(r.Recording, r.Job.Repository, issue, telegramOf(r, web))
-	if err != nil && !r.Failed {
+	// A run that has failed has said what is wrong with the ledger.
+	if _, unsent := errors.AsType[*platform.Error](err); unsent || err != nil && !r.Failed {
 		warnTelegram(r, err)
 	}
 	return untold
@@ -62,7 +77,7 @@ func alert(r *run.Run, web *platform.HTTP, issue watchdog.Outcome) []watchdog.Pr
 
 // failIfUntold leaves it to the exit code to get a problem to a person, unless one has typed the command.
 func failIfUntold(r *run.Run, untold []watchdog.Problem) {
-	if len(untold) == 0 || r.Failed || r.Command == run.Triage && !r.Runner.Actions {
+	if len(untold) == 0 || r.Failed || typed(r) {
 		return
 	}
 	what := untold[0].Title
@@ -74,7 +89,7 @@ func failIfUntold(r *run.Run, untold []watchdog.Problem) {
 		level, remedy = runner.Warning, ""
 	}
 	r.Untold = true
-	r.Remark(runner.Annotation{Level: level, Message: "Neither the watchdog issue nor Telegram has told anyone that " + what + "." + remedy})
+	r.Remark(runner.Annotation{Level: level, Message: "Neither the watchdog issue nor Telegram has told anyone of this: " + what + "." + remedy})
 }
 
 // maxWarnings is how many a runner shows of a step's.

@@ -19,34 +19,39 @@ const maxAlerts = 10
 // which is nil if this run has no Telegram. One whose message may not have arrived is sent again
 // by a later run, marked as a possible repeat. It returns the problems that have reached nobody.
 func (k Keeper) Alert(ctx context.Context, repository string, issue Outcome, send func(context.Context, string) error) (untold []Problem, err error) {
-	if k.Ledger == nil {
-		return issue.Missed, nil
-	}
-	k.await(ctx, func(m ledger.Meta) bool {
-		return slices.ContainsFunc(issue.Missed, func(p Problem) bool { return k.live(m.Alerts[p.Key()].Lease) })
-	})
-	told := map[string]bool{}
 	claimed, before, err := k.claimAlerts(ctx, issue.Missed, send != nil)
-	if err == nil && len(claimed) > 0 {
-		unsure := ""
-		for _, p := range claimed {
-			_, repeat := before[p.Key()]
-			if err = send(ctx, message(repository, p, issue.URL, repeat)); err != nil {
-				if repeat || platform.AsError(err).Class == platform.Unknown {
-					unsure = p.Key()
-				}
-				break
+	recorded := k.Ledger != nil && err == nil
+	if !recorded {
+		// Each run would repeat what no ledger remembers, so this one speaks only of its own failure.
+		claimed, before = slices.DeleteFunc(slices.Clone(issue.Missed), func(p Problem) bool { return send == nil || !k.owns(p) }), nil
+	}
+	told, unsure := map[string]bool{}, ""
+	for _, p := range claimed {
+		_, repeat := before[p.Key()]
+		if err = send(ctx, message(repository, p, issue.URL, repeat)); err != nil {
+			if repeat || platform.AsError(err).Class == platform.Unknown {
+				unsure = p.Key()
 			}
-			told[p.Key()] = true
+			break
 		}
+		told[p.Key()] = true
+	}
+	if recorded && len(claimed) > 0 {
 		err = cmp.Or(err, k.recordAlerts(ctx, claimed, len(told), unsure))
 	}
-	alerts := k.state().Meta().Alerts
-	return slices.DeleteFunc(slices.Clone(issue.Missed), func(p Problem) bool { return told[p.Key()] || alerts[p.Key()].Arrived }), err
+	return slices.DeleteFunc(slices.Clone(issue.Missed), func(p Problem) bool {
+		return told[p.Key()] || k.Ledger != nil && k.state().Meta().Alerts[p.Key()].Arrived
+	}), err
 }
 
 // claimAlerts forgets the problems that are over and, if it can send, leases those that are due.
 func (k Keeper) claimAlerts(ctx context.Context, missed []Problem, canSend bool) (claimed []Problem, before map[string]ledger.Alert, err error) {
+	if k.Ledger == nil {
+		return nil, nil, nil
+	}
+	k.await(ctx, func(m ledger.Meta) bool {
+		return slices.ContainsFunc(missed, func(p Problem) bool { return k.live(m.Alerts[p.Key()].Lease) })
+	})
 	isMissed := map[string]bool{}
 	for _, p := range missed {
 		isMissed[p.Key()] = true
@@ -54,7 +59,7 @@ func (k Keeper) claimAlerts(ctx context.Context, missed []Problem, canSend bool)
 	err = k.Ledger.Update(ctx, "alerts", func(tx *ledger.Tx) {
 		claimed, before = nil, tx.Meta().Alerts
 		alerts := map[string]ledger.Alert{}
-		for _, p := range k.Problems(tx.State) {
+		for _, p := range k.problemsIn(tx.State) {
 			alert, known := before[p.Key()]
 			if (p.Alert || isMissed[p.Key()]) && canSend && len(claimed) < maxAlerts && !alert.Arrived && !k.live(alert.Lease) {
 				claimed, alert.Lease, known = append(claimed, p), k.lease(), true

@@ -41,17 +41,17 @@ func (k Keeper) state() *ledger.State {
 }
 
 // Current returns the run's problems and the ledger's.
-func (k Keeper) Current() []Problem {
-	problems := slices.Clone(k.Own)
-	if k.Ledger == nil {
-		return problems
+func (k Keeper) Current() []Problem { return k.problemsIn(k.state()) }
+
+func (k Keeper) problemsIn(s *ledger.State) []Problem {
+	if s == nil {
+		return slices.Clone(k.Own)
 	}
-	for _, p := range k.Problems(k.state()) {
-		if !slices.ContainsFunc(k.Own, func(own Problem) bool { return own.Key() == p.Key() }) {
-			problems = append(problems, p)
-		}
-	}
-	return problems
+	return slices.Concat(k.Own, slices.DeleteFunc(k.Problems(s), k.owns))
+}
+
+func (k Keeper) owns(p Problem) bool {
+	return slices.ContainsFunc(k.Own, func(own Problem) bool { return own.Key() == p.Key() })
 }
 
 // An Outcome says how far the issue has got the problems to a person.
