@@ -176,10 +176,17 @@ func (in *invocation) runAction(ctx context.Context) error {
 }
 
 // isPostStep goes by the program's name. Only where the binary is installed alone, and so has to
-// serve as both steps, does the main step's state tell them apart.
+// serve as both steps, does the main step's state tell them apart. That is a guess, so the log has it.
 func (in *invocation) isPostStep() bool {
+	if in.program == postProgram {
+		return true
+	}
 	self, _ := os.Executable() // If that is unknown, it counts as alone.
-	return in.program == postProgram || in.Runner.State(phase) != "" && !exists(filepath.Dir(self), postProgram)
+	if in.Runner.State(phase) == "" || exists(filepath.Dir(self), postProgram) {
+		return false
+	}
+	in.Runner.Logf("This is taken for the post step, since STATE_%s is set and no %s stands beside the program.", phase, postProgram)
+	return true
 }
 
 func (in *invocation) runMainStep(ctx context.Context, name string) (err error) {
