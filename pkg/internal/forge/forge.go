@@ -3,15 +3,10 @@
 package forge
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -113,106 +108,6 @@ func list[T any](ctx context.Context, c *Client, path string, query url.Values, 
 		}
 	}
 	return all, nil
-}
-
-// transport puts go-github on the program's own HTTP client, for its clock and
-// its cap on answers, and retries what cannot make a second issue or comment.
-type transport struct{ Options }
-
-// longestWait is the most of a rate limit that is sat out.
-const longestWait = time.Minute
-
-func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	r := platform.Request{Method: req.Method, URL: req.URL.String(), Header: req.Header.Clone()}
-	if r.Method == http.MethodPost {
-		r.Effect = platform.Once
-	}
-	if t.Token != "" {
-		r.Header.Set("Authorization", "Bearer "+t.Token)
-	}
-	if req.Body != nil {
-		defer req.Body.Close()
-		var err error
-		if r.Body, err = io.ReadAll(req.Body); err != nil {
-			return nil, err
-		}
-	}
-	resp, err := t.HTTP.Do(req.Context(), r)
-	for _, delay := range t.RetryDelays {
-		wait, again := t.wait(r, resp, err)
-		if !again || t.HTTP.Clock.Sleep(req.Context(), cmp.Or(wait, delay)) != nil {
-			break
-		}
-		resp, err = t.HTTP.Do(req.Context(), r)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return &http.Response{StatusCode: resp.Status, Header: resp.Header, Body: io.NopCloser(bytes.NewReader(resp.Body)), Request: req}, nil
-}
-
-// wait reports whether r may be sent again, and after how long if GitHub says.
-func (t transport) wait(r platform.Request, resp *platform.Response, err error) (wait time.Duration, again bool) {
-	if err != nil {
-		return 0, platform.AsError(err).Repeatable
-	}
-	wait = resp.RetryAfter(t.HTTP.Clock.Now())
-	limited := wait > 0 && (resp.Status == http.StatusForbidden || resp.Status == http.StatusTooManyRequests)
-	down := resp.Status >= http.StatusInternalServerError && r.Effect != platform.Once
-	return wait, (limited || down) && wait <= longestWait
-}
-
-// An Error is an answer from the forge that is not a success. A rate limit has the
-// status 429 even if it came as a 403, which otherwise means a missing permission.
-type Error struct {
-	Server  string
-	Status  int
-	Message string
-}
-
-func (e *Error) Error() string {
-	return fmt.Sprintf("%s answered %d: %s", e.Server, e.Status, e.Message)
-}
-
-// Status returns the HTTP status behind err, or 0.
-func Status(err error) int {
-	if e, ok := errors.AsType[*Error](err); ok {
-		return e.Status
-	}
-	return 0
-}
-
-// HasStatus reports whether one of the statuses is behind err.
-func HasStatus(err error, statuses ...int) bool { return slices.Contains(statuses, Status(err)) }
-
-// Passing reports whether err is an outage or a rate limit, as opposed to a refusal or none.
-func Passing(err error) bool {
-	return err != nil && (HasStatus(err, 0, http.StatusTooManyRequests) || Status(err) >= http.StatusInternalServerError)
-}
-
-// tidy replaces go-github's error, which quotes the request, with the forge's words.
-func (c *Client) tidy(err error) error {
-	if fault, ok := errors.AsType[*platform.Error](err); ok {
-		return errors.New(fault.Message)
-	}
-	if e, ok := errors.AsType[*github.RateLimitError](err); ok {
-		return &Error{c.server, http.StatusTooManyRequests, e.Message}
-	}
-	if e, ok := errors.AsType[*github.AbuseRateLimitError](err); ok {
-		return &Error{c.server, http.StatusTooManyRequests, e.Message}
-	}
-	e, ok := errors.AsType[*github.ErrorResponse](err)
-	if !ok {
-		return err
-	}
-	message := e.Message
-	for _, detail := range e.Errors {
-		message += " " + detail.Message
-	}
-	if message == "" {
-		message = http.StatusText(e.Response.StatusCode)
-	}
-	return &Error{c.server, e.Response.StatusCode, strings.TrimSpace(message)}
 }
 
 // Repository is what the forge says about the repository.
