@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"strings"
 	"testing"
 
 	"github.com/org/omni-publish/pkg/internal/app"
@@ -124,7 +125,7 @@ func TestEveryCrashPointOverRealGit(t *testing.T) {
 	overRealGit(t, clean)
 	points := 0
 	for i, r := range clean.seen {
-		if !*wholeGit && r.change != "[skip ci] claim mastodon/file1" {
+		if !*wholeGit && !strings.HasSuffix(r.change, "claim mastodon/file1") {
 			continue
 		}
 		faults := map[string]*wireFault{
