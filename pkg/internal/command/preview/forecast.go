@@ -144,7 +144,7 @@ func (f *forecast) verdict(c Copy, d plan.Decision) Verdict {
 		return Verdict{plan.Wait, "held: " + v.Why}
 	case code == plan.Unconfirmed:
 		return Verdict{plan.Wait, "an earlier attempt is yet to be confirmed"}
-	case code == plan.AlreadyPublished && f.Ledger == nil:
+	case code == plan.AlreadyPublished && f.Ledger == nil && !c.Platform.SendOnly():
 		v.Why += "; any edit would be sent"
 	case code == plan.AccountPaused, code == plan.PausedByHand, d.Action == plan.Leave:
 		return v
