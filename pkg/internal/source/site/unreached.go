@@ -62,12 +62,15 @@ func (s *Site) Unreached(given []store.Pointer) (found []Unreached) {
 		}
 	}
 	slices.SortStableFunc(pointers, func(a, b store.Pointer) int { return strings.Compare(a.Path, b.Path) })
-	for _, p := range slices.CompactFunc(pointers, func(a, b store.Pointer) bool { return a.Path == b.Path }) {
-		judge := s.judgeLink
+	pointers = slices.CompactFunc(pointers, func(a, b store.Pointer) bool { return a.Path == b.Path })
+	for _, p := range pointers {
+		var u Unreached
 		if p.Submodule {
-			judge = s.judgeSubmodule
+			u = s.judgeSubmodule(p.Path)
+		} else {
+			u = s.judgeLink(p.Path, pointers)
 		}
-		if u := judge(p.Path); u.Why != "" {
+		if u.Why != "" {
 			found = append(found, u)
 		}
 	}
@@ -86,7 +89,7 @@ func (s *Site) judgeSubmodule(dir string) Unreached {
 	return u
 }
 
-func (s *Site) judgeLink(link string) Unreached {
+func (s *Site) judgeLink(link string, pointers []store.Pointer) Unreached {
 	target, err := fs.ReadLink(s.files.FS, link)
 	outside := path.IsAbs(target)
 	target = path.Join(path.Dir(link), target)
@@ -102,6 +105,8 @@ func (s *Site) judgeLink(link string) Unreached {
 		u.Why = "it is a symbolic link, and those are not followed"
 	case outside:
 		u.Why = "it is a symbolic link that leads outside the repository"
+	case slices.ContainsFunc(pointers, func(p store.Pointer) bool { return p.Submodule && (p.Path == target || listing.Inside(p.Path, target)) }):
+		u.Why = "it is a symbolic link to " + target + ", in " + otherRepository
 	case slices.ContainsFunc(s.Entries, func(e *Entry) bool { return e.Path == target || listing.Inside(target, e.Path) }):
 		return Unreached{} // What it leads to is published under its own name.
 	case !s.files.Has(target) && !exists(s.files.FS, target):
