@@ -42,12 +42,17 @@ func (r *Run) heldElsewhere(a config.Account) bool {
 
 // passedElsewhere reports that another job in the workflow files is given the secret.
 func (r *Run) passedElsewhere(a config.Account) bool {
+	return r.Job.Workflow != "" && r.otherJobHas(cmp.Or(a.Host(), a.Name)+"-"+a.Platform.Secret.Name, a.SecretName)
+}
+
+// otherJobHas reports that another job in the workflow files is given the input, or the variable.
+func (r *Run) otherJobHas(input, variable string) bool {
 	own := r.Workflow()
 	for _, path := range workflow.Paths(r.Files) {
 		file, _ := workflow.Read(r.Files, path) // One that cannot be read holds nothing.
 		for job := range file.Jobs {
 			ours := path == own && job == r.Job.ID
-			if !ours && r.Job.Workflow != "" && file.Passes(job, cmp.Or(a.Host(), a.Name)+"-"+a.Platform.Secret.Name, a.SecretName) {
+			if !ours && file.Passes(job, input, variable) {
 				return true
 			}
 		}
@@ -69,7 +74,18 @@ func Enrol(r *Run, e *engine.Engine, tx *ledger.Tx) {
 			tx.PutAccount(plan.Enter(tx.State, a.Name, a.Platform))
 		}
 		r.noteSettings(tx, a)
+		if companion, ok := tx.Companion(a.Name); ok && a.On() && r.turnedOff(companion) {
+			r.Logf("%s is turned off; its records stay", companion.Name)
+			tx.Retire(companion)
+		}
 	}
+}
+
+// turnedOff reports a companion that this command once had, and that neither it nor another workflow now asks for.
+func (r *Run) turnedOff(companion ledger.Account) bool {
+	_, asked := r.Config.Account(companion.Name)
+	setting, settable := r.Config.Settings.Named(companion.Name)
+	return !asked && slices.Contains(companion.Credential.Commands, r.Command) && (!settable || !r.otherJobHas(setting.Name, setting.Env[0]))
 }
 
 // noteSettings records the account's pace and mailing list, if this run's settings are the best evidence of them.

@@ -212,8 +212,7 @@ var fates = map[plan.Action]Fate{
 }
 
 func (e *Engine) runOf(a Account, scope plan.Scope) plan.Run {
-	accompanied := slices.ContainsFunc(e.Accounts, func(other Account) bool { return other.Platform.HostOf(other.Name) == a.Name })
-	return plan.Run{Scope: scope, Account: a.Name, Has: e.Content.Has, Pace: a.Pace, Accompanied: accompanied}
+	return plan.Run{Scope: scope, Account: a.Name, Has: e.Content.Has, Pace: a.Pace}
 }
 
 // HasDue reports whether Work would send anything.

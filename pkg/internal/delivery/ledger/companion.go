@@ -4,6 +4,9 @@ package ledger
 // does not: its posts are records of the author's pages.
 func (a Account) TakesCopies() bool { return a.Role == Articles && a.Host == "" }
 
+// Social reports an account that announces, or rides on one that does.
+func (a Account) Social() bool { return a.Role == Announcements || a.Host != "" }
+
 // Companion returns the account in use that rides on host, if there is one.
 func (s *State) Companion(host string) (Account, bool) {
 	for _, account := range s.accounts {

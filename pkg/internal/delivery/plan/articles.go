@@ -46,11 +46,11 @@ func (p *Plan) Articles() {
 	p.withdrawMissing()
 }
 
-// Announcements is Articles for a run that has no business with the articles' own posts.
+// Announcements is Articles for a run that has no business with the articles' copies.
 func (p *Plan) Announcements() {
 	p.Accounts = slices.DeleteFunc(p.Accounts, func(name string) bool {
 		account, _ := p.Tx.Account(name)
-		return account.Role != ledger.Announcements
+		return !account.Social()
 	})
 	// With other settings than publish has, the articles would have other addresses.
 	if site := p.Tx.Meta().Site; site == "" || site == p.settings() {

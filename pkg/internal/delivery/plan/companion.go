@@ -10,19 +10,20 @@ import (
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
-// recordGrace is how long an announcement waits for a record that nothing but an outage keeps back.
+// recordGrace is how long an announcement waits for a record that an outage keeps back, or that another workflow is to write.
 const recordGrace = time.Hour
 
 // awaitsRecord reports an announcement that is to refer to a record which is on its way.
 // Once posted, it cannot be given one.
-func (a Agenda) awaitsRecord(run Run, item ledger.Item, job ledger.Job) bool {
+func (a Agenda) awaitsRecord(item ledger.Item, job ledger.Job) bool {
 	companion, ok := a.state.Companion(a.account.Name)
-	// Publishing is what writes records, so if such a run lacks the companion, it has been turned off.
-	if !ok || job.Exists() || companion.Health() == ledger.Paused || run.Mode == SendAll && !run.Accompanied {
+	if !ok || job.Exists() || companion.Health() == ledger.Paused {
 		return false
 	}
 	record := a.state.Record(item, a.account.Name)
-	coming := record.Waiting() && !record.Held() && !record.Blocked() || record.State() == ledger.Unknown
+	// The page that an earlier run missed is up by the time that its announcement is due.
+	stuck := record.Held() || record.Blocked() && record.Turn().Blocked.Code != ledger.PageMissing
+	coming := record.Waiting() && !stuck || record.State() == ledger.Unknown
 	return coming && !record.Exists() && a.now.Sub(record.Turn().Since) < recordGrace
 }
 

@@ -14,7 +14,7 @@ const (
 	SendNothing Mode = iota
 	// SendAll sends everything that is due.
 	SendAll
-	// SendQueue sends one announcement per account, and posts whose time has come.
+	// SendQueue sends one announcement per account, posts whose time has come, and the records that they refer to.
 	SendQueue
 	// SendItem sends Scope.Item alone.
 	SendItem
@@ -41,8 +41,6 @@ type Run struct {
 	Pace ledger.Pace
 	// SentOne reports that the run has sent, or may have sent, its one post of the sort that goes OnePerRun.
 	SentOne bool
-	// Accompanied reports that the run has the account's companion too.
-	Accompanied bool
 	// Fault is what keeps the run from the account, if anything does.
 	Fault string
 }
@@ -57,7 +55,7 @@ func (a Agenda) Covers(run Run, item ledger.Item) bool {
 	switch {
 	case run.Mode == SendNothing,
 		a.account.Pause.On(),
-		run.Mode == SendQueue && a.account.Role != ledger.Announcements,
+		run.Mode == SendQueue && !a.account.Social(),
 		run.Mode == SendItem && run.Item != item.ID,
 		a.early(item),
 		len(item.Resembles) > 0:
@@ -95,9 +93,9 @@ func (a Agenda) DecideIn(run Run, item ledger.Item, job ledger.Job) Decision {
 		return a.awaitDelay(d)
 	case full && counts(item, job):
 		return d.with(Wait, limit.Code, limit.Detail)
-	case creates && run.SentOne && run.OnePerRun(item):
+	case creates && run.SentOne && run.OnePerRun(item) && a.account.Host == "":
 		return d.with(Wait, OnePerRun, "")
-	case d.Action != Hold && a.awaitsRecord(run, item, job):
+	case d.Action != Hold && a.awaitsRecord(item, job):
 		return d.with(Wait, AfterRecord, "")
 	case d.Action != Hold:
 		d.Action = a.sending(job)
