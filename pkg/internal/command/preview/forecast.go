@@ -114,7 +114,7 @@ func (f *forecast) judgeArticle(a *Article, item ledger.Item, outlook plan.Outlo
 		c.Verdict, c.unused = f.verdict(*c, d), d.Reason.Code == plan.AccountUnused
 		c.foreseeMail(d)
 		f.follow(c, item, a.PublishedURLs[c.Account], outlook)
-		published = published || outlook.Published(a.Entry, d.Job) && c.Platform.Companion == nil
+		published = published || outlook.Published(a.Entry, d.Job) && c.Platform.TakesCopies()
 	}
 	adopted := published && item.FirstURL == ""
 	stuck := a.Action() <= plan.Wait && !item.Announced && item.Ahead == "" && !slices.ContainsFunc(a.Copies, func(c Copy) bool { return c.Action == plan.Create })

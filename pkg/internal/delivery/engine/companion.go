@@ -28,6 +28,9 @@ type renewal struct {
 	err     error
 }
 
+// RidesOn reports whether the account is host's companion.
+func (a Account) RidesOn(host Account) bool { return a.Platform.HostOf(a.Name) == host.Name }
+
 // loginOf returns the host's login for a companion, if the run has the host.
 func (e *Engine) loginOf(a Account) *login {
 	if e.logins == nil {
@@ -35,7 +38,7 @@ func (e *Engine) loginOf(a Account) *login {
 	}
 	if e.logins[a.Name] == nil {
 		e.logins[a.Name] = &login{holder: a}
-		if i := slices.IndexFunc(e.Accounts, func(host Account) bool { return host.Name == a.Platform.HostOf(a.Name) }); i >= 0 {
+		if i := slices.IndexFunc(e.Accounts, a.RidesOn); i >= 0 {
 			e.logins[a.Name] = e.loginOf(e.Accounts[i])
 		}
 	}

@@ -29,19 +29,20 @@ func (x *examination) checkAccounts(ctx context.Context) {
 	identities, checks := make([]platform.Identity, len(x.Accounts)), make([][]Check, len(x.Accounts))
 	var tasks []func()
 	for i, a := range x.Accounts {
-		companion := slices.IndexFunc(x.Accounts, func(other engine.Account) bool { return other.Platform.HostOf(other.Name) == a.Name })
-		if slices.ContainsFunc(x.Accounts, func(host engine.Account) bool { return host.Name == a.Platform.HostOf(a.Name) }) {
+		if slices.ContainsFunc(x.Accounts, a.RidesOn) {
 			continue // It follows its host, whose sign-in serves it too.
 		}
 		tasks = append(tasks, func() {
 			var session platform.Session
-			if identities[i], checks[i] = x.checkAccount(ctx, a, &session); companion < 0 {
-				return
-			}
-			if rider := x.Accounts[companion]; identities[i].ID != "" {
-				identities[companion], checks[companion] = x.checkAccount(ctx, rider, &session)
-			} else {
-				checks[companion] = []Check{{Warning, rider.Name, "not checked, since it needs " + a.Name, ""}}
+			identities[i], checks[i] = x.checkAccount(ctx, a, &session)
+			for j, companion := range x.Accounts {
+				switch {
+				case !companion.RidesOn(a):
+				case identities[i].ID == "":
+					checks[j] = []Check{{Warning, companion.Name, "not checked, since it needs " + a.Name, ""}}
+				default:
+					identities[j], checks[j] = x.checkAccount(ctx, companion, &session)
+				}
 			}
 		})
 	}
