@@ -10,6 +10,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -24,7 +25,7 @@ import (
 var pdsURL = os.Getenv("TEST_PDS_URL")
 
 func init() {
-	define(map[string]func(*testscript.TestScript, *scene, []string){"pds-account": cmdPDSAccount})
+	define(map[string]func(*testscript.TestScript, *scene, []string){"pds-account": cmdPDSAccount, "pds-write": cmdPDSWrite})
 }
 
 // TestPDS runs the scripts whose Bluesky is the reference server.
@@ -39,6 +40,9 @@ func callPDS(ts *testscript.TestScript, verb, method string, body []byte, out an
 	req, err := http.NewRequest(verb, pdsURL+"/xrpc/com.atproto."+method, bytes.NewReader(body))
 	ts.Check(err)
 	req.Header.Set("Content-Type", "application/json")
+	if token := ts.Getenv("PDS_TOKEN"); token != "" {
+		req.Header.Set("Authorization", "Bearer "+token)
+	}
 	resp, err := http.DefaultClient.Do(req)
 	ts.Check(err)
 	defer resp.Body.Close()
@@ -48,17 +52,44 @@ func callPDS(ts *testscript.TestScript, verb, method string, body []byte, out an
 	ts.Check(json.NewDecoder(resp.Body).Decode(out))
 }
 
-func pdsCollection(ts *testscript.TestScript, name string) []fakebluesky.Stored {
-	var page struct{ Records []fakebluesky.Stored }
-	callPDS(ts, http.MethodGet, "repo.listRecords?reverse=true&collection="+name+"&repo="+ts.Getenv("PDS_HANDLE"), nil, &page)
-	return page.Records
+func pdsCollection(ts *testscript.TestScript, name string) (all []fakebluesky.Stored) {
+	for cursor := ""; ; {
+		var page struct {
+			Cursor  string
+			Records []fakebluesky.Stored
+		}
+		callPDS(ts, http.MethodGet, "repo.listRecords?reverse=true&collection="+name+"&repo="+ts.Getenv("PDS_HANDLE")+"&cursor="+cursor, nil, &page)
+		if all, cursor = append(all, page.Records...), page.Cursor; len(page.Records) == 0 {
+			return all
+		}
+	}
+}
+
+// cmdPDSWrite makes the record in a file as another tool would, once or that many times, and sets $ID.
+func cmdPDSWrite(ts *testscript.TestScript, _ *scene, args []string) {
+	times := number(ts, pairs(args[1:])["times"])
+	for n := range max(times, 1) {
+		record := json.RawMessage(strings.NewReplacer("$PUBLICATION", ts.Getenv("PUBLICATION"), "#", strconv.Itoa(n)).Replace(ts.ReadFile(args[0])))
+		var kind struct {
+			Type string `json:"$type"`
+		}
+		ts.Check(json.Unmarshal(record, &kind))
+		var made struct{ URI string }
+		callPDS(ts, http.MethodPost, "repo.createRecord", platform.JSON(struct {
+			Repo       string          `json:"repo"`
+			Collection string          `json:"collection"`
+			Record     json.RawMessage `json:"record"`
+		}{ts.Getenv("PDS_HANDLE"), kind.Type, record}), &made)
+		ts.Setenv("ID", made.URI)
+	}
 }
 
 // cmdPDSAccount opens an account, behind a proxy that drops every other answer to the writes to a record.
 func cmdPDSAccount(ts *testscript.TestScript, s *scene, _ []string) {
 	// Any other domain would be looked up on the internet.
 	handle, password := "u"+strings.ToLower(rand.Text()[:12])+".test", rand.Text()
-	callPDS(ts, http.MethodPost, "server.createAccount", platform.JSON(map[string]string{"handle": handle, "email": handle + "@example.com", "password": password}), new(struct{}))
+	var session struct{ AccessJWT string }
+	callPDS(ts, http.MethodPost, "server.createAccount", platform.JSON(map[string]string{"handle": handle, "email": handle + "@example.com", "password": password}), &session)
 
 	target, err := url.Parse(pdsURL)
 	ts.Check(err)
@@ -83,7 +114,7 @@ func cmdPDSAccount(ts *testscript.TestScript, s *scene, _ []string) {
 	}))
 	ts.Defer(proxy.Close)
 	s.setSecret(ts, "BLUESKY_APP_PASSWORD", password)
-	for name, value := range map[string]string{"BLUESKY_URL": proxy.URL, "BLUESKY_HANDLE": handle, "PDS_HANDLE": handle} {
+	for name, value := range map[string]string{"BLUESKY_URL": proxy.URL, "BLUESKY_HANDLE": handle, "PDS_HANDLE": handle, "PDS_TOKEN": session.AccessJWT} {
 		ts.Setenv(name, value)
 	}
 }

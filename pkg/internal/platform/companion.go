@@ -19,6 +19,8 @@ type Companion struct {
 	Help string
 	// AddressKey is the front matter key in which the site's template finds a record's address.
 	AddressKey string
+	// IsAddress tells a record's address from whatever else an author may keep in that key.
+	IsAddress func(string) bool
 	// A record's description is cut to MaxDescription characters, and its plain text to MaxText bytes.
 	MaxDescription, MaxText int
 }

@@ -85,7 +85,7 @@ func (c *Content) Clues(item ledger.Item, a engine.Account) match.Clues {
 	}
 	e := c.Checkout.Site.ByPath(item.Source)
 	own := e.Options.Override(a.Name, a.Platform.Name)
-	clues := match.Clues{Recorded: e.PublishedURLs[a.Name], Canonical: cmp.Or(own.Canonical, e.Canonical, e.URL), Title: cmp.Or(own.Title, e.Title)}
+	clues := match.Clues{Recorded: e.URLOn(a.Name, a.Platform.Name), Canonical: cmp.Or(own.Canonical, e.Canonical, e.URL), Title: cmp.Or(own.Title, e.Title)}
 	clues.Words = sketch.Parse(item.Sketch)
 	if a.Platform.Articles.KnownBySlug {
 		clues.Slug = render.SlugFor(cmp.Or(own.Slug, e.Slug), e.Path)
@@ -97,8 +97,8 @@ func (c *Content) Clues(item ledger.Item, a engine.Account) match.Clues {
 		if hint.Platform == "" || hint.Platform == a.Platform.Name {
 			clues.IDs, clues.URLs, clues.Slugs = append(clues.IDs, hint.ID), append(clues.URLs, hint.URL), append(clues.Slugs, hint.Slug)
 		}
-		// Of ids, only a record's, and that in the key with the platform's name, cannot mean something else.
-		if hint.Platform == a.Platform.Name && (hint.URL != "" || clues.Record || hint.Key == a.Platform.IDKey()) {
+		// Of ids, only the key that bears the platform's name cannot mean something else.
+		if hint.Platform == a.Platform.Name && (hint.URL != "" || hint.Key == a.Platform.IDKey()) {
 			clues.Claims = append(clues.Claims, cmp.Or(hint.URL, hint.ID))
 		}
 	}

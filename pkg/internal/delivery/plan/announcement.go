@@ -56,7 +56,7 @@ func (p *Plan) announce(e *site.Entry, item ledger.Item, accounts []ledger.Accou
 	}
 	for _, account := range sought {
 		job, _ := p.job(account.Name, item)
-		p.seekRetracted(e, job)
+		p.seekRetracted(e, job, account)
 	}
 	if withdrawn {
 		p.mute(item, mute)

@@ -165,13 +165,13 @@ func (c *comparison) disjoint(a, b *site.Entry) bool {
 }
 
 // hasOwnPost reports that the file names a post, and none that the other does. The
-// look at the account checks that by its words, which an announcement does not have.
+// look at the account checks that by its words, which it cannot do for an announcement or a record.
 func (c *comparison) hasOwnPost(e, other *site.Entry) bool {
 	named := func(e *site.Entry) []string {
 		copies := maps.Clone(e.PublishedURLs)
 		maps.DeleteFunc(copies, func(name, _ string) bool {
 			account, _ := c.Tx.Account(name)
-			return account.Role == ledger.Announcements
+			return account.Social()
 		})
 		posts := addresses(copies)
 		for _, hint := range e.Hints {

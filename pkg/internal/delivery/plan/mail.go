@@ -62,7 +62,7 @@ func (p *Plan) postedBefore(item ledger.Item, t time.Time) bool {
 // did not make. A file that was made from another names that one's posts, which do not count.
 func (p *Plan) postedByOthers(e *site.Entry, item ledger.Item) bool {
 	for job := range p.Tx.JobsOf(item.ID) {
-		if job.Adopted() {
+		if account, _ := p.Tx.Account(job.ID.Account); job.Adopted() && account.Host == "" { // A record is no post.
 			return true
 		}
 	}

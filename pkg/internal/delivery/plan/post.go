@@ -30,7 +30,7 @@ func (p *Plan) post(e *site.Entry, item ledger.Item, account ledger.Account) boo
 		job.Enqueue(p.Now) // It is held, so that a person says whose posts are meant.
 		p.Tx.PutJob(job)
 	case retracts:
-		p.seekRetracted(e, job)
+		p.seekRetracted(e, job, account)
 	case e.ByOthers(account.Name):
 		p.withhold(job, ledger.Reason{Code: ledger.OtherAuthor})
 	case e.Note:
@@ -72,7 +72,7 @@ func (p *Plan) skipBacklog(e *site.Entry, job ledger.Job, why ledger.Reason) {
 		return known && profile.Optional && h.Platform != account.Platform
 	})
 	if !job.InDoubt() {
-		job.SkipBacklog(why, hash(e.Title, e.URL, e.Canonical, e.PublishedURLs[job.ID.Account], fmt.Sprint(hints)))
+		job.SkipBacklog(why, hash(e.Title, e.URL, e.Canonical, e.URLOn(job.ID.Account, account.Platform), fmt.Sprint(hints)))
 		p.Tx.PutJob(job)
 		p.sendable[job.ID] = e
 	}

@@ -110,7 +110,7 @@ func (p *Plan) retractArticle(e *site.Entry, id string) {
 		item.Announced, item.DraftsDue = true, false
 		p.Tx.PutItem(item)
 	}
-	if asked && !speaks && len(e.PublishedURLs)+len(e.Hints) == 0 { // Otherwise its posts are looked for.
+	if asked && !speaks && len(e.PublishedURLs)+len(e.Records)+len(e.Hints) == 0 { // Otherwise its posts are looked for.
 		warnings = append(warnings, p.nothingToRetract(item)...)
 	}
 	p.warnOnce(id, Place{e.Path, e.Lines.Options}, warnings)
@@ -122,9 +122,9 @@ func Retracts(e *site.Entry, account, platform string) bool {
 }
 
 // seekRetracted has a post looked for that only the file knows of, so that it can be taken back.
-func (p *Plan) seekRetracted(e *site.Entry, job ledger.Job) {
+func (p *Plan) seekRetracted(e *site.Entry, job ledger.Job, account ledger.Account) {
 	why := ledger.Reason{Code: ledger.Retracted}
-	if job.Exists() || e.PublishedURLs[job.ID.Account] == "" && len(e.Hints) == 0 {
+	if job.Exists() || e.URLOn(account.Name, account.Platform) == "" && len(e.Hints) == 0 {
 		p.withhold(job, why)
 	} else if !job.Dismissed() {
 		p.skipBacklog(e, job, why)

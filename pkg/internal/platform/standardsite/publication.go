@@ -32,6 +32,11 @@ func (p publication) pathOf(page string) (string, bool) {
 	return path, path[0] == '/'
 }
 
+func (p publication) has(page string) bool {
+	_, within := p.pathOf(page)
+	return within
+}
+
 // readPublications lists them once a run.
 func (c *client) readPublications(ctx context.Context) error {
 	if c.publications != nil {
@@ -61,24 +66,29 @@ func (c *client) pageOf(document atproto.Place) string {
 	return ""
 }
 
-// publicationFor returns the one that p belongs in: its site's, or that of a section of the site.
-// Of two for one address, it is the one in use. If there is none, it returns the one to make.
-func (c *client) publicationFor(p post.Post) (_ publication, exists bool, err error) {
+// publicationFor returns the one that p belongs in: that of its section, of its site, or of a wider
+// site that has pages of this one already. Of two for one address, it is the one in use.
+// If there is none, it returns the one to make.
+func (c *client) publicationFor(ctx context.Context, p post.Post) (_ publication, exists bool, err error) {
+	if c.pages == nil {
+		if _, err := c.Export(ctx); err != nil {
+			return publication{}, false, err
+		}
+	}
 	page, err := url.Parse(p.CanonicalURL)
 	if err != nil || page.Host == "" {
 		return publication{}, false, platform.RefusedArticle("the article has no address on your site")
 	}
 	site := publication{url: strings.TrimRight(p.Site, "/")}
-	if _, within := site.pathOf(p.CanonicalURL); !within {
+	if !site.has(p.CanonicalURL) {
 		site.url = page.Scheme + "://" + page.Host
 	}
 	fitting := slices.DeleteFunc(slices.Clone(c.publications), func(other publication) bool {
-		_, within := other.pathOf(p.CanonicalURL)
-		return !within || len(other.url) < len(site.url)
+		return !other.has(p.CanonicalURL) || len(other.url) < len(site.url) && !slices.ContainsFunc(c.pages[other.at.URI()], site.has)
 	})
 	if len(fitting) > 0 {
 		return slices.MaxFunc(fitting, func(a, b publication) int {
-			return cmp.Or(len(a.url)-len(b.url), c.documents[a.at.URI()]-c.documents[b.at.URI()], strings.Compare(a.at.Key, b.at.Key))
+			return cmp.Or(len(a.url)-len(b.url), len(c.pages[a.at.URI()])-len(c.pages[b.at.URI()]), strings.Compare(a.at.Key, b.at.Key))
 		}), true, nil
 	}
 	// A key is taken if its owner has given that publication another address.
@@ -101,10 +111,7 @@ func keyFor(site string, n int) string {
 // place returns where p's document belongs, and makes its publication if need be.
 // One that exists is never changed: its name and icon are its owner's to choose.
 func (c *client) place(ctx context.Context, p post.Post) (atproto.Place, error) {
-	if err := c.readPublications(ctx); err != nil {
-		return atproto.Place{}, err
-	}
-	site, exists, err := c.publicationFor(p)
+	site, exists, err := c.publicationFor(ctx, p)
 	if err == nil && !exists {
 		_, name, _ := strings.Cut(site.url, "://")
 		err = c.Create(ctx, site.at, struct {
@@ -122,10 +129,7 @@ func (c *client) place(ctx context.Context, p post.Post) (atproto.Place, error) 
 
 // Proofs are the two things that indexers look for on the site.
 func (c *client) Proofs(ctx context.Context, p post.Post) (platform.Proofs, error) {
-	if err := c.readPublications(ctx); err != nil {
-		return platform.Proofs{}, err
-	}
-	site, exists, err := c.publicationFor(p)
+	site, exists, err := c.publicationFor(ctx, p)
 	if err != nil {
 		return platform.Proofs{}, err
 	}

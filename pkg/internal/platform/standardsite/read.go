@@ -24,15 +24,16 @@ func (c *client) Export(ctx context.Context) ([]platform.Existing, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.publications = nil // Read after the documents, they include that of each.
+	c.publications, c.pages = nil, nil // Read after the documents, they include that of each.
 	if err := c.readPublications(ctx); err != nil {
 		return nil, err
 	}
-	c.documents = map[string]int{}
+	c.pages = map[string][]string{}
 	all := make([]platform.Existing, len(records))
 	for i, r := range records {
-		c.documents[r.Place().Site]++
 		all[i] = c.existing(r)
+		site := r.Place().Site
+		c.pages[site] = append(c.pages[site], all[i].Post.CanonicalURL)
 	}
 	return all, nil
 }

@@ -7,6 +7,7 @@ package standardsite
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/flavor"
@@ -15,8 +16,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/platform/bluesky"
 	"github.com/org/omni-publish/pkg/internal/platform/bluesky/atproto"
 )
-
-const addressKey = "atUri"
 
 // Profile describes standard.site.
 var Profile = &platform.Profile{
@@ -28,7 +27,8 @@ var Profile = &platform.Profile{
 	Companion: &platform.Companion{
 		Host:           bluesky.Profile,
 		Help:           "Keep a standard.site record of each article in the Bluesky account, for richer link cards.",
-		AddressKey:     addressKey,
+		AddressKey:     "atUri",
+		IsAddress:      isDocument,
 		MaxDescription: 3000,
 		MaxText:        150_000, // A request may be about 1 MB, and JSON can spend six bytes on one.
 	},
@@ -39,7 +39,6 @@ var Profile = &platform.Profile{
 		Images:    platform.ImageRules{MaxUpload: 8 << 20},
 		Retracted: "deleted",
 	},
-	Tools:       platform.Tools{Keys: []platform.Key{{Name: addressKey}}},
 	Settle:      time.Minute,
 	LocalHandle: true,
 	Renews:      true,
@@ -60,9 +59,9 @@ var (
 type client struct {
 	*atproto.Conn
 
-	// publications are nil until they are read. documents counts each one's, by its URI.
+	// Both are nil until they are read. pages has those of each publication's documents, by its URI.
 	publications []publication
-	documents    map[string]int
+	pages        map[string][]string
 
 	// cover is what Stage has uploaded, and cache knows the covers that are ours.
 	cover *atproto.Upload
@@ -82,6 +81,10 @@ func newClient(account platform.Account, env platform.Env) (platform.Client, err
 func (c *client) remote(key string) platform.Remote {
 	uri := c.At(atproto.Documents, key).URI()
 	return platform.Remote{ID: uri, URL: uri}
+}
+
+func isDocument(uri string) bool {
+	return strings.HasPrefix(uri, "at://") && strings.Contains(uri, "/"+atproto.Documents+"/")
 }
 
 func (c *client) address(r platform.Remote) (atproto.Address, error) {

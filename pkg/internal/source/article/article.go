@@ -45,8 +45,9 @@ type Meta struct {
 	Authors []string
 	// PublishedURLs is our key, where it has the form of a map.
 	PublishedURLs map[string]string
-	// Records are the addresses of records that other tools have put in keys of their own.
-	Records []string
+	// Records are the addresses that other tools have put in companions' keys, by platform.
+	// They are no hints: a record does not say that the article has been published elsewhere.
+	Records map[string]string
 	Hints   []Hint
 	Options Options
 	Lines   Lines

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
 )
 
@@ -27,81 +28,87 @@ func (d *document) isMirror(field *tree.Node) bool {
 	return slices.ContainsFunc(urls.Fields(), func(entry *tree.Node) bool { return entry.Text == field.Text })
 }
 
+// readRecords reads the keys of unused companions too, since any run may write back what another has adopted.
 func (r *reader) readRecords(d *document) {
-	for _, field := range r.all {
-		if field.Is(tree.Scalar) && IsRecordURI(field.Text) && !d.isMirror(field) {
-			r.Records = append(r.Records, field.Text)
+	for _, p := range r.Platforms.List {
+		if p.Companion == nil {
+			continue
+		}
+		if _, field := d.find(p.Companion.AddressKey); p.Companion.IsAddress(field.String()) && !d.isMirror(field) {
+			if r.Records == nil {
+				r.Records = map[string]string{}
+			}
+			r.Records[p.Name] = field.String()
 		}
 	}
 }
 
-// SetMirror gives the key the first of the addresses, unless it has one of them. It changes no other byte.
-func SetMirror(file []byte, key string, addresses []string, zola bool) ([]byte, error) {
+// SetMirror gives the companion's key the first of the addresses, unless it has one of them
+// or the author uses it for something else. It changes no other byte.
+func SetMirror(file []byte, c *platform.Companion, addresses []string, zola bool) ([]byte, error) {
 	d, problem := open(file)
 	if problem != nil {
 		return nil, fmt.Errorf("line %d: %w", problem.Line, *problem)
 	}
+	key := c.AddressKey
 	path, old := d.find(key)
 	switch {
-	case old != nil && slices.Contains(addresses, old.Text):
+	case old != nil && (slices.Contains(addresses, old.Text) || !old.Empty() && !c.IsAddress(old.Text)):
 		return file, nil
 	case old != nil:
 		key = old.Key
 	case zola:
 		path = []string{"extra"}
 	}
-	field := &tree.Node{Kind: tree.Scalar, Key: key, Text: addresses[0]}
-	var err error
-	if d.format == headers {
-		file = d.replaceHeader(old, key+": "+field.Text+d.eol())
-	} else {
-		file, err = d.put(path, []*tree.Node{field})
-	}
-	if err == nil {
-		err = d.verifyMirror(file, key, field.Text)
-	}
+	file, err := d.withMirror(path, old, key, addresses[0])
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot be written without disturbing the front matter (%w); give it the value %s by hand", key, err, field.Text)
+		return nil, fmt.Errorf("%s cannot be written without disturbing the front matter (%w); give it the value %s by hand", key, err, addresses[0])
 	}
 	return file, nil
 }
 
 // RemoveMirror takes the key out, if it is a mirror of one of the addresses.
-func RemoveMirror(file []byte, key string, addresses []string) ([]byte, error) {
+func RemoveMirror(file []byte, c *platform.Companion, addresses []string) ([]byte, error) {
 	d, problem := open(file)
 	if problem != nil {
 		return nil, fmt.Errorf("line %d: %w", problem.Line, *problem)
 	}
-	path, old := d.find(key)
+	path, old := d.find(c.AddressKey)
 	if !d.isMirror(old) || !slices.Contains(addresses, old.Text) {
 		return file, nil
 	}
-	var err error
-	if d.format == headers {
-		file = d.replaceHeader(old, "")
-	} else {
-		file, err = d.delete(append(path, old.Key))
-	}
-	if err == nil {
-		err = d.verifyMirror(file, key, "")
-	}
+	file, err := d.withMirror(path, old, old.Key, "")
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot be taken out without disturbing the front matter (%w); remove it by hand", key, err)
+		return nil, fmt.Errorf("%s cannot be taken out without disturbing the front matter (%w); remove it by hand", old.Key, err)
 	}
 	return file, nil
 }
 
-// verifyMirror checks that the edited file has that text under the key, and no other change.
-func (d *document) verifyMirror(edited []byte, key, text string) error {
+// withMirror returns the file with that text in the place of old, and checks that nothing
+// else has changed. With no text, the key goes.
+func (d *document) withMirror(path []string, old *tree.Node, key, text string) (edited []byte, err error) {
+	switch {
+	case d.format == headers && text == "":
+		edited = d.replaceHeader(old, "")
+	case d.format == headers:
+		edited = d.replaceHeader(old, key+": "+text+d.eol())
+	case text == "":
+		edited, err = d.delete(append(path, key))
+	default:
+		edited, err = d.put(path, []*tree.Node{{Kind: tree.Scalar, Key: key, Text: text}})
+	}
+	if err != nil {
+		return nil, err
+	}
 	after, problem := open(edited)
 	if problem != nil {
-		return *problem
+		return nil, *problem
 	}
 	isKey := func(field *tree.Node) bool { return strings.EqualFold(field.Key, key) }
 	if _, written := after.find(key); written.String() != text || !bytes.Equal(after.body(), d.body()) || after.hash("", isKey) != d.hash("", isKey) {
-		return errors.New("it would not read back as written")
+		return nil, errors.New("it would not read back as written")
 	}
-	return nil
+	return edited, nil
 }
 
 // replaceHeader puts a line in the place of a header or, if that is nil, after the last.

@@ -3,11 +3,14 @@ package article
 import (
 	"strings"
 	"testing"
+
+	"github.com/org/omni-publish/pkg/internal/platform/standardsite"
 )
 
 func TestAMirrorIsNoEditAndLeavesNoTrace(t *testing.T) {
 	const record = "at://did:plc:me/site.standard.document/3abc"
 	urls, addresses := map[string]string{"standard-site": record}, []string{record}
+	companion := standardsite.Profile.Companion
 	digest := func(file []byte) string {
 		d, problem := open(file)
 		if problem != nil {
@@ -29,14 +32,14 @@ func TestAMirrorIsNoEditAndLeavesNoTrace(t *testing.T) {
 	} {
 		text, err := setURLs([]byte(c.file), urls, c.zola)
 		if err == nil {
-			text, err = SetMirror(text, "atUri", addresses, c.zola)
+			text, err = SetMirror(text, companion, addresses, c.zola)
 		}
 		above, _, _ := strings.Cut(string(text), "atUri")
 		if err != nil || !strings.Contains(string(text), c.want) || strings.Contains(above, "[extra") != c.zola || digest(text) != digest([]byte(c.file)) {
 			t.Errorf("%q became %q, %v", c.file, text, err)
 			continue
 		}
-		if text, err = RemoveMirror(text, "atUri", addresses); err == nil {
+		if text, err = RemoveMirror(text, companion, addresses); err == nil {
 			text, err = RemoveURLs(text, urls, false)
 		}
 		if err != nil || string(text) != c.file {
@@ -46,14 +49,21 @@ func TestAMirrorIsNoEditAndLeavesNoTrace(t *testing.T) {
 
 	// Another tool's key is the author's text, as it always was.
 	theirs := []byte("---\ntitle: Tea\natUri: " + record + "\n---\n")
-	if left, err := RemoveMirror(theirs, "atUri", addresses); err != nil || string(left) != string(theirs) || digest(theirs) == digest([]byte("---\ntitle: Tea\n---\n")) {
+	if left, err := RemoveMirror(theirs, companion, addresses); err != nil || string(left) != string(theirs) || digest(theirs) == digest([]byte("---\ntitle: Tea\n---\n")) {
 		t.Errorf("another tool's key is taken for ours: %q, %v", left, err)
 	}
 	// A blank, or the address that came with a copied file, is replaced where it stands.
 	for _, old := range []string{`""`, "at://did:plc:me/site.standard.document/3old"} {
-		text, err := SetMirror([]byte("---\nparams:\n  aturi: "+old+"\ntitle: Tea\n---\n"), "atUri", addresses, false)
+		text, err := SetMirror([]byte("---\nparams:\n  aturi: "+old+"\ntitle: Tea\n---\n"), companion, addresses, false)
 		if err != nil || strings.ReplaceAll(string(text), `"`, "") != "---\nparams:\n  aturi: "+record+"\ntitle: Tea\n---\n" {
 			t.Errorf("%s became %q, %v", old, text, err)
+		}
+	}
+	// Some blogs keep the post that has their comments there.
+	for _, own := range []string{"at://did:plc:me/app.bsky.feed.post/3abc", "https://bsky.app/profile/me/post/3abc", "{a: b}"} {
+		file := "---\natUri: " + own + "\n---\n"
+		if text, err := SetMirror([]byte(file), companion, addresses, false); err != nil || string(text) != file {
+			t.Errorf("%s became %q, %v", own, text, err)
 		}
 	}
 }

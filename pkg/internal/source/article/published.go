@@ -2,6 +2,7 @@ package article
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -41,7 +42,7 @@ func PlatformsOf(list platform.List, unused ...string) Platforms {
 			continue
 		}
 		t, keys := toolKeys{Profile: p, sync: tree.Fold(p.Tools.SyncKey)}, p.Tools.Keys
-		if p.TakesArticles() {
+		if p.TakesCopies() {
 			keys = append(slices.Clip(keys), platform.Key{Name: p.IDKey()}, platform.Key{Name: p.Name + "_url"})
 		}
 		for _, key := range keys {
@@ -53,6 +54,11 @@ func PlatformsOf(list platform.List, unused ...string) Platforms {
 		prepared.tools = append(prepared.tools, t)
 	}
 	return prepared
+}
+
+// URLOn returns the address that the file gives for its post on the account, if it gives one.
+func (m *Meta) URLOn(account, platform string) string {
+	return cmp.Or(m.PublishedURLs[account], m.Records[platform])
 }
 
 // A Hint is a sign that another tool has published the article. It has to be
@@ -70,7 +76,6 @@ func (r *reader) readHints(p toolKeys) {
 	for _, key := range p.posts {
 		for _, value := range r.fields[key.folded] {
 			switch text := within(value, "id", "url"); {
-			case IsRecordURI(text) && slices.Contains(slices.Collect(maps.Values(r.PublishedURLs)), text): // A mirror is no other tool's.
 			case IsWebURL(text) && !key.IDOnly:
 				r.Hints = append(r.Hints, Hint{Platform: p.Name, Key: key.Name, URL: text})
 			case number(text) > 0, text != "" && !p.NumericIDs:

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/generator"
 )
@@ -25,6 +26,6 @@ func (e *Entry) Home() (page, site string) {
 }
 
 // SetMirror is article.SetMirror, with a new key where e's generator wants it.
-func (e *Entry) SetMirror(file []byte, key string, addresses []string) ([]byte, error) {
-	return article.SetMirror(file, key, addresses, e.Generator == generator.Zola)
+func (e *Entry) SetMirror(file []byte, c *platform.Companion, addresses []string) ([]byte, error) {
+	return article.SetMirror(file, c, addresses, e.Generator == generator.Zola)
 }

@@ -2,6 +2,7 @@ package atproto
 
 import (
 	"encoding/json"
+	"net/url"
 	"strings"
 )
 
@@ -30,13 +31,15 @@ func (p Place) Under(site string) string {
 	return strings.TrimRight(site, "/") + "/" + strings.TrimPrefix(p.Path, "/")
 }
 
-// SamePage compares addresses as the app does: without query, fragment or final slash.
+// SamePage compares addresses as the app does: without query, fragment or final slash, and
+// whatever the host's case or the path's escapes.
 func SamePage(a, b string) bool {
 	bare := func(address string) string {
-		if i := strings.IndexAny(address, "?#"); i >= 0 {
-			address = address[:i]
+		u, err := url.Parse(address)
+		if err != nil {
+			return address
 		}
-		return strings.ReplaceAll(strings.TrimRight(address, "/"), " ", "%20")
+		return u.Scheme + "://" + strings.ToLower(u.Host) + strings.TrimRight(u.Path, "/")
 	}
 	return bare(a) == bare(b)
 }
