@@ -59,6 +59,7 @@ func Queue(r *run.Run, planner *Planner) error {
 	posts := postsOf(r, planner.Forge)
 	planner.Scope = plan.Scope{Mode: plan.SendQueue}
 	steps := func(p *plan.Plan) {
+		p.Editor = run.Publish
 		p.Announcements()
 		posts(p)
 	}

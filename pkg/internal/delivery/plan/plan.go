@@ -36,6 +36,9 @@ type Plan struct {
 	AfterLoss bool
 	// ReadsPages reports that a body which is to come from the site does, and never from the file.
 	ReadsPages bool
+	// Editor names another command, to which this run leaves the edits on any account that it has had.
+	// Each workflow may render with inputs of its own, and two would undo each other's edits for ever.
+	Editor string
 	// RawURL is as in render.Options.
 	RawURL func() string
 	Render func(*site.Entry, render.Target) (post.Post, []post.Problem)

@@ -47,6 +47,7 @@ func (p *Plan) post(e *site.Entry, item ledger.Item, account ledger.Account) boo
 		p.withhold(job, ledger.Reason{})
 	case !slices.Contains(p.Accounts, account.Name):
 		p.leaveForOwner(job, draft)
+	case job.Exists() && slices.Contains(account.Credential.Commands, p.Editor): // The edit is left to it.
 	default:
 		if job.Adopted() {
 			job.Follow()
