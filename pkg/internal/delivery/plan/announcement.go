@@ -234,7 +234,8 @@ func PredatesLoss(s *ledger.State, item ledger.Item, job ledger.Job) bool {
 	case item.Seen.After(latest(lost, account.Since)):
 		return lost.Sub(item.Date) > 24*time.Hour // A new one's date is the start of its day.
 	}
-	return !item.Date.After(lost) || item.Date.Equal(item.Seen)
+	// One that has been brought out since may have been out before, too.
+	return !item.Date.After(lost) || item.Date.Equal(item.Seen) || !item.Revealed.IsZero()
 }
 
 // firstRead returns when the ledger first had a line from the same file.
