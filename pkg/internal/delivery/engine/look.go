@@ -60,7 +60,7 @@ func (w *worker) unlooked(s *ledger.State) (jobs []ledger.Job, urgent bool) {
 	for _, d := range agenda.Queue(w.run) {
 		if !d.Job.Exists() && !w.progress(d.Job.ID).looked {
 			jobs = append(jobs, d.Job)
-			urgent = urgent || w.listed || d.Action != plan.Wait || d.HoldsUp()
+			urgent = urgent || w.listed || d.Action != plan.Wait || d.HoldsUp() || d.Item.Named[w.account.Name] != ""
 		}
 	}
 	for job := range s.JobsOn(w.account.Name) {

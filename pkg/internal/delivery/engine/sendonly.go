@@ -87,11 +87,14 @@ func (w *worker) matchUnseen(s *ledger.State, quarries []quarry) []match.Match {
 	for i, q := range quarries {
 		item, _ := s.Item(q.ID.Item)
 		var doubt string
+		_, reported := w.named(s, match.Clues{Recorded: item.Named[w.account.Name]})
 		switch remote, named := w.named(s, q.clues); {
 		case named && q.clues.Sharer == "":
 			matches[i] = match.Match{Post: &platform.Existing{Remote: remote}, Named: true}
 		case named:
 			doubt = fmt.Sprintf("the file says that it is announced (%s), but %s names the same post", q.clues.Recorded, q.clues.Sharer)
+		case reported:
+			doubt = fmt.Sprintf("its file, which this run does not have, says that it is announced (%s)", item.Named[w.account.Name])
 		case plan.PredatesLoss(s, item, q.Job):
 			doubt = "it may have been posted before the ledger was lost"
 		}

@@ -62,6 +62,9 @@ type Item struct {
 	Page Page `json:"page,omitzero"`
 	// Written identifies what was last written back to its file.
 	Written string `json:"written,omitempty"`
+	// Named has, by account, the posts that its file named before they were recorded, where nothing
+	// can be read. It is for runs that do not have the file.
+	Named map[string]string `json:"named,omitempty"`
 	// Notes is a release's Markdown, which is in no file.
 	Notes string `json:"notes,omitempty"`
 

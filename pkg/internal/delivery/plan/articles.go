@@ -109,8 +109,24 @@ func (p *Plan) observe(f *file) bool {
 	if before.Digest != "" && !isOut(before, p.Now) && isOut(item, p.Now) {
 		item.Revealed = ledger.Stamp(p.Now)
 	}
+	item.Named = p.namedBy(f.Entry, item)
 	p.Tx.PutItem(p.asCheckedOut(item))
 	return changed
+}
+
+// namedBy returns what item.Named is to be. What write-back adds to the file is no change to it.
+func (p *Plan) namedBy(e *site.Entry, item ledger.Item) (named map[string]string) {
+	for name, mark := range e.PublishedURLs {
+		account, _ := p.Tx.Account(name)
+		job, _ := p.job(name, item)
+		if profile, known := p.Config.Platforms.Named(account.Platform); known && profile.SendOnly() && (!job.Exists() || item.Named[name] == mark) {
+			if named == nil {
+				named = map[string]string{}
+			}
+			named[name] = mark
+		}
+	}
+	return named
 }
 
 // keep returns old if it says what date does, so that the record is not rewritten.
