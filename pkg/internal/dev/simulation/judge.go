@@ -64,6 +64,8 @@ type sighting struct {
 	// fix is the paragraph that the author last added on the platform, if any.
 	fix     string
 	deleted bool
+	// traceless reports that it cannot be looked for, and that no file or ledger tells that there was such a work.
+	traceless bool
 }
 
 func (s *stage) sighting(account string, w *work) *sighting {

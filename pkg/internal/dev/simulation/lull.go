@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -51,6 +52,9 @@ func (s *stage) loseLedger() {
 	}
 	for _, p := range s.sightings {
 		p.fix, p.named = "", true // Only the ledger knew which text was ours.
+		if away := p.work.shelved; away != nil && accountOn(sandbox.Service(p.account)).SendOnly() && !bytes.Contains(away, []byte(p.account)) {
+			p.traceless = true
+		}
 	}
 	// Nor does anything remember which comments have been obeyed, or what has gone out today.
 	s.jobs = slices.DeleteFunc(s.jobs, func(j job) bool { return j.event.Comment.ID != 0 })
@@ -67,5 +71,5 @@ func (s *stage) beyondRecall(p *sighting) bool {
 	first := s.sighting(p.account, w)
 	gone := p.deleted || (p.announcement || p.account == string(standardSite)) && !s.inView(p) || p.work != w && first != nil && first.Published.After(p.Published)
 	hidden := p.account == string(sandbox.Hashnode) && !s.inView(p) // It is found by its slug alone.
-	return w.lost && (gone || w.disguised && hidden || w.disguised && (p.announcement || w.short() || p.byHand || len(w.rewrites) > 0))
+	return w.lost && (gone || p.traceless || w.disguised && hidden || w.disguised && (p.announcement || w.short() || p.byHand || len(w.rewrites) > 0))
 }

@@ -80,7 +80,7 @@ func (s *stage) answer(item ledger.Item, job ledger.Job) string {
 	}
 	if p := s.sighting(job.ID.Account, w); p != nil && !job.Exists() {
 		p.named = true
-		return fmt.Sprintf("published %s %s", job.ID, p.URL)
+		return s.confirm(item, job, p)
 	} else if a := accountOn(sandbox.Service(job.ID.Account)); p != nil && job.State() == ledger.Rejected && s.beyondReach(a, p) {
 		if w.waived[a.Name] = true; job.Retracted() {
 			s.deleteByHand(p)
@@ -93,7 +93,7 @@ func (s *stage) answer(item ledger.Item, job ledger.Job) string {
 			if own, known := s.origin.ledger.State().Job(ledger.JobID{Account: a.Name, Item: item.ID}); known {
 				job = own
 			}
-			return fmt.Sprintf("published %s %s", job.ID, p.URL)
+			return s.confirm(item, job, p)
 		}
 	}
 	if len(item.Resembles) > 0 && item.Kind == ledger.Article && item.Source != w.path {
@@ -104,6 +104,20 @@ func (s *stage) answer(item ledger.Item, job ledger.Job) string {
 		return fmt.Sprintf("retry %s --force", job.ID)
 	}
 	return fmt.Sprintf("retry %s", job.ID)
+}
+
+// confirm says where the job's post is, and first where those are that it may be, if the platform has withheld that.
+func (s *stage) confirm(item ledger.Item, job ledger.Job, p *sighting) (commands string) {
+	state := s.origin.ledger.State()
+	for _, id := range item.Resembles {
+		older, _ := state.Item(id)
+		known, _ := state.Job(ledger.JobID{Account: p.account, Item: id})
+		if own := s.sighting(p.account, s.workOf(older)); own != nil && known.Exists() && known.Post().Remote.URL == "" {
+			own.named = true
+			commands += fmt.Sprintf("published %s %s\n%s ", known.ID, own.URL, triage.Prefix)
+		}
+	}
+	return commands + fmt.Sprintf("published %s %s", job.ID, p.URL)
 }
 
 // missingAddress gives the address of a post that the job needs, if the platform has withheld it.

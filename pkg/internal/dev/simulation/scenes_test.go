@@ -181,6 +181,41 @@ func TestAPostThatWordPressSavesAndRefusesIsRecorded(t *testing.T) {
 	}, wordPress)
 }
 
+func TestWhereNothingCanBeRead(t *testing.T) {
+	for name, script := range map[string]func(*stage){
+		"a run without the file meets a post that only the file names": func(s *stage) {
+			s.write()
+			s.publish(fair)
+			s.addLine()
+			s.run(job{title: "queue", command: (*app.App).Queue, checkout: s.origin.tip()}, machine{fate: meanwhile(t, "claim", func() {
+				s.writePosted()
+				s.publish(suffer(t, "plan", mishap{answer: dropped, lands: true, fatal: true}))
+			})})
+		},
+		"an article is a draft while the ledger is lost": func(s *stage) {
+			s.origin.protected = true
+			w := s.write()
+			s.publish(fair)
+			s.toggleDraft(w)
+			s.loseLedger()
+			s.clock.Advance(day)
+			s.toggleDraft(w)
+		},
+		"a rename is in doubt, and one of the posts has no address": func(s *stage) {
+			s.connect(sandbox.Telegram)
+			s.origin.protected = true
+			w := s.write()
+			s.publish(fair)
+			s.retitle(w)
+			s.rename(w)
+			s.publish(fair)
+			s.run(s.triageJob("published slack/"+strings.TrimSuffix(path.Base(w.path), ".md")+" "+s.sighting("slack", w).URL), machine{fate: fair})
+		},
+	} {
+		t.Run(name, func(t *testing.T) { scene(t, script, slack) })
+	}
+}
+
 func TestBlueskyTakesAWriteAnyTimeLate(t *testing.T) {
 	scene(t, func(s *stage) {
 		s.write()
