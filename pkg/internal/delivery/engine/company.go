@@ -11,7 +11,7 @@ import (
 // Accounts wait for each other, so that their claims can share a swap.
 const (
 	// slow is how long a call to a platform may take before the others go on without that account.
-	slow = time.Second
+	slow = 1500 * time.Millisecond
 	// patience is how long an account waits in all.
 	patience = 3 * time.Second
 )

@@ -140,12 +140,12 @@ func TestAFaultStaysWithItsAccount(t *testing.T) {
 	}
 }
 
-func TestASlowAccountKeepsAnotherForASecond(t *testing.T) {
+func TestASlowAccountHardlyKeepsAnother(t *testing.T) {
 	f := newFixture(t, "slow", "well")
 	var took time.Duration
 	f.clients[0].during = map[string]func(*client){"list": func(*client) { f.clock.Advance(time.Minute) }}
 	f.clients[1].during = map[string]func(*client){"publish": func(*client) { took = f.clock.Now().Sub(monday) }}
-	if f.work(); took != time.Second {
+	if f.work(); took != 1500*time.Millisecond {
 		t.Errorf("the other account published after %v", took)
 	}
 }
