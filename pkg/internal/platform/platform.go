@@ -236,4 +236,7 @@ type Finding struct {
 	Handle Handle
 	// Evidence says what was seen, in a sentence for the watchdog issue.
 	Evidence string
+	// Obstructed marks an Inconclusive verdict that is no fault of the platform's and that waiting
+	// will not change: the draft's owner has scheduled, hidden or deleted it.
+	Obstructed bool
 }

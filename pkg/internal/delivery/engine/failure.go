@@ -100,7 +100,9 @@ func (s *send) investigate(ctx context.Context, cause error) error {
 		return cause
 	}
 	verdict, err := s.reconcile(ctx, id, true)
-	if job, _ := s.Ledger.State().Job(id); job.State() == ledger.Unknown {
+	if job, _ := s.Ledger.State().Job(id); s.progress(id).obstructed {
+		return err
+	} else if job.State() == ledger.Unknown {
 		s.noteSent(s.Item)
 	} else if !job.Waiting() || verdict == platform.Drafted {
 		return err

@@ -49,7 +49,10 @@ func (w *worker) reconcile(ctx context.Context, id ledger.JobID, patient bool) (
 		if finding.Verdict != platform.Inconclusive {
 			return finding.Verdict, w.resolve(job, finding)
 		}
-		p.evidence = finding.Evidence
+		if p.evidence, p.obstructed = finding.Evidence, finding.Obstructed; p.obstructed {
+			p.judged = true
+			return platform.Inconclusive, nil
+		}
 
 		until := job.Claim().Settles
 		if w.unverifiable(job) {
@@ -90,7 +93,7 @@ func (w *worker) find(ctx context.Context, job ledger.Job) (finding platform.Fin
 	default:
 		finding.Evidence = fmt.Sprintf("a newer omni-publish began to %s it, and this one cannot tell how that ended", operation)
 	}
-	if !settled && (finding.Verdict == platform.Absent || finding.Verdict == platform.Inconclusive) {
+	if !settled && (finding.Verdict == platform.Absent || finding.Verdict == platform.Inconclusive && !finding.Obstructed) {
 		finding = platform.Finding{Evidence: "a request went unanswered, and could still take effect until " + job.Claim().Settles.Format(time.DateTime) + " UTC"}
 	}
 	return finding, settled, nil

@@ -54,7 +54,8 @@ type progress struct {
 	sends        int
 	// claim is this run's latest claim, and evidence its latest finding.
 	claim, evidence string
-	judged          bool
+	// judged reports that this run will learn no more, and obstructed that only the draft's owner can change that.
+	judged, obstructed bool
 	// results are the places of its results in the outcome.
 	results []int
 }
