@@ -32,6 +32,8 @@ type Articles struct {
 	MaxDescription int
 	// ShowsDescription means that it stands above the body, and so is never made of the body's opening.
 	ShowsDescription bool
+	// MaxCoverAlt is the longest alt text that a cover can have. If zero, it has none.
+	MaxCoverAlt int
 	// MaxSize is the most that Size may give, in bytes. Without Size it is the body's.
 	MaxSize int
 	Size    func(post.Post) int
@@ -162,6 +164,8 @@ type Export struct {
 	SendsSlug bool
 	// Tidy makes ordinary HTML of a stored body that has the platform's own markup.
 	Tidy func(body string) string
+	// OwnMarkup matches what is left of that after Tidy, and works only on the platform.
+	OwnMarkup *regexp.Regexp
 	// Omits names, in prose, the fields that the platform does not give back.
 	Omits string
 }

@@ -27,6 +27,8 @@ type ImageFile struct {
 	post.Image
 	Data        []byte
 	ContentType string
+	// Alt is set for the cover. Other images have theirs in the body.
+	Alt string
 }
 
 // Stem is a name that only this content has, by which an earlier upload can be found.
@@ -51,7 +53,7 @@ func (env Env) UploadImages(ctx context.Context, p post.Post, cache Cache, store
 		}
 		address, err := "", outage
 		if outage == nil {
-			address, err = store.put(ctx, env.Files, image)
+			address, err = store.put(ctx, env.Files, image, p)
 		}
 		if err == nil {
 			cache.Put(key, address)
@@ -74,10 +76,13 @@ func (env Env) UploadImages(ctx context.Context, p post.Post, cache Cache, store
 	return p.MoveImages(urls), notes, nil
 }
 
-func (s ImageStore) put(ctx context.Context, files fs.FS, image post.Image) (address string, err error) {
+func (s ImageStore) put(ctx context.Context, files fs.FS, image post.Image, in post.Post) (address string, err error) {
 	file, err := s.read(files, image)
 	if err != nil {
 		return "", err
+	}
+	if image.URL == in.Cover {
+		file.Alt = in.CoverAlt
 	}
 	if address, err = s.Upload(ctx, file); err != nil {
 		return "", err
@@ -109,5 +114,5 @@ func (s ImageStore) read(files fs.FS, image post.Image) (ImageFile, error) {
 	if !strings.HasPrefix(contentType, "image/") {
 		return ImageFile{}, Errorf(Invalid, "it is an SVG, or not an image")
 	}
-	return ImageFile{image, data, contentType}, nil
+	return ImageFile{Image: image, Data: data, ContentType: contentType}, nil
 }

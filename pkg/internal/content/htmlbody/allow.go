@@ -120,14 +120,14 @@ func (w *writer) address(n *html.Node, element, ref string) string {
 	scheme, _, _ := strings.Cut(url, ":")
 	switch {
 	case element == "a" && strings.HasPrefix(url, "#"):
-		return strings.ReplaceAll(escapeAddress(url), ":", "%3A")
+		return strings.ReplaceAll(w.escapeAddress(url), ":", "%3A")
 	case isWeb(url), element == "a" && schemes[strings.ToLower(scheme)], element == "img" && picture.MatchString(url):
 		for s, o := range w.Markers(ref) {
 			if image, ok := o.(plain.Image); ok && image.Path != "" && s.Of(ref) == ref {
 				return ref // It is spelt last, so that an upload can move it.
 			}
 		}
-		return escapeAddress(url)
+		return w.escapeAddress(url)
 	}
 	w.WarnAt(n, "the address %.60q is not safe on a blog, so it is left out; write one that begins with https://", url)
 	return ""
@@ -138,4 +138,9 @@ func isWeb(url string) bool {
 	return found && (scheme == "http" || scheme == "https")
 }
 
-func escapeAddress(url string) string { return plain.EscapeHTML(plain.EscapeURL(url)) }
+func (r Rules) escapeAddress(url string) string {
+	if url = plain.EscapeHTML(plain.EscapeURL(url)); r.GuardAddress != nil {
+		return r.GuardAddress(url)
+	}
+	return url
+}

@@ -24,6 +24,10 @@ type Rules struct {
 	Open, Close string
 	// Guard takes text that is escaped as HTML, and hides whatever else the platform would act on.
 	Guard func(escaped string) string
+	// GuardAddress does so for an address, which has to lead to the same place.
+	GuardAddress func(escaped string) string
+	// NoControls means that it drops control characters.
+	NoControls bool
 	// Embed returns the block that shows what is at an address, or "" for a link.
 	// It stands outside Open and Close.
 	Embed func(url string) string
@@ -72,6 +76,9 @@ func (r Rules) write(e *rewrite.Editor) string {
 	}
 	w := &writer{Rules: r, Editor: e, notes: e.TakeNotes(tree), cited: map[int]bool{}, headingID: plain.Numbered(plain.Slug)}
 	w.warnOfFormulas()
+	if r.NoControls {
+		w.warnOfControls()
+	}
 
 	var parts, blocks []string // The blocks are not yet between Open and Close.
 	take := func() {
@@ -141,6 +148,17 @@ func (w *writer) warnOfFormulas() {
 			w.Warn(s.Start, "formulas show as TeX unless the blog's theme loads KaTeX or MathJax; add either there")
 			return
 		}
+	}
+}
+
+func (w *writer) warnOfControls() {
+	offset := 0
+	for line := range strings.Lines(w.Source) {
+		if strings.ContainsFunc(w.spell(line), func(r rune) bool { return isUnseen(r) && r != '\r' }) {
+			w.Warn(offset, `the blog drops control characters; spell them out, as in \x1b`)
+			return
+		}
+		offset += len(line)
 	}
 }
 

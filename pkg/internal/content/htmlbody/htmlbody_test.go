@@ -72,6 +72,16 @@ func TestWhatAnArticleBecomes(t *testing.T) {
 	}
 }
 
+func TestControlCharactersThatWillBeDropped(t *testing.T) {
+	const source = "Tea\n\n```\n\x1b[0m\n```"
+	if got := write(htmlbody.Rules{NoControls: true}, source).Problems; len(got) != 1 || got[0].Line < 3 || !strings.Contains(got[0].Message, "control characters") {
+		t.Errorf("the problems are %+v", got)
+	}
+	if got := write(htmlbody.Rules{}, source); len(got.Problems) != 0 || !strings.Contains(got.Body, "\x1b") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestAPlatformsRules(t *testing.T) {
 	rules := htmlbody.Rules{
 		Open: "<!--in-->", Close: "<!--out-->", Guard: strings.NewReplacer("[", "&#91;").Replace, Styles: map[string]string{"img": "height:auto"},

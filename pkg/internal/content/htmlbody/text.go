@@ -81,7 +81,7 @@ func (w *writer) words(text string, at place) {
 	if !at.link && !at.code && strings.Contains(text, "://") {
 		for _, m := range bareAddress.FindAllStringIndex(text, -1) {
 			url := text[m[0]:m[1]]
-			w.out.WriteString(w.escape(text[done:m[0]]) + `<a href="` + escapeAddress(url) + `">` + w.escape(url) + "</a>")
+			w.out.WriteString(w.escape(text[done:m[0]]) + `<a href="` + w.escapeAddress(url) + `">` + w.escape(url) + "</a>")
 			done = m[1]
 		}
 	}

@@ -25,6 +25,7 @@ type Post struct {
 	Tags         []string `json:"tags,omitempty"`
 	CanonicalURL string   `json:"canonical_url,omitempty"`
 	Cover        string   `json:"cover,omitempty"`
+	CoverAlt     string   `json:"cover_alt,omitempty"`
 	Series       string   `json:"series,omitempty"`
 	AIDisclosure string   `json:"ai_disclosure,omitempty"`
 	Link         string   `json:"link,omitempty"`

@@ -72,6 +72,9 @@ func Article(s *site.Site, e *site.Entry, t Target, o Options) (post.Post, []pos
 		d.setTags(meta.Tags, meta.Lines.Tags)
 		d.setCanonical(cmp.Or(meta.Canonical, e.URL), meta.Lines.Canonical)
 		d.setCover(r, meta.Cover, meta.Lines.Cover)
+		if limit := d.takes.MaxCoverAlt; limit > 0 && d.Cover != "" && meta.Cover == e.Cover { // An account's own cover is another picture.
+			d.CoverAlt = fmt.Sprintf("%.*s", limit, meta.CoverAlt)
+		}
 		if d.takes.Subtitle {
 			d.Subtitle = plain.OneLine(meta.Subtitle)
 		}

@@ -14,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
@@ -65,6 +64,7 @@ func recognizeFile(f platform.File) platform.Likeness {
 
 type client struct {
 	platform.Base
+	platform.LastWrite
 	site *url.URL
 	// organization is the setting as typed; Identify works out its id.
 	organization   string
@@ -74,9 +74,8 @@ type client struct {
 	// Forem's rate limits. One write a second also keeps within its 30 updates in 30 seconds.
 	readBurst, reads, writes, creates *limit
 	// titles holds when each title was given to a new article.
-	titles    map[string]time.Time
-	recent    recent
-	lastSaved *post.Post
+	titles map[string]time.Time
+	recent recent
 }
 
 var _ interface {

@@ -55,9 +55,3 @@ func (c *client) readMoved(ctx context.Context, id int64) (*saved, error) {
 	}
 	return &moved, nil
 }
-
-func (c *client) Saved() *post.Post {
-	p := c.lastSaved
-	c.lastSaved = nil
-	return p
-}

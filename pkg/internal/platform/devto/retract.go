@@ -82,7 +82,7 @@ func (c *client) setPublic(ctx context.Context, r platform.Remote, public bool) 
 // putFlip leaves nothing for Saved, which would pass off the author's edits as ours.
 func (c *client) putFlip(ctx context.Context, id int64, f flip) (saved, error) {
 	s, err := c.put(ctx, id, f)
-	c.lastSaved = nil
+	c.KeepSaved(nil)
 	return s, err
 }
 

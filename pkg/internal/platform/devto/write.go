@@ -190,7 +190,7 @@ func (c *client) put(ctx context.Context, id int64, f any) (saved, error) {
 
 func (c *client) write(ctx context.Context, r platform.Request, f any, limits ...*limit) (saved, error) {
 	var s saved
-	c.lastSaved = nil
+	c.KeepSaved(nil)
 	status, err := c.call(ctx, r.WithJSON(struct {
 		Article any `json:"article"`
 	}{f}), &s, limits...)
@@ -200,6 +200,6 @@ func (c *client) write(ctx context.Context, r platform.Request, f any, limits ..
 	if s.ID == 0 {
 		return saved{}, r.Effect.Failure("%s answered %d without the article's id", c.site.Host, status)
 	}
-	c.lastSaved = s.post(s.Tags)
+	c.KeepSaved(s.post(s.Tags))
 	return s, nil
 }

@@ -31,14 +31,26 @@ type answer struct {
 		URL  string
 		UUID string `json:"site_uuid"`
 	}
-	Meta   struct{ Pagination struct{ Next int } }
-	Errors []struct{ Type, Code, Message, Context string }
+	Config struct {
+		Mailgun *bool `json:"mailgunIsConfigured"`
+	}
+	Settings []setting
+	Meta     struct{ Pagination struct{ Next int } }
+	Errors   []struct{ Type, Code, Message, Context string }
+}
+
+type setting struct {
+	Key   string
+	Value any
 }
 
 // named is a tag or a newsletter.
 type named struct{ ID, Name, Slug, Status string }
 
 func (n named) id() string { return cmp.Or(n.ID, n.Slug) }
+
+// isInternal reports a tag that readers do not see, by which a site routes and styles its posts.
+func (n named) isInternal() bool { return strings.HasPrefix(n.Name, "#") }
 
 // The causes that callers tell apart.
 var (
@@ -72,6 +84,9 @@ func (c *client) call(ctx context.Context, r platform.Request) (answer, error) {
 	}
 	var a answer
 	if resp.Decode(&a) && resp.OK() {
+		for _, e := range a.Posts {
+			c.mailed[e.ID] = e.wasMailed()
+		}
 		return a, nil
 	}
 	return answer{}, c.classify(r, resp, a)
@@ -106,25 +121,15 @@ func (c *client) classify(r platform.Request, resp *platform.Response, a answer)
 	return c.ByStatus(resp, r.Effect, message, "")
 }
 
-// posts makes a call that answers with posts.
-func (c *client) posts(ctx context.Context, r platform.Request) ([]entry, error) {
-	a, err := c.call(ctx, r)
-	if err == nil && a.Posts == nil {
-		return nil, r.Effect.Failure("Ghost answered without the posts")
-	}
-	return a.Posts, err
-}
-
 // one makes a call that answers with a single post.
 func (c *client) one(ctx context.Context, r platform.Request) (entry, error) {
-	posts, err := c.posts(ctx, r)
+	a, err := c.call(ctx, r)
 	if err != nil {
 		return entry{}, err
-	} else if len(posts) != 1 || posts[0].ID == "" || posts[0].Status == "" {
+	} else if len(a.Posts) != 1 || a.Posts[0].ID == "" || a.Posts[0].Status == "" {
 		return entry{}, r.Effect.Failure("Ghost answered without the post")
 	}
-	c.note(posts[0])
-	return posts[0], nil
+	return a.Posts[0], nil
 }
 
 // browse reads every page of a list, in an order in which new items come last.

@@ -36,6 +36,7 @@ func behave(t *testing.T, start func(*testing.T) *server) {
 		{"an edit made during an update is kept", editDuringUpdate},
 		{"a hidden or deleted post does not come back", hiddenPost},
 		{"tags take the site's spelling", tagSpelling},
+		{"an edit keeps internal tags, and the alt text of the same cover", ownersExtras},
 		{"fields fit, or are refused", fieldLimits},
 		{"an image is uploaded once", imageUpload},
 		{"a body comes back spaced, and lossy outside a card", conversion},
@@ -85,7 +86,7 @@ func (s *server) wantHeld(h platform.Handle, phrase string) {
 	_, err := c.Publish(s.Context(), h, tea)
 	platformtest.WantError(s.T, err, platform.Unknown, phrase)
 	finding, err := c.Find(s.Context(), platform.Attempt{Handle: h, Settled: true})
-	if s.must(err); finding.Verdict != platform.Inconclusive || !strings.Contains(finding.Evidence, phrase) {
+	if s.must(err); finding.Verdict != platform.Inconclusive || !finding.Obstructed || !strings.Contains(finding.Evidence, phrase) {
 		s.Errorf("Find = %+v, want no verdict because of %q", finding, phrase)
 	}
 	if after := s.entry(before.ID); after.Status != before.Status {
@@ -148,6 +149,8 @@ func surprisingDrafts(s *server) {
 	s.byHand(draftOf(h).ID, newsletter, fields{"status": "published"})
 	s.byHand(draftOf(h).ID, "", fields{"status": "draft"})
 	s.wantHeld(h, "has a newsletter")
+	_, err := s.client().Redraft(s.Context(), h, tea) // That sends nothing.
+	s.must(err)
 	s.wantMails(1)
 
 	all, err := s.client().Export(s.Context())
@@ -259,6 +262,21 @@ func tagSpelling(s *server) {
 		if got := s.entry(draftOf(s.prepare(p)).ID).post().Tags; !slices.Equal(got, []string{"Oolong", "C", "Sencha"}) {
 			s.Errorf("%q became %q", tags, got)
 		}
+	}
+}
+
+func ownersExtras(s *server) {
+	c, p := s.client(), post.Post{Title: "Tea", Tags: []string{"Tea"}, Cover: s.Account.Fields["url"] + "/a.png", CoverAlt: "A pot"}
+	r := s.publish(p)
+	s.admin(http.MethodPut, "posts/"+r.ID+"/", fields{"tags": []tagName{{"Tea"}, {"#wide"}}, "updated_at": s.entry(r.ID).UpdatedAt})
+	p.CoverAlt = ""
+	for _, alt := range []string{"A pot", ""} {
+		_, err := c.Update(s.Context(), r, p)
+		s.must(err)
+		if e := s.entry(r.ID); len(e.Tags) != 2 || e.CoverAlt != alt || !slices.Equal(c.Saved().Tags, p.Tags) {
+			s.Errorf("the post has the tags %v and the alt text %q, want %q", e.Tags, e.CoverAlt, alt)
+		}
+		p.Cover = s.Account.Fields["url"] + "/b.png"
 	}
 }
 

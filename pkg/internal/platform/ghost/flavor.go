@@ -14,11 +14,23 @@ import (
 var ownFlavor = htmlbody.Flavor(htmlbody.Rules{
 	Open:  "<!--kg-card-begin: html-->",
 	Close: "<!--kg-card-end: html-->",
-	// Ghost puts the site's address in the place of this word, even in code, and undoes any entity.
-	Guard: strings.NewReplacer("__GHOST_URL__", "__GHOST<span></span>_URL__").Replace,
-	Embed: embed,
-	Gap:   "margin-top:1em",
+	// An entity would not do, since Ghost undoes those.
+	Guard:        func(text string) string { return placeholder.ReplaceAllStringFunc(text, split) },
+	GuardAddress: func(address string) string { return memberID.ReplaceAllStringFunc(address, respell) },
+	Embed:        embed,
+	Gap:          "margin-top:1em",
 })
+
+var (
+	// placeholder matches what is filled in, even in code: the site's address, a signed-in reader's id, and a subscriber's details in mail.
+	placeholder = regexp.MustCompile(`__GHOST_URL__|(?i:%7Buuid%7D)|%%\{|%(?:recipient\w*|\w*unsubscribe_url)[.%]`)
+	memberID    = regexp.MustCompile(`(?i)%7Buuid%7D`)
+)
+
+func split(word string) string { return word[:1] + "<span></span>" + word[1:] }
+
+// respell escapes the first letter of a memberID, which leaves it the same address.
+func respell(id string) string { return fmt.Sprintf("%s%%%X%s", id[:3], id[3], id[4:]) }
 
 // embed makes an embed card of a video. It adds a link, since mail shows no frame.
 func embed(address string) string {

@@ -8,10 +8,10 @@ import (
 	"encoding/hex"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
@@ -33,11 +33,12 @@ var Profile = &platform.Profile{
 		MaxTitle:         255,
 		MaxDescription:   300,
 		ShowsDescription: true,
+		MaxCoverAlt:      191,
 		Tags:             platform.TagRules{MaxLength: 191},
 		Images:           platform.ImageRules{MaxUpload: maxUpload},
 		Retracted:        "unpublished",
 	},
-	Export:     &platform.Export{Tidy: withoutEmbedLinks},
+	Export:     &platform.Export{Tidy: withoutEmbedLinks, OwnMarkup: regexp.MustCompile(`<!--members-only-->`)},
 	ExampleURL: "https://example.ghost.io/hello/",
 	Settle:     2*time.Minute + 30*time.Second,
 	New:        newClient,
@@ -50,6 +51,7 @@ func siteAddress(pasted string) string { return adminPath.ReplaceAllString(paste
 
 type client struct {
 	platform.Base
+	platform.LastWrite
 	keyID      string
 	signingKey []byte
 	token      string
@@ -60,9 +62,8 @@ type client struct {
 	tags map[string][]string
 	// mailed says, by id, whether a post had been mailed when it was last seen.
 	mailed map[string]bool
-	// read is what Read last showed, until it is written to; saved is what the latest write left.
-	read  entry
-	saved *post.Post
+	// read is what Read last showed, until it is written to.
+	read entry
 }
 
 func newClient(a platform.Account, env platform.Env) (platform.Client, error) {
@@ -89,15 +90,29 @@ func (c *client) Identify(ctx context.Context) (platform.Identity, error) {
 		return platform.Identity{}, platform.Harmless.Failure("Ghost did not say which site it is")
 	}
 	// The site answers to any token, so it takes another call to check the key.
-	if _, err := c.posts(ctx, c.get("posts/", url.Values{"limit": {"1"}, "fields": {"id"}})); err != nil {
-		return platform.Identity{}, err
+	if a, err := c.call(ctx, c.get("posts/", url.Values{"limit": {"1"}, "fields": {"id"}})); a.Posts == nil {
+		return platform.Identity{}, cmp.Or[error](err, platform.Harmless.Failure("Ghost answered without the posts"))
 	}
 	identity := platform.Identity{ID: cmp.Or(about.Site.UUID, about.Site.URL), Name: about.Site.URL, Notes: []string{"no newsletter is set, so no mail is sent"}}
-	if c.newsletter != "" {
-		err = c.findNewsletter(ctx)
-		identity.Notes = []string{"new articles are mailed to the subscribers of " + c.newsletter}
+	if c.newsletter == "" {
+		return identity, nil
 	}
+	if err = c.findNewsletter(ctx); err == nil && c.lacksMailgun(ctx) {
+		err = platform.Errorf(platform.Dead, "Ghost cannot send a newsletter, since it has no Mailgun account").
+			WithFix("Add one under Settings, Email newsletter in Ghost, or remove the newsletter setting to send no mail.")
+	}
+	identity.Notes = []string{"new articles are mailed to the subscribers of " + c.newsletter}
 	return identity, err
+}
+
+// lacksMailgun reports a site that would take a post's mail, and fail to send it only after it has
+// answered. The account is in the server's configuration or in the settings; a site that shows neither may have one.
+func (c *client) lacksMailgun(ctx context.Context) bool {
+	if a, _ := c.call(ctx, c.get("config/", nil)); a.Config.Mailgun == nil || *a.Config.Mailgun {
+		return false
+	}
+	a, _ := c.call(ctx, c.get("settings/", nil))
+	return slices.ContainsFunc(a.Settings, func(s setting) bool { return s.Key == "mailgun_domain" && (s.Value == nil || s.Value == "") })
 }
 
 // findNewsletter stops the account if there is none: a post that is out cannot be mailed later.

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/org/omni-publish/pkg/internal/content/htmlbody"
+	"github.com/org/omni-publish/pkg/internal/content/normalize"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/dev/standins/fakeghost"
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -145,6 +147,31 @@ func TestArchivedNewsletter(t *testing.T) {
 	_, err := s.newClient(s.Transport).Identify(t.Context())
 	platformtest.WantError(t, err, platform.Dead, "no active newsletter")
 }
+
+func TestSiteThatCannotMail(t *testing.T) {
+	s := startStandIn(t)
+	s.fake.Set(func(sw *fakeghost.Switches) { sw.NoMailgun = true })
+	_, err := s.newClient(s.Transport).Identify(t.Context())
+	platformtest.WantError(t, err, platform.Dead, "no Mailgun account")
+	delete(s.Account.Fields, "newsletter")
+	s.client()
+}
+
+func TestPlaceholdersAreNotFilledIn(t *testing.T) {
+	const source = "`%%{uuid}%% %recipient.email% %7Buuid%7D __GHOST_URL__` [id](https://a.example/{uuid}) https://a.example/%7BUUID%7D"
+	body := ownFlavor.Write(normalize.Document(normalize.Input{Body: source, FirstLine: 1, Site: elsewhere{}})).Body
+	if placeholder.MatchString(body) || !strings.Contains(body, `"https://a.example/%7B%75uid%7D"`) || !strings.Contains(body, `"https://a.example/%7B%55UID%7D"`) {
+		t.Errorf("Ghost is sent %s", body)
+	}
+	if read := htmlbody.Reading(post.Post{Body: body, HTML: true}); !strings.HasPrefix(read, source[:strings.Index(source, " [")]) {
+		t.Errorf("a reader sees %s", read)
+	}
+}
+
+type elsewhere struct{ normalize.Site }
+
+func (elsewhere) URL() string                             { return "https://blog.example/" }
+func (elsewhere) Link(ref string) (string, *post.Problem) { return ref, nil }
 
 func TestFailedMailIsNotSentByRestoring(t *testing.T) {
 	s := startStandIn(t)

@@ -23,6 +23,7 @@ type entry struct {
 	CanonicalURL string    `json:"canonical_url"`
 	Excerpt      string    `json:"custom_excerpt"`
 	Cover        string    `json:"feature_image"`
+	CoverAlt     string    `json:"feature_image_alt"`
 	Head         string    `json:"codeinjection_head"`
 	UpdatedAt    string    `json:"updated_at"`
 	PublishedAt  time.Time `json:"published_at"`
@@ -59,9 +60,11 @@ func (e entry) attempt() string {
 }
 
 func (e entry) post() post.Post {
-	p := post.Post{Title: e.Title, Description: e.Excerpt, Body: e.HTML, Slug: e.Slug, CanonicalURL: e.CanonicalURL, Cover: e.Cover}
+	p := post.Post{Title: e.Title, Description: e.Excerpt, Body: e.HTML, Slug: e.Slug, CanonicalURL: e.CanonicalURL, Cover: e.Cover, CoverAlt: e.CoverAlt}
 	for _, tag := range e.Tags {
-		p.Tags = append(p.Tags, tag.Name)
+		if !tag.isInternal() {
+			p.Tags = append(p.Tags, tag.Name)
+		}
 	}
 	return p
 }
@@ -81,8 +84,6 @@ func draftOf(h platform.Handle) (d draft) {
 
 func (c *client) DraftID(h platform.Handle) string { return draftOf(h).ID }
 
-func (c *client) note(e entry) { c.mailed[e.ID] = e.wasMailed() }
-
 // postID matches an id that is safe in a path. One may come from an author's file.
 var postID = regexp.MustCompile(`^\w+$`)
 
@@ -96,11 +97,7 @@ func (c *client) fetch(ctx context.Context, id string) (entry, error) {
 
 func (c *client) search(ctx context.Context, query url.Values) ([]entry, error) {
 	query.Set("formats", "html")
-	all, err := browse(ctx, c, "posts/", query, func(a answer) []entry { return a.Posts })
-	for _, e := range all {
-		c.note(e)
-	}
-	return all, err
+	return browse(ctx, c, "posts/", query, func(a answer) []entry { return a.Posts })
 }
 
 func (c *client) Export(ctx context.Context) ([]platform.Existing, error) {
@@ -117,13 +114,7 @@ func (c *client) Export(ctx context.Context) ([]platform.Existing, error) {
 }
 
 func (c *client) List(ctx context.Context, _ time.Time) ([]platform.Existing, error) {
-	all, err := c.Export(ctx)
-	for i := range all {
-		if all[i].Attempt == "" {
-			all[i].Post.Body = ""
-		}
-	}
-	return all, err
+	return platform.WithoutBodies(c.Export(ctx))
 }
 
 func (c *client) Read(ctx context.Context, r platform.Remote) (_ *post.Post, err error) {
@@ -135,12 +126,6 @@ func (c *client) Read(ctx context.Context, r platform.Remote) (_ *post.Post, err
 	return new(c.read.post()), nil
 }
 
-func (c *client) Saved() *post.Post {
-	p := c.saved
-	c.saved = nil
-	return p
-}
-
 func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding, error) {
 	if a.Handle == nil {
 		return c.findMarked(ctx, a.ID)
@@ -149,13 +134,13 @@ func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding
 	e, err := c.fetch(ctx, d.ID)
 	switch {
 	case errors.Is(err, errNotFound):
-		return platform.Finding{Evidence: deletedDraft}, nil
+		return platform.Finding{Evidence: deletedDraft, Obstructed: true}, nil
 	case err != nil:
 		return platform.Finding{}, err
 	case e.isOut():
 		return found(e), nil
 	case e.obstacle(d) != "":
-		return platform.Finding{Evidence: e.obstacle(d)}, nil
+		return platform.Finding{Evidence: e.obstacle(d), Obstructed: true}, nil
 	}
 	return platform.Finding{Verdict: platform.Absent, Handle: a.Handle, Evidence: "The post is still a draft on Ghost."}, nil
 }

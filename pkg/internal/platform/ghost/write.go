@@ -21,19 +21,29 @@ type content struct {
 	CanonicalURL *string   `json:"canonical_url"`
 	Excerpt      *string   `json:"custom_excerpt"`
 	Cover        *string   `json:"feature_image"`
+	CoverAlt     *string   `json:"feature_image_alt"`
 }
 
 type tagName struct {
 	Name string `json:"name"`
 }
 
-func contentOf(p post.Post) *content {
+// contentOf returns p as it replaces old, which keeps its internal tags, and an alt text that only it has.
+func contentOf(p post.Post, old entry) *content {
 	tags := []tagName{}
 	for _, name := range p.Tags {
 		tags = append(tags, tagName{name})
 	}
+	for _, tag := range old.Tags {
+		if tag.isInternal() {
+			tags = append(tags, tagName{tag.Name})
+		}
+	}
+	if p.Cover == old.Cover {
+		p.CoverAlt = cmp.Or(p.CoverAlt, old.CoverAlt)
+	}
 	// Ghost takes an empty body for no change.
-	return &content{p.Title, cmp.Or(p.Body, "<p></p>"), tags, platform.OrNull(p.CanonicalURL), platform.OrNull(p.Description), platform.OrNull(p.Cover)}
+	return &content{p.Title, cmp.Or(p.Body, "<p></p>"), tags, platform.OrNull(p.CanonicalURL), platform.OrNull(p.Description), platform.OrNull(p.Cover), platform.OrNull(p.CoverAlt)}
 }
 
 // A change leaves alone whatever it does not name.
@@ -62,13 +72,13 @@ func (c *client) put(ctx context.Context, old entry, ch change) (entry, error) {
 	ch.UpdatedAt = old.UpdatedAt
 	e, err := c.send(ctx, http.MethodPut, "posts/"+old.ID+"/", platform.Idempotent, ch)
 	if err == nil && ch.content != nil {
-		c.saved = new(e.post())
+		c.KeepSaved(new(e.post()))
 	}
 	return e, err
 }
 
 func (c *client) Prepare(ctx context.Context, p post.Post, attempt string) (platform.Handle, error) {
-	ch := change{content: contentOf(p), Slug: p.Slug, Status: "draft", Head: new(fmt.Sprintf(markerFormat, attempt))}
+	ch := change{content: contentOf(p, entry{}), Slug: p.Slug, Status: "draft", Head: new(fmt.Sprintf(markerFormat, attempt))}
 	e, err := c.send(ctx, http.MethodPost, "posts/", platform.Once, ch)
 	if err != nil {
 		return nil, err
@@ -76,20 +86,29 @@ func (c *client) Prepare(ctx context.Context, p post.Post, attempt string) (plat
 	return e.handle(), nil
 }
 
-// changeDraft puts p in the handle's draft, with what more adds. It leaves alone a post
-// that is out. Anything else that its author has done to it is for Find to report.
-func (c *client) changeDraft(ctx context.Context, h platform.Handle, p post.Post, more func(entry, *change)) (entry, error) {
+// changeDraft puts p in the handle's draft, and publishes that if asked. It leaves alone a
+// post that is out. Anything else that its author has done to it is for Find to report.
+func (c *client) changeDraft(ctx context.Context, h platform.Handle, p post.Post, publish bool) (entry, error) {
 	d := draftOf(h)
 	e, err := c.fetch(ctx, d.ID)
 	if err == nil && !e.isOut() {
-		if obstacle := e.obstacle(d); obstacle != "" {
+		if obstacle := e.obstacle(d); obstacle != "" && (publish || e.Status != "draft") {
 			return e, platform.Errorf(platform.Unknown, "%s", obstacle)
 		}
-		ch := change{content: contentOf(p)}
+		ch := change{content: contentOf(p, e)}
 		if d.Marked {
 			ch.Slug = p.Slug
 		}
-		more(e, &ch)
+		if publish {
+			ch.Status = "published"
+		}
+		if publish && e.attempt() != "" { // Someone else's draft is not ours to mail.
+			ch.Head = new(marker.ReplaceAllString(e.Head, ""))
+			// A date in the past may be that of an earlier publication.
+			if p.Mail && (e.PublishedAt.IsZero() || e.PublishedAt.After(c.Clock.Now())) {
+				ch.newsletter = c.newsletter
+			}
+		}
 		e, err = c.put(ctx, e, ch)
 	}
 	if errors.Is(err, errNotFound) {
@@ -99,7 +118,7 @@ func (c *client) changeDraft(ctx context.Context, h platform.Handle, p post.Post
 }
 
 func (c *client) Redraft(ctx context.Context, h platform.Handle, p post.Post) (platform.Handle, error) {
-	if e, err := c.changeDraft(ctx, h, p, func(entry, *change) {}); err != nil {
+	if e, err := c.changeDraft(ctx, h, p, false); err != nil {
 		return nil, err
 	} else if e.isOut() {
 		return nil, platform.Errorf(platform.Unknown, "the draft has been published on Ghost")
@@ -108,16 +127,7 @@ func (c *client) Redraft(ctx context.Context, h platform.Handle, p post.Post) (p
 }
 
 func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (platform.Remote, error) {
-	e, err := c.changeDraft(ctx, h, p, func(e entry, ch *change) {
-		if ch.Status = "published"; e.attempt() == "" {
-			return // Someone else's draft is not ours to mail.
-		}
-		ch.Head = new(marker.ReplaceAllString(e.Head, ""))
-		// A date in the past may be that of an earlier publication.
-		if p.Mail && (e.PublishedAt.IsZero() || e.PublishedAt.After(c.Clock.Now())) {
-			ch.newsletter = c.newsletter
-		}
-	})
+	e, err := c.changeDraft(ctx, h, p, true)
 	if errors.Is(err, errMail) { // Ghost checks that it can mail before it saves, but says so with a 500.
 		if now, unread := c.fetch(ctx, draftOf(h).ID); unread == nil && now.Status == "draft" {
 			err = platform.Errorf(platform.Dead, "%v", err).WithFix("Check that the newsletter %s exists, and that Ghost can send mail.", c.newsletter)
@@ -139,7 +149,7 @@ func (c *client) Update(ctx context.Context, r platform.Remote, p post.Post) (pl
 	} else if c.read.ID == e.ID && !reflect.DeepEqual(c.read.post(), e.post()) {
 		return platform.Remote{}, platform.Errorf(platform.Down, "the post is being edited on Ghost").ForOneJob()
 	}
-	if e, err = c.put(ctx, e, change{content: contentOf(p)}); !errors.Is(err, errCollision) {
+	if e, err = c.put(ctx, e, change{content: contentOf(p, e)}); !errors.Is(err, errCollision) {
 		c.read = entry{}
 	}
 	return platform.Remote{ID: r.ID, URL: cmp.Or(e.remote().URL, r.URL)}, deleted(err)

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
@@ -66,6 +65,7 @@ const skew = 30 * time.Second
 
 type client struct {
 	platform.Base
+	platform.LastWrite
 	// publication is the setting as typed; Identify works out its id.
 	publication   string
 	publicationID string
@@ -79,8 +79,6 @@ type client struct {
 	choked map[string]bool
 	// lastSaved is the draft as this run last wrote it.
 	lastSaved draft
-	// lastPost is the post as the latest write left it.
-	lastPost *post.Post
 }
 
 var _ interface {

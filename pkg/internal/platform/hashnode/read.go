@@ -24,9 +24,3 @@ func (c *client) Read(ctx context.Context, r platform.Remote) (*post.Post, error
 	}
 	return new(data.Post.existing().Post), nil
 }
-
-func (c *client) Saved() *post.Post {
-	p := c.lastPost
-	c.lastPost = nil
-	return p
-}

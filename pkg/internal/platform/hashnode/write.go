@@ -181,8 +181,8 @@ func (c *client) saveDraft(ctx context.Context, op operation, name string, in dr
 // success, whatever errors come with it.
 func (c *client) write(ctx context.Context, op operation, name string, input any, selection string) (payload, error) {
 	made, err := c.mutate(ctx, op, name, input, selection)
-	if c.lastPost = nil; made.Post.ID != "" && err == nil {
-		c.lastPost = new(made.Post.existing().Post)
+	if c.KeepSaved(nil); made.Post.ID != "" && err == nil {
+		c.KeepSaved(new(made.Post.existing().Post))
 	}
 	if made.Post.ID != "" || made.Draft.ID != "" {
 		return made, nil

@@ -17,10 +17,11 @@ const cellStyle = "border:1px solid #8886;padding:.4em .6em"
 // ownFlavor puts the body in HTML blocks, outside which a newline becomes a break.
 // A block theme styles only its own blocks, so ours bring what keeps them legible.
 var ownFlavor = htmlbody.Flavor(htmlbody.Rules{
-	Open:  "<!-- wp:html -->",
-	Close: "<!-- /wp:html -->",
-	Guard: guard,
-	Embed: embed,
+	Open:       "<!-- wp:html -->",
+	Close:      "<!-- /wp:html -->",
+	Guard:      guard,
+	Embed:      embed,
+	NoControls: true,
 	Styles: map[string]string{
 		"img": "max-width:100%;height:auto", "video": "max-width:100%", "pre": "overflow:auto;padding:1em;background-color:#8882",
 		"table": "width:100%;border-collapse:collapse", "th": cellStyle, "td": cellStyle,
@@ -65,8 +66,10 @@ func embed(address string) string {
 var (
 	embedBlock = regexp.MustCompile(`<div class="wp-block-embed__wrapper">\s*(https?://[^\s<>"]+)\s*</div>(?:<figcaption[^<>]*><a [^<>]*>[\w.]+</a></figcaption>)?`)
 	caption    = regexp.MustCompile(`(?s)\[caption\b[^\]]*\]\s*((?:<a [^>]*>)?<img [^>]*>(?:</a>)?)(.*?)\[/caption\]`)
+	// ownMarkup matches a shortcode that could hardly be prose, a break, and a block that is filled in for each reader.
+	ownMarkup = regexp.MustCompile(`\[(?:[\w-]+ [^\[\]<>=]*=[^\[\]<>]*|/[\w-]+|gallery|playlist|[a-z]+[_-][a-z_-]+)\]|<!--(?:more|nextpage)-->|<!-- wp:[^<>]*/-->`)
 	// lineEnd matches the newlines of a text, or else markup in which they are no breaks.
-	lineEnd = regexp.MustCompile(`(?is)<pre\b.*?</pre>|\s*</?(?:blockquote|div|h\d|[ou]l|li|p|t(?:able|body|head|[rdh]))\b[^>]*>\s*|<br\b[^>]*>\s*|<[^>]*>|\s*\n\s*`)
+	lineEnd = regexp.MustCompile(`(?is)<pre\b.*?</pre>|\s*</?(?:blockquote|div|h\d|[ou]l|li|p|t(?:able|body|head|[rdh]))\b[^>]*>\s*|<br\b[^>]*>\s*|<[a-z/!][^>]*>|\s*\n\s*`)
 )
 
 // shown adds to a stored body what WordPress adds for a reader: players, captions and,

@@ -19,8 +19,9 @@ func TestWhatWordPressWouldActOnIsHidden(t *testing.T) {
 
 func TestAPostIsImportedAsAReaderSeesIt(t *testing.T) {
 	for stored, want := range map[string]string{
-		"One\r\n<em>two</em>\r\n\r\nThree\n<ul>\n<li>a</li>\n</ul>\n<pre>a\n\n b</pre>":        "One  \n*two*\n\nThree\n\n- a\n\n```\na\n\n b\n```\n",
-		`[caption id="a" width="3"]<img src="/pot.png" alt="Pot" /> My pot[/caption]`:          "![Pot](https://blog.example/pot.png)\n\n*My pot*\n",
+		"One\r\n<em>two</em>\r\n\r\nThree\n<ul>\n<li>a</li>\n</ul>\n<pre>a\n\n b</pre>": "One  \n*two*\n\nThree\n\n- a\n\n```\na\n\n b\n```\n",
+		`[caption id="a" width="3"]<img src="/pot.png" alt="Pot" /> My pot[/caption]`:   "![Pot](https://blog.example/pot.png)\n\n*My pot*\n",
+		"If a < b\nthen\n\n<b>c</b>":                                                           "If a &lt; b  \nthen\n\n**c**\n",
 		"<!-- wp:paragraph -->\n<p>One\ntwo</p>\n<!-- /wp:paragraph -->":                       "One two\n",
 		embed("https://www.youtube.com/watch?v=a&t=3") + embed("https://open.spotify.com/a/b"): "<iframe src=\"https://www.youtube-nocookie.com/embed/a?start=3\"></iframe>\n\n<https://open.spotify.com/a/b>\n",
 	} {

@@ -128,13 +128,7 @@ func (c *client) own(ctx context.Context, search string) ([]entry, error) {
 
 func (c *client) List(ctx context.Context, _ time.Time) ([]platform.Existing, error) {
 	entries, err := c.own(ctx, "")
-	all := make([]platform.Existing, len(entries))
-	for i, e := range entries {
-		if all[i] = c.existing(e); all[i].Attempt == "" {
-			all[i].Post.Body = ""
-		}
-	}
-	return all, err
+	return platform.WithoutBodies(c.existing(entries), err)
 }
 
 func (c *client) Export(ctx context.Context) ([]platform.Existing, error) {
@@ -170,11 +164,6 @@ func (c *client) Read(ctx context.Context, r platform.Remote) (*post.Post, error
 	return c.show(ctx, e)
 }
 
-func (c *client) Saved() (p *post.Post) {
-	p, c.saved = c.saved, nil
-	return p
-}
-
 func (c *client) show(ctx context.Context, e entry) (*post.Post, error) {
 	all, err := c.whole(ctx, e)
 	if err != nil {
@@ -189,14 +178,8 @@ func (c *client) whole(ctx context.Context, entries ...entry) ([]platform.Existi
 	for _, e := range entries {
 		tags, covers = append(tags, e.Tags...), append(covers, e.Cover)
 	}
-	if err := cmp.Or(c.label(ctx, "tags", tags), c.label(ctx, "media", covers)); err != nil {
-		return nil, err
-	}
-	all := make([]platform.Existing, len(entries))
-	for i, e := range entries {
-		all[i] = c.existing(e)
-	}
-	return all, nil
+	err := cmp.Or(c.label(ctx, "tags", tags), c.label(ctx, "media", covers))
+	return c.existing(entries), err
 }
 
 // An item is a tag or an upload.
@@ -227,27 +210,31 @@ func (c *client) label(ctx context.Context, route string, ids []int) error {
 	return nil
 }
 
-func (c *client) existing(e entry) platform.Existing {
-	slug, _ := url.PathUnescape(strings.TrimSuffix(e.Slug, "__trashed"))
-	x := platform.Existing{Remote: e.remote(), Withheld: e.Status == trashed || e.Status == private || e.Password != "", Post: post.Post{
-		Title:       html.UnescapeString(e.Title.html()),
-		Description: html.UnescapeString(e.Excerpt.Raw),
-		Body:        anyMarker.ReplaceAllString(e.Content.html(), ""),
-		Slug:        slug,
-		Cover:       c.labels["media"][e.Cover],
-	}}
-	for _, id := range e.Tags {
-		x.Post.Tags = append(x.Post.Tags, cmp.Or(c.labels["tags"][id], strconv.Itoa(id)))
+// existing names tags and covers as far as they have been labelled.
+func (c *client) existing(entries []entry) (all []platform.Existing) {
+	for _, e := range entries {
+		slug, _ := url.PathUnescape(strings.TrimSuffix(e.Slug, "__trashed"))
+		x := platform.Existing{Remote: e.remote(), Withheld: e.Status == trashed || e.Status == private || e.Password != "", Post: post.Post{
+			Title:       html.UnescapeString(e.Title.html()),
+			Description: html.UnescapeString(e.Excerpt.Raw),
+			Body:        anyMarker.ReplaceAllString(e.Content.html(), ""),
+			Slug:        slug,
+			Cover:       c.labels["media"][e.Cover],
+		}}
+		for _, id := range e.Tags {
+			x.Post.Tags = append(x.Post.Tags, cmp.Or(c.labels["tags"][id], strconv.Itoa(id)))
+		}
+		switch e.Status {
+		case published:
+			x.Published, _ = time.Parse("2006-01-02T15:04:05", e.Date)
+		case draft:
+			x.Draft, x.Attempt = e.handle(), e.attempt()
+		default: // Someone has decided about it, so no later attempt takes it up.
+			x.Draft = e.handle()
+		}
+		all = append(all, x)
 	}
-	switch e.Status {
-	case published:
-		x.Published, _ = time.Parse("2006-01-02T15:04:05", e.Date)
-	case draft:
-		x.Draft, x.Attempt = e.handle(), e.attempt()
-	default: // Someone has decided about it, so no later attempt takes it up.
-		x.Draft = e.handle()
-	}
-	return x
+	return all
 }
 
 func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding, error) {
@@ -272,5 +259,5 @@ func (e entry) finding(ifDraft platform.Verdict) platform.Finding {
 	case draft:
 		return platform.Finding{Verdict: ifDraft, Handle: e.handle(), Evidence: fmt.Sprintf("Post %d is still a draft.", e.ID)}
 	}
-	return platform.Finding{Evidence: "Its draft was left as it is: " + e.state() + "."}
+	return platform.Finding{Evidence: "Its draft was left as it is: " + e.state() + ".", Obstructed: true}
 }

@@ -37,7 +37,7 @@ func (c *client) Stage(ctx context.Context, p post.Post, cache platform.Cache) (
 			notes = append(notes, fmt.Sprintf("The tag %q is left out: %v.", name, err))
 		}
 	}
-	if err := c.findCover(ctx, p.Cover, cache); stopsAll(err) {
+	if err := c.findCover(ctx, p.Cover, p.CoverAlt, cache); stopsAll(err) {
 		return p, nil, err
 	} else if err != nil {
 		notes = append(notes, fmt.Sprintf("The cover %s is left out: %v.", p.Cover, err))
@@ -67,7 +67,7 @@ func (c *client) findTag(ctx context.Context, name string) error {
 }
 
 // findCover sees to it that the cover is in the media library, as WordPress takes no other.
-func (c *client) findCover(ctx context.Context, address string, cache platform.Cache) (err error) {
+func (c *client) findCover(ctx context.Context, address, alt string, cache platform.Cache) (err error) {
 	id, known := cache.Get("media/" + address)
 	if c.coverIDs[address], _ = strconv.Atoi(id); known || address == "" {
 		return nil
@@ -80,7 +80,7 @@ func (c *client) findCover(ctx context.Context, address string, cache platform.C
 		}
 	}
 	if stored.URL != address {
-		if stored, err = c.copyImage(ctx, address); err != nil {
+		if stored, err = c.copyImage(ctx, address, alt); err != nil {
 			return err
 		}
 	}
@@ -89,12 +89,12 @@ func (c *client) findCover(ctx context.Context, address string, cache platform.C
 	return nil
 }
 
-func (c *client) copyImage(ctx context.Context, address string) (item, error) {
+func (c *client) copyImage(ctx context.Context, address, alt string) (item, error) {
 	data, err := c.FetchPicture(ctx, address)
 	if err != nil {
 		return item{}, platform.Errorf(platform.Invalid, "%v", err) // Another host's outage must not hold up the article.
 	}
-	file := platform.ImageFile{Image: post.Image{Hash: fmt.Sprintf("%x", sha256.Sum256(data))}, Data: data, ContentType: http.DetectContentType(data)}
+	file := platform.ImageFile{Image: post.Image{Hash: fmt.Sprintf("%x", sha256.Sum256(data))}, Data: data, ContentType: http.DetectContentType(data), Alt: alt}
 	if !strings.HasPrefix(file.ContentType, "image/") || len(data) > maxImage {
 		return item{}, platform.Errorf(platform.Invalid, "it is not a PNG, JPEG, GIF or WebP under %d MB", maxImage>>20)
 	}
@@ -108,7 +108,8 @@ func (c *client) upload(ctx context.Context, file platform.ImageFile) (item, err
 		return stored, err
 	}
 	// Unless it is given, the slug is made from a title in the photo's metadata.
-	request := platform.Post("media?slug="+file.Stem(), platform.Harmless).WithBody(file.ContentType, file.Data)
+	query := url.Values{"slug": {file.Stem()}, "alt_text": {escape(file.Alt)}}
+	request := platform.Post("media?"+query.Encode(), platform.Harmless).WithBody(file.ContentType, file.Data)
 	if _, err = c.call(ctx, request.With("Content-Disposition", `attachment; filename="`+file.Name()+`"`), &stored); err == nil && stored.ID == 0 {
 		err = platform.Harmless.Failure("WordPress answered without the upload")
 	}

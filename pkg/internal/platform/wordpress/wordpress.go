@@ -14,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
 
@@ -34,13 +33,14 @@ var Profile = &platform.Profile{
 		NoCanonical: true,
 		KnownBySlug: true,
 		Shared:      true,
+		MaxCoverAlt: 1000,
 		Tags:        platform.TagRules{MaxLength: 200},
 		Images:      platform.ImageRules{MaxUpload: maxImage, NoDataURLs: true},
 		Retracted:   "a draft again",
 	},
 	ExampleURL: "https://example.com/hello-world/",
 	NumericIDs: true,
-	Export:     &platform.Export{Tidy: shown},
+	Export:     &platform.Export{Tidy: shown, OwnMarkup: ownMarkup},
 	Settle:     2*time.Minute + 30*time.Second, // Two runners' clocks may differ by the 30 seconds.
 	New:        newClient,
 }
@@ -52,6 +52,7 @@ func siteOf(address string) string { return beyondSite.ReplaceAllString(address,
 
 type client struct {
 	platform.Base
+	platform.LastWrite
 	login, authorization string
 	// Identify finds the user's id, and whether the site lacks pretty permalinks.
 	userID int
@@ -62,7 +63,6 @@ type client struct {
 	labels map[string]map[int]string
 	// publishing is the draft that this run last asked to publish.
 	publishing int
-	saved      *post.Post
 }
 
 var _ interface {

@@ -84,6 +84,7 @@ func showing(c *client, p post.Post, name string, data []byte) post.Post {
 func imagesOnce(s *site) {
 	c, uploads := s.client(), 0
 	p := illustrate(c, article(), "cup.jpeg")
+	p.CoverAlt = "A cup"
 	s.wire.Fault = func(r *http.Request, server http.RoundTripper) (*http.Response, error) {
 		if r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/media") {
 			uploads++
@@ -97,6 +98,13 @@ func imagesOnce(s *site) {
 	saved, got := c.Saved(), s.read(r)
 	if !strings.HasSuffix(got.Cover, p.Images[0].Hash[:24]+".png") || !strings.Contains(got.Body, `src="`+got.Cover+`"`) || !reflect.DeepEqual(*saved, got) {
 		s.Errorf("the post is %+v, and was saved as %+v", got, saved)
+	}
+
+	var library []struct {
+		Alt string `json:"alt_text"`
+	}
+	if s.rest(s.Account, "GET media&slug=image-"+p.Images[0].Hash[:24], "", &library); len(library) != 1 || library[0].Alt != p.CoverAlt {
+		s.Errorf("the library has %+v", library)
 	}
 
 	// A cover that is only an address is known by its place in the library, or by its content.
@@ -152,7 +160,7 @@ func ownersDrafts(s *site) {
 		_, err = c.Redraft(s.Context(), h, p)
 		platformtest.WantError(s.T, err, platform.Invalid, what)
 		finding, err := c.Find(s.Context(), platform.Attempt{Handle: h, Settled: true})
-		if s.must(err); finding.Verdict != platform.Inconclusive || !strings.Contains(finding.Evidence, what) || len(s.Public()) != 0 {
+		if s.must(err); finding.Verdict != platform.Inconclusive || !finding.Obstructed || !strings.Contains(finding.Evidence, what) || len(s.Public()) != 0 {
 			s.Errorf("%s: Find = %+v, and %v is public", what, finding, s.Public())
 		}
 	}

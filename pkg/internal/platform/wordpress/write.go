@@ -71,6 +71,12 @@ func (c *client) save(ctx context.Context, id int, ch change) (e entry, err erro
 	return e, err
 }
 
+// keep notes what a write has left. If that cannot be read whole, what was sent will do in its place.
+func (c *client) keep(ctx context.Context, e entry) {
+	p, _ := c.show(ctx, e)
+	c.KeepSaved(p)
+}
+
 func (c *client) Prepare(ctx context.Context, p post.Post, attempt string) (platform.Handle, error) {
 	e, err := c.save(ctx, 0, change{draft, p.Slug, c.wordsOf(p, attempt)})
 	if err != nil {
@@ -104,7 +110,7 @@ func (c *client) Publish(ctx context.Context, h platform.Handle, p post.Post) (p
 	case e.Status != published:
 		return platform.Remote{}, platform.Errorf(platform.Unknown, "%s", e.state())
 	case e.ID == c.publishing: // Otherwise its words may be someone else's.
-		c.saved, _ = c.show(ctx, e) // What was sent will do in its place.
+		c.keep(ctx, e)
 	}
 	return e.remote(), nil
 }
@@ -120,7 +126,7 @@ func (c *client) Update(ctx context.Context, r platform.Remote, p post.Post) (pl
 	if e, err = c.save(ctx, e.ID, change{words: c.wordsOf(p, "")}); err != nil {
 		return r, err
 	}
-	c.saved, _ = c.show(ctx, e)
+	c.keep(ctx, e)
 	return platform.Remote{ID: r.ID, URL: cmp.Or(e.remote().URL, r.URL)}, nil
 }
 

@@ -41,6 +41,8 @@ type Meta struct {
 	// Tags are the categories if there are none.
 	Tags, Categories                         []string
 	Cover, Canonical, Slug, Series, Language string
+	// CoverAlt describes the cover.
+	CoverAlt string
 	// Authors are all the names that its authors go by.
 	Authors []string
 	// PublishedURLs is our key, where it has the form of a map.

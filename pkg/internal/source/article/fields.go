@@ -146,6 +146,7 @@ func (r *reader) readFields() {
 	r.Written.Description, r.Lines.Description = r.text("description", setting(prose))
 	r.Title, r.Subtitle, r.Description = plainText(r.Written.Title), plainText(r.Subtitle), plainText(r.Written.Description)
 	r.Cover, r.Lines.Cover = r.text("cover", setting(image))
+	r.readCoverAlt()
 	r.Canonical, r.Lines.Canonical = r.text("canonical", setting(named))
 	r.Slug, r.Lines.Slug = r.text("slug", (*tree.Node).String)
 	r.Series, r.Lines.Series = r.text("series", setting(named))
@@ -155,6 +156,22 @@ func (r *reader) readFields() {
 	}
 	r.readTags()
 	r.readAuthors()
+}
+
+// readCoverAlt takes the cover's own alt, or else the key that is named after the cover's, as image_alt is.
+func (r *reader) readCoverAlt() {
+	values := r.values("cover")
+	i := slices.IndexFunc(values, func(n *tree.Node) bool { return setting(image)(n) != "" })
+	if i < 0 {
+		return
+	}
+	cover := values[i]
+	if cover.Is(tree.List) {
+		cover = cover.Children[0]
+	}
+	for _, alt := range slices.Concat([]*tree.Node{cover.Get("alt")}, r.fields[tree.Fold(values[i].Key)+"alt"], r.fields["coveralt"]) {
+		r.CoverAlt = cmp.Or(r.CoverAlt, prose(alt))
+	}
 }
 
 func (r *reader) readTags() {

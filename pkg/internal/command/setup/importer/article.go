@@ -187,6 +187,7 @@ type frontMatter struct {
 	Tags        []string  `yaml:"tags,omitempty,flow"`
 	Series      string    `yaml:"series,omitempty"`
 	Cover       string    `yaml:"cover_image,omitempty"`
+	CoverAlt    string    `yaml:"cover_image_alt,omitempty"`
 	Canonical   string    `yaml:"canonical_url,omitempty"`
 }
 
@@ -229,7 +230,7 @@ func (a *article) frontMatter(in folder) frontMatter {
 	p, export, public := first.Post, first.account.Platform.Export, !a.isDraft()
 	f := frontMatter{
 		Title: cmp.Or(p.Title, "Untitled"), Subtitle: p.Subtitle, Description: p.Description, Date: first.Published.Truncate(time.Second),
-		Tags: p.Tags, Series: p.Series, Cover: p.Cover,
+		Tags: p.Tags, Series: p.Series, Cover: p.Cover, CoverAlt: p.CoverAlt,
 	}
 	// Jekyll knows no draft key, and the other generators no other.
 	if !in.hasSite && export.SaysPublished || in.generator == generator.Jekyll && !public {

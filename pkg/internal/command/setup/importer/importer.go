@@ -17,6 +17,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/command/setup"
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/content/extract"
+	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/platform"
@@ -53,9 +54,14 @@ func (im Import) inMarkdown(c exported) exported {
 	if !c.account.Platform.TakesHTML() {
 		return c
 	}
-	body := c.Post.Body
-	if tidy := c.account.Platform.Export.Tidy; tidy != nil {
-		body = tidy(body)
+	body, export := c.Post.Body, c.account.Platform.Export
+	if export.Tidy != nil {
+		body = export.Tidy(body)
+	}
+	if export.OwnMarkup != nil {
+		for _, found := range slices.Compact(export.OwnMarkup.FindAllString(body, 10)) {
+			c.losses = append(c.losses, fmt.Sprintf("%s works only on %s, and an edit to the file ends that", plain.Shorten(plain.OneLine(found), 60), c.account.Platform.Title))
+		}
 	}
 	account, _ := im.Config.Account(c.account.Name)
 	converted, err := extract.Post(body, cmp.Or(c.URL, account.Fields["url"]+"/")) // A draft has no address.
@@ -216,7 +222,7 @@ func (im Import) review(folder folder, written []string) error {
 	}
 	fmt.Fprintln(im.Out, "After that the file decides: an edit clears each field that it lacks.")
 	for _, p := range im.Config.Platforms {
-		if p.Exports() && p.Export.Omits != "" {
+		if p.Exports() && p.Export.Omits != "" && slices.ContainsFunc(im.Accounts, func(a engine.Account) bool { return a.Platform == p }) {
 			fmt.Fprintf(im.Out, "%s does not list an article's %s, so the files lack those, and an edit leaves them alone.\n", p.Title, p.Export.Omits)
 		}
 	}

@@ -39,6 +39,8 @@ const (
 type Switches struct {
 	// MailFails makes each mail fail after its post is published. Publishing again retries it.
 	MailFails bool
+	// NoMailgun is a site that has no account to send mail with. Its mail fails too.
+	NoMailgun bool
 	// NoIntegrations is a hosting plan that forbids them.
 	NoIntegrations bool
 }
@@ -92,6 +94,8 @@ const adminAPI = "/ghost/api/admin/"
 
 var routes = standin.Routes[func(*Server, *standin.Request, *user) standin.Answer]{
 	{Pattern: "GET /site", Handle: (*Server).site},
+	{Pattern: "GET /config", Handle: (*Server).config},
+	{Pattern: "GET /settings", Handle: (*Server).settings},
 	{Pattern: "GET /newsletters", Handle: (*Server).newsletters},
 	{Pattern: "GET /tags", Handle: func(_ *Server, r *standin.Request, u *user) standin.Answer { return page(r, "tags", u.Account.tags) }},
 	{Pattern: "GET /posts", Handle: (*Server).list},
@@ -177,6 +181,19 @@ func decodePart(part string, into any) bool {
 func (s *Server) site(_ *standin.Request, u *user) standin.Answer {
 	site := map[string]string{"title": u.Name, "url": s.home(u) + "/", "site_uuid": fmt.Sprintf("51735173-0000-4000-8000-%012d", u.ID)}
 	return standin.OK(map[string]any{"site": site})
+}
+
+// config has no Mailgun account, as on most sites that their owners host.
+func (s *Server) config(*standin.Request, *user) standin.Answer {
+	return standin.OK(map[string]map[string]bool{"config": {"mailgunIsConfigured": false}})
+}
+
+func (s *Server) settings(*standin.Request, *user) standin.Answer {
+	domain := map[string]any{"key": "mailgun_domain", "value": "example.test"}
+	if s.Switches.NoMailgun {
+		domain["value"] = nil
+	}
+	return standin.OK(map[string][]any{"settings": {domain}})
 }
 
 type newsletter struct {

@@ -21,8 +21,8 @@ const (
 
 // fields are what a request can change.
 type fields struct {
-	title, slug, html, status       string
-	canonical, excerpt, cover, head string
+	title, slug, html, status            string
+	canonical, excerpt, cover, alt, head string
 	// tags has their names, a line each.
 	tags      string
 	date      time.Time
@@ -124,7 +124,7 @@ func (s *Server) commit(r *record, next fields, newsletter bool) {
 	r.date, r.went = cmp.Or(r.date, r.updated), cmp.Or(r.went, s.Now)
 	switch {
 	case !r.newsletter || r.email == "submitted":
-	case s.Switches.MailFails:
+	case s.Switches.MailFails, s.Switches.NoMailgun:
 		r.email = "failed"
 	default:
 		r.email = "submitted"
@@ -158,6 +158,7 @@ type shown struct {
 	CanonicalURL *string     `json:"canonical_url"`
 	Excerpt      *string     `json:"custom_excerpt"`
 	Cover        *string     `json:"feature_image"`
+	CoverAlt     *string     `json:"feature_image_alt"`
 	Head         *string     `json:"codeinjection_head"`
 	UpdatedAt    string      `json:"updated_at"`
 	PublishedAt  *time.Time  `json:"published_at"`
@@ -170,7 +171,7 @@ func (s *Server) show(req *standin.Request, r *record) shown {
 	out := shown{
 		ID: r.id, Title: r.title, Slug: r.slug, Status: r.status, URL: s.url(r), Tags: s.tagsOf(r), EmailOnly: r.emailOnly,
 		CanonicalURL: standin.Nullable(r.canonical), Excerpt: standin.Nullable(r.excerpt), Cover: standin.Nullable(r.cover), Head: standin.Nullable(r.head),
-		UpdatedAt: r.updated.UTC().Format(stampLayout), PublishedAt: standin.Nullable(r.date), Email: standin.Nullable(email{r.email}),
+		CoverAlt: standin.Nullable(r.alt), UpdatedAt: r.updated.UTC().Format(stampLayout), PublishedAt: standin.Nullable(r.date), Email: standin.Nullable(email{r.email}),
 	}
 	if strings.Contains(req.Query.Get("formats"), "html") {
 		out.HTML = r.html
@@ -219,6 +220,7 @@ type input struct {
 	CanonicalURL              standin.Optional[string]    `json:"canonical_url"`
 	Excerpt                   standin.Optional[string]    `json:"custom_excerpt"`
 	Cover                     standin.Optional[string]    `json:"feature_image"`
+	CoverAlt                  standin.Optional[string]    `json:"feature_image_alt"`
 	Head                      standin.Optional[string]    `json:"codeinjection_head"`
 	PublishedAt               standin.Optional[time.Time] `json:"published_at"`
 	EmailOnly                 standin.Optional[bool]      `json:"email_only"`
@@ -239,6 +241,8 @@ func decode(req *standin.Request) (in input, fault string) {
 		fault = "Value in [posts.title] exceeds maximum length of 255 characters. posts.title"
 	case length(in.Slug) > 191:
 		fault = "Validation failed for slug."
+	case length(in.CoverAlt.Value) > 191:
+		fault = "Validation failed for feature_image_alt."
 	case length(in.Excerpt.Value) > 300:
 		fault = "Validation failed for custom_excerpt."
 	case length(in.CanonicalURL.Value) > 2000 || notInURL().MatchString(in.CanonicalURL.Value):
@@ -263,6 +267,7 @@ func (s *Server) merged(req *standin.Request, r *record, in input) fields {
 	in.CanonicalURL.Apply(&f.canonical)
 	in.Excerpt.Apply(&f.excerpt)
 	in.Cover.Apply(&f.cover)
+	in.CoverAlt.Apply(&f.alt)
 	in.Head.Apply(&f.head)
 	in.PublishedAt.Apply(&f.date)
 	in.EmailOnly.Apply(&f.emailOnly)

@@ -56,6 +56,7 @@ type Upload struct {
 	ID   int    `json:"id"`
 	Slug string `json:"slug"`
 	URL  string `json:"source_url"`
+	Alt  string `json:"alt_text"`
 	Data []byte `json:"-"`
 }
 
@@ -76,7 +77,7 @@ func (s *Server) addUpload(name, slug string, data []byte) *Upload {
 	for n := 1; slices.ContainsFunc(s.uploads, func(u *Upload) bool { return u.URL == address() }); n++ {
 		suffix = fmt.Sprint("-", n)
 	}
-	s.uploads = append(s.uploads, &Upload{s.Serial(), standin.Slug(cmp.Or(slug, stem) + suffix), address(), data})
+	s.uploads = append(s.uploads, &Upload{s.Serial(), standin.Slug(cmp.Or(slug, stem) + suffix), address(), "", data})
 	return s.uploads[len(s.uploads)-1]
 }
 
@@ -90,7 +91,9 @@ func (s *Server) upload(r *standin.Request, u *user) standin.Answer {
 	case !slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".ico"}, path.Ext(name)):
 		return refuse(http.StatusInternalServerError, "rest_upload_sideload_error", "Sorry, you are not allowed to upload this file type.")
 	default:
-		return standin.JSON(http.StatusCreated, s.addUpload(name, r.Query.Get("slug"), r.Body))
+		made := s.addUpload(name, r.Query.Get("slug"), r.Body)
+		made.Alt = r.Query.Get("alt_text")
+		return standin.JSON(http.StatusCreated, made)
 	}
 }
 
