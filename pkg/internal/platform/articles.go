@@ -82,9 +82,6 @@ type Look struct {
 	Draw func(*markdown.Doc) []markdown.Edit
 }
 
-// RoomForMarker is what a client may add to a body to know its post again, in bytes.
-const RoomForMarker = 100
-
 // Tools says how to recognise the work of the other tools that post to a
 // platform, so that an author who comes from one gets no second copy.
 type Tools struct {

@@ -63,10 +63,7 @@ type shown struct {
 }
 
 func (a shown) post(tags []string) *post.Post {
-	body := strings.TrimPrefix(frontMatter.ReplaceAllString(a.Body, ""), ruleGuard)
-	if strings.Contains(body, "<!-- omni-publish") { // A whole account's bodies pass here.
-		body = anyMarker.ReplaceAllString(body, "")
-	}
+	body := platform.WithoutMarker(strings.TrimPrefix(frontMatter.ReplaceAllString(a.Body, ""), ruleGuard))
 	p := &post.Post{Title: a.Title, Description: a.Description, Body: body, Tags: tags, Cover: originalImage(a.Cover)}
 	if a.CanonicalURL != a.URL { // An unset one reads back as the article's own.
 		p.CanonicalURL = a.CanonicalURL
@@ -106,23 +103,14 @@ type listed struct {
 	PublishedAt time.Time `json:"published_at"`
 }
 
-var (
-	frontMatter = regexp.MustCompile(`(?s)\A\s*---[ \t]*\r?\n.*?\n---[ \t]*(?:\r?\n|\z)(?:\r?\n)*`)
-	anyMarker   = regexp.MustCompile(`\n*<!-- omni-publish attempt (\S*) -->`)
-)
-
-// marker lets Find recognise the draft that an attempt made, whatever its title.
-func marker(attempt string) string { return "<!-- omni-publish attempt " + attempt + " -->" }
+var frontMatter = regexp.MustCompile(`(?s)\A\s*---[ \t]*\r?\n.*?\n---[ \t]*(?:\r?\n|\z)(?:\r?\n)*`)
 
 // attempt returns the id in a draft's marker, or "".
 func (a listed) attempt() string {
 	if a.Published {
 		return ""
 	}
-	if m := anyMarker.FindStringSubmatch(a.Body); m != nil {
-		return m[1]
-	}
-	return ""
+	return platform.AttemptIn(a.Body)
 }
 
 func (a listed) existing() platform.Existing {

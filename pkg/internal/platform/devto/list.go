@@ -151,7 +151,7 @@ func (c *client) findCanonical(l listing, a platform.Attempt) platform.Finding {
 
 // findDraft looks for the marker of an attempt whose draft's id never arrived.
 func (c *client) findDraft(ctx context.Context, a platform.Attempt) (platform.Finding, error) {
-	marked := func(x listed) bool { return strings.Contains(x.Body, marker(a.ID)) }
+	marked := func(x listed) bool { return strings.Contains(x.Body, platform.Marker(a.ID)) }
 	l, err := c.list(ctx, marked)
 	steady := true
 	if err == nil && l.first(marked) == nil && a.Settled && len(l) > 0 {

@@ -16,7 +16,7 @@ func (c *client) Prepare(ctx context.Context, p post.Post, attempt string) (plat
 		return nil, err
 	}
 	f := c.draftFields(p)
-	f.Body += "\n\n" + marker(attempt)
+	f.Body += "\n\n" + platform.Marker(attempt)
 	f.Published, f.AIDisclosure = new(false), cmp.Or(f.AIDisclosure, "not_disclosed") // A new article must have one.
 	s, err := c.write(ctx, platform.Post("/articles", platform.Once), f, c.writes, c.creates)
 	if err != nil {

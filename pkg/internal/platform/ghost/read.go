@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
-	"slices"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
@@ -46,18 +45,8 @@ func (e entry) remote() platform.Remote {
 	return platform.Remote{ID: e.ID, URL: e.URL}
 }
 
-// A draft of ours has a marker in its head, from its making until we publish it.
-const markerFormat = "<!-- omni-publish %s -->"
-
-var marker = regexp.MustCompile(fmt.Sprintf(markerFormat, `(\S+)`))
-
-// attempt returns the id in the marker, if there is one.
-func (e entry) attempt() string {
-	if m := marker.FindStringSubmatch(e.Head); m != nil {
-		return m[1]
-	}
-	return ""
-}
+// attempt is in the head of a draft of ours, from its making until we publish it.
+func (e entry) attempt() string { return platform.AttemptIn(e.Head) }
 
 func (e entry) post() post.Post {
 	p := post.Post{Title: e.Title, Description: e.Excerpt, Body: e.HTML, Slug: e.Slug, CanonicalURL: e.CanonicalURL, Cover: e.Cover, CoverAlt: e.CoverAlt}
@@ -128,39 +117,22 @@ func (c *client) Read(ctx context.Context, r platform.Remote) (_ *post.Post, err
 
 func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding, error) {
 	if a.Handle == nil {
-		return c.findMarked(ctx, a.ID)
+		all, err := c.search(ctx, url.Values{"filter": {"codeinjection_head:~'" + a.ID + "'"}})
+		if err != nil {
+			return platform.Finding{}, err
+		}
+		return platform.FindMarked(a, all, func(e entry) platform.Draft { return e.asDraft(draft{}) }), nil
 	}
 	d := draftOf(a.Handle)
 	e, err := c.fetch(ctx, d.ID)
-	switch {
-	case errors.Is(err, errNotFound):
-		return platform.Finding{Evidence: deletedDraft, Obstructed: true}, nil
-	case err != nil:
-		return platform.Finding{}, err
-	case e.isOut():
-		return found(e), nil
-	case e.obstacle(d) != "":
-		return platform.Finding{Evidence: e.obstacle(d), Obstructed: true}, nil
+	if errors.Is(err, errNotFound) {
+		return platform.Draft{Obstacle: deletedDraft}.Finding(a), nil
 	}
-	return platform.Finding{Verdict: platform.Absent, Handle: a.Handle, Evidence: "The post is still a draft on Ghost."}, nil
+	return e.asDraft(d).Finding(a), err
 }
 
-func (c *client) findMarked(ctx context.Context, attempt string) (platform.Finding, error) {
-	all, err := c.search(ctx, url.Values{"filter": {"codeinjection_head:~'" + attempt + "'"}})
-	switch i := slices.IndexFunc(all, func(e entry) bool { return e.attempt() == attempt }); {
-	case err != nil:
-		return platform.Finding{}, err
-	case i < 0:
-		return platform.Finding{Verdict: platform.Absent, Evidence: "Ghost has no draft from this attempt."}, nil
-	case all[i].isOut():
-		return found(all[i]), nil
-	default:
-		return platform.Finding{Verdict: platform.Drafted, Handle: all[i].handle(), Evidence: "Ghost has the draft."}, nil
-	}
-}
-
-func found(e entry) platform.Finding {
-	return platform.Finding{Verdict: platform.Found, Remote: e.remote(), Evidence: "The post is at " + e.URL + "."}
+func (e entry) asDraft(d draft) platform.Draft {
+	return platform.Draft{Remote: e.remote(), Handle: e.handle(), Attempt: e.attempt(), Public: e.isOut(), Obstacle: e.obstacle(d)}
 }
 
 const deletedDraft = "The draft was deleted from Ghost, and may have been published or mailed before that."

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"reflect"
@@ -78,7 +77,7 @@ func (c *client) put(ctx context.Context, old entry, ch change) (entry, error) {
 }
 
 func (c *client) Prepare(ctx context.Context, p post.Post, attempt string) (platform.Handle, error) {
-	ch := change{content: contentOf(p, entry{}), Slug: p.Slug, Status: "draft", Head: new(fmt.Sprintf(markerFormat, attempt))}
+	ch := change{content: contentOf(p, entry{}), Slug: p.Slug, Status: "draft", Head: new(platform.Marker(attempt))}
 	e, err := c.send(ctx, http.MethodPost, "posts/", platform.Once, ch)
 	if err != nil {
 		return nil, err
@@ -103,7 +102,7 @@ func (c *client) changeDraft(ctx context.Context, h platform.Handle, p post.Post
 			ch.Status = "published"
 		}
 		if publish && e.attempt() != "" { // Someone else's draft is not ours to mail.
-			ch.Head = new(marker.ReplaceAllString(e.Head, ""))
+			ch.Head = new(platform.WithoutMarker(e.Head))
 			// A date in the past may be that of an earlier publication.
 			if p.Mail && (e.PublishedAt.IsZero() || e.PublishedAt.After(c.Clock.Now())) {
 				ch.newsletter = c.newsletter

@@ -7,7 +7,6 @@ import (
 	"html"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,16 +58,7 @@ func (e entry) remote() platform.Remote {
 	return platform.Remote{ID: strconv.Itoa(e.ID), URL: e.Link}
 }
 
-var anyMarker = regexp.MustCompile(`\n*<!-- omni-publish attempt (\S+) -->`)
-
-func marker(attempt string) string { return "\n\n<!-- omni-publish attempt " + attempt + " -->" }
-
-func (e entry) attempt() string {
-	if m := anyMarker.FindStringSubmatch(e.Content.Raw); m != nil {
-		return m[1]
-	}
-	return ""
-}
+func (e entry) attempt() string { return platform.AttemptIn(e.Content.Raw) }
 
 // editable asks for posts as they are stored, and spares the site from rendering them.
 func editable() url.Values {
@@ -217,7 +207,7 @@ func (c *client) existing(entries []entry) (all []platform.Existing) {
 		x := platform.Existing{Remote: e.remote(), Withheld: e.Status == trashed || e.Status == private || e.Password != "", Post: post.Post{
 			Title:       html.UnescapeString(e.Title.html()),
 			Description: html.UnescapeString(e.Excerpt.Raw),
-			Body:        anyMarker.ReplaceAllString(e.Content.html(), ""),
+			Body:        platform.WithoutMarker(e.Content.html()),
 			Slug:        slug,
 			Cover:       c.labels["media"][e.Cover],
 		}}
@@ -240,24 +230,19 @@ func (c *client) existing(entries []entry) (all []platform.Existing) {
 func (c *client) Find(ctx context.Context, a platform.Attempt) (platform.Finding, error) {
 	if a.Handle != nil {
 		e, err := c.get(ctx, c.DraftID(a.Handle))
-		return e.finding(platform.Absent), err
+		return e.asDraft().Finding(a), err
 	}
 	entries, err := c.own(ctx, a.ID)
-	if i := slices.IndexFunc(entries, func(e entry) bool { return e.attempt() == a.ID }); i >= 0 {
-		return entries[i].finding(platform.Drafted), nil
-	} else if err != nil || !a.Settled {
-		return platform.Finding{Evidence: "No post bears this attempt's marker yet."}, err
+	if err != nil {
+		return platform.Finding{}, err
 	}
-	return platform.Finding{Verdict: platform.Absent, Evidence: "No post bears this attempt's marker."}, nil
+	return platform.FindMarked(a, entries, entry.asDraft), nil
 }
 
-// finding leaves it to a person if the post is neither public nor a draft.
-func (e entry) finding(ifDraft platform.Verdict) platform.Finding {
-	switch e.Status {
-	case published:
-		return platform.Finding{Verdict: platform.Found, Remote: e.remote(), Evidence: "The post is at " + e.Link + "."}
-	case draft:
-		return platform.Finding{Verdict: ifDraft, Handle: e.handle(), Evidence: fmt.Sprintf("Post %d is still a draft.", e.ID)}
+func (e entry) asDraft() platform.Draft {
+	d := platform.Draft{Remote: e.remote(), Handle: e.handle(), Attempt: e.attempt(), Public: e.Status == published}
+	if e.Status != draft {
+		d.Obstacle = "Its draft was left as it is: " + e.state() + "."
 	}
-	return platform.Finding{Evidence: "Its draft was left as it is: " + e.state() + ".", Obstructed: true}
+	return d
 }

@@ -34,7 +34,7 @@ var escape = strings.NewReplacer("&#", "&amp;&#35;", "&", "&amp;", "<", "&lt;", 
 func (c *client) wordsOf(p post.Post, attempt string) *words {
 	w := &words{Title: escape(p.Title), Content: p.Body, Excerpt: escape(p.Description), Tags: []int{}}
 	if attempt != "" {
-		w.Content += marker(attempt)
+		w.Content += "\n\n" + platform.Marker(attempt)
 	}
 	for _, name := range p.Tags {
 		if id := c.tagIDs[name]; id != 0 {

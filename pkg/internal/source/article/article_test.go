@@ -22,12 +22,26 @@ func parse(file string) article.File {
 
 func yaml(front string) string { return "---\n" + front + "\n---\nBody\n" }
 
+func TestACoversAltText(t *testing.T) {
+	for front, want := range map[string]string{
+		"cover: {image: pot.png, alt: A pot}":               "A pot",
+		"images: [{src: pot.png, alt: A pot}]":              "A pot",
+		"heroImage: pot.png\nheroImageAlt: A pot":           "A pot",
+		"banner: pot.png\ncover_alt: A pot":                 "A pot",
+		"cover: pot.png\nimage: {src: cup.png, alt: A cup}": "",
+	} {
+		if got := parse(yaml(front)).CoverAlt; got != want {
+			t.Errorf("%q gives %q, want %q", front, got, want)
+		}
+	}
+}
+
 func TestEveryFormatAndWayOfSavingReadsTheSame(t *testing.T) {
 	want := article.Meta{Title: "Green tea", Date: time.Date(2024, 3, 9, 0, 0, 0, 0, time.UTC), Tags: []string{"go", "tea"}, Cover: "pot.png"}
 	files := []string{
 		yaml("title: Green tea\ndate: 2024-03-09\ntags: [go, tea]\ncover: pot.png"),
 		yaml("title: Green tea\ndate: 2024-03-09\ntags: [go, tea]\ncover: {image: <image path/url>}\nimages: [pot.png]"),
-		yaml("Title: >\n  Green\n  tea\nDATE: \u00a0March 9, 2024\nTags: go, tea,\nCover: {image: pot.png, alt: A pot}\ncanonical_url:"),
+		yaml("Title: >\n  Green\n  tea\nDATE: \u00a0March 9, 2024\nTags: go, tea,\nCover: {image: pot.png, caption: A pot}\ncanonical_url:"),
 		yaml("title: Old\ntitle: Green tea\npubDate: '2024/3/9'\ntags: go tea\nbanner: true\nimages: [pot.png]"),
 		"+++\ntitle = 'Green tea'\ndate = 2024-03-09\n[taxonomies]\ntags = ['go', 'tea']\n[extra]\nimage = 'pot.png'\n+++\nBody\n",
 		"{\n\"title\": \"Green tea\", \"published\": \"2024-03-09\",\n\"tags\": [{\"name\": \"go\"}, \"tea\"], \"heroImage\": {\"src\": \"pot.png\"}\n}\nBody\n",
