@@ -5,8 +5,8 @@ import (
 	"flag"
 	"fmt"
 	"net/http"
-	"sync"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/org/omni-publish/pkg/internal/app"
