@@ -72,13 +72,24 @@ func (pl *Planner) Foresee(written writeback.Result) *ledger.Idle {
 	}
 	now := ledger.Stamp(r.Clock.Now())
 	idle := pl.rehearse(view, r.Clock.Now())
-	for span := longestIdle; idle != nil && span >= shortestIdle; span /= 4 {
+	for span := longestSpan(r.Ledger.State(), now); idle != nil && span >= shortestIdle; span /= 4 {
 		if reflect.DeepEqual(pl.rehearse(view, now.Add(span)), idle) {
 			idle.Basis, idle.From, idle.Until = basis(view.Tip, pl.Engine), now, now.Add(span)
 			return idle
 		}
 	}
 	return nil
+}
+
+// longestSpan ends before the next date of an item. What that allows can lapse again, and so not show at a later time.
+func longestSpan(s *ledger.State, now time.Time) time.Duration {
+	span := longestIdle
+	for item := range s.Items() {
+		if item.Date.After(now) {
+			span = min(span, item.Date.Sub(now)-time.Second)
+		}
+	}
+	return span
 }
 
 // isSettled reports that no job or draft waits, for whatever reason.
