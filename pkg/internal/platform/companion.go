@@ -52,7 +52,7 @@ func (l List) Companions(host *Profile) List {
 	return l.Where(func(p *Profile) bool { return p.Companion != nil && p.Companion.Host == host })
 }
 
-// A Prover's records count only once the author's site vouches for them.
+// A Prover has records that count only once the author's site vouches for them.
 type Prover interface {
 	// Proofs says what the site of p has to serve. It only reads.
 	Proofs(ctx context.Context, p post.Post) (Proofs, error)

@@ -65,7 +65,7 @@ type Locator interface {
 	Locate(address string) string
 }
 
-// A Recreator's Remove deletes an article, so that it is restored by being written again
+// A Recreator has a Remove that deletes an article, so that it is restored by being written again
 // under its old id. One that is there already is no error.
 type Recreator interface {
 	Recreate(ctx context.Context, r Remote, p post.Post) (Remote, error)
@@ -98,7 +98,7 @@ type Drafter interface {
 	DraftID(h Handle) string
 }
 
-// A Mailer's Publish also mails a post that has Mail set, at most once for each handle.
+// A Mailer has a Publish that also mails a post that has Mail set, at most once for each handle.
 // No other call sends mail.
 type Mailer interface {
 	// Mailed reports whether the latest answer that showed the post said that it has been mailed.

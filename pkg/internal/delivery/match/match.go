@@ -229,11 +229,12 @@ func describe(posts ...*platform.Existing) string {
 	const most = 5
 	var names []string
 	for _, p := range posts[:min(most, len(posts))] {
-		if p.Draft != nil && p.Withheld {
+		switch {
+		case p.Draft != nil && p.Withheld:
 			names = append(names, fmt.Sprintf("the trashed or private post %q", p.Post.Title))
-		} else if p.Draft != nil {
+		case p.Draft != nil:
 			names = append(names, fmt.Sprintf("the draft %q", p.Post.Title))
-		} else {
+		default:
 			names = append(names, p.URL)
 		}
 	}

@@ -162,11 +162,12 @@ func (w Writer) propose(ctx context.Context, change store.Change) (forge.Pull, e
 }
 
 func explain(err error) error {
-	if forge.Status(err) == http.StatusForbidden {
+	switch {
+	case forge.Status(err) == http.StatusForbidden:
 		return fmt.Errorf("no pull request could be opened: turn on \"Allow GitHub Actions to create and approve pull requests\" in Settings > Actions > General, and give the workflow pull-requests: write (%w)", err)
-	} else if forge.Status(err) == http.StatusNotFound { // Gitea's answer to a job's own token.
+	case forge.Status(err) == http.StatusNotFound: // Gitea's answer to a job's own token.
 		return fmt.Errorf("no pull request could be opened: see that the repository has them turned on, and pass a collaborator's token as github-token (%w)", err)
-	} else if err != nil {
+	case err != nil:
 		return fmt.Errorf("no pull request could be opened: %w", err)
 	}
 	return nil

@@ -79,7 +79,7 @@ func (b *blog) firstRun() {
 	b.passes(b.latest)
 	b.wantPosts(0)
 	b.wantIssues()
-	b.want(b.git("ls-remote", b.remote(owner)), `refs/omni-publish/state`)
+	b.want(b.git("ls-remote", b.remote()), `refs/omni-publish/state`)
 }
 
 func (b *blog) newArticle() {
@@ -123,7 +123,7 @@ func (b *blog) triage() {
 		command := "/omni-publish " + c.verb + " devto"
 		b.comment(c.user, 2, command)
 		b.passes(b.next("issue_comment", command))
-		replies := b.comments(2, jobUser)
+		replies := b.comments(2)
 		b.want(replies[len(replies)-1], c.reply)
 	}
 	b.world.DevTo.Replace("")
@@ -140,7 +140,7 @@ func (b *blog) lockedIssue() {
 	b.push(map[string]string{"posts/sugar.md": article("Sugar")})
 	b.passes(b.latest)
 	b.wantIssues(`^#2 open`)
-	replies := b.comments(2, jobUser)
+	replies := b.comments(2)
 	b.want(replies[len(replies)-1], `devto is paused`)
 }
 
@@ -162,14 +162,14 @@ func (b *blog) preview() {
 	b.api(editor, http.MethodPost, repo+"/pulls", `{"title": "Lemon", "head": "draft", "base": "main"}`, &pull)
 	opened := b.next("pull_request", "Lemon")
 	b.passes(opened)
-	first := b.comments(pull.Number, jobUser)
+	first := b.comments(pull.Number)
 	b.want(strings.Join(first, ""), `Lemon`)
 	if changed := must(b.client(repository, opened.Token).ChangedFiles(b.Context(), pull.Number)); !slices.Equal(changed, []string{"posts/lemon.md"}) {
 		b.Errorf("the changed files are %q", changed)
 	}
 
 	b.passes(b.next("pull_request", b.commit("draft", map[string]string{"posts/lemon.md": article("Lime")})))
-	if edited := b.comments(pull.Number, jobUser); len(edited) != 1 || !strings.Contains(edited[0], "Lime") {
+	if edited := b.comments(pull.Number); len(edited) != 1 || !strings.Contains(edited[0], "Lime") {
 		b.Errorf("the comments are %q", edited)
 	}
 	b.wantPosts(2)
@@ -198,7 +198,7 @@ func (b *blog) protectedBranch() {
 	}
 	b.api(owner, http.MethodGet, repo+"/pulls?state=open", "", &pulls)
 	b.want(fmt.Sprint(pulls), `^\[{Record where articles are published {bot}} {Forged {stranger}} {Lemon {editor}}\]$`)
-	b.git("fetch", "--quiet", b.remote(owner), writeback.PullBranch)
+	b.git("fetch", "--quiet", b.remote(), writeback.PullBranch)
 	b.want(b.git("show", "FETCH_HEAD:posts/sugar.md"), regexp.QuoteMeta(b.wantPosts(3).URL))
 	b.wantIssues(`^#2 closed`)
 }
@@ -232,7 +232,7 @@ func article(title string) string {
 
 func (b *blog) git(args ...string) string { return must(gittest.Git(b.clone, args...)) }
 
-func (b *blog) pull() { b.git("pull", "--quiet", "--rebase", b.remote(owner), "main") }
+func (b *blog) pull() { b.git("pull", "--quiet", "--rebase", b.remote(), "main") }
 
 // commit pushes the files to a branch, and returns the commit.
 func (b *blog) commit(branch string, files map[string]string) string {
@@ -243,7 +243,7 @@ func (b *blog) commit(branch string, files map[string]string) string {
 	}
 	b.git("add", "--all")
 	b.git("commit", "--quiet", "--allow-empty", "--message=Write")
-	b.git("push", "--quiet", b.remote(owner), branch)
+	b.git("push", "--quiet", b.remote(), branch)
 	return strings.TrimSpace(b.git("rev-parse", "HEAD"))
 }
 
@@ -287,17 +287,18 @@ func (b *blog) comment(user string, number int, body string) {
 	b.api(user, http.MethodPost, fmt.Sprintf("%s/issues/%d/comments", repo, number), fmt.Sprintf(`{"body": %q}`, body), nil)
 }
 
-func (b *blog) comments(number int, by string) (bodies []string) {
+// comments returns those of the job's user.
+func (b *blog) comments(number int) (bodies []string) {
 	b.Helper()
 	var all []text
 	b.api(owner, http.MethodGet, fmt.Sprintf("%s/issues/%d/comments", repo, number), "", &all)
 	for _, c := range all {
-		if c.User.Login == by {
+		if c.User.Login == jobUser {
 			bodies = append(bodies, c.Body)
 		}
 	}
 	if len(bodies) == 0 {
-		b.Fatalf("%s has not commented on #%d", by, number)
+		b.Fatalf("%s has not commented on #%d", jobUser, number)
 	}
 	return bodies
 }

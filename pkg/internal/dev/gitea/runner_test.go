@@ -94,7 +94,7 @@ func (r *runner) run(t task, args ...string) (log string, green bool) {
 	clone, event := filepath.Join(dir, "clone"), filepath.Join(dir, "event.json")
 	check(os.WriteFile(event, t.Event, 0o600))
 	must(gittest.Git(dir, "init", "--quiet", "--initial-branch=main", clone))
-	must(gittest.Git(clone, "fetch", "--quiet", "--depth=1", r.remote(owner), t.Ref))
+	must(gittest.Git(clone, "fetch", "--quiet", "--depth=1", r.remote(), t.Ref))
 	must(gittest.Git(clone, "reset", "--quiet", "--hard", "FETCH_HEAD"))
 	cmd := exec.CommandContext(r.Context(), r.act, append([]string{
 		t.EventName, "--directory", clone, "--workflows", filepath.Join(clone, workflows, t.Workflow), "--eventpath", event,
@@ -108,7 +108,7 @@ func (r *runner) run(t task, args ...string) (log string, green bool) {
 	return string(out), err == nil
 }
 
-// remote is the repository's address, with a user's token.
-func (s *server) remote(user string) string {
-	return strings.Replace(s.url, "//", "//"+user+":"+s.tokens[user]+"@", 1) + "/" + repository
+// remote is the repository's address, with its owner's token.
+func (s *server) remote() string {
+	return strings.Replace(s.url, "//", "//"+owner+":"+s.tokens[owner]+"@", 1) + "/" + repository
 }

@@ -200,7 +200,7 @@ func (p *process) Write(line []byte) (int, error) {
 func (p *process) RoundTrip(r *http.Request) (resp *http.Response, err error) {
 	p.live()
 	var m mishap
-	answered := func(*http.Response, error) {}
+	answered := func(int, error) {}
 	// The sandbox asks its hook before any other task can run.
 	p.stage.world.Hook(func(r sandbox.Request) sandbox.Fault {
 		m = p.decide(call{r.Service, r.Op, r.Writes})
@@ -218,8 +218,12 @@ func (p *process) RoundTrip(r *http.Request) (resp *http.Response, err error) {
 	if timeout := p.Sleep(r.Context(), m.back); err == nil && timeout != nil {
 		return nil, timeout
 	}
-	answered(resp, err)
-	return resp, err
+	if err != nil {
+		answered(0, err)
+		return nil, err
+	}
+	answered(resp.StatusCode, nil)
+	return resp, nil
 }
 
 func (p *process) decide(c call) mishap {

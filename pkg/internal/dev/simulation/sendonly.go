@@ -3,7 +3,6 @@ package simulation
 import (
 	"errors"
 	"net"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -49,10 +48,10 @@ func (s *stage) orderAfter(d *dispatch) int {
 }
 
 // judgeRequest judges a request as it leaves. What it returns is to be told the answer.
-func (s *stage) judgeRequest(r sandbox.Request) (answered func(*http.Response, error)) {
+func (s *stage) judgeRequest(r sandbox.Request) (answered func(status int, err error)) {
 	a := accountOn(r.Service)
 	if !r.Publishes || !s.has(r.Service) || !a.SendOnly() {
-		return func(*http.Response, error) {}
+		return func(int, error) {}
 	}
 	d := &dispatch{target: target{a.Name, s.workIn(string(r.Body))}, at: r.At}
 	var spent *order
@@ -66,8 +65,8 @@ func (s *stage) judgeRequest(r sandbox.Request) (answered func(*http.Response, e
 		}
 	}
 	s.dispatches = append(s.dispatches, d)
-	return func(resp *http.Response, err error) {
-		if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" || err == nil && resp.StatusCode/100 == 4 {
+	return func(status int, err error) {
+		if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" || status/100 == 4 {
 			if s.dispatches = slices.DeleteFunc(s.dispatches, func(o *dispatch) bool { return o == d }); spent != nil {
 				s.orders = append(s.orders, spent)
 			}

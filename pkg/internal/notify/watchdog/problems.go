@@ -124,11 +124,12 @@ func (w Watch) health(a ledger.Account) (problems []Problem) {
 			Sort: Expiry, Subject: a.Name, Title: fmt.Sprintf("%s's token runs out by %s", a.Name, c.Expires.Format(time.DateOnly)),
 			Fix: "Set state-key, so that the token is refreshed every week, or put a new token in the secret.",
 		}
-		if c.ByHand {
+		switch {
+		case c.ByHand:
 			p.Fix = "It cannot be refreshed, and ends sooner if it was made before it was first used here. Put a new token in the secret."
-		} else if a.Pause.On() {
+		case a.Pause.On():
 			p.Fix = "It is not refreshed during a pause. Resume the account for a run, or put a new token in the secret."
-		} else if c.Sealed != "" {
+		case c.Sealed != "":
 			p.Fix = "It has not been refreshed lately. Check that a scheduled run has this account and state-key, or put a new token in the secret."
 		}
 		problems = append(problems, p)

@@ -120,11 +120,11 @@ func (s *server) admin(method, path string, fields map[string]any) (a answer) {
 func (s *server) Context() context.Context { return context.Background() }
 
 // byHand changes a post, in a later second than the last change: Ghost's stamps have no finer unit.
-func (s *server) byHand(id, query string, fields map[string]any) entry {
+func (s *server) byHand(id, query string, fields map[string]any) {
 	s.Helper()
 	s.must(s.Clock.Sleep(s.Context(), time.Second))
 	fields["updated_at"] = s.entry(id).UpdatedAt
-	return s.admin(http.MethodPut, "posts/"+id+"/?source=html&"+query, fields).Posts[0]
+	s.admin(http.MethodPut, "posts/"+id+"/?source=html&"+query, fields)
 }
 
 func (s *server) entry(id string) entry {

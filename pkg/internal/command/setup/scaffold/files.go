@@ -236,7 +236,8 @@ func needs(c *config.Config, accounts []config.Account) []need {
 	for _, a := range accounts {
 		if a.Host() != "" {
 			continue // It has its host's.
-		} else if a.TakesInput() {
+		}
+		if a.TakesInput() {
 			list = append(list, needOf(c, a.Platform.SecretInput()))
 		} else if !slices.ContainsFunc(list, func(n need) bool { return n.Name == a.SecretName }) {
 			list = append(list, need{Name: a.SecretName, secret: true, help: "For " + a.Name + ". " + a.Platform.Secret.Help})
