@@ -187,10 +187,19 @@ func TestWhereNothingCanBeRead(t *testing.T) {
 			s.write()
 			s.publish(fair)
 			s.addLine()
-			s.run(job{title: "queue", command: (*app.App).Queue, checkout: s.origin.tip()}, machine{fate: meanwhile(t, "claim", func() {
+			s.clock.Parallel(func() {
+				s.run(job{title: "queue", command: (*app.App).Queue, checkout: s.origin.tip()}, machine{fate: fair})
+			}, func() {
+				s.clock.Advance(time.Second) // The queue waits before it posts.
+				for _, line := range s.origin.state().Jobs() {
+					if line.Waiting() {
+						s.run(s.triageJob("skip "+line.ID.String()), machine{fate: fair})
+					}
+				}
+				s.works[1].waived["slack"] = true
 				s.writePosted()
 				s.publish(suffer(t, "plan", mishap{answer: dropped, lands: true, fatal: true}))
-			})})
+			})
 		},
 		"an article is a draft while the ledger is lost": func(s *stage) {
 			s.origin.protected = true
