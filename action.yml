@@ -1,5 +1,5 @@
 name: omni-publish
-description: Publish Markdown articles to dev.to and Hashnode, and announce them on Bluesky, Mastodon and Threads, once.
+description: Publish Markdown to dev.to, Hashnode, WordPress and Ghost, and announce it on seven social platforms, never twice.
 author: The omni-publish authors
 branding:
   icon: send

@@ -4,6 +4,9 @@
 // It finds the article's element by the words of its source, rewrites what themes
 // and highlighters have made there into a few simple elements, and writes those.
 // Nothing that varies between builds, such as an id, reaches the result.
+//
+// go-readability would add 450 kB to the image to guess at the element, and
+// html-to-markdown changed over a third of 1,000 awkward random pages.
 package extract
 
 import (

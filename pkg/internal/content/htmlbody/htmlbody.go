@@ -1,6 +1,7 @@
 // Package htmlbody is the flavor of the platforms that take HTML. It writes a body
 // afresh from its tree, so that a post holds only what the allow-list has, and no
 // comment but its platform's own.
+// The list is our own because bluemonday does not say what it drops.
 package htmlbody
 
 import (

@@ -21,10 +21,14 @@ var update = flag.Bool("update", false, "write the examples' results into the fi
 // An example is a fenced archive: a source named for its generator, then results.
 var example = regexp.MustCompile("(?ms)^`````text\n(-- .*?)^`````$")
 
-func TestReference(t *testing.T) { checkExamples(t, testfiles.Path("docs/conversion.md")) }
+// exampleFiles are the manual's page, the examples that it links to, and those that are too odd for either.
+var exampleFiles = []string{testfiles.Path("docs/conversion.md"), "testdata/examples.md", "testdata/corners.md"}
 
-// TestCorners has the examples that are too odd for the reference.
-func TestCorners(t *testing.T) { checkExamples(t, "testdata/corners.md") }
+func TestReference(t *testing.T) {
+	for _, file := range exampleFiles {
+		checkExamples(t, file)
+	}
+}
 
 func checkExamples(t *testing.T, file string) {
 	text, err := os.ReadFile(file)

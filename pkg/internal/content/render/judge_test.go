@@ -8,7 +8,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/org/omni-publish/pkg/internal/dev/judge"
-	"github.com/org/omni-publish/pkg/internal/dev/testfiles"
 )
 
 // judged returns the verdict of dev.to's own engine on a blog's article.
@@ -30,7 +29,7 @@ func evidence(source string, v judge.Verdict) string {
 
 func TestJudgeFindsNoExampleSilentlyWrong(t *testing.T) {
 	engine := judge.ForTest(t)
-	for _, file := range []string{testfiles.Path("docs/conversion.md"), "testdata/corners.md"} {
+	for _, file := range exampleFiles {
 		for _, written := range examplesIn(t, file) {
 			source := exampleSource(written)
 			generator, components := exampleSettings(source)

@@ -12,7 +12,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
-	"github.com/org/omni-publish/pkg/internal/dev/testfiles"
 )
 
 // An author writes a random article, and remembers what a reader must get.
@@ -183,7 +182,7 @@ func TestAFileAsPeopleSaveItGivesTheSamePost(t *testing.T) {
 var generators = []string{"hugo", "zola", "jekyll", "eleventy", "docusaurus", "mdx", "obsidian", "devto", "hashnode", "plain"}
 
 func FuzzArticle(f *testing.F) {
-	for _, file := range []string{testfiles.Path("docs/conversion.md"), "testdata/corners.md"} {
+	for _, file := range exampleFiles {
 		for _, written := range examplesIn(f, file) {
 			source := exampleSource(written)
 			generator, _, _ := strings.Cut(source.Name, ",")

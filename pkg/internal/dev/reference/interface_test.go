@@ -78,7 +78,7 @@ func TestFlagsAreTheSettingsThatAreNotSecret(t *testing.T) {
 }
 
 func TestPageListsEveryCommandWithItsOwnFlags(t *testing.T) {
-	sameNames(t, "the page's commands", listed(t, "Commands"), commands(t))
+	sameNames(t, "the page's commands", listed(t, page, "Commands"), commands(t))
 	for _, command := range commands(t) {
 		row := regexp.MustCompile("(?m)^\\| `" + command + "` \\|.*").FindString(readFile(t, page))
 		var shown []string

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/org/omni-publish/pkg/internal/config"
-	"github.com/org/omni-publish/pkg/internal/content/render"
 	"github.com/org/omni-publish/pkg/internal/notify/report"
 	"github.com/org/omni-publish/pkg/internal/platform/all"
 	"github.com/org/omni-publish/pkg/internal/source/article"
@@ -35,10 +34,17 @@ func required(name string) bool {
 	return false
 }
 
+func ofAccount(s config.Setting) bool {
+	return slices.ContainsFunc(all.Profiles.Names(), func(name string) bool {
+		return s.Name == name || strings.HasPrefix(s.Name, name+"-")
+	})
+}
+
+// table names a setting's variables only where they are not the one that the page gives the rule for.
 func table(ofAccounts bool) string {
-	rows := []string{"| Name | Variable | Default | Meaning |", "|---|---|---|---|"}
+	rows := []string{"| Name | Default | Meaning |", "|---|---|---|"}
 	for _, s := range settings {
-		if strings.HasPrefix(s.Env[0], "OMNI_PUBLISH_") == ofAccounts {
+		if ofAccount(s) != ofAccounts {
 			continue
 		}
 		meaning := s.Help
@@ -54,7 +60,11 @@ func table(ofAccounts bool) string {
 		case s.Type == config.Switch:
 			meaning += " `true` or `false`."
 		}
-		rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |", code(s.Name), code(s.Env...), code(s.Default), meaning))
+		name := code(s.Name)
+		if !slices.Equal(s.Env, []string{"OMNI_PUBLISH_" + strings.ToUpper(strings.ReplaceAll(s.Name, "-", "_"))}) {
+			name += "<br>" + code(s.Env...)
+		}
+		rows = append(rows, fmt.Sprintf("| %s | %s | %s |", name, code(s.Default), meaning))
 	}
 	return strings.Join(rows, "\n")
 }
@@ -62,11 +72,9 @@ func table(ofAccounts bool) string {
 func TestPageIsCurrent(t *testing.T) {
 	text := readFile(t, page)
 	for name, content := range map[string]string{
-		"accounts":   table(true),
-		"settings":   table(false),
-		"generators": code(generator.Names(all.Profiles)...),
-		"fields":     code(article.FieldNames()...),
-		"kinds":      code(render.ComponentKinds...),
+		"accounts": table(true),
+		"settings": table(false),
+		"fields":   code(article.FieldNames()...),
 	} {
 		section := regexp.MustCompile(`(?s)<!-- ` + name + ` -->\n.*?<!-- end -->`)
 		if !section.MatchString(text) {
@@ -78,9 +86,9 @@ func TestPageIsCurrent(t *testing.T) {
 }
 
 // listed returns the names in the first column of the table under a heading.
-func listed(t *testing.T, heading string) []string {
+func listed(t *testing.T, file, heading string) []string {
 	t.Helper()
-	_, section, _ := strings.Cut(readFile(t, page), "# "+heading+"\n")
+	_, section, _ := strings.Cut(readFile(t, file), "# "+heading+"\n")
 	section, _, _ = strings.Cut(section, "\n#")
 	var names []string
 	for _, cell := range regexp.MustCompile("(?m)^\\| `(.*?)` \\|").FindAllStringSubmatch(section, -1) {
@@ -105,7 +113,8 @@ func sameNames(t *testing.T, what string, got, want []string) {
 }
 
 func TestPageListsEveryKeyAndOutput(t *testing.T) {
-	sameNames(t, "sources", listed(t, "`sources`"), config.SourceKeys)
-	sameNames(t, "accounts", listed(t, "`accounts`"), config.AccountKeys)
-	sameNames(t, "outputs", listed(t, "Outputs"), outputs())
+	sameNames(t, "sources", listed(t, page, "`sources`"), config.SourceKeys)
+	sameNames(t, "accounts", listed(t, page, "`accounts`"), config.AccountKeys)
+	sameNames(t, "outputs", listed(t, page, "Outputs"), outputs())
+	sameNames(t, "generators", listed(t, "docs/sites.md", "Generators"), generator.Names(all.Profiles))
 }

@@ -3,6 +3,8 @@
 //
 // A post's handle is an idempotency key. Servers forget the key, race on it or
 // ignore it, so it is a second defence: the first is a listing before any resend.
+// Mastodon keeps a key for an hour (4.6.0 to 4.6.5 answer a repeat with 500), Pleroma
+// and Akkoma replay even an error for six, and GoToSocial and snac ignore it.
 package mastodon
 
 import (

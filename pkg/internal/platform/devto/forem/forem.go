@@ -4,7 +4,20 @@
 // allow-list, Liquid, and Redcarpet again. Few bodies come through that as
 // CommonMark would show them. So a body is written afresh from its tree, in a
 // small subset that does. What the subset lacks is written as HTML in which
-// none of those steps finds a meaning. docs/platforms/devto.md lists the steps.
+// none of those steps finds a meaning. They are:
+//
+//  1. Repairs for front matter: title: and description: are quoted between the first
+//     two "---", even in code. A tags: line loses its #, and @_name_ is escaped.
+//  2. Refusal, over src="data, src="& or data:text/html outside backticks.
+//  3. Shielding code: backticks and tildes are paired, whatever the structure, and get
+//     Liquid's raw tags. A fence's are at the margin, and end a footnote or a quoted list.
+//  4. Redcarpet needs four spaces in a list, numbers it from 1, drops what is 16 levels
+//     deep, joins adjacent quotes, ends a fence at any other, and pairs emphasis across code.
+//  5. Its renderer escapes no attribute, and keeps only the image of a link that has one.
+//  6. The allow-list drops div, figure, details, i, s and others, and decodes entities.
+//  7. Liquid replaces the page with an error, over an unknown or unpaired tag.
+//  8. Redcarpet reads the HTML as Markdown after a nested list, and drops what looks like a definition.
+//  9. Clean-up removes breaks that are directly in an item, and links mentions.
 package forem
 
 import (
