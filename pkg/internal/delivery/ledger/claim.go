@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -218,6 +219,10 @@ func (tx *Tx) Adopt(now time.Time, id JobID, remote Remote, follows bool) {
 // Confirm records a person's word that the job's post is at url.
 func (tx *Tx) Confirm(now time.Time, job Job, url string) {
 	job.ruling, job.post.Remote.URL = "", url
+	// The address takes the place of the file's receipt, which no copy of the file may then inherit.
+	if item, _ := tx.Item(job.ID.Item); !job.Exists() && !strings.Contains(item.Named[job.ID.Account], "://") {
+		job.post.Remote.Receipt = item.Named[job.ID.Account]
+	}
 	tx.PutJob(job)
 	if job.InDoubt() {
 		tx.Publish(now, job.ID, job.claim.Fingerprint, job.post.Remote)

@@ -210,6 +210,13 @@ func TestWhereNothingCanBeRead(t *testing.T) {
 			s.clock.Advance(day)
 			s.toggleDraft(w)
 		},
+		"a copy has its template's receipt, and the ledger is lost": func(s *stage) {
+			w := s.write()
+			s.limit(1)
+			s.publish(fair)
+			s.copy(w)
+			s.loseLedger()
+		},
 		"a rename is in doubt, and one of the posts has no address": func(s *stage) {
 			s.connect(sandbox.Telegram)
 			s.origin.protected = true
