@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/org/omni-publish/pkg/internal/content/render"
+	"github.com/org/omni-publish/pkg/internal/source/article/tree"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
@@ -42,7 +43,7 @@ func (l *loader) readFile() {
 		case errors.Is(err, io.EOF):
 			return
 		case err != nil:
-			l.failSyntax(err)
+			l.failSyntax(data, err)
 			return
 		case first:
 			l.readDocument(document.Content[0])
@@ -100,10 +101,14 @@ func (l *loader) fileBytes() ([]byte, error) {
 
 var syntaxLine = regexp.MustCompile(`(?s)^(?:yaml: (?:line (\d+): )?)?(.*)`)
 
-func (l *loader) failSyntax(err error) {
+func (l *loader) failSyntax(data []byte, err error) {
 	parts := syntaxLine.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1])
-	l.fail(line, fmt.Errorf("this is not valid YAML: %s; a value that starts with * or { needs quotes", parts[2]))
+	line, advice := tree.Diagnose(data, max(line, 1), "a value that starts with *, { or @ needs quotes")
+	if strings.Contains(parts[2], "UTF-8") {
+		line, advice = 0, "save the file with the encoding UTF-8"
+	}
+	l.fail(line, fmt.Errorf("this is not valid YAML: %s; %s", parts[2], advice))
 }
 
 func (l *loader) readSetting(e entry) {

@@ -250,9 +250,12 @@ func parseSince(v string) (Since, error) {
 	day, _, _ := strings.Cut(v, "T")
 	date, err := time.Parse("2006-1-2", day)
 	if err != nil {
-		return Since{}, fmt.Errorf("%q is neither a date such as 2026-01-31, nor all", v)
+		date, err = article.ParseDate(v, time.UTC)
 	}
-	return Since{Date: date}, nil
+	if err != nil {
+		return Since{}, fmt.Errorf("%q is neither a date nor all: %w", v, err)
+	}
+	return Since{Date: time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, time.UTC)}, nil
 }
 
 // footer takes what is not a switch for the footer's text.

@@ -149,6 +149,9 @@ func TestErrors(t *testing.T) {
 	}{
 		{yaml("a: b\ntitle: \"a \"b\" c\"\nz: 1"), 3, "not valid YAML"},
 		{yaml("a: b\ntitle: Tea: hot"), 3, "single quotes"},
+		{"---\n---\ntitle: Tea\ndraft: true\n---\n# Tea\n", 2, "before its keys begin"},
+		{"// exported\n{\n  \"date\": \"2026-01-31\",\n  \"draft\": true\n}\n# Tea\n", 2, "looks like JSON front matter"},
+		{yaml("```yaml\ntitle: Tea\n```"), 2, "backticks"},
 		{yaml("title: Tea: hot"), 2, "not valid YAML"},
 		{yaml("a: b\ntags:\n\t- a"), 4, "not valid YAML"},
 		{"\n+++\na = 1\ntitle = Tea\n+++\n", 4, "not valid TOML"},

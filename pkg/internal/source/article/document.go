@@ -51,6 +51,9 @@ func open(file []byte) (*document, *post.Problem) {
 		return nil, problem
 	}
 	if d.format != "" {
+		if len(bytes.TrimSpace(d.front())) == 0 && d.goesOn() && d.checkNoStrayKeys() != nil {
+			return nil, errorAt(d.line(d.end), "this line ends the front matter before its keys begin; remove it")
+		}
 		return d, d.parse()
 	}
 	stray := d.checkNoStrayKeys()
@@ -171,31 +174,6 @@ var syntaxAdvice = map[tree.Format]string{
 	tree.JSON: "check the commas and quotation marks",
 }
 
-// slips are the causes of a syntax error that are hard to see.
-var slips = []struct {
-	line   *regexp.Regexp
-	advice string
-}{
-	{regexp.MustCompile(`^(<{7}|={7}|>{7})`), "finish the merge that left these conflict markers"},
-	{regexp.MustCompile(`^[\w\s"-]*[:=]? *\x{a0}`), "replace the no-break space on this line with an ordinary one"},
-	{regexp.MustCompile(`^[\w\s"-]*[:=]?[\s[]*[“”‘’]`), "replace the curly quotation marks with straight ones"},
-	{regexp.MustCompile(`^\s*\w+(:[^\s/]|：)`), "write a plain colon after the key, and then a space"},
-}
-
-// diagnose says which line of the front matter to mend, and how. A parser may
-// notice a slip only on the next line.
-func (d *document) diagnose(noticed int) (line int, advice string) {
-	lines := bytes.SplitN(d.front(), []byte("\n"), noticed+1)
-	for line := min(noticed, len(lines)); line >= max(1, noticed-1); line-- {
-		for _, slip := range slips {
-			if slip.line.Match(lines[line-1]) {
-				return line, slip.advice
-			}
-		}
-	}
-	return noticed, syntaxAdvice[d.format]
-}
-
 func (d *document) parse() *post.Problem {
 	first := d.line(d.start)
 	if len(d.front()) > MaxFrontMatter {
@@ -206,7 +184,7 @@ func (d *document) parse() *post.Problem {
 		if syntax.PastLimit() {
 			return errorAt(first+syntax.Line-1, "the front matter is past a limit: %v; move data out of it", syntax.Err)
 		}
-		line, advice := d.diagnose(syntax.Line)
+		line, advice := tree.Diagnose(d.front(), syntax.Line, syntaxAdvice[d.format])
 		if errors.Is(syntax, tree.ErrOpenQuotation) {
 			line, advice = syntax.Line, "close it with the mark that opens it, or remove that mark"
 		}
@@ -233,14 +211,16 @@ func shiftAndCount(n *tree.Node, linesAbove int) (keys int) {
 
 var strayKey = regexp.MustCompile(`(?i)^\W{0,8}?(title\s*[:=]|omni.?publish"?\s*[:=]|(draft|publish|published|status)"?\s*[:=]\W*(true|false|yes|no|draft)\W*$)`)
 
+var strayJSON = regexp.MustCompile(`(?i)^\{\s*(".*\s*){0,30}?"(title|draft|published|omni.?publish)"\s*:`)
+
 var exportedKeys = regexp.MustCompile(`^export const (meta|metadata|frontmatter)\b`)
 
 // checkNoStrayKeys refuses front matter that has lost its opening fence or has
 // something above it. Taken for prose, it would publish a draft.
 func (d *document) checkNoStrayKeys() *post.Problem {
 	const linesChecked = 30
-	number := 0
-	for line := range bytes.Lines(d.body()) {
+	number, rest := 0, d.body()
+	for line := range bytes.Lines(rest) {
 		if number++; number > linesChecked || bytes.HasPrefix(line, []byte("```")) || bytes.HasPrefix(line, []byte("~~~")) {
 			break
 		}
@@ -250,6 +230,10 @@ func (d *document) checkNoStrayKeys() *post.Problem {
 		if !bytes.ContainsAny(line[:1], "#*->| \t`") && strayKey.Match(line) {
 			return errorAt(number, "this looks like front matter, but the file does not begin with a line that holds only --- (or +++ for TOML); put that line first, and another after the keys")
 		}
+		if line[0] == '{' && strayJSON.Match(rest[:min(len(rest), MaxFrontMatter)]) {
+			return errorAt(number, "this looks like JSON front matter, but the file does not begin with it; remove what is above it")
+		}
+		rest = rest[len(line):]
 	}
 	return nil
 }

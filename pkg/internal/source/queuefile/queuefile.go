@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/org/omni-publish/pkg/internal/source/article"
+	"github.com/org/omni-publish/pkg/internal/source/article/tree"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
 
@@ -86,7 +87,8 @@ func parseLine(raw []byte, number int, location *time.Location, names []string) 
 	}
 	var given map[string]json.RawMessage
 	if err := json.Unmarshal(raw, &given); err != nil || given == nil {
-		return line, fmt.Errorf(`this is not a JSON object on one line, such as {"text": "Hello"}%s`, because(err))
+		_, advice := tree.Diagnose(raw, 1, "give each post a line of its own, with no comma after it and no list around them")
+		return line, fmt.Errorf(`this is not a JSON object on one line, such as {"text": "Hello"}%s; %s`, because(err), advice)
 	}
 	fields, others := map[string]json.RawMessage{}, []string{}
 	for _, key := range slices.Sorted(maps.Keys(given)) {

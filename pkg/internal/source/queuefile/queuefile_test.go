@@ -30,6 +30,9 @@ func TestLinesAsPeopleSaveThem(t *testing.T) {
 func TestBadLinesNameTheCause(t *testing.T) {
 	for line, want := range map[string]string{
 		`{"text": "Hi"},`:                      "column 15",
+		`{"text": "Hi",}`:                      "remove the comma before",
+		`{“text”: “Hi”}`:                       "curly quotation marks",
+		"{\"text\": \"A\"}\r{\"text\": \"B\"}": "CR alone",
 		`["Hi"]`:                               "not a JSON object",
 		`null`:                                 "not a JSON object",
 		`{"txt": "Hi"}`:                        `needs "text"`,
