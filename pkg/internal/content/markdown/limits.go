@@ -44,6 +44,11 @@ func TooDeep(offset int) *Error {
 	return &Error{offset, fmt.Sprintf("lists and quotes are nested more than %d deep; flatten them", MaxNesting)}
 }
 
+// TooMany is the error for more than MaxPieces.
+func TooMany(offset int) *Error {
+	return &Error{offset, fmt.Sprintf("the article has more than %d lines of text, list items, table cells and markup characters in all; split it", MaxPieces)}
+}
+
 // The guards below panic with an *Error, because goldmark has no other way
 // to stop. Parse recovers it.
 
@@ -57,7 +62,7 @@ type tally struct {
 
 func (t *tally) add(pieces, offset int) {
 	if t.pieces += pieces; t.pieces > MaxPieces {
-		panic(&Error{offset, fmt.Sprintf("the article has more than %d lines of text, list items, table cells and markup characters in all; split it", MaxPieces)})
+		panic(TooMany(offset))
 	}
 }
 
@@ -88,7 +93,7 @@ func (g blockGuard) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast
 // marksGuard counts the characters that can open or close inline markup.
 type marksGuard struct{}
 
-func (marksGuard) Trigger() []byte { return []byte("[]*_~`<$") }
+func (marksGuard) Trigger() []byte { return []byte("![]*_~`<$") }
 
 func (marksGuard) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.Node {
 	line, at := r.PeekLine()
@@ -125,6 +130,9 @@ func (openLinksGuard) Parse(parent ast.Node, r text.Reader, pc parser.Context) a
 
 // isInert reports a mark that cannot be markup: "a < b", "snake_case".
 func isInert(source []byte, offset int, line []byte) bool {
+	if line[0] == '!' { // An image's bracket is taken with it, and so is never seen by itself.
+		return !bytes.HasPrefix(line, []byte("!["))
+	}
 	if offset == 0 || len(line) < 2 {
 		return false
 	}

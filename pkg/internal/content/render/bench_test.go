@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/org/omni-publish/pkg/internal/content/render"
+	"github.com/org/omni-publish/pkg/internal/platform"
+	"github.com/org/omni-publish/pkg/internal/platform/all"
 )
 
 // BenchmarkArticle repeats a piece of text. Time is linear where a piece has
@@ -19,6 +21,10 @@ func BenchmarkArticle(b *testing.B) {
 		{"open-links", "hugo", strings.Repeat("[a](", 400) + "\n\n"},
 		{"one-open-link", "hugo", "[a]("},
 		{"open-angles", "hugo", "[a](<"},
+		{"open-images", "hugo", "!["},
+		{"escapes", "hugo", "\\\\&amp;"},
+		{"addresses", "hugo", "http://a.b "},
+		{"mentions", "hugo", "@a"},
 		{"items", "hugo", "- a\n"},
 		{"emphasis", "hugo", strings.Repeat("*a _b ", 400) + "\n\n"},
 		{"backticks", "hugo", "` a `` b ``` c\n\n"},
@@ -44,6 +50,10 @@ func BenchmarkArticle(b *testing.B) {
 		{"wiki-links", "obsidian", "[[milk]] [[ ^[\n\n"},
 		{"spaces", "hugo", " "},
 	}
+	var everyFlavor []render.Target
+	for _, p := range all.Profiles.Where((*platform.Profile).TakesArticles) {
+		everyFlavor = append(everyFlavor, render.Target{Account: p.Name, Platform: p})
+	}
 	for _, piece := range pieces {
 		for _, size := range []int{128 << 10, 1 << 20} {
 			b.Run(fmt.Sprintf("%s/%dKiB", piece.name, size>>10), func(b *testing.B) {
@@ -51,7 +61,7 @@ func BenchmarkArticle(b *testing.B) {
 				s, e := newBlog(piece.generator, body).open(b)
 				b.SetBytes(int64(len(body)))
 				for b.Loop() {
-					for _, to := range targets {
+					for _, to := range everyFlavor {
 						render.Article(s, e, to, public)
 					}
 				}

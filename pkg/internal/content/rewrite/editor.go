@@ -266,7 +266,12 @@ func (e *Editor) LongMatches(hint string, pattern *regexp.Regexp) []Match {
 func (e *Editor) matchesIn(s span, pattern *regexp.Regexp) []Match {
 	var found []Match
 	text := e.Slice(s)
-	for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
+	all := pattern.FindAllStringSubmatchIndex(text, markdown.MaxPieces+1)
+	if len(all) > markdown.MaxPieces {
+		e.Refuse(markdown.TooMany(s.Start + all[markdown.MaxPieces][0]))
+		return nil
+	}
+	for _, at := range all {
 		m := Match{Span: span{Start: s.Start + at[0], End: s.Start + at[1]}}
 		if escaped := m.Start > 0 && e.Source[m.Start-1] == '\\'; escaped || e.IsLiteral(m.Start) || e.IsLiteral(m.End-1) {
 			continue
