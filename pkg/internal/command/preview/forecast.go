@@ -89,7 +89,7 @@ func (f *forecast) judge(articles []Article) (lines []Article) {
 	// Some warnings take the ledger to see, such as that a post cannot be corrected.
 	for _, finding := range f.plan.Findings {
 		a := byPath[finding.Path]
-		if i := slices.IndexFunc(lines, func(l Article) bool { return l.Path == finding.Path && l.Line == finding.Line }); i >= 0 {
+		if i, found := slices.BinarySearchFunc(lines, finding.Line, func(l Article, n int) int { return l.Line - n }); found && lines[i].Path == finding.Path {
 			a = &lines[i]
 		}
 		if a != nil && !isError(finding.Problem) && !slices.ContainsFunc(a.Problems, func(p post.Problem) bool { return p.Message == finding.Message }) {

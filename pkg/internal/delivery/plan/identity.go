@@ -68,10 +68,11 @@ func (p *Plan) identify() []*file {
 
 // leaveOut leaves some of the files to a checkout of the tip, and returns the rest.
 func (p *Plan) leaveOut(files, some []*file) []*file {
+	left := map[*file]bool{}
 	for _, f := range some {
-		p.Outdated = append(p.Outdated, f.Path)
+		p.Outdated, left[f] = append(p.Outdated, f.Path), true
 	}
-	return slices.DeleteFunc(files, func(f *file) bool { return slices.Contains(some, f) })
+	return slices.DeleteFunc(files, func(f *file) bool { return left[f] })
 }
 
 // byPath returns the current articles.

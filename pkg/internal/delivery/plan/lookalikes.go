@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -38,12 +39,7 @@ func addLookalikes(lookalikes []string, ids ...string) []string {
 func (c *comparison) flagLookalikes(files []*file) {
 	twins := c.changedTwins(files)
 	c.addNoteTwins(twins, files)
-	var vanished []*record
-	for _, r := range c.records {
-		if r.place == justGone {
-			vanished = append(vanished, r)
-		}
-	}
+	forerunners := c.forerunners()
 	for _, f := range c.open {
 		item, _ := c.Tx.Item(f.id)
 		if !c.provisional(item) && (c.moved[f] || !f.unknown) {
@@ -54,7 +50,7 @@ func (c *comparison) flagLookalikes(files []*file) {
 			return r == nil || r.place != present && !c.wasOut(r.Item) && !c.isAnnouncing(r) || f.changed && (isReopened(f, r) || c.isReopenedNote(f, r))
 		})
 		if f.unknown && !c.moved[f] {
-			ids = c.suspectsByTraits(ids, f, vanished)
+			ids = c.suspectsByTraits(ids, f, forerunners(f))
 		}
 		if f.changed {
 			for _, pr := range slices.Concat(c.byFile[f], twins[f]) {
@@ -99,17 +95,15 @@ func (c *comparison) changedTwins(files []*file) map[*file][]*pair {
 
 // suspectsByTraits adds the records that a new file shares a trait with, and those
 // that have just vanished and could have been rewritten into it.
-func (c *comparison) suspectsByTraits(ids []string, f *file, vanished []*record) []string {
+func (c *comparison) suspectsByTraits(ids []string, f *file, forerunners iter.Seq[*record]) []string {
 	for _, r := range c.suspects[f] {
 		if r.place != present {
 			ids = suspect(c.Tx.State, ids, r.Item)
 		}
 	}
-	for _, r := range vanished {
-		// The file of a record from before sketches may have lost its URLs to a forced push.
-		untraceable := r.Written == "" || len(c.addresses(r)) == 0 || r.words == nil && f.words.Telling()
-		if !byWords(f, r) && untraceable && c.kinship(f, r.Item) != unrelated || byWords(f, r) && sameTitle(f.Title, r.Title) && c.names(f, r) {
-			ids = suspect(c.Tx.State, ids, r.Item)
+	for r := range forerunners {
+		if ids = suspect(c.Tx.State, ids, r.Item); len(ids) == maxLookalikes {
+			break
 		}
 	}
 	// What a held file was taken for is no reason to hold an unrelated one in its place.
@@ -117,6 +111,42 @@ func (c *comparison) suspectsByTraits(ids []string, f *file, vanished []*record)
 		r := c.byID[id]
 		return r != nil && sketch.Unrelated(f.words, r.words) && !sameTitle(f.Title, r.Title)
 	})
+}
+
+// vanished returns the records whose files have left the branch since the last pass.
+func (c *comparison) vanished() []*record {
+	return slices.DeleteFunc(slices.Clone(c.records), func(r *record) bool { return r.place != justGone })
+}
+
+// forerunners returns a function that yields the vanished records that could have been
+// rewritten into a file. What does not depend on the file is worked out once.
+func (c *comparison) forerunners() func(*file) iter.Seq[*record] {
+	records := slices.DeleteFunc(c.vanished(), func(r *record) bool { return suspect(c.Tx.State, nil, r.Item) == nil })
+	closestNotes := c.closestNotes(records)
+	titles, unmarked := make([]string, len(records)), make([]bool, len(records))
+	for i, r := range records {
+		titles[i], unmarked[i] = match.Words(r.Title), r.Written == "" || len(c.addresses(r)) == 0
+	}
+	return func(f *file) iter.Seq[*record] {
+		title, notes := match.Words(f.Title), closestNotes(f)
+		mayBe := func(i int, r *record) bool {
+			switch {
+			case byWords(f, r):
+				return title != "" && title == titles[i] && c.names(f, r)
+			case r.Opening != "" && notes != nil && !slices.Contains(notes, r.ID):
+				return false
+			}
+			// The file of a record from before sketches may have lost its URLs to a forced push.
+			return (unmarked[i] || r.words == nil && f.words.Telling()) && c.kinship(f, r.Item) != unrelated
+		}
+		return func(yield func(*record) bool) {
+			for i, r := range records {
+				if mayBe(i, r) && !yield(r) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (c *comparison) suspectsByWords(ids []string, pr *pair, item ledger.Item) []string {

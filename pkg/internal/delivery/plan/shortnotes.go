@@ -44,17 +44,32 @@ func (p *Plan) kinship(f *file, item ledger.Item) kinship {
 	return unrelated
 }
 
+// closestNotes returns a function that gives the ids of the few notes, among the records that
+// have yet to be moved, that a file is worth measuring against.
+func (c *comparison) closestNotes(records []*record) func(*file) []string {
+	index := textIndex{}
+	for i, r := range records {
+		if r.Opening != "" {
+			index.add(i, r.Opening)
+		}
+	}
+	return func(f *file) (ids []string) {
+		if len(index) == 0 || c.openingOf(f) == "" {
+			return nil
+		}
+		moved := func(i int) bool { return records[i].place == present }
+		for _, i := range index.closest(f.opening, moved, func(int) bool { return true }) {
+			ids = append(ids, records[i].ID)
+		}
+		return ids
+	}
+}
+
 // noteTrait sets each new note beside those that have just gone. A likeness alone is only cause for a hold.
 func (c *comparison) noteTrait() trait {
-	all := func(holds bool) []string {
-		if holds {
-			return []string{"note"}
-		}
-		return nil
-	}
+	closest := c.closestNotes(c.vanished())
 	return trait{
-		ofFile:   func(f *file) []string { return all(c.openingOf(f) != "") },
-		ofRecord: func(r *record) []string { return all(r.Opening != "" && r.place == justGone) },
+		ofFile: closest, ofRecord: func(r *record) []string { return []string{r.ID} },
 		settles: func(f *file, r *record) bool {
 			return c.kinship(f, r.Item) == retyped && (fileName(f.Path) == fileName(r.Source) || !f.Date.IsZero() && f.Date.Equal(r.Date))
 		},

@@ -1,12 +1,12 @@
 package plan
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/org/omni-publish/pkg/internal/content/sketch"
 )
 
 // How much of a text, in percent, may change in the fixing of a typo, and in an
@@ -16,12 +16,23 @@ const (
 	editShare = 40
 	// minTypo lets a short text have two letters swapped.
 	minTypo = 2
+	// maxMeasured bounds the texts that are compared by their letters, which takes the square of their length.
+	maxMeasured = 1000
 )
 
 func near(a, b string, share int) bool {
 	m, n := utf8.RuneCountInString(a), utf8.RuneCountInString(b)
 	allowed := max(minTypo, max(m, n)*share/100)
-	return max(m-n, n-m) <= allowed && levenshtein.ComputeDistance(a, b) <= allowed
+	if max(m-n, n-m) > allowed {
+		return false
+	}
+	if min(m, n) > maxMeasured {
+		// A changed word spoils several of a sketch's runs.
+		if x, y := sketch.Of(a), sketch.Of(b); x.Telling() && y.Telling() {
+			return sketch.Likeness(x, y) >= max(sketch.Related, 1-2*float64(share)/100)
+		}
+	}
+	return levenshtein.ComputeDistance(a, b) <= allowed
 }
 
 // A textIndex finds the few texts that may be near another, so that not every pair is measured.
@@ -71,10 +82,17 @@ func (x textIndex) closest(text string, taken, eligible func(int) bool) []int {
 		}
 		cast += len(x[g])
 	}
+	byVotes := make([][]int, len(grams)+1)
+	for i, n := range votes {
+		byVotes[n] = append(byVotes[n], i)
+	}
 	var found []int
-	for _, i := range slices.SortedFunc(maps.Keys(votes), func(a, b int) int { return cmp.Or(votes[b]-votes[a], a-b) }) {
-		if len(found) < shortlist && eligible(i) {
-			found = append(found, i)
+	for n := len(grams); n > 0 && len(found) < shortlist; n-- {
+		slices.Sort(byVotes[n])
+		for _, i := range byVotes[n] {
+			if len(found) < shortlist && eligible(i) {
+				found = append(found, i)
+			}
 		}
 	}
 	slices.Sort(found)

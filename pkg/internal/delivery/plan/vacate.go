@@ -39,8 +39,9 @@ func (p *Plan) vacate(files []*file) []*file {
 	for _, r := range p.records() {
 		recorded = append(recorded, r.words)
 	}
+	hasArrived, isRecorded := hasVersion(arrived), hasVersion(recorded)
 	for _, f := range strangers {
-		if item, _ := p.Tx.Item(f.id); item.Gone || hasVersion(arrived, former[f]) || hasVersion(recorded, f.words) {
+		if item, _ := p.Tx.Item(f.id); item.Gone || hasArrived(former[f]) || isRecorded(f.words) {
 			p.dispossess(f, item)
 		}
 	}
@@ -69,6 +70,15 @@ func (p *Plan) shelved() (texts []*sketch.Sketch) {
 	return texts
 }
 
-func hasVersion(texts []*sketch.Sketch, of *sketch.Sketch) bool {
-	return slices.ContainsFunc(texts, func(text *sketch.Sketch) bool { return sketch.Likeness(text, of) >= sketch.Same })
+// hasVersion returns a function that reports whether a text, in some version, is among these.
+func hasVersion(texts []*sketch.Sketch) func(*sketch.Sketch) bool {
+	index := sketch.NewIndex(texts)
+	return func(of *sketch.Sketch) bool {
+		for _, likeness := range index.Related(of) {
+			if likeness >= sketch.Same {
+				return true
+			}
+		}
+		return false
+	}
 }
