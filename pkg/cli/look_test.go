@@ -128,7 +128,8 @@ func cmdMessages(ts *testscript.TestScript, s *scene, args []string) {
 func cmdRequests(ts *testscript.TestScript, s *scene, args []string) {
 	requests := slices.DeleteFunc(s.world.Requests("", matcher(pairs(args[2:]))), func(r sandbox.Request) bool {
 		_, isPlatform := all.Profiles.Named(string(r.Service))
-		return r.Seq <= s.since || string(r.Service) != args[0] && (args[0] != "platforms" || !isPlatform)
+		meant := args[0] == "" || args[0] == string(r.Service) || args[0] == "platforms" && isPlatform
+		return r.Seq <= s.since || !meant
 	})
 	for _, r := range requests {
 		fmt.Fprintln(ts.Stdout(), r.At.Format("15:04:05"), r.Op, r.Status)
