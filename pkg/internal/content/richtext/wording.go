@@ -1,6 +1,7 @@
 package richtext
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -50,5 +51,57 @@ func (w Wording) shares(other Wording, of int) bool {
 			left[i], shared = "", shared+1
 		}
 	}
-	return 3*shared >= 2*of
+	return isMost(shared, of)
 }
+
+// Wordings finds those of many texts that another may be edited to, without comparing it with each.
+type Wordings struct {
+	all []Wording
+	// with holds the positions of the texts that have a word at least so many times.
+	with map[occurrence][]int
+}
+
+type occurrence struct {
+	word string
+	nth  int
+}
+
+func (w Wording) occurrences() (all []occurrence) {
+	seen := map[string]int{}
+	for _, word := range w.words {
+		seen[word]++
+		all = append(all, occurrence{word, seen[word]})
+	}
+	return all
+}
+
+// WordingsOf returns an index of the texts.
+func WordingsOf(texts []string) Wordings {
+	x := Wordings{with: map[occurrence][]int{}}
+	for i, text := range texts {
+		x.all = append(x.all, WordingOf(text))
+		for _, o := range x.all[i].occurrences() {
+			x.with[o] = append(x.with[o], i)
+		}
+	}
+	return x
+}
+
+// Edits yields, in order, the positions of the texts that w MayBeEditedTo.
+func (x Wordings) Edits(w Wording) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		shared := make([]int, len(x.all))
+		for _, o := range w.occurrences() {
+			for _, i := range x.with[o] {
+				shared[i]++
+			}
+		}
+		for i, other := range x.all {
+			if isMost(shared[i], max(len(w.words), len(other.words))) && w.MayBeEditedTo(other) && !yield(i) {
+				return
+			}
+		}
+	}
+}
+
+func isMost(shared, of int) bool { return 3*shared >= 2*of }

@@ -19,10 +19,12 @@ type index struct {
 	taken map[key]bool
 	// marked are the drafts that bear our marker.
 	marked []*platform.Existing
-	// bodied are the posts that were listed with a body. The other two are made from them when needed.
+	// bodied are the posts that were listed with a body. The rest are made from them when needed.
 	bodied   []*platform.Existing
 	bodies   func() *sketch.Index
-	wordings func() []richtext.Wording
+	wordings func() richtext.Wordings
+	// words has each one's Words, with a space at either end.
+	words func() []string
 }
 
 func newIndex(posts []platform.Existing, taken []platform.Remote) index {
@@ -67,9 +69,16 @@ func newIndex(posts []platform.Existing, taken []platform.Remote) index {
 		}
 		return sketch.NewIndex(sketches)
 	})
-	x.wordings = sync.OnceValue(func() (all []richtext.Wording) {
+	x.wordings = sync.OnceValue(func() richtext.Wordings {
+		var texts []string
 		for _, p := range x.bodied {
-			all = append(all, richtext.WordingOf(p.Post.Body))
+			texts = append(texts, p.Post.Body)
+		}
+		return richtext.WordingsOf(texts)
+	})
+	x.words = sync.OnceValue(func() (all []string) {
+		for _, p := range x.bodied {
+			all = append(all, " "+Words(p.Post.Body+" "+p.Post.Description)+" ")
 		}
 		return all
 	})

@@ -142,10 +142,14 @@ func (x index) announcement(c Clues) Match {
 		return pick(same, false, "say the same")
 	}
 	// A server may have rewritten it, or the author. An article may have had another address.
+	alike := x.withMarks(c.Marks)
+	if c.Text != "" {
+		alike = slices.AppendSeq(alike, x.wordings().Edits(richtext.WordingOf(c.Text)))
+	}
+	slices.Sort(alike)
 	var near []*platform.Existing
-	wording := richtext.WordingOf(c.Text)
-	for i, shown := range x.wordings() {
-		if p := x.bodied[i]; !x.isTaken(p) && (c.Text != "" && wording.MayBeEditedTo(shown) || hasMarks(p, c.Marks)) {
+	for _, i := range slices.Compact(alike) {
+		if p := x.bodied[i]; !x.isTaken(p) {
 			near = append(near, p)
 		}
 	}
@@ -155,9 +159,21 @@ func (x index) announcement(c Clues) Match {
 	return Match{}
 }
 
-func hasMarks(p *platform.Existing, marks []string) bool {
-	text := " " + Words(p.Post.Body+" "+p.Post.Description) + " "
-	return len(marks) > 0 && !slices.ContainsFunc(marks, func(mark string) bool { return !strings.Contains(text, " "+Words(mark)+" ") })
+// withMarks returns the positions in bodied of the posts that have all the marks, if there are any.
+func (x index) withMarks(marks []string) (found []int) {
+	if len(marks) == 0 {
+		return nil
+	}
+	var phrases []string
+	for _, mark := range marks {
+		phrases = append(phrases, " "+Words(mark)+" ")
+	}
+	for i, text := range x.words() {
+		if !slices.ContainsFunc(phrases, func(phrase string) bool { return !strings.Contains(text, phrase) }) {
+			found = append(found, i)
+		}
+	}
+	return found
 }
 
 // twins returns the posts whose body is like the article's. Planning holds the copy
