@@ -81,7 +81,7 @@ func (w *wordsWriter) block(n *html.Node) string {
 }
 
 func (w *wordsWriter) list(n *html.Node) string {
-	number, _ := strconv.Atoi(cmp.Or(attribute(n, "start"), "1"))
+	number, _ := strconv.Atoi(cmp.Or(markdown.Attribute(n, "start"), "1"))
 	var lines []string
 	for item := range n.ChildNodes() {
 		text, mark := w.blocks(item), "• "
@@ -103,15 +103,15 @@ func (w *wordsWriter) inline(out *strings.Builder, n *html.Node) {
 	case n.Data == "br":
 		out.WriteString("\n")
 	case n.Data == "img":
-		if image, ok := w.named[attribute(n, "src")]; ok {
-			image.Alt = plain.OneLine(attribute(n, "alt"))
+		if image, ok := w.named[markdown.Attribute(n, "src")]; ok {
+			image.Alt = plain.OneLine(markdown.Attribute(n, "alt"))
 			w.images = append(w.images, image)
 		}
 	case n.Data == "a":
 		out.WriteString(w.link(n))
 	default:
 		// What looks like emphasis inside a bare address is part of it.
-		mark := attribute(n, markdown.Mark)
+		mark := markdown.Attribute(n, markdown.Mark)
 		if written := out.String(); mark != "" && !openAddress.MatchString(written[max(0, len(written)-longestAddress):]) {
 			mark = ""
 		}
@@ -132,7 +132,7 @@ func (w *wordsWriter) link(n *html.Node) string {
 	for child := range n.ChildNodes() {
 		w.inline(&label, child)
 	}
-	text, address := strings.TrimSpace(label.String()), strings.TrimPrefix(attribute(n, "href"), "mailto:")
+	text, address := strings.TrimSpace(label.String()), strings.TrimPrefix(markdown.Attribute(n, "href"), "mailto:")
 	_, bare, _ := strings.Cut(address, "://")
 	switch enlarges := len(w.images) > before && path.Base(w.images[before].Path) == path.Base(address); {
 	case w.wordsOnly || address == "" || strings.HasPrefix(address, "#") || enlarges:
@@ -141,11 +141,4 @@ func (w *wordsWriter) link(n *html.Node) string {
 		return address
 	}
 	return text + " (" + address + ")"
-}
-
-func attribute(n *html.Node, name string) string {
-	if i := slices.IndexFunc(n.Attr, func(a html.Attribute) bool { return a.Key == name }); i >= 0 {
-		return n.Attr[i].Val
-	}
-	return ""
 }

@@ -73,8 +73,8 @@ func AnnounceAhead(tx *ledger.Tx, looked map[ledger.JobID]bool, now time.Time, l
 
 // afterQueue returns the agenda as if all that waits had gone today.
 func (a Agenda) afterQueue() *Agenda {
-	for job := range a.state.JobsOn(a.account.Name) {
-		if item, _ := a.state.Item(job.ID.Item); job.Waiting() && counts(item, job) && !item.Date.After(a.now) {
+	for item, job := range a.waiting() {
+		if counts(item, job) && !item.Date.After(a.now) {
 			a.take(item)
 		}
 	}

@@ -116,6 +116,20 @@ func AgendaOf(s *ledger.State, account string, now time.Time, location *time.Loc
 	return a
 }
 
+// waiting yields the account's jobs that wait, with their items.
+func (a Agenda) waiting() iter.Seq2[ledger.Item, ledger.Job] {
+	return func(yield func(ledger.Item, ledger.Job) bool) {
+		for job := range a.state.JobsOn(a.account.Name) {
+			if !job.Waiting() {
+				continue
+			}
+			if item, _ := a.state.Item(job.ID.Item); !yield(item, job) {
+				return
+			}
+		}
+	}
+}
+
 // Decisions yields the decision for every job, in order of item.
 func Decisions(s *ledger.State, now time.Time, location *time.Location) iter.Seq[Decision] {
 	return func(yield func(Decision) bool) {

@@ -148,11 +148,7 @@ func byAge(a, b ledger.Item) int { return cmp.Or(a.Date, a.Seen).Compare(cmp.Or(
 // Pile counts the waiting jobs that queue-threshold is about. It leaves out those that
 // wait as planned: for their date, for the account's delay, or in the backlog's drip.
 func (a Agenda) Pile() (n int) {
-	for job := range a.state.JobsOn(a.account.Name) {
-		if !job.Waiting() {
-			continue
-		}
-		item, _ := a.state.Item(job.ID.Item)
+	for item, job := range a.waiting() {
 		if drips := counts(item, job) && a.lane(item) == dripLane; !drips && !a.delayed(item, job) && !item.Date.After(a.now) {
 			n++
 		}

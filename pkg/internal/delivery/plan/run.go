@@ -113,11 +113,7 @@ func (a Agenda) DecideOn(run Run, id ledger.JobID) Decision {
 // Queue returns the decisions for the jobs that the run does not Leave, in their order.
 func (a Agenda) Queue(run Run) []Decision {
 	var queue []Decision
-	for job := range a.state.JobsOn(a.account.Name) {
-		if !job.Waiting() {
-			continue
-		}
-		item, _ := a.state.Item(job.ID.Item)
+	for item, job := range a.waiting() {
 		if d := a.DecideIn(run, item, job); d.Action != Leave {
 			queue = append(queue, d)
 		}

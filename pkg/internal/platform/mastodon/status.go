@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/org/omni-publish/pkg/internal/content/markdown"
 	"github.com/org/omni-publish/pkg/internal/content/richtext"
 	"github.com/org/omni-publish/pkg/internal/platform"
 )
@@ -69,7 +70,7 @@ func (s status) existing() platform.Existing {
 		case n.DataAtom == atom.P:
 			text.WriteString("\n\n")
 		case n.DataAtom == atom.A:
-			href, class := attribute(n, "href"), attribute(n, "class")
+			href, class := markdown.Attribute(n, "href"), markdown.Attribute(n, "class")
 			if i := slices.IndexFunc(s.Mentions, func(m mention) bool { return m.URL == href }); i >= 0 && strings.Contains(class, "mention") {
 				text.WriteString("@" + s.Mentions[i].Acct)
 				return
@@ -87,11 +88,4 @@ func (s status) existing() platform.Existing {
 	}
 	e.Post.Body = strings.TrimSpace(cmp.Or(s.Text, text.String()))
 	return e
-}
-
-func attribute(n *html.Node, name string) string {
-	if i := slices.IndexFunc(n.Attr, func(a html.Attribute) bool { return a.Key == name }); i >= 0 {
-		return n.Attr[i].Val
-	}
-	return ""
 }
