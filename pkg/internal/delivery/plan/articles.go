@@ -23,6 +23,7 @@ func (p *Plan) Articles() {
 	p.upgrade(files)
 	p.firstRuns()
 	p.sketchNotes()
+	p.distant = p.distantJobs()
 
 	outlets, audience := p.accounts(ledger.Articles), p.accounts(ledger.Announcements)
 	for _, f := range files {

@@ -37,6 +37,7 @@ type blog struct {
 	// wording opens each error that rendering finds.
 	wording string
 	last    *plan.Plan
+	renders int
 }
 
 // newBlog returns one whose accounts have had their first run, or are about to.
@@ -87,6 +88,7 @@ func (b *blog) publish(name, body string) {
 
 // render takes the word BROKEN in a file for an error at its line, and LACKING for a missing setting.
 func (b *blog) render(e *site.Entry, _ render.Target) (post.Post, []post.Problem) {
+	b.renders++
 	text := string(b.files[e.Path].Data)
 	var problems []post.Problem
 	for _, word := range []string{"BROKEN", "LACKING"} {

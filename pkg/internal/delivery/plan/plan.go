@@ -62,6 +62,8 @@ type Plan struct {
 
 	// sendable maps each article job that this run may send to the file that it has for it.
 	sendable map[ledger.JobID]*site.Entry
+	// distant marks those that no run will reach today.
+	distant map[ledger.JobID]bool
 	// copies has the paths of the files that are held as look-alikes.
 	copies map[string]bool
 	// lines maps the item of each line in the queue file to its digest.

@@ -267,3 +267,29 @@ func TestEachEditedLineIsKnownAmongHundreds(t *testing.T) {
 		t.Errorf("there are %d jobs, %d of them held", jobs, held)
 	}
 }
+
+func TestOnlyTheFrontOfALongQueueIsRenderedAgain(t *testing.T) {
+	b := newBlog(t, true)
+	b.edit(func(tx *ledger.Tx) {
+		account, _ := tx.Account("journal")
+		account.SetPace(ledger.Pace{DailyLimit: 1})
+		tx.PutAccount(account)
+	})
+	for n := range 60 {
+		b.write(fmt.Sprintf("a%02d", n), "", fmt.Sprint("Text ", n))
+	}
+	rendered := func(when string, want int) {
+		t.Helper()
+		b.renders = 0
+		if b.plan(); b.renders != want {
+			t.Errorf("%s, %d articles are rendered, want %d", when, b.renders, want)
+		}
+	}
+	rendered("at first", 60)
+	rendered("with no change", 51)
+	b.write("a59", "", "Text 59, BROKEN")
+	rendered("after an edit to the last", 52)
+	if !strings.Contains(b.decisions(), "journal/a59 reject") {
+		t.Errorf("the edit has gone unnoticed: %s", b.decisions())
+	}
+}

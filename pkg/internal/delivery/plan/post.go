@@ -104,8 +104,13 @@ func (p *Plan) want(e *site.Entry, job ledger.Job, draft bool, target render.Tar
 	if !job.Exists() && !draft {
 		problems = append(problems, p.SharedCanonical(e, target)...)
 	}
-	if _, faulty := first(problems, isError); p.ReadsPages && e.FromSite() && e.Sighting.Body == "" && !faulty {
+	switch _, faulty := first(problems, isError); {
+	case faulty:
+	case p.ReadsPages && e.FromSite() && e.Sighting.Body == "":
 		p.awaitReading(e, job)
+		return
+	case !draft && p.keepsItsPlace(e, job):
+		p.sendable[job.ID] = e
 		return
 	}
 	readable := !slices.ContainsFunc(problems, post.Problem.Rejects)
