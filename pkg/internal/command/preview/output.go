@@ -119,7 +119,7 @@ func (p Preview) Notes() []string {
 	}
 	var notes []string
 	if !slices.ContainsFunc(f.Config.Accounts, config.Account.On) {
-		notes = append(notes, "No account's secret is set here, so every platform is shown.")
+		notes = append(notes, "No account's secret is set here, so the usual platforms are shown. To choose, use the only setting.")
 	}
 	if note := pastNotes[f.past()]; note != "" {
 		notes = append(notes, note)

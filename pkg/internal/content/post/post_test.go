@@ -88,7 +88,7 @@ func TestFingerprintTellsEveryFieldApart(t *testing.T) {
 		{Images: []Image{{Path: "x", Hash: "2"}}},
 	}
 	for field := range reflect.TypeFor[Post]().Fields() {
-		if field.Type.Kind() == reflect.String {
+		if field.Type.Kind() == reflect.String && field.Tag.Get("json") != "-" { // Those are no part of the content.
 			var p Post
 			reflect.ValueOf(&p).Elem().FieldByIndex(field.Index).SetString("x")
 			posts = append(posts, p)
