@@ -33,6 +33,9 @@ func (a *App) openIdle(r *run.Run, tree *store.Tree, branch *publish.Branch) *pu
 	if a.inventory == nil || !ledger.IsSealed(tree, a.idleKey(a.inventory)) {
 		return nil
 	}
+	if _, err := a.Origin(); err != nil {
+		return nil // A full run warns of it.
+	}
 	err := a.openLedger(r, ledger.OpenIdle, tree, branch)
 	if err == nil {
 		content := new(publish.Content)

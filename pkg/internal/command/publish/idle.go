@@ -63,7 +63,7 @@ func publishIdly(r *run.Run, e *engine.Engine, idle *ledger.Idle) {
 // last, since it leaves the articles as those runs find them: with what has been written back.
 func (pl *Planner) Foresee(written writeback.Result) *ledger.Idle {
 	r := pl.Run
-	if pl.steps == nil || !isSettled(r.Ledger.State()) {
+	if pl.steps == nil || !isSettled(r.Ledger.State()) || r.LacksSchedule() {
 		return nil
 	}
 	view := pl.nextView(written)

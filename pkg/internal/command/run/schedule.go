@@ -60,6 +60,13 @@ func comesBackFor(use workflow.Use, a config.Account) bool {
 		slices.ContainsFunc(variables, func(name string) bool { return use.File.Variable(use.Job, use.Step, name) != "" }))
 }
 
+// LacksSchedule reports that WarnOfSchedule would warn a run that no schedule has started.
+func (r *Run) LacksSchedule() bool {
+	all, _ := workflow.ReadAll(r.Files)
+	now := r.Clock.Now()
+	return len(workflow.Uses(all)) > 0 && Unscheduled(r.Files, r.Config, plan.TimetableOf(r.State(), now, r.Config.Location), now) != ""
+}
+
 // WarnOfSchedule says so if nothing would come back for what the run leaves. It keeps quiet where
 // the checkout does not show how omni-publish is run, and is no fault for fail-on.
 func (r *Run) WarnOfSchedule() {
