@@ -2,7 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"runtime/debug"
@@ -19,13 +21,22 @@ func currentVersion() string {
 	return cmp.Or(version, "(devel)")
 }
 
-// build adds the program's size to its version, which is the same for all that are built from source.
+// buildIDWithin is how far into a program the linker puts its build id, a hash of the whole.
+const buildIDWithin = 32 << 10
+
+// build tells this program from others of its version, which is the same for all that are built from source.
 func build() string {
 	path, _ := os.Executable()
-	if info, err := os.Stat(path); err == nil {
-		return fmt.Sprint(currentVersion(), " ", info.Size())
+	return buildAt(path)
+}
+
+func buildAt(path string) string {
+	h := sha256.New()
+	if program, err := os.Open(path); err == nil {
+		_, _ = io.CopyN(h, program, buildIDWithin) // The version has to do for one that cannot be read.
+		_ = program.Close()
 	}
-	return currentVersion()
+	return fmt.Sprintf("%s %x", currentVersion(), h.Sum(nil))
 }
 
 // userAgent is a product and a bare version, such as omni-publish/1.2.3, because
