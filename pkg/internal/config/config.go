@@ -218,12 +218,14 @@ func (c *Config) digest(read map[string]string) string {
 	h := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(read)) {
 		text := strings.TrimSpace(read[name])
-		if slices.Contains(c.Secrets, text) {
+		if text == "" || slices.Contains(timings, name) {
+			continue
+		}
+		// A chat's id is often kept as a secret, and is short enough to be found from a hash.
+		if slices.Contains(c.Secrets, text) || text == c.Telegram.ChatID {
 			text = "secret"
 		}
-		if text != "" && !slices.Contains(timings, name) {
-			fmt.Fprintf(h, "%q=%q\n", name, text)
-		}
+		fmt.Fprintf(h, "%q=%q\n", name, text)
 	}
 	return fmt.Sprintf("%x", h.Sum(nil))
 }

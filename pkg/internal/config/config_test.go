@@ -265,3 +265,17 @@ func TestOnly(t *testing.T) {
 		t.Error("by default, an account is left out")
 	}
 }
+
+func TestDigestShowsOnlyWhetherASecretIsSet(t *testing.T) {
+	// An account whose variable is not set must not hide the others' secrets.
+	const file = "accounts:\n  work: {platform: devto, secret-env: WORK_KEY}"
+	digest := func(key, chat string) string {
+		return call{given: values{"devto-api-key": key, "telegram-chat-id": chat}, file: file}.must(t).Digest
+	}
+	if digest("one-key", "1234567") != digest("another-key", "7654321") {
+		t.Error("a guess at a key or a chat can be checked against the digest")
+	}
+	if digest("one-key", "") == digest("", "") {
+		t.Error("a key that is set counts as one that is not")
+	}
+}
