@@ -175,11 +175,17 @@ func (l *Ledger) Tend(signal, ctx context.Context, work func()) {
 				patience, cancel := l.clock.WithTimeout(working, linger)
 				_ = l.clock.Await(patience, func() bool { return carried() || signal.Err() != nil })
 				if cancel(); working.Err() == nil && !carried() {
-					_ = l.Save(ctx) // They stay, and the next swap reports what is wrong.
+					l.trySave(ctx)
 				}
 			}
 		},
 	)
+}
+
+// trySave leaves the riders in place after an error or a panic, for the next swap to report.
+func (l *Ledger) trySave(ctx context.Context) {
+	defer func() { _ = recover() }()
+	_ = l.Save(ctx)
 }
 
 // commit swaps tx in. It is State with the batch applied.

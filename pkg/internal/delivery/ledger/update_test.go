@@ -11,13 +11,14 @@ import (
 	"github.com/org/omni-publish/pkg/internal/git/store"
 )
 
-// A server counts pushes, and can lose the answer to one.
+// A server counts pushes, and can lose the answer to one, or panic at one.
 type server struct {
 	*store.Memory
 	t          *testing.T
 	clock      *clock.Virtual
 	pushes     int
 	loseAnswer bool
+	panics     bool
 }
 
 func newServer(t *testing.T) *server {
@@ -25,7 +26,10 @@ func newServer(t *testing.T) *server {
 }
 
 func (s *server) Swap(ctx context.Context, c store.Change) (*store.Tree, error) {
-	s.pushes++
+	if s.pushes++; s.panics {
+		s.panics = false
+		panic("a bug")
+	}
 	tree, err := s.Memory.Swap(ctx, c)
 	if s.loseAnswer {
 		s.loseAnswer = false
@@ -117,6 +121,18 @@ func TestARiderOutlastsNeitherAWaitNorASignal(t *testing.T) {
 		s.clock.Advance(time.Millisecond)
 		s.expect("ab", 2)
 	})
+}
+
+func TestAPanicInASaveBesideTheWorkLosesNothing(t *testing.T) {
+	s := newServer(t)
+	l := s.open()
+	l.Tend(t.Context(), t.Context(), func() {
+		s.panics = true
+		l.Later("a", add("a"))
+		s.clock.Advance(2 * linger)
+	})
+	s.check(l.Save(t.Context()))
+	s.expect("a", 2)
 }
 
 func TestAnyChangeBreaksTheSeal(t *testing.T) {
