@@ -25,6 +25,7 @@ func (s *send) shift(ctx context.Context) error {
 		if s.post, err = s.Content.Post(s.Item, s.account, s.measure()); err != nil {
 			return platform.Errorf(platform.Invalid, "%v", err).WithCause(err)
 		}
+		s.revises = s.post.Fingerprint() != s.Job.Post().Fingerprint
 		if err := s.stage(ctx); err != nil {
 			return err
 		}

@@ -27,6 +27,8 @@ type send struct {
 	handle platform.Handle
 	// replaces is the imprint of the text that an update replaces, if the ledger lacks it.
 	replaces string
+	// revises reports a restoration that writes another text than the post had.
+	revises bool
 	// claim is what the ledger has confirmed as ours; zero before the first.
 	claim ledger.Claim
 	// doubt reports that a request went unanswered. From then on no error
@@ -125,6 +127,8 @@ func (s *send) take() error {
 		if _, reads := s.account.Client.(platform.Reader); (reads || s.account.Platform.TakesArticles()) && !next.Operation.Retracts() {
 			job.AddImprint(s.replaces)
 			job.AddImprint(imprint.Sent(s.post))
+		} else if s.revises {
+			job.MayHaveText(imprint.Sent(s.post))
 		}
 		tx.PutJob(job)
 		s.cache.save(tx)

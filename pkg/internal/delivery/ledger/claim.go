@@ -48,6 +48,12 @@ func (j *Job) AddImprint(imprint string) {
 	}
 }
 
+// MayHaveText notes that the post may come to have another text, other than by an edit. One then has to follow.
+func (j *Job) MayHaveText(imprint string) {
+	j.AddImprint(imprint)
+	j.post.Fingerprint = Unsure
+}
+
 // SetImprint records the one text that the post has.
 func (j *Job) SetImprint(imprint string) { j.post.Imprints, j.post.Theirs = []string{imprint}, "" }
 

@@ -3,7 +3,7 @@ package ledger
 import "time"
 
 // A Retraction is what the author has asked to become of a public post, and what has.
-// It is apart from the post's text, which neither operation changes.
+// It is apart from the post's text, which changes only where a restoration writes the post anew.
 type Retraction struct {
 	// Asked is Remove, Restore or nothing. Waived reports that a person has dropped the request.
 	Asked    Operation `json:"asked,omitempty"`

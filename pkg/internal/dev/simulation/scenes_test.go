@@ -181,6 +181,27 @@ func TestAPostThatWordPressSavesAndRefusesIsRecorded(t *testing.T) {
 	}, wordPress)
 }
 
+func TestARecordIsRestoredWithAnotherTextAndTheAnswerIsLost(t *testing.T) {
+	for name, moves := range map[string][2]func(*stage, *work){
+		"renamed twice":       {(*stage).rename, (*stage).rename},
+		"edited and reverted": {(*stage).edit, (*stage).revert},
+	} {
+		t.Run(name, func(t *testing.T) {
+			scene(t, func(s *stage) {
+				s.lengths = []int{160}
+				w := s.write()
+				s.publish(fair)
+				s.toggleRetract(w)
+				s.publish(fair)
+				moves[0](s, w)
+				s.toggleRetract(w)
+				s.publish(suffer(t, "putRecord", mishap{answer: dropped, lands: true, fatal: true}))
+				moves[1](s, w)
+			}, standardSite)
+		})
+	}
+}
+
 func TestWhereNothingCanBeRead(t *testing.T) {
 	for name, script := range map[string]func(*stage){
 		"a run without the file meets a post that only the file names": func(s *stage) {
