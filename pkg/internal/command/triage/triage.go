@@ -254,6 +254,7 @@ func (ch change) published(job ledger.Job, url string) (string, error) {
 }
 
 func (ch change) retry(job ledger.Job, force bool) (string, error) {
+	warned := job.Held() || job.InDoubt()
 	switch claim := job.Claim(); {
 	case job.InDoubt() && (ch.now.Before(claim.Settles) || ch.look.claim != claim.ID):
 		return "", fmt.Errorf("its last request could still take effect until %s UTC; try again after that", claim.Settles.UTC().Format(time.DateTime))
@@ -270,7 +271,7 @@ func (ch change) retry(job ledger.Job, force bool) (string, error) {
 	case job.State() == ledger.Skipped && !job.Dismissed():
 		return "", errors.New("it is not stuck, but skipped: " + why.Text(job.Standing().Reason))
 	}
-	job.Retry(ch.now)
+	job.Retry(ch.now, warned)
 	ch.tx.PutJob(job)
 	ch.tx.Distinguish(job.ID.Item)
 	return "it is back in the queue, and the next run sends it", nil

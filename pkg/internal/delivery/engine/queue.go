@@ -135,7 +135,7 @@ func (w *worker) awaitLink(ctx context.Context, d plan.Decision) (ready bool, er
 	switch {
 	case own == "" && plan.Material(w.Ledger.State(), d.Item, d.Job).FirstURL == "":
 		blocked.Code = ledger.NoLink
-	case own == "" || d.Job.Cleared() || w.pollLink(ctx, own, d.Job.Turn().Since):
+	case own == "" || d.Job.Retried() || w.pollLink(ctx, own, d.Job.Turn().Since):
 		return true, nil
 	default:
 		blocked = ledger.Reason{Code: ledger.PageDown, Detail: own}

@@ -200,6 +200,7 @@ type ruling string
 
 const (
 	dismissed ruling = "dismissed"
+	retried   ruling = "retried"
 	cleared   ruling = "cleared"
 )
 
@@ -288,6 +289,9 @@ func (p parts) Blocked() bool { return p.turn.Blocked.Code != "" }
 
 // Dismissed reports that the job is left alone until a person retries it.
 func (p parts) Dismissed() bool { return p.ruling == dismissed }
+
+// Retried reports that a person has said to send it.
+func (p parts) Retried() bool { return p.ruling == retried || p.ruling == cleared }
 
 // Cleared reports that a person has said to send it, whatever resembles it.
 func (p parts) Cleared() bool { return p.ruling == cleared }

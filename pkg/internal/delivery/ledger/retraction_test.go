@@ -21,7 +21,7 @@ func TestRetraction(t *testing.T) {
 		"refused": func(j *Job) { j.Refuse(now, "", "no") },
 		"saved":   (*Job).MayHaveShifted,
 		"skip":    (*Job).DropEdit,
-		"retry":   func(j *Job) { j.Retry(now) },
+		"retry":   func(j *Job) { j.Retry(now, true) },
 	}
 	for story, want := range map[string]string{
 		"retract":                              "published, owes remove",

@@ -109,11 +109,17 @@ func (j *Job) DropEdit() {
 }
 
 // Retry puts the job in line at a person's word, whatever stood in its way. It must not be in doubt.
-func (j *Job) Retry(now time.Time) {
+// Only a person who was warned that the post may exist speaks for what resembles it.
+func (j *Job) Retry(now time.Time, warned bool) {
 	if j.turn.Held.Code == EditedThere {
 		j.AddImprint(j.post.Theirs) // A later edit there is held again.
 	}
-	j.ruling, j.turn.Held, j.turn.Unanswered = cleared, Reason{}, min(j.turn.Unanswered, 1)
+	if warned {
+		j.ruling = cleared
+	} else if !j.Cleared() {
+		j.ruling = retried
+	}
+	j.turn.Held, j.turn.Unanswered = Reason{}, min(j.turn.Unanswered, 1)
 	j.retraction.Waived = false
 	j.Enqueue(now)
 }

@@ -24,7 +24,7 @@ func (l *Locator) askImages(ctx context.Context, p *plan.Plan, before *ledger.St
 		item, _ := p.Tx.Item(id.Item)
 		job, _ := before.Job(id)
 		e, target := l.Site.ByPath(item.Source), p.Target(id.Account)
-		if found := l.looks[item.Source]; !l.IsOut(e) || !target.Platform.TakesArticles() || job.Cleared() || found != nil && found.images {
+		if found := l.looks[item.Source]; !l.IsOut(e) || !target.Platform.TakesArticles() || job.Retried() || found != nil && found.images {
 			continue
 		}
 		made, _ := p.Render(e, target)

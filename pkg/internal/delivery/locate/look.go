@@ -28,15 +28,15 @@ type standing struct {
 	digest string
 	// posted reports that it is, or may be, on a platform; edited, that a change to that is due.
 	posted, edited bool
-	// cleared reports that a person has said to send it, whatever the site says.
-	cleared bool
+	// retried reports that a person has said to send it, whatever the site says.
+	retried bool
 }
 
 func standingOf(s *ledger.State, item ledger.Item) standing {
 	return standing{
 		record: item.Page, digest: item.Digest, posted: posted(s, item),
 		edited:  hasJob(s, item, func(job ledger.Job) bool { return job.Exists() && isOwed(job) }),
-		cleared: hasJob(s, item, ledger.Job.Cleared),
+		retried: hasJob(s, item, ledger.Job.Retried),
 	}
 }
 
@@ -64,7 +64,7 @@ func (l *Locator) look(ctx context.Context, e *site.Entry, st standing, why occa
 	found := &look{record: record, sighting: sightingOf(record), why: why, shown: f.Images}
 	addressed := cmp.Or(record.URL, e.Predicted.Link()) != ""
 	elsewhere := e.Predicted.Canonical != "" && !l.OnSite(e, e.Predicted.Canonical)
-	switch mustBeUp := (!st.posted || hasMoved(e, old)) && !st.cleared && !elsewhere; {
+	switch mustBeUp := (!st.posted || hasMoved(e, old)) && !st.retried && !elsewhere; {
 	case why == toLink:
 	case why == toRead && f.Verdict == livesite.Found:
 		l.read(ctx, e, found, f, st)
@@ -101,7 +101,7 @@ func (l *Locator) revise(e *site.Entry, st standing, why occasion, f livesite.Fi
 		if record.URL, record.Canonical = f.URL, f.Canonical; st.posted && (moved || st.edited && old.Basis == "") {
 			record.Recheck = later
 		}
-	case moved && (!st.posted || st.cleared && e.Predicted.URL != "" || !l.OnSite(e, old.URL)):
+	case moved && (!st.posted || st.retried && e.Predicted.URL != "" || !l.OnSite(e, old.URL)):
 		record.URL, record.Canonical = "", ""
 	case f.Verdict == livesite.NoSign && (moved || !old.Recheck.IsZero()):
 		record.Recheck = later

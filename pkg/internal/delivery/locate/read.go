@@ -27,7 +27,7 @@ func (l *Locator) read(ctx context.Context, e *site.Entry, found *look, f livesi
 	now := ledger.Reading{Source: l.shownSource(e), Text: hash(body.Markdown), Unseen: f.Unseen, Extra: was.Extra}
 	// A page that has changed and lacks more words may show an earlier edit, or the new words may be hidden code.
 	doubtful := now.Unseen > was.Unseen && (st.record.Awaited.IsZero() || st.record.Deploying(l.Now()))
-	if was.Source != "" && was.Source != now.Source && !st.cleared && (was.Text == now.Text || doubtful) {
+	if was.Source != "" && was.Source != now.Source && !st.retried && (was.Text == now.Text || doubtful) {
 		found.sighting.Awaits = f.URL + " does not show the latest edit yet; check that the site has been deployed or, if the edit does not show there, retry"
 		return
 	}

@@ -92,7 +92,7 @@ func (d Decision) Mail() ledger.Reason {
 	switch mail := d.Job.Want().Mail; {
 	case d.Job.Operation() != ledger.Create:
 		return ledger.Reason{}
-	case mail.Code == ledger.Mails && (d.Job.Cleared() || d.Item.Distinct):
+	case mail.Code == ledger.Mails && (d.Job.Retried() || d.Item.Distinct):
 		// The post that it was held for, or that could not be found, may have been mailed.
 		return ledger.Reason{Code: NoMailRetried}
 	default:

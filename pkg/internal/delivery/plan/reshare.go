@@ -98,7 +98,7 @@ func (p *Plan) dates(v *Voice, item ledger.Item) (dates map[string]*date) {
 			overtaken := item.Announcement.Includes(account.Name) || i+1 < len(social.Reshare) && !social.Reshare[i+1].After(p.Now)
 			switch d := dates[id]; {
 			case job.Exists() || job.Dismissed():
-			case !job.InDoubt() && !at.After(p.Now) && (late || social.Retract || overtaken && !job.Cleared()):
+			case !job.InDoubt() && !at.After(p.Now) && (late || social.Retract || overtaken && !job.Retried()):
 				d.passed = append(d.passed, account)
 			case !social.Retract:
 				d.audience, d.times[account.Name] = append(d.audience, account), at

@@ -42,7 +42,7 @@ func (p *Plan) replies(v *Voice, id string, mute ledger.Reason) {
 		if mute.Code != "" { // A late part is still told of, and goes at a person's word.
 			audience = slices.DeleteFunc(audience, func(account ledger.Account) bool {
 				job, _ := p.Tx.Job(ledger.JobID{Account: account.Name, Item: before.Next})
-				return !job.Cleared()
+				return !job.Retried()
 			})
 		}
 		if before.Next == "" && len(audience)+len(late) == 0 {

@@ -202,6 +202,22 @@ func TestARecordIsRestoredWithAnotherTextAndTheAnswerIsLost(t *testing.T) {
 	}
 }
 
+func TestARetryDoesNotAnswerAHoldThatIsYetToCome(t *testing.T) {
+	for _, verbs := range [][]string{{"retry"}, {"skip", "retry"}} {
+		t.Run(strings.Join(verbs, ", "), func(t *testing.T) {
+			scene(t, func(s *stage) {
+				s.writePosted()
+				s.publish(suffer(t, "/users/me", mishap{fatal: true}))
+				for _, job := range s.origin.state().Jobs() {
+					for _, verb := range verbs {
+						s.run(s.triageJob(verb+" "+job.ID.String()), machine{fate: fair})
+					}
+				}
+			}, wordPress)
+		})
+	}
+}
+
 func TestWhereNothingCanBeRead(t *testing.T) {
 	for name, script := range map[string]func(*stage){
 		"a run without the file meets a post that only the file names": func(s *stage) {
