@@ -13,13 +13,14 @@ import (
 const lookAhead = 50
 
 // distantJobs returns the new posts that are too far down their queues for today's runs.
+// Those that this checkout cannot send hold no place.
 func (p *Plan) distantJobs() map[ledger.JobID]bool {
 	distant := map[ledger.JobID]bool{}
 	for _, name := range p.Accounts {
 		a := AgendaOf(p.Tx.State, name, p.Now, p.Config.Location)
 		var queue []Decision
 		for item, job := range a.waiting() {
-			if d := a.Decide(item, job); d.Action == Create && item.Automatic() {
+			if d := a.Decide(item, job); d.Action == Create && item.Automatic() && p.View.Has(item.Source) && !p.View.Outside(item.Source) {
 				queue = append(queue, d)
 			}
 		}

@@ -173,7 +173,11 @@ func (m *matcher) search(how likeness, fits func(queuefile.Line, ledger.Item) bo
 						indexes[g].add(i, m.recorded[i].Title)
 					}
 				}
-				candidates = indexes[g].closest(line.Text, taken, eligible)
+				candidates = indexes[g].closest(line.Text, taken, func(i int) bool {
+					// A longer text that contains the line shares most with it, and must not crowd out its match.
+					_, possible := leeway(line.Text, m.recorded[i].Title, how.share)
+					return possible && eligible(i)
+				})
 			}
 			for _, i := range candidates {
 				if eligible(i) && (how.share == 0 || near(line.Text, m.recorded[i].Title, how.share)) && !yield(i) {

@@ -293,3 +293,23 @@ func TestOnlyTheFrontOfALongQueueIsRenderedAgain(t *testing.T) {
 		t.Errorf("the edit has gone unnoticed: %s", b.decisions())
 	}
 }
+
+func TestLongerLinesDoNotHideALinesOwnPost(t *testing.T) {
+	const was, is = "Version two of the libary is out", "Version two of the library is out"
+	lines := fmt.Sprintf("{\"text\": %q}\n", was)
+	for letter := range 12 {
+		lines += fmt.Sprintf("{\"text\": \"%s, and here is all about its part %c, at length\"}\n", is, 'a'+letter)
+	}
+	b := newBlog(t, true)
+	b.settings["queue-file"], b.files["queue.jsonl"] = "queue.jsonl", &fstest.MapFile{Data: []byte(lines)}
+	b.plan()
+	b.edit(func(tx *ledger.Tx) {
+		for _, job := range tx.Jobs() {
+			tx.Publish(b.now, job.ID, "text", ledger.Remote{ID: "1"})
+		}
+	})
+	b.files["queue.jsonl"] = &fstest.MapFile{Data: fmt.Appendf(nil, `{"text": %q}`, is)}
+	if b.plan(); b.sends() != 0 {
+		t.Errorf("the line is posted again: %s", b.decisions())
+	}
+}

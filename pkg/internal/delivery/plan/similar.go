@@ -20,13 +20,19 @@ const (
 	maxMeasured = 1000
 )
 
-func near(a, b string, share int) bool {
+// leeway returns how many letters may differ between two texts, and whether their lengths allow that.
+func leeway(a, b string, share int) (allowed int, possible bool) {
 	m, n := utf8.RuneCountInString(a), utf8.RuneCountInString(b)
-	allowed := max(minTypo, max(m, n)*share/100)
-	if max(m-n, n-m) > allowed {
+	allowed = max(minTypo, max(m, n)*share/100)
+	return allowed, max(m-n, n-m) <= allowed
+}
+
+func near(a, b string, share int) bool {
+	allowed, possible := leeway(a, b, share)
+	if !possible {
 		return false
 	}
-	if min(m, n) > maxMeasured {
+	if min(utf8.RuneCountInString(a), utf8.RuneCountInString(b)) > maxMeasured {
 		// A changed word spoils several of a sketch's runs.
 		if x, y := sketch.Of(a), sketch.Of(b); x.Telling() && y.Telling() {
 			return sketch.Likeness(x, y) >= max(sketch.Related, 1-2*float64(share)/100)

@@ -163,7 +163,8 @@ func TestPlaceholdersAreNotFilledIn(t *testing.T) {
 	if placeholder.MatchString(body) || !strings.Contains(body, `"https://a.example/%7B%75uid%7D"`) || !strings.Contains(body, `"https://a.example/%7B%55UID%7D"`) {
 		t.Errorf("Ghost is sent %s", body)
 	}
-	if read := htmlbody.Reading(post.Post{Body: body, HTML: true}); !strings.HasPrefix(read, source[:strings.Index(source, " [")]) {
+	code, _, _ := strings.Cut(source, " [")
+	if read := htmlbody.Reading(post.Post{Body: body, HTML: true}); !strings.HasPrefix(read, code) {
 		t.Errorf("a reader sees %s", read)
 	}
 }
