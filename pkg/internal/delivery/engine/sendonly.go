@@ -70,12 +70,25 @@ func (w *worker) named(s *ledger.State, c match.Clues) (platform.Remote, bool) {
 	return platform.Remote{Receipt: c.Recorded}, true
 }
 
+// sharer returns another file that names the same post. That one has gone does not say whose the post is.
+func (w *worker) sharer(s *ledger.State, item ledger.Item, c match.Clues) string {
+	if c.Sharer != "" {
+		return c.Sharer
+	}
+	for other := range s.Items() {
+		if other.Gone && other.ID != item.ID && other.Named[w.account.Name] == c.Recorded && !slices.Contains(other.Resembles, item.ID) {
+			return other.Label() + ", which has gone,"
+		}
+	}
+	return ""
+}
+
 // findInFile settles a claim whose run could tell the file of its post, but not the ledger.
 func (w *worker) findInFile(job ledger.Job) platform.Finding {
 	s := w.Ledger.State()
 	item, _ := s.Item(job.ID.Item)
 	clues := w.Content.Clues(item, w.account)
-	if remote, ok := w.named(s, clues); ok && clues.Sharer == "" {
+	if remote, ok := w.named(s, clues); ok && w.sharer(s, item, clues) == "" {
 		return platform.Finding{Verdict: platform.Found, Remote: remote}
 	}
 	return platform.Finding{Evidence: w.account.Platform.Title + " cannot be read"}
@@ -89,10 +102,10 @@ func (w *worker) matchUnseen(s *ledger.State, quarries []quarry) []match.Match {
 		var doubt string
 		_, reported := w.named(s, match.Clues{Recorded: item.Named[w.account.Name]})
 		switch remote, named := w.named(s, q.clues); {
-		case named && q.clues.Sharer == "":
+		case named && w.sharer(s, item, q.clues) == "":
 			matches[i] = match.Match{Post: &platform.Existing{Remote: remote}, Named: true}
 		case named:
-			doubt = fmt.Sprintf("the file says that it is announced (%s), but %s names the same post", q.clues.Recorded, q.clues.Sharer)
+			doubt = fmt.Sprintf("the file says that it is announced (%s), but %s names the same post", q.clues.Recorded, w.sharer(s, item, q.clues))
 		case reported:
 			doubt = fmt.Sprintf("its file, which this run does not have, says that it is announced (%s)", item.Named[w.account.Name])
 		case plan.PredatesLoss(s, item, q.Job):

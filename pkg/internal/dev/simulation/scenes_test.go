@@ -269,6 +269,19 @@ func TestWhereNothingCanBeRead(t *testing.T) {
 	}
 }
 
+func TestAPostThatTwoFilesNameIsNotLeftToTheOneThatStays(t *testing.T) {
+	scene(t, func(s *stage) {
+		s.lengths = []int{160}
+		w := s.write()
+		s.publish(fair)
+		s.copy(w)
+		s.origin.protected = true
+		s.publish(fair)
+		s.loseLedger()
+		s.remove(w)
+	}, discord)
+}
+
 func TestBlueskyTakesAWriteAnyTimeLate(t *testing.T) {
 	scene(t, func(s *stage) {
 		s.write()
