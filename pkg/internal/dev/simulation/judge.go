@@ -112,7 +112,7 @@ func (s *stage) watch(service sandbox.Service) {
 
 func (s *stage) judgeNew(p *sighting) {
 	s.say(p.account, "NOW HAS %s: %q", p.URL, p.Body)
-	if first := s.sighting(p.account, p.work); first != nil && (s.beyondRecall(first) || s.askedAgain(p)) {
+	if first := s.sighting(p.account, p.work); first != nil && (s.beyondRecall(first) || s.askedAgain(p) || s.overruled(first)) {
 		s.superseded = append(s.superseded, first)
 		s.sightings = slices.DeleteFunc(s.sightings, func(o *sighting) bool { return o == first })
 	} else if first != nil {

@@ -161,6 +161,20 @@ func (s *stage) meddle() {
 	s.start(s.triageJob(command))
 }
 
+// overruled reports that the operator, without looking, has retried a job whose post the author had made
+// by hand, and that a run held it before the command was heard. That passes for an answer to the hold.
+func (s *stage) overruled(p *sighting) bool {
+	if !p.byHand || !p.work.retried[p.account] {
+		return false
+	}
+	for item, job := range s.origin.state().Jobs() {
+		if job.ID.Account == p.account && s.workOf(item) == p.work && job.Cleared() {
+			return slices.ContainsFunc(job.History(), func(e ledger.Event) bool { return strings.HasPrefix(e.What, "held") })
+		}
+	}
+	return false
+}
+
 func (s *stage) triageJob(commands ...string) job {
 	j := job{title: "triage: " + strings.Join(commands, "; "), command: (*app.App).Triage, checkout: s.origin.tip()}
 	j.event.Issue.Number = 1
