@@ -25,5 +25,9 @@ func (x index) record(c Clues) Match {
 	case missing != "":
 		return Match{Lookalike: "the file names the record " + missing + ", but the account has none such: it may have been deleted, or be someone else's"}
 	}
+	// The page may have moved while no ledger knew of its record.
+	if twins := x.twins(Clues{Words: c.Words}); len(twins) > 0 {
+		return Match{Lookalike: "the account already has " + describe(twins...) + " with much the same text, for another page"}
+	}
 	return Match{}
 }

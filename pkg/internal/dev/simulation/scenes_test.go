@@ -282,6 +282,17 @@ func TestAPostThatTwoFilesNameIsNotLeftToTheOneThatStays(t *testing.T) {
 	}, discord)
 }
 
+func TestARecordIsKnownByItsWordsWhenNothingElseIsLeft(t *testing.T) {
+	scene(t, func(s *stage) {
+		s.lengths, s.origin.protected = []int{160}, true
+		w := s.write()
+		s.publish(fair)
+		s.stray(w)
+		s.toggleDraft(w)
+		s.loseLedger()
+	}, standardSite)
+}
+
 func TestBlueskyTakesAWriteAnyTimeLate(t *testing.T) {
 	scene(t, func(s *stage) {
 		s.write()
