@@ -242,7 +242,7 @@ func (ch change) published(job ledger.Job, url string) (string, error) {
 		return "", fmt.Errorf("that post already belongs to %s", other.ID)
 	}
 	for _, id := range item.Resembles {
-		if other, _ := ch.tx.Job(ledger.JobID{Account: job.ID.Account, Item: id}); other.Exists() && other.Post().Remote.URL == "" && !job.Exists() && !job.InDoubt() {
+		if other, _ := ch.tx.Job(ledger.JobID{Account: job.ID.Account, Item: id}); (other.Exists() || other.InDoubt()) && other.Post().Remote.URL == "" && !job.Exists() && !job.InDoubt() {
 			return "", fmt.Errorf("that may be the post of %s, whose address is not known; give that first, with published %[1]s URL, and then say this again", other.ID)
 		}
 	}

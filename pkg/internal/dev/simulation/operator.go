@@ -112,7 +112,7 @@ func (s *stage) confirm(item ledger.Item, job ledger.Job, p *sighting) (commands
 	for _, id := range item.Resembles {
 		older, _ := state.Item(id)
 		known, _ := state.Job(ledger.JobID{Account: p.account, Item: id})
-		if own := s.sighting(p.account, s.workOf(older)); own != nil && known.Exists() && known.Post().Remote.URL == "" {
+		if own := s.sighting(p.account, s.workOf(older)); own != nil && (known.Exists() || known.InDoubt()) && known.Post().Remote.URL == "" {
 			own.named = true
 			commands += fmt.Sprintf("published %s %s\n%s ", known.ID, own.URL, triage.Prefix)
 		}

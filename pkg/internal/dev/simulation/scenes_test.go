@@ -254,6 +254,16 @@ func TestWhereNothingCanBeRead(t *testing.T) {
 			s.copy(w)
 			s.loseLedger()
 		},
+		"a rename is in doubt, and so is one of the posts": func(s *stage) {
+			s.connect(discord)
+			s.origin.protected = true
+			w := s.write()
+			s.publish(suffer(t, "POST /api/webhooks", mishap{answer: dropped, lands: true}))
+			s.retitle(w)
+			s.rename(w)
+			s.publish(fair)
+			s.run(s.triageJob("published discord/"+strings.TrimSuffix(path.Base(w.path), ".md")+" "+s.sighting("discord", w).URL), machine{fate: fair})
+		},
 		"a rename is in doubt, and one of the posts has no address": func(s *stage) {
 			s.connect(sandbox.Telegram)
 			s.origin.protected = true
