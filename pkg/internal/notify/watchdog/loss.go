@@ -42,9 +42,10 @@ func (k Keeper) Witness(ctx context.Context) {
 		return // The next run tries again.
 	}
 	k.Ledger.Later("watchdog", func(tx *ledger.Tx) {
+		began := tx.Began() // Another run, with a slower clock, may have made the label meanwhile.
 		tx.EditMeta(func(m *ledger.Meta) {
 			m.Witnessed = k.Ref
-			if evidence := testimony(description, k.Ref, s.Began()); evidence != "" {
+			if evidence := testimony(description, k.Ref, began); evidence != "" {
 				m.NoteLoss(k.Now, evidence)
 			}
 		})
