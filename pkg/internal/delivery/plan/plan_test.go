@@ -295,7 +295,7 @@ func TestOnlyTheFrontOfALongQueueIsRenderedAgain(t *testing.T) {
 }
 
 func TestLongerLinesDoNotHideALinesOwnPost(t *testing.T) {
-	const was, is = "Version two of the libary is out", "Version two of the library is out"
+	const was, is = "Version two of the librrary is out", "Version two of the library is out"
 	lines := fmt.Sprintf("{\"text\": %q}\n", was)
 	for letter := range 12 {
 		lines += fmt.Sprintf("{\"text\": \"%s, and here is all about its part %c, at length\"}\n", is, 'a'+letter)
