@@ -127,7 +127,7 @@ func (i Init) examine(flags *config.Config) (p *project, err error) {
 		return nil, err
 	}
 	p.branch = cmp.Or(checkout.ShortName(p.config.Branch), i.Branch, "main")
-	p.accounts = slices.DeleteFunc(p.likely(flags.Only), func(a config.Account) bool {
+	p.accounts = slices.DeleteFunc(p.config.Likely(flags.Only...), func(a config.Account) bool {
 		return !flags.Sends(a.Name) && !slices.Contains(flags.Only, a.Host()) || !p.hasBlog() && !announces(a) && !slices.Contains(p.config.ReleaseArticles, a.Name)
 	})
 	if len(p.accounts) == 0 {
@@ -414,11 +414,4 @@ func (p *project) advise(out io.Writer) {
 	for i, step := range steps {
 		fmt.Fprintf(out, "  %d. %s\n", i+1, step)
 	}
-}
-
-// likely returns the config file's likely accounts, and those that only names.
-func (p *project) likely(only []string) []config.Account {
-	c := *p.config
-	c.Only = slices.Concat(c.Only, only)
-	return c.Likely()
 }
