@@ -4,7 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/org/omni-publish/pkg/internal/content/sketch"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
+	"github.com/org/omni-publish/pkg/internal/delivery/writeback"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/source/article"
 	"github.com/org/omni-publish/pkg/internal/source/site"
@@ -30,8 +32,11 @@ func forgetNamed(e *site.Entry, urls map[string]string) {
 }
 
 // rewrite returns the edit that gives e's file the URLs, and takes the retracted ones out.
-func rewrite(s *ledger.State, e *site.Entry, urls, retracted map[string]string) func([]byte) ([]byte, error) {
+func rewrite(s *ledger.State, item ledger.Item, e *site.Entry, urls, retracted map[string]string) func([]byte) ([]byte, error) {
 	return func(text []byte) (_ []byte, err error) {
+		if isReplaced(item, text) {
+			return nil, writeback.ErrReplaced
+		}
 		step := func(edit func() ([]byte, error)) {
 			if err == nil {
 				text, err = edit()
@@ -49,4 +54,10 @@ func rewrite(s *ledger.State, e *site.Entry, urls, retracted map[string]string) 
 		}
 		return text, err
 	}
+}
+
+// isReplaced reports a file whose words are not the item's, as when two have changed places since the last plan.
+func isReplaced(item ledger.Item, text []byte) bool {
+	body, _, err := article.Body(text)
+	return err == nil && article.Digest(text) != item.Digest && sketch.Unrelated(sketch.Of(body), sketch.Parse(item.Sketch))
 }

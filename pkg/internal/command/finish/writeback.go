@@ -71,7 +71,7 @@ func owed(s *ledger.State, articles *site.Site, c *config.Config) (debts []debt,
 		stamp := store.BlobID(fmt.Append(nil, urls))[:16]
 		if len(urls)+len(retracted) > 0 && (stamp != item.Written || shared(e.PublishedURLs, urls) < len(urls) || shared(e.PublishedURLs, retracted) > 0) {
 			debts = append(debts, debt{item.ID, e.Path, stamp})
-			edits = append(edits, writeback.Edit{Path: e.Path, Apply: rewrite(s, e, urls, retracted)})
+			edits = append(edits, writeback.Edit{Path: e.Path, Apply: rewrite(s, item, e, urls, retracted)})
 		}
 	}
 	if lines {

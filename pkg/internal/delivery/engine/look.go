@@ -99,19 +99,23 @@ func (w *worker) look(ctx context.Context) error {
 		return err
 	}
 	var results []Result
-	var absent []quarry
+	var absent, early []quarry
 	overtaken := false
 	err := w.record(w.account.Name+": look for existing posts", func(tx *ledger.Tx) {
 		jobs, _ := w.unlooked(tx.State)
 		// One that was queued a moment ago may need the next look.
 		quarries = slices.DeleteFunc(w.quarries(tx.State, jobs), func(q quarry) bool { return q.whole && !w.whole })
-		results, absent = nil, nil
+		results, absent, early = nil, nil, nil
 		// Another run may have tied the name to someone else, whose posts these are not.
 		if overtaken = w.identity.ID != "" && !w.pinned(tx.State); overtaken {
 			return
 		}
 		for i, m := range w.match(tx.State, quarries) {
 			q := quarries[i]
+			if m.Unlisted && q.Waiting() && !q.Held() && !q.Cleared() && w.listingMayLag(tx.State) {
+				early = append(early, q)
+				continue
+			}
 			switch fate, lacks := w.applyMatch(tx, q, w.weigh(tx.State, q, m)); {
 			case fate == Published:
 				results = append(results, w.published(q.Job, m.Post.Remote))
@@ -131,10 +135,24 @@ func (w *worker) look(ctx context.Context) error {
 	for _, q := range quarries {
 		w.progress(q.ID).looked = true
 	}
+	for _, q := range early {
+		w.putOff(q.ID, ledger.Reason{Code: plan.AfterDoubt})
+	}
 	for _, r := range results {
 		w.report(r)
 	}
 	return nil
+}
+
+// listingMayLag reports a request whose post may exist, and not be listed yet. A file that
+// was made from that post's file names it too.
+func (w *worker) listingMayLag(s *ledger.State) bool {
+	for job := range s.JobsOn(w.account.Name) {
+		if job.InDoubt() && !job.Exists() && w.Clock.Now().Before(job.Claim().Settles) {
+			return true
+		}
+	}
+	return false
 }
 
 // noteAbsent spares later runs the search for posts that the account turned out not to have.

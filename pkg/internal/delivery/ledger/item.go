@@ -54,6 +54,9 @@ type Item struct {
 	// person has said that it is none.
 	Resembles []string `json:"resembles,omitempty"`
 	Distinct  bool     `json:"distinct,omitzero"`
+	// Displaced reports that a person has let a file go out that resembles this article.
+	// It is not announced until a plan has found it among the articles again.
+	Displaced bool `json:"displaced,omitzero"`
 	// Unreadable says why the file cannot be read.
 	Unreadable string `json:"unreadable,omitempty"`
 	// Warned identifies the warnings that have been given about a line, or about an article's retraction.

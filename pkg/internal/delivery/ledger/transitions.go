@@ -196,21 +196,32 @@ func (tx *Tx) Merge(double Item, id string) Item {
 	original, _ := tx.Item(id)
 	original.Source, original.Title, original.Digest, original.Gone, original.Written = double.Source, double.Title, double.Digest, false, ""
 	tx.PutItem(original)
-	tx.PutItem(Item{ID: double.ID, Kind: double.Kind, Seen: double.Seen, Gone: true, Announced: true})
-	for job := range tx.JobsOf(double.ID) {
-		job.Dismiss(Reason{Code: Merged, Detail: original.ID})
-		tx.PutJob(job)
+	for _, member := range tx.Family(double) {
+		tx.PutItem(Item{ID: member.ID, Kind: member.Kind, Parent: member.Parent, Seen: member.Seen, Gone: true, Announced: true})
+		for job := range tx.JobsOf(member.ID) {
+			job.Dismiss(Reason{Code: Merged, Detail: original.ID})
+			tx.PutJob(job)
+		}
 	}
 	return original
 }
 
 // Distinguish records that an item which was held as a lookalike is a post of its own.
+// It displaces the articles that it resembles, or one text could be announced under both names.
 func (tx *Tx) Distinguish(id string) {
-	if item, _ := tx.Item(id); len(item.Resembles) > 0 {
-		item.Distinct = true
-		tx.PutItem(item)
-		tx.SetResembles(id, nil)
+	item, _ := tx.Item(id)
+	if len(item.Resembles) == 0 {
+		return
 	}
+	for _, id := range item.Resembles {
+		if other, _ := tx.Item(id); other.Kind == Article {
+			other.Displaced = true
+			tx.PutItem(other)
+		}
+	}
+	item.Distinct = true
+	tx.PutItem(item)
+	tx.SetResembles(id, nil)
 }
 
 // SetResembles replaces the items that one may be a copy of. With none left, its holds end.

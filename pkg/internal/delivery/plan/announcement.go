@@ -140,7 +140,7 @@ func (p *Plan) audience(e *site.Entry, item ledger.Item, accounts []ledger.Accou
 	return slices.DeleteFunc(slices.Clone(accounts), func(account ledger.Account) bool {
 		job, queued := p.job(account.Name, item)
 		over := job.Exists() || job.Dismissed() || item.Announced && !queued
-		return over || !Addressed(e, account.Name, account.Platform) || Retracts(e, account.Name, account.Platform) || !queued && !p.isNew(e, item, account.Name)
+		return over || !Addressed(e, account.Name, account.Platform) || Retracts(e, account.Name, account.Platform) || !p.isNew(e, item, account.Name)
 	})
 }
 

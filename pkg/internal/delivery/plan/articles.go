@@ -3,7 +3,6 @@ package plan
 import (
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/org/omni-publish/pkg/internal/content/post"
@@ -83,7 +82,7 @@ func (p *Plan) observe(f *file) bool {
 	if len(item.Resembles) > 0 {
 		p.copies[f.Path] = true
 	}
-	item.Source, item.Digest, item.Gone, item.Unreadable = f.Path, f.Digest, false, ""
+	item.Source, item.Digest, item.Gone, item.Displaced, item.Unreadable = f.Path, f.Digest, false, false, ""
 	if problem, ok := first(p.problems(f.Entry), post.Problem.Rejects); ok && !p.ignores(f.Entry) {
 		item.Unreadable = problem.Message
 	}
@@ -178,43 +177,6 @@ func (p *Plan) findInFile(e *site.Entry, item ledger.Item) {
 		job, _ := p.job(account.Name, item)
 		if fault := e.Options.Social(account.Name, account.Platform).Fault; fault != nil && job.Live() && !job.Retracted() {
 			p.find(e.Path, *fault)
-		}
-	}
-}
-
-// withdrawMissing sets aside the jobs of files that are no longer articles.
-func (p *Plan) withdrawMissing() {
-	complete := sync.OnceValue(p.View.Complete)
-	for item := range p.Tx.Items() {
-		switch {
-		case item.Kind != ledger.Article:
-		case !p.View.OnBranch(item.Source):
-			// The file that replaced it may be one that only a newer checkout has.
-			if !item.Gone && complete() {
-				item.Gone = true
-				p.noteLeftover(item, ledger.Reason{Code: ledger.Removed})
-			}
-			item.DraftsDue, item.Unreadable = false, ""
-			item.SetAnnouncement(postponed(item))
-			p.Tx.PutItem(item)
-			for job := range p.Tx.JobsOf(item.ID) {
-				p.withhold(job, ledger.Reason{Code: ledger.Removed})
-			}
-			p.mute(item, ledger.Reason{Code: ledger.Removed})
-		case p.View.Site.ByPath(item.Source) == nil && complete():
-			item.Unreadable = ""
-			p.Tx.PutItem(item)
-			for job := range p.Tx.JobsOf(item.ID) {
-				// An announcement can go from any workflow, for as long as the file is as it was.
-				account, _ := p.Tx.Account(job.ID.Account)
-				stranded := account.Role == ledger.Articles || job.Waiting() && p.View.Digest(item.Source) != item.Digest
-				if stranded && slices.Contains(p.Accounts, account.Name) {
-					p.withhold(job, ledger.Reason{Code: ledger.Unlisted})
-				}
-			}
-			if slices.ContainsFunc(p.Tx.Family(item), func(i ledger.Item) bool { return len(i.Announcement.Audience) > 0 }) && p.View.Digest(item.Source) != item.Digest {
-				p.mute(item, ledger.Reason{Code: ledger.Unlisted})
-			}
 		}
 	}
 }

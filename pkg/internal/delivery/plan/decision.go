@@ -48,6 +48,7 @@ const (
 	AlreadyAnnounced ledger.Code = "already_announced"
 	AfterArticle     ledger.Code = "after_article"
 	AfterRecord      ledger.Code = "after_record"
+	AfterDoubt       ledger.Code = "after_doubt"
 	ArticleStuck     ledger.Code = "article_stuck"
 	TakenBack        ledger.Code = "taken_back"
 	NoAddress        ledger.Code = "no_address" // Detail is the receipt.

@@ -31,6 +31,9 @@ type Edit struct {
 	Apply func(text []byte) ([]byte, error)
 }
 
+// ErrReplaced is what an Edit returns for a file that is no longer the one it was meant for.
+var ErrReplaced = errors.New("another file has taken its place")
+
 // A Writer commits to one branch.
 type Writer struct {
 	Store store.Store
@@ -122,11 +125,13 @@ func (w Writer) prepare(ctx context.Context, edits []Edit, result Result) (store
 		if id == "" {
 			continue // It has been moved, and a run with a newer checkout will know where.
 		}
-		if text, err := edit.Apply(blobs[id]); err != nil {
+		switch text, err := edit.Apply(blobs[id]); {
+		case errors.Is(err, ErrReplaced): // Likewise.
+		case err != nil:
 			result.Failed[edit.Path] = err
-		} else if bytes.Equal(text, blobs[id]) {
+		case bytes.Equal(text, blobs[id]):
 			result.Landed[edit.Path] = true
-		} else {
+		default:
 			change.Files[edit.Path] = text
 		}
 	}

@@ -231,7 +231,8 @@ func (s *stage) judgeLedger(state *ledger.State) {
 			continue
 		}
 		p := s.sighting(job.ID.Account, s.workOf(item))
-		if p == nil && s.misled(job.ID.Account, s.workOf(item)) {
+		if s.misled(job.ID.Account, s.workOf(item)) && (p == nil || job.Adopted()) {
+			recorded[p] = true
 			continue
 		}
 		if slices.ContainsFunc(s.superseded, func(old *sighting) bool { return old.URL == job.Post().Remote.URL && old.work == s.workOf(item) }) {
