@@ -422,3 +422,33 @@ func TestReshuffles(t *testing.T) {
 		})
 	}
 }
+
+func TestAnAddressThatIsNotListedYetHoldsNothing(t *testing.T) {
+	needed := scene(t, func(s *stage) {
+		s.unforgiving()
+		s.lengths = []int{80}
+		w := s.write()
+		s.publish(suffer(t, "published threads", mishap{answer: dropped, fatal: true}))
+		s.supplant(w)
+		s.publish(fair)
+		s.judgeHolds(s.origin.state())
+	}, sandbox.Threads)
+	if len(needed) > 0 {
+		t.Errorf("the operator had to say %q", needed)
+	}
+}
+
+func TestWriteBackLeavesAFileThatAnotherArticleHasReplaced(t *testing.T) {
+	scene(t, func(s *stage) {
+		s.lengths = []int{80}
+		draft, w := s.write(), s.write()
+		s.toggleDraft(draft)
+		s.publish(meanwhile(t, "PUT", func() {
+			s.push("swaps them", func(files map[string][]byte) { files[w.path], files[draft.path] = files[draft.path], files[w.path] })
+			w.path, draft.path, w.disguised, draft.disguised = draft.path, w.path, true, true
+		}))
+		if text := s.origin.tip().files[draft.path].Data; ourKeys.Match(text) {
+			t.Errorf("the draft has another article's URL:\n%s", text)
+		}
+	}, sandbox.DevTo)
+}
