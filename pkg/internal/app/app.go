@@ -69,6 +69,8 @@ type App struct {
 	settingsBlob string
 	// inventory is nil unless the run may be idle, or foresee that the next will be.
 	inventory checkout.Inventory
+	// lapsed reports that the run would have been idle, had it come earlier.
+	lapsed bool
 }
 
 // Publish does everything that is due.
@@ -211,7 +213,7 @@ func (a *App) open(r *run.Run) (_ *publish.Planner, s *site.Site, _ error) {
 
 // survey reads the ledger's ref, and takes stock of the checkout meanwhile.
 func (a *App) survey(r *run.Run) (tree *store.Tree, err error) {
-	a.inventory = nil
+	a.inventory, a.lapsed = nil, false
 	a.Clock.Parallel(
 		func() {
 			err = engine.Guard(func() (err error) { tree, err = a.retrying().Read(r.Recording, a.Config.StateRef); return err })
@@ -266,7 +268,7 @@ func (a *App) finish(r *run.Run, planner *publish.Planner, s *site.Site) {
 	c := a.Config
 	save := func(written *writeback.Result) error { return a.save(r, planner, written) }
 	finish.Run(r, s, a.HTTP(), save, writeback.Writer{
-		Store: a.retrying(), Forge: a.Forge, Clock: a.Clock, Branch: a.branch(),
+		Store: a.retrying(), Files: a.Files, Forge: a.Forge, Clock: a.Clock, Branch: a.branch(),
 		Author: c.CommitAuthor, Message: c.CommitMessage, AlwaysPull: c.WriteBack == config.WriteBackPullRequest,
 	})
 }

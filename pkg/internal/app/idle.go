@@ -42,16 +42,18 @@ func (a *App) openIdle(r *run.Run, tree *store.Tree, branch *publish.Branch) *pu
 		if e := a.newEngine(r, content); publish.StaysIdle(r, e, branch.Tip()) {
 			return &publish.Planner{Run: r, Engine: e, Content: content, Forge: a.Forge}
 		}
+		a.lapsed = !a.Clock.Now().Before(r.Ledger.State().Idle().Until)
 	}
 	r.Ledger = nil
 	return nil
 }
 
-// save makes the last swap of a run, and lets that say whether the next will be idle. A run that changes
-// nothing pushes nothing. written is nil if some URLs have yet to be written back.
+// save makes the last swap of a run, and lets that say whether the next will be idle. Only a large ledger gets
+// a swap for that alone, and once a commit, or workflows with different settings would take turns for ever.
+// written is nil if some URLs have yet to be written back.
 func (a *App) save(r *run.Run, planner *publish.Planner, written *writeback.Result) error {
 	l := r.Ledger
-	worthwhile := l.Unsaved() || l.Pushed() && l.State().Len() >= manyItems
+	worthwhile := l.Unsaved() || l.State().Len() >= manyItems && (a.lapsed || !l.Foreseen(r.Job.Commit))
 	if !worthwhile || a.inventory == nil || planner == nil || written == nil || r.Failed || r.Working.Err() != nil {
 		return l.Save(r.Recording)
 	}

@@ -74,7 +74,7 @@ func (pl *Planner) Foresee(written writeback.Result) *ledger.Idle {
 	idle := pl.rehearse(view, r.Clock.Now())
 	for span := longestSpan(r.Ledger.State(), now); idle != nil && span >= shortestIdle; span /= 4 {
 		if reflect.DeepEqual(pl.rehearse(view, now.Add(span)), idle) {
-			idle.Basis, idle.From, idle.Until = basis(view.Tip, pl.Engine), now, now.Add(span)
+			idle.Commit, idle.Basis, idle.From, idle.Until = view.Commit, basis(view.Tip, pl.Engine), now, now.Add(span)
 			return idle
 		}
 	}

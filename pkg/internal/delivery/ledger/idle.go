@@ -14,19 +14,21 @@ import (
 	"github.com/org/omni-publish/pkg/internal/git/store"
 )
 
-// The seal is a hash of a run's key and of every other file, so any later change to the ledger breaks
-// it. Its blob id shows whether it holds, before any file is fetched.
+// A seal is a hash of some words and of the ledger's other files, so any later change to the ledger breaks
+// it. Its blob id shows whether it holds, before any file is fetched. One is of a run's key, and one of its commit.
 const (
-	idleFile = "idle.json"
-	sealFile = "idle.seal"
+	idleFile   = "idle.json"
+	keySeal    = "idle.seal"
+	commitSeal = "commit.seal"
 )
 
 // An Idle is a run's finding that there is nothing to do, for the runs with the same key.
 type Idle struct {
-	// Basis identifies what else it rests on.
-	Basis string    `json:"basis"`
-	From  time.Time `json:"from"`
-	Until time.Time `json:"until"`
+	// Commit is the branch's that it was found for, and Basis identifies what else it rests on.
+	Commit string    `json:"commit"`
+	Basis  string    `json:"basis"`
+	From   time.Time `json:"from"`
+	Until  time.Time `json:"until"`
 	// Began is State.Began, which the items may decide.
 	Began time.Time `json:"began"`
 	// Notices and Digest are what such a run has to say.
@@ -43,13 +45,21 @@ type Digest struct {
 
 func seal(key string, files map[string]string) []byte {
 	others := maps.Clone(files)
-	delete(others, sealFile)
+	delete(others, keySeal)
+	delete(others, commitSeal)
 	return fmt.Appendf(nil, "%x\n", sha256.Sum256(fmt.Append(nil, key, others)))
 }
 
 // IsSealed reports whether the ledger is as SaveIdle left it with that key.
 func IsSealed(tree *store.Tree, key string) bool {
-	return tree.Files[sealFile] != "" && tree.Files[sealFile] == store.BlobID(seal(key, tree.Files))
+	return tree.Files[keySeal] == store.BlobID(seal(key, tree.Files))
+}
+
+// Foreseen reports whether the remote ledger is as SaveIdle left it for that commit, with whatever key.
+func (l *Ledger) Foreseen(commit string) bool {
+	l.turn.Lock()
+	defer l.turn.Unlock()
+	return l.tree.Files[commitSeal] == store.BlobID(seal(commit, l.tree.Files))
 }
 
 // SaveIdle is Save with what foresee finds of State, which stays as it is meanwhile.
@@ -64,7 +74,8 @@ func (l *Ledger) SaveIdle(ctx context.Context, foresee func() (key string, idle 
 		tx.dirty[idleFile] = true
 		tx.sign = func(c store.Change) {
 			c.Files[idleFile] = append(text, '\n')
-			c.Files[sealFile] = seal(key, c.Result("").Files)
+			files := c.Result("").Files
+			c.Files[keySeal], c.Files[commitSeal] = seal(key, files), seal(idle.Commit, files)
 		}
 	}
 	return l.commit(ctx, tx, nil)

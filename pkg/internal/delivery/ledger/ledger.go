@@ -27,7 +27,6 @@ type Ledger struct {
 	state atomic.Pointer[State]
 	// waiting is the earliest rider that no swap has tried to carry.
 	waiting atomic.Pointer[rider]
-	pushed  atomic.Bool
 
 	// turn is held while talking to the store, and guards tree, decoded and riders.
 	turn    sync.Locker
@@ -62,9 +61,6 @@ func unread(s store.Store, ref string, c clock.Clock, rand io.Reader) *Ledger {
 	l.state.Store(NewState())
 	return l
 }
-
-// Pushed reports whether the run has changed the remote ledger.
-func (l *Ledger) Pushed() bool { return l.pushed.Load() }
 
 // State returns the ledger as last read or written, with the changes that wait for a swap.
 func (l *Ledger) State() *State { return l.state.Load() }

@@ -245,7 +245,6 @@ func (l *Ledger) swap(ctx context.Context, tx *Tx, message string) error {
 	}
 	l.tree, l.riders = tree, nil
 	l.state.Store(tx.State)
-	l.pushed.Store(true)
 	return nil
 }
 

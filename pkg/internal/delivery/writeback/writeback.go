@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"net/http"
 	"strings"
@@ -37,6 +38,8 @@ var ErrReplaced = errors.New("another file has taken its place")
 // A Writer commits to one branch.
 type Writer struct {
 	Store store.Store
+	// Files is the checkout, which spares fetching a file that it has as the tip does.
+	Files fs.FS
 	// Forge is nil where there is no API to open a pull request on.
 	Forge   *forge.Client
 	Clock   clock.Clock
@@ -109,13 +112,7 @@ func (w Writer) prepare(ctx context.Context, edits []Edit, result Result) (store
 	if err != nil {
 		return store.Change{}, err
 	}
-	var ids []string
-	for _, edit := range edits {
-		if id := tip.Files[edit.Path]; id != "" {
-			ids = append(ids, id)
-		}
-	}
-	blobs, err := w.Store.Blobs(ctx, ids)
+	blobs, err := w.texts(ctx, tip, edits)
 	if err != nil {
 		return store.Change{}, err
 	}
@@ -136,6 +133,23 @@ func (w Writer) prepare(ctx context.Context, edits []Edit, result Result) (store
 		}
 	}
 	return change, nil
+}
+
+// texts returns, by id, the tip's files that are to be edited.
+func (w Writer) texts(ctx context.Context, tip *store.Tree, edits []Edit) (map[string][]byte, error) {
+	blobs := map[string][]byte{}
+	var missing []string
+	for _, edit := range edits {
+		id := tip.Files[edit.Path]
+		if text, err := fs.ReadFile(w.Files, edit.Path); err == nil && store.BlobID(text) == id {
+			blobs[id] = text
+		} else if id != "" {
+			missing = append(missing, id)
+		}
+	}
+	fetched, err := w.Store.Blobs(ctx, missing)
+	maps.Copy(blobs, fetched)
+	return blobs, err
 }
 
 // propose puts the change on our own branch, and makes sure of its pull request.
