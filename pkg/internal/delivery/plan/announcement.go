@@ -3,8 +3,6 @@ package plan
 import (
 	"reflect"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/content/compose"
@@ -17,35 +15,15 @@ import (
 // wants it, they are queued when that publishes it, or by AnnounceAhead; otherwise, now.
 func (p *Plan) announce(e *site.Entry, item ledger.Item, accounts []ledger.Account, wanted bool) {
 	v := ArticleVoice(p.View.Site, e, p.listen())
-	var announcement ledger.Announcement
-	var audience []ledger.Account
-	whyNot, silent := p.silence(e, item)
-	// An article that is not announced, or no longer, may still be reshared and corrected.
-	withdrawn := silent && whyNot.Code != ledger.AnnounceOff && whyNot.Code != ledger.TooOldToAnnounce
-	mute := whyNot
-	if !silent {
-		if whyNot.Code = ledger.LeftOut; Retracts(e, "", "") {
-			whyNot.Code = ledger.Retracted
-		}
-		audience = p.audience(e, item, accounts)
-		if manual := p.wantsDrafts(e, item) && !Retracts(e, "", ""); len(audience) > 0 || manual {
-			announcement = v.Announcement(audience, 0)
-			announcement.Manual = manual
-		}
-	} else if withdrawn {
-		announcement = postponed(item)
-	}
+	silence := p.silence(e, item)
+	announcement, audience, whyNot := p.firstRound(v, e, item, accounts, silence)
 	if wanted && !item.Announced {
 		item.Ahead = p.ahead(e, item.ID, announcement, accounts)
 	}
 	if whyNot.Code == ledger.Future && !wanted {
 		p.foresee(e, item, accounts, whyNot)
 	}
-	// One that only the file knows of has to be found before it can be taken back.
-	sought := slices.DeleteFunc(slices.Clone(accounts), func(account ledger.Account) bool {
-		job, _ := p.job(account.Name, item)
-		return e.PublishedURLs[account.Name] == "" || job.Exists() || !Retracts(e, account.Name, account.Platform)
-	})
+	sought := p.unrecordedRetractions(e, item, accounts)
 	if len(sought) > 0 {
 		announcement.Teaser = stored(v.shared())
 	}
@@ -58,14 +36,35 @@ func (p *Plan) announce(e *site.Entry, item ledger.Item, accounts []ledger.Accou
 		job, _ := p.job(account.Name, item)
 		p.seekRetracted(e, job, account)
 	}
-	if withdrawn {
-		p.mute(item, mute)
+	if withdraws(silence) {
+		p.mute(item, silence)
 	} else {
-		p.replies(v, item.ID, mute)
+		p.replies(v, item.ID, silence)
 		p.reshares(v, item.ID)
 		p.corrections(v, item.ID, false)
 	}
 	p.warnOfVoice(v, item)
+}
+
+// firstRound returns what the article's own announcement is to be, who has yet to get it, and why others do not.
+func (p *Plan) firstRound(v *Voice, e *site.Entry, item ledger.Item, accounts []ledger.Account, silence ledger.Reason) (
+	announcement ledger.Announcement, audience []ledger.Account, whyNot ledger.Reason,
+) {
+	if withdraws(silence) {
+		return postponed(item), nil, silence
+	} else if silence.Code != "" {
+		return announcement, nil, silence
+	}
+	retracts := Retracts(e, "", "")
+	if whyNot.Code = ledger.LeftOut; retracts {
+		whyNot.Code = ledger.Retracted
+	}
+	audience = p.audience(e, item, accounts)
+	if manual := p.wantsDrafts(e, item) && !retracts; len(audience) > 0 || manual {
+		announcement = v.Announcement(audience, 0)
+		announcement.Manual = manual
+	}
+	return announcement, audience, whyNot
 }
 
 // foresee gives a future article that is only to be announced its jobs, so that they have a time.
@@ -121,7 +120,7 @@ func postponed(item ledger.Item) ledger.Announcement {
 }
 
 // silence says why the article is not announced anywhere, if it is not.
-func (p *Plan) silence(e *site.Entry, item ledger.Item) (ledger.Reason, bool) {
+func (p *Plan) silence(e *site.Entry, item ledger.Item) ledger.Reason {
 	why, withheld := Withheld(e, p.Now)
 	switch {
 	case withheld:
@@ -132,7 +131,12 @@ func (p *Plan) silence(e *site.Entry, item ledger.Item) (ledger.Reason, bool) {
 	case TooOld(item.Date, p.Now):
 		why.Code = ledger.TooOldToAnnounce
 	}
-	return why, why.Code != ""
+	return why
+}
+
+// withdraws reports a silence that is for reshares and corrections too.
+func withdraws(silence ledger.Reason) bool {
+	return silence.Code != "" && silence.Code != ledger.AnnounceOff && silence.Code != ledger.TooOldToAnnounce
 }
 
 // audience returns who has yet to hear of the article.
@@ -190,63 +194,6 @@ func (p *Plan) rejectAnnouncement(job ledger.Job, fault string) {
 		p.find(place.Path, post.Problem{Line: place.Line, Severity: post.Error, Message: fault})
 	}
 	p.Tx.PutJob(job)
-}
-
-const (
-	// firstWeek lets every schedule that shares a ledger have its first run.
-	firstWeek = 8 * 24 * time.Hour
-	// yearAfterLoss is for what was withdrawn when a ledger was lost, and comes back.
-	yearAfterLoss = 365 * 24 * time.Hour
-)
-
-// MayBeOld reports that the job's post could have gone out at any time before
-// the ledger began, under another that was lost.
-func MayBeOld(s *ledger.State, item ledger.Item, job ledger.Job) bool {
-	account, _ := s.Account(job.ID.Account)
-	switch {
-	case job.Turn().LookedBack, !job.Waiting(), item.Kind == ledger.Release, item.Parent != "":
-		return false
-	case !s.Meta().Loss.At.IsZero() && job.Turn().Since.Sub(s.Meta().Loss.At) < yearAfterLoss:
-		return true
-	case item.Kind == ledger.Article:
-		return !item.Seen.After(account.Since)
-	}
-	return item.Seen.Sub(s.Began()) < firstWeek
-}
-
-// rerunLife is for how long a run, and so its text, can be repeated.
-const rerunLife = 31 * 24 * time.Hour
-
-// PredatesLoss reports that a ledger which was lost may have had the job's post. It is
-// narrower than MayBeOld, because it leads to a hold and not to a longer look.
-func PredatesLoss(s *ledger.State, item ledger.Item, job ledger.Job) bool {
-	lost := s.Meta().Loss.At
-	account, _ := s.Account(job.ID.Account)
-	switch {
-	case lost.IsZero(), item.Seen.Sub(lost) > yearAfterLoss, item.Kind == ledger.Reply:
-		return false
-	case item.Kind == ledger.Text:
-		return item.Seen.Sub(lost) < rerunLife
-	case item.Kind == ledger.Line && item.Date.IsZero():
-		return item.Seen.Equal(firstRead(s, item))
-	case item.Kind != ledger.Article:
-		return !item.Date.After(lost)
-	case item.Seen.After(latest(lost, account.Since)):
-		return lost.Sub(item.Date) > 24*time.Hour // A new one's date is the start of its day.
-	}
-	// One that has been brought out since may have been out before, too.
-	return !item.Date.After(lost) || item.Date.Equal(item.Seen) || !item.Revealed.IsZero()
-}
-
-// firstRead returns when the ledger first had a line from the same file.
-func firstRead(s *ledger.State, line ledger.Item) time.Time {
-	path, _, _ := strings.Cut(line.Source, "#")
-	for item := range s.Items() {
-		if inFile(item, path) {
-			return item.Seen
-		}
-	}
-	return line.Seen
 }
 
 // expire drops the announcements whose time has passed while they waited.

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/source/listing"
@@ -73,34 +72,6 @@ func (p *Plan) backlogKeepers() []string {
 		return []string{manualDrafts}
 	}
 	return names
-}
-
-// noticeLoss records that there must have been a ledger before this one, if this has yet to see
-// an article and the files have URLs as we write them.
-func (p *Plan) noticeLoss() {
-	if p.Tx.Meta().Site != "" {
-		return
-	}
-	for item := range p.Tx.Items() {
-		if item.Kind == ledger.Article {
-			return
-		}
-	}
-	for _, e := range p.View.Site.Entries {
-		// A file that import or another tool has written has the post's id too.
-		if len(e.Hints) == 0 && slices.ContainsFunc(p.Tx.Accounts(), func(a ledger.Account) bool { return p.looksWritten(a, e.PublishedURLs[a.Name]) }) {
-			p.Tx.EditMeta(func(m *ledger.Meta) { m.NoteLoss(p.Now, e.Path+" has published_urls from an earlier run") })
-			return
-		}
-	}
-}
-
-// looksWritten reports an entry in published_urls that speaks of an earlier ledger. One for an
-// announcement counts only where the post cannot be looked for, and in the form that we give it.
-func (p *Plan) looksWritten(a ledger.Account, entry string) bool {
-	profile, known := p.Config.Platforms.Named(a.Platform)
-	return entry != "" && !a.Retired &&
-		(a.Role == ledger.Articles || known && profile.SendOnly() && strings.Contains(entry, profile.Announcements.PostPath))
 }
 
 // firstRuns gives each account at its first run its backlog: all that is out now.

@@ -37,7 +37,7 @@ func (p *Plan) keepInStep(e *site.Entry, id string, audience []ledger.Account) {
 			continue
 		}
 		_, old := wasOut(item, host.Name)
-		if _, silent := p.silence(e, item); !old && !silent && len(p.audience(e, item, []ledger.Account{host})) > 0 {
+		if !old && p.silence(e, item).Code == "" && len(p.audience(e, item, []ledger.Account{host})) > 0 {
 			item.BacklogOn = slices.Concat(slices.DeleteFunc(slices.Clone(item.BacklogOn), func(name string) bool { return name == companion.Name }))
 			p.Tx.PutItem(item)
 		}

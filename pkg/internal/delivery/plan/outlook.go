@@ -126,7 +126,7 @@ func (o Outlook) announcement(e *site.Entry, d Decision, copies progress) Decisi
 	item, account := d.Item, d.Job.ID.Account
 	included := item.Announcement.Includes(account)
 	whyBacklog, backlog := o.plan.backlog(e, item, account)
-	whySilent, _ := o.plan.silence(e, item)
+	whySilent := o.plan.silence(e, item)
 	switch {
 	case copies.published && item.FirstURL == "":
 		return d.with(Leave, ledger.ArticleAdopted, "")

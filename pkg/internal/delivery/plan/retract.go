@@ -121,6 +121,14 @@ func Retracts(e *site.Entry, account, platform string) bool {
 	return e.Options.Social(account, platform).Retract
 }
 
+// unrecordedRetractions returns the accounts with a post to take back that only the file knows of.
+func (p *Plan) unrecordedRetractions(e *site.Entry, item ledger.Item, accounts []ledger.Account) []ledger.Account {
+	return slices.DeleteFunc(slices.Clone(accounts), func(account ledger.Account) bool {
+		job, _ := p.job(account.Name, item)
+		return e.PublishedURLs[account.Name] == "" || job.Exists() || !Retracts(e, account.Name, account.Platform)
+	})
+}
+
 // seekRetracted has a post looked for that only the file knows of, so that it can be taken back.
 func (p *Plan) seekRetracted(e *site.Entry, job ledger.Job, account ledger.Account) {
 	why := ledger.Reason{Code: ledger.Retracted}
