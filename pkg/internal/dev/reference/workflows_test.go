@@ -12,7 +12,6 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/rhysd/actionlint"
 
 	"github.com/org/omni-publish/pkg/internal/command/setup/scaffold"
@@ -30,12 +29,8 @@ var (
 // examples returns the manual's YAML blocks that match, by where they begin.
 func examples(t *testing.T, kind *regexp.Regexp) map[string]string {
 	t.Helper()
-	pages, err := doublestar.Glob(os.DirFS(top), "{README.md,docs/**/*.md}")
-	if err != nil {
-		t.Fatal(err)
-	}
 	blocks := map[string]string{}
-	for _, name := range pages {
+	for _, name := range pages(t) {
 		text := readFile(t, name)
 		for _, m := range yamlBlock.FindAllStringSubmatchIndex(text, -1) {
 			block := strings.ReplaceAll("\n"+text[m[4]:m[5]], "\n"+text[m[2]:m[3]], "\n")[1:]
