@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/org/omni-publish/pkg/internal/command/finish"
 	"github.com/org/omni-publish/pkg/internal/command/publish"
 	"github.com/org/omni-publish/pkg/internal/command/run"
 	"github.com/org/omni-publish/pkg/internal/delivery/engine"
@@ -48,20 +49,35 @@ func (a *App) openIdle(r *run.Run, tree *store.Tree, branch *publish.Branch) *pu
 	return nil
 }
 
-// save makes the last swap of a run, and lets that say whether the next will be idle. Only a large ledger gets
-// a swap for that alone, and once a commit, or workflows with different settings would take turns for ever.
+// save makes the last swap of a run, and lets that say whether the next will be idle.
 // written is nil if some URLs have yet to be written back.
 func (a *App) save(r *run.Run, planner *publish.Planner, written *writeback.Result) error {
 	l := r.Ledger
-	worthwhile := l.Unsaved() || l.State().Len() >= manyItems && (a.lapsed || !l.Foreseen(r.Job.Commit))
-	if !worthwhile || a.inventory == nil || planner == nil || written == nil || r.Failed || r.Working.Err() != nil {
-		return l.Save(r.Recording)
-	}
-	return l.SaveIdle(r.Recording, func() (key string, idle *ledger.Idle) {
+	foresee := func() (key string, idle *ledger.Idle) {
 		r.Fail(engine.Guard(func() error { idle = planner.Foresee(*written); return nil }))
+		if idle == nil || finish.Owes(r, planner.Content.Checkout.Site) { // Another run may have recorded a post just now.
+			return "", nil
+		}
 		for path, text := range written.Files {
 			a.inventory.Put(path, text)
 		}
 		return a.idleKey(a.inventory), idle
-	})
+	}
+	switch {
+	case a.inventory == nil || planner == nil || written == nil || r.Failed || r.Working.Err() != nil:
+		return l.Save(r.Recording)
+	case l.Unsaved():
+		return l.SaveIdle(r.Recording, foresee)
+	case a.deservesSwap(r):
+		if err := l.SaveIdle(r.Recording, foresee); err != nil {
+			r.Logf("the ledger could not take the note that nothing is due, so the next run finds that out again: %v", err)
+		}
+	}
+	return nil
+}
+
+// deservesSwap reports that being idle is worth recording by itself. That is done once
+// a commit, or workflows with different settings would take turns for ever.
+func (a *App) deservesSwap(r *run.Run) bool {
+	return r.Ledger.State().Len() >= manyItems && (a.lapsed || !r.Ledger.Foreseen(r.Job.Commit))
 }

@@ -36,11 +36,7 @@ func writeBack(r *run.Run, s *site.Site, writer writeback.Writer) *writeback.Res
 	if r.Ledger == nil || s == nil {
 		return nil
 	}
-	var debts []debt
-	var edits []writeback.Edit
-	if r.Config.WriteBack != config.WriteBackOff {
-		debts, edits = owed(r.Ledger.State(), s, r.Config)
-	}
+	debts, edits := owed(r.Ledger.State(), s, r.Config)
 	var result writeback.Result
 	var err error
 	if len(edits) > 0 {
@@ -50,13 +46,26 @@ func writeBack(r *run.Run, s *site.Site, writer writeback.Writer) *writeback.Res
 		result, err = writer.Write(ctx, edits)
 	}
 	noteWriteBack(r, writer.Forge, debts, result, logWriteBack(r.Log, result, err, writer.AlwaysPull))
-	if slices.ContainsFunc(debts, func(d debt) bool { return !result.Landed[d.path] }) {
+	if !allLanded(debts, result) {
 		return nil
 	}
 	return &result
 }
 
+func allLanded(debts []debt, result writeback.Result) bool {
+	return !slices.ContainsFunc(debts, func(d debt) bool { return !result.Landed[d.path] })
+}
+
+// Owes reports whether a file lacks something that the ledger has.
+func Owes(r *run.Run, s *site.Site) bool {
+	debts, _ := owed(r.Ledger.State(), s, r.Config)
+	return len(debts) > 0
+}
+
 func owed(s *ledger.State, articles *site.Site, c *config.Config) (debts []debt, edits []writeback.Edit) {
+	if c.WriteBack == config.WriteBackOff {
+		return nil, nil
+	}
 	lines := false
 	for item := range s.Items() {
 		if stamp := plan.LineStamp(s, item, c.QueueFile); stamp != "" && stamp != item.Written {
@@ -117,7 +126,7 @@ func logWriteBack(log *run.Log, result writeback.Result, err error, alwaysPull b
 
 // noteWriteBack notes what has been written, and closes a pull request that is no longer needed.
 func noteWriteBack(r *run.Run, repository *forge.Client, debts []debt, result writeback.Result, failure string) {
-	pull, paid := r.Ledger.State().Meta().Pull, failure == "" && result.Pull.Number == 0 && (len(debts) > 0 || r.Command == run.Publish)
+	pull, paid := r.Ledger.State().Meta().Pull, failure == "" && allLanded(debts, result) && (len(debts) > 0 || r.Command == run.Publish)
 	if paid && pull != 0 && repository != nil {
 		// It may have been merged or closed already, and a stray one does no harm.
 		if open, _ := repository.FindPull(r.Recording, writeback.PullBranch); open.Number != 0 {

@@ -99,21 +99,22 @@ func (w *worker) look(ctx context.Context) error {
 		return err
 	}
 	var results []Result
-	var absent, early []quarry
+	var absent []quarry
+	early := map[ledger.JobID]bool{} // It is too soon to tell.
 	overtaken := false
 	err := w.record(w.account.Name+": look for existing posts", func(tx *ledger.Tx) {
 		jobs, _ := w.unlooked(tx.State)
 		// One that was queued a moment ago may need the next look.
 		quarries = slices.DeleteFunc(w.quarries(tx.State, jobs), func(q quarry) bool { return q.whole && !w.whole })
-		results, absent, early = nil, nil, nil
+		results, absent = nil, nil
 		// Another run may have tied the name to someone else, whose posts these are not.
 		if overtaken = w.identity.ID != "" && !w.pinned(tx.State); overtaken {
 			return
 		}
+		lags := w.listingMayLag(tx.State)
 		for i, m := range w.match(tx.State, quarries) {
 			q := quarries[i]
-			if m.Unlisted && q.Waiting() && !q.Held() && !q.Cleared() && w.listingMayLag(tx.State) {
-				early = append(early, q)
+			if early[q.ID] = lags && m.Missing && q.Waiting() && !q.Held() && !q.Cleared(); early[q.ID] {
 				continue
 			}
 			switch fate, lacks := w.applyMatch(tx, q, w.weigh(tx.State, q, m)); {
@@ -133,10 +134,9 @@ func (w *worker) look(ctx context.Context) error {
 	}
 	w.noteAbsent(absent)
 	for _, q := range quarries {
-		w.progress(q.ID).looked = true
-	}
-	for _, q := range early {
-		w.putOff(q.ID, ledger.Reason{Code: plan.AfterDoubt})
+		if w.progress(q.ID).looked = !early[q.ID]; early[q.ID] {
+			w.putOff(q.ID, ledger.Reason{Code: plan.AfterDoubt})
+		}
 	}
 	for _, r := range results {
 		w.report(r)

@@ -213,8 +213,8 @@ func (tx *Tx) Distinguish(id string) {
 	if len(item.Resembles) == 0 {
 		return
 	}
-	for _, id := range item.Resembles {
-		if other, _ := tx.Item(id); other.Kind == Article {
+	for _, resembled := range item.Resembles {
+		if other, _ := tx.Item(resembled); other.Kind == Article {
 			other.Displaced = true
 			tx.PutItem(other)
 		}

@@ -58,8 +58,8 @@ type Match struct {
 	Named bool
 	// Lookalike is the evidence, when a person has to decide.
 	Lookalike string
-	// Unlisted reports that the evidence is an address in the file which the listing lacks.
-	Unlisted bool
+	// Missing reports that the evidence is an address in the file which the listing lacks.
+	Missing bool
 }
 
 // All matches each set of clues against an account's posts. Posts in taken
@@ -106,7 +106,7 @@ func (x index) match(c Clues) Match {
 	case len(same) > 0:
 		return pick(same, false, "have its text")
 	case missing != "":
-		return Match{Unlisted: true, Lookalike: "the file says that it is published at " + missing + ", but the account lists no such post: it may have been deleted or moved, or be someone else's"}
+		return Match{Missing: true, Lookalike: "the file says that it is published at " + missing + ", but the account lists no such post: it may have been deleted or moved, or be someone else's"}
 	}
 	// A post that the file names and is plainly not was its template.
 	similar = slices.DeleteFunc(slices.Clone(similar), func(p *platform.Existing) bool { return slices.Contains(named, p) })
@@ -138,7 +138,7 @@ func (x index) announcement(c Clues) Match {
 		same = heads
 	}
 	if len(same) == 0 && missing != "" {
-		return Match{Unlisted: true, Lookalike: "the file says that it is announced at " + missing + ", but the account lists no such post: it may have been deleted, or be someone else's"}
+		return Match{Missing: true, Lookalike: "the file says that it is announced at " + missing + ", but the account lists no such post: it may have been deleted, or be someone else's"}
 	}
 	if len(same) > 0 || c.Text == "" && len(c.Marks) == 0 || !c.MayBeOld {
 		return pick(same, false, "say the same")

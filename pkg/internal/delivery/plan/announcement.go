@@ -142,10 +142,17 @@ func withdraws(silence ledger.Reason) bool {
 // audience returns who has yet to hear of the article.
 func (p *Plan) audience(e *site.Entry, item ledger.Item, accounts []ledger.Account) []ledger.Account {
 	return slices.DeleteFunc(slices.Clone(accounts), func(account ledger.Account) bool {
-		job, queued := p.job(account.Name, item)
+		job, _ := p.job(account.Name, item)
+		queued := wasQueued(item, job)
 		over := job.Exists() || job.Dismissed() || item.Announced && !queued
-		return over || !Addressed(e, account.Name, account.Platform) || Retracts(e, account.Name, account.Platform) || !p.isNew(e, item, account.Name)
+		return over || !Addressed(e, account.Name, account.Platform) || Retracts(e, account.Name, account.Platform) || !queued && !p.isNew(e, item, account.Name)
 	})
+}
+
+// wasQueued reports a job from the article's one round, and not from a search for a post to retract.
+func wasQueued(item ledger.Item, job ledger.Job) bool {
+	sought := job.Standing().Reason.Code == ledger.Retracted && job.Standing().Basis != ""
+	return item.Announced && job.State() != "" && !sought
 }
 
 // wantsDrafts reports whether the article has yet to get its drafts for manual channels.

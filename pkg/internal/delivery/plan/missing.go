@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
@@ -46,31 +45,34 @@ func (p *Plan) withdrawUnlisted(item ledger.Item) {
 	item.Unreadable = ""
 	p.Tx.PutItem(item)
 	if changed {
-		p.dropRemovals(item)
+		p.rejectRemovals(item)
 	}
 	for job := range p.Tx.JobsOf(item.ID) {
 		account, _ := p.Tx.Account(job.ID.Account)
-		stranded := account.Role == ledger.Articles || job.Waiting() && (changed || item.Displaced)
-		if stranded && slices.Contains(p.Accounts, account.Name) {
+		stranded := job.Waiting() && (changed || item.Displaced && !job.Exists())
+		if (stranded || account.Role == ledger.Articles) && slices.Contains(p.Accounts, account.Name) {
 			p.withhold(job, why)
 		}
 	}
 	announces := func(i ledger.Item) bool { return len(i.Announcement.Audience) > 0 }
-	if (changed || item.Displaced) && slices.ContainsFunc(p.Tx.Family(item), announces) {
+	if slices.ContainsFunc(p.Tx.Family(item), announces) && (changed || item.Displaced && !posted(p.Tx.State, item)) {
 		p.mute(item, why)
 	}
 }
 
-// dropRemovals gives up those that wait, since nothing shows that the file still asks for them.
-func (p *Plan) dropRemovals(item ledger.Item) {
+// rejectRemovals puts those that wait before a person, since nothing shows that the file still asks for them.
+func (p *Plan) rejectRemovals(item ledger.Item) {
+	const fault = "the post is not retracted, because its file has changed and is no longer among the articles; " +
+		"bring it back among them and retry this job, or remove the post by hand and skip it"
 	for _, member := range p.Tx.Family(item) {
 		for job := range p.Tx.JobsOf(member.ID) {
-			if job.Waiting() && job.Operation() == ledger.Remove && slices.Contains(p.Accounts, job.ID.Account) {
-				job.Ask(p.Now, "")
-				p.Tx.PutJob(job)
-				p.find(item.Source, post.Problem{Severity: post.Warning, Message: cmp.Or(job.Post().Remote.URL, job.ID.String()) +
-					" is not retracted, because its file has changed, and is no longer among the articles; bring it back among them, or remove the post by hand"})
+			if !job.Waiting() || job.Operation() != ledger.Remove || !slices.Contains(p.Accounts, job.ID.Account) {
+				continue
 			}
+			job.Reject(p.Now, hash(fault), fault)
+			p.Tx.PutJob(job)
+			p.Rejected = append(p.Rejected, job)
+			p.find(item.Source, post.Problem{Severity: post.Error, Message: fault})
 		}
 	}
 }

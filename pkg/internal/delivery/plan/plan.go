@@ -111,7 +111,9 @@ func (p *Plan) Has(item ledger.Item, account ledger.Account) bool {
 	switch {
 	case item.Gone || origin.Gone:
 		return job.Operation() == ledger.Remove // Deleting the file does not take the request back.
-	case p.stale[item.ID] || len(origin.Resembles) > 0 && item.Parent != "", origin.Displaced && !job.Exists():
+	case p.stale[item.ID] || len(origin.Resembles) > 0 && item.Parent != "":
+		return false
+	case item.Displaced && !job.Exists():
 		return false
 	case announces && !job.Exists() && !job.Standing().Search && (!item.Announcement.Includes(account.Name) || expired(item, p.Now)):
 		return false

@@ -123,7 +123,7 @@ func (w Writer) prepare(ctx context.Context, edits []Edit, result Result) (store
 			continue // It has been moved, and a run with a newer checkout will know where.
 		}
 		switch text, err := edit.Apply(blobs[id]); {
-		case errors.Is(err, ErrReplaced): // Likewise.
+		case errors.Is(err, ErrReplaced): // The next plan finds out where it went.
 		case err != nil:
 			result.Failed[edit.Path] = err
 		case bytes.Equal(text, blobs[id]):

@@ -81,7 +81,7 @@ func (s *stage) answer(item ledger.Item, job ledger.Job) string {
 	if p := s.sighting(job.ID.Account, w); p != nil && !job.Exists() {
 		p.named = true
 		return s.confirm(item, job, p)
-	} else if a := accountOn(sandbox.Service(job.ID.Account)); p != nil && job.State() == ledger.Rejected && s.beyondReach(a, p) {
+	} else if a := accountOn(sandbox.Service(job.ID.Account)); p != nil && job.State() == ledger.Rejected && (s.beyondReach(a, p) || job.Retracted() && s.leftBehind(item)) {
 		if w.waived[a.Name] = true; job.Retracted() {
 			s.deleteByHand(p)
 		}
@@ -96,14 +96,20 @@ func (s *stage) answer(item ledger.Item, job ledger.Job) string {
 			return s.confirm(item, job, p)
 		}
 	}
-	if len(item.Resembles) > 0 && item.Kind == ledger.Article && item.Source != w.path {
-		return "skip " + job.ID.String() // The file was left behind when its folder was copied.
+	if len(item.Resembles) > 0 && s.leftBehind(item) {
+		return "skip " + job.ID.String()
 	}
 	w.retried[job.ID.Account] = true
 	if job.InDoubt() && !accountOn(sandbox.Service(job.ID.Account)).SendOnly() && s.clock.Now().Sub(job.Claim().Settles) > 2*maxSkew {
 		return fmt.Sprintf("retry %s --force", job.ID)
 	}
 	return fmt.Sprintf("retry %s", job.ID)
+}
+
+// leftBehind reports an item whose file is not its work's, as when its folder has been copied.
+func (s *stage) leftBehind(item ledger.Item) bool {
+	origin := s.origin.ledger.State().Origin(item)
+	return origin.Kind == ledger.Article && origin.Source != s.workOf(origin).path
 }
 
 // confirm says where the job's post is, and first where those are that it may be, if the platform has withheld that.

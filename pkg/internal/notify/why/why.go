@@ -65,7 +65,7 @@ var sentences = map[ledger.Code]string{
 	plan.TakenBack:        "it is retracted",
 	plan.NoAddress:        "*; the platform gives no address",
 	plan.Overtaken:        "another run is dealing with it",
-	plan.AfterDoubt:       "the post that its file names may be the one that another job is waiting to find",
+	plan.AfterDoubt:       "its file names a post that the account does not list yet, and that may be another article's",
 	plan.EditMustWait:     "an earlier request could still overwrite the edit",
 }
 

@@ -95,7 +95,7 @@ const (
 	// titlePeriod is how long Forem refuses a second article with the same title.
 	titlePeriod = 5 * time.Minute
 	// margin keeps a request off the very edge of the server's window.
-	margin = 2 * time.Millisecond
+	margin = 10 * time.Millisecond
 )
 
 // awaitRoom waits until each of the limits has room for a request.
