@@ -11,6 +11,7 @@ import (
 
 	"github.com/org/omni-publish/pkg/internal/config"
 	"github.com/org/omni-publish/pkg/internal/forge/workflow"
+	"github.com/org/omni-publish/pkg/internal/notify/watchdog"
 	"github.com/org/omni-publish/pkg/internal/secret"
 )
 
@@ -70,7 +71,11 @@ func (x *examination) checkSchedule(steps []*step) {
 			}
 		}
 	}
-	if len(stranded) == 0 && slices.ContainsFunc(steps, func(s *step) bool { return s.RunsOn("schedule", "publish", "queue") }) {
+	stopped := watchdog.Watch{Now: x.HTTP.Clock.Now()}.StoppedSchedules(x.state)
+	for _, p := range stopped {
+		x.add(Warning, p.Fix, "%s seems to have stopped: %s", p.Subject, p.Evidence)
+	}
+	if len(stranded)+len(stopped) == 0 && slices.ContainsFunc(steps, func(s *step) bool { return s.RunsOn("schedule", "publish", "queue") }) {
 		x.ok("a schedule picks up deferred work")
 	}
 }
