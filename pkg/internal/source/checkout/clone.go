@@ -1,10 +1,12 @@
 package checkout
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/go-git/go-billy/v5/osfs"
@@ -17,12 +19,12 @@ import (
 
 // A Clone is what a person's own copy of the repository says about itself.
 type Clone struct {
-	// Origin is the URL of the remote named origin.
+	// Origin is the address of the remote named origin, over https in place of ssh or git's own protocol.
 	Origin string
 	// Ref is the branch that is checked out; empty if HEAD is detached.
 	Ref    string
 	Commit string
-	// Default is the name of origin's default branch, if the clone knows it.
+	// Default is the name of origin's default branch, as far as the clone can tell.
 	Default string
 }
 
@@ -40,9 +42,7 @@ func OpenClone(dir string) (Clone, error) {
 	if head, err := storer.ResolveReference(storage, plumbing.HEAD); err == nil {
 		clone.Commit = head.Hash().String()
 	}
-	if head, err := storage.Reference(plumbing.NewRemoteHEADReferenceName("origin")); err == nil {
-		clone.Default = strings.TrimPrefix(head.Target().String(), "refs/remotes/origin/")
-	}
+	clone.Default = defaultBranch(storage, clone.Ref)
 	settings, err := storage.Config()
 	if err != nil {
 		return clone, fmt.Errorf("reading the clone's settings: %w", err)
@@ -51,8 +51,40 @@ func OpenClone(dir string) (Clone, error) {
 	if origin == nil || len(origin.URLs) == 0 {
 		return clone, errors.New("the clone has no remote named origin, which is where the ledger is kept")
 	}
-	clone.Origin = origin.URLs[0]
+	clone.Origin = overHTTPS(origin.URLs[0])
 	return clone, nil
+}
+
+// defaultBranch has only names to go by in a repository that was pushed to origin, and not cloned from it.
+func defaultBranch(refs storer.ReferenceStorer, checkedOut string) string {
+	const remote = "refs/remotes/origin/"
+	if head, err := refs.Reference(remote + "HEAD"); err == nil {
+		return strings.TrimPrefix(head.Target().String(), remote)
+	}
+	for _, prefix := range []string{remote, "refs/heads/"} {
+		for _, name := range []string{"main", "master"} {
+			if _, err := refs.Reference(plumbing.ReferenceName(prefix + name)); err == nil {
+				return name
+			}
+		}
+	}
+	return ShortName(checkedOut)
+}
+
+// otherProtocol matches ssh://git@host:22/path, git://host/path and git@host:path. With
+// no user, the last needs two letters before its colon, or it is a drive on Windows.
+var otherProtocol = regexp.MustCompile(`^(?:(?:ssh|git|git\+ssh|ssh\+git)://(?:[^@/]+@)?([^/:]+)(?::\d+)?/|(?:[^@/]+@)?([^/:]{2,}):/?)([^/:].*)$`)
+
+// sshHosts serve nothing but ssh, for another host.
+var sshHosts = map[string]string{"ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com", "altssh.bitbucket.org": "bitbucket.org"}
+
+func overHTTPS(origin string) string {
+	m := otherProtocol.FindStringSubmatch(origin)
+	if m == nil {
+		return origin
+	}
+	host := m[1] + m[2]
+	return "https://" + cmp.Or(sshHosts[host], host) + "/" + m[3]
 }
 
 func storageOf(dir string) *filesystem.Storage {

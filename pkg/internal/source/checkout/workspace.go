@@ -19,7 +19,7 @@ func Within(workspace, repository, commit string) string {
 			return 0
 		}
 		clone, _ := OpenClone(filepath.Join(workspace, dir)) // One with no origin still has its commit.
-		origin := strings.ToLower(strings.TrimSuffix(strings.TrimRight(strings.ReplaceAll(clone.Origin, ":", "/"), "/"), ".git"))
+		origin := strings.ToLower(strings.TrimSuffix(strings.TrimRight(clone.Origin, "/"), ".git"))
 		switch {
 		case commit != "" && clone.Commit == commit:
 			return 2
