@@ -127,6 +127,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 			req.Wants = append(req.Wants, string(want[1]))
 		}
 		req.Shallow, req.Filtered = bytes.Contains(body, []byte("deepen ")), bytes.Contains(body, []byte("filter blob:"))
+		req.MultiACK = bytes.Contains(body, []byte("multi_ack"))
 	}
 	_, token, _ := r.BasicAuth()
 
@@ -201,6 +202,8 @@ type Request struct {
 	Wants []string
 	// Shallow marks a fetch of a commit, and Filtered one that leaves its files out.
 	Shallow, Filtered bool
+	// MultiACK marks a fetch that names that capability.
+	MultiACK bool
 }
 
 // Hook has choose decide the fate of each request; nil lets them all pass. It

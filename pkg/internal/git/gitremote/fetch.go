@@ -75,6 +75,8 @@ func newRequest() *packp.UploadPackRequest {
 	req := packp.NewUploadPackRequest()
 	_ = req.Capabilities.Set(capability.OFSDelta) // These take no argument, so it cannot fail.
 	_ = req.Capabilities.Set(capability.NoProgress)
+	// Azure DevOps serves no client without it. It changes nothing for one that says it has no commits.
+	_ = req.Capabilities.Set(capability.MultiACK)
 	return req
 }
 

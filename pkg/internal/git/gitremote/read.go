@@ -55,13 +55,28 @@ func (r *Remote) Read(ctx context.Context, ref string) (*store.Tree, error) {
 	return tree, nil
 }
 
+// defaultBranch returns the branch that HEAD names. Of a server that gives only HEAD's
+// commit, it takes the one branch that is there or, of several, the one with a usual name.
 func defaultBranch(refs *packp.AdvRefs) string {
 	for _, link := range refs.Capabilities.Get(capability.SymRef) {
 		if target, ok := strings.CutPrefix(link, "HEAD:"); ok {
 			return target
 		}
 	}
-	return "refs/heads/main"
+	const main, master = "refs/heads/main", "refs/heads/master"
+	var there []string
+	for ref, id := range refs.References {
+		if refs.Head != nil && id == *refs.Head && strings.HasPrefix(ref, "refs/heads/") {
+			there = append(there, ref)
+		}
+	}
+	switch {
+	case len(there) == 1:
+		return there[0]
+	case slices.Contains(there, master) && !slices.Contains(there, main):
+		return master
+	}
+	return main
 }
 
 // held returns an object that has been fetched or made.
@@ -98,8 +113,10 @@ func (r *Remote) list(id plumbing.Hash, dir string, into *store.Tree) error {
 			}
 		case isFile(entry):
 			into.Files[name] = entry.Hash.String()
+		case entry.Mode == filemode.Submodule:
+			into.Pointers = append(into.Pointers, store.Pointer{Path: name, Submodule: true})
 		default:
-			into.Pointers = append(into.Pointers, store.Pointer{Path: name, Submodule: entry.Mode == filemode.Submodule})
+			into.Pointers = append(into.Pointers, store.Pointer{Path: name, Blob: entry.Hash.String()})
 		}
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 var (
 	namesRule   = regexp.MustCompile(`(?i)\bGH0\d\d\b|protected (?:branch|tag|ref)|is protected|rule violation|not (?:allowed|permitted)|prohibited`)
 	namesMishap = regexp.MustCompile(`(?i)internal (?:\w+ )?error|server error|unavailable|unreachable|bad gateway|time[d -]*out|temporar|try again|` +
+		`rate.limit|too many requests|maintenance|overload|` +
 		`lock ref|\.lock\b|unable to (?:create|write|migrate)|no space left|connection re`)
 	namesRefusal = regexp.MustCompile(`(?i)declin|den(?:y|ied)|refus|reject|forbid|permission|authori[sz]|protect|polic[yi]|pull request|` +
 		`read.only|archived|checked out|non-fast-forward|funny ref`)
@@ -22,17 +23,14 @@ var errNotTaken = errors.New("the server failed to take the push")
 // meaningOf tells a refusal that will stand from a failure that may pass. An answer that
 // shows neither is tried again and then reported, and makes no pull request.
 func meaningOf(answer string) error {
+	rule, mishap := namesRule.MatchString(answer), namesMishap.MatchString(answer)
 	switch {
-	case namesRule.MatchString(answer):
+	case rule && !mishap:
 		return store.ErrRefused
-	case strings.Contains(answer, "no message for end users"):
+	case !rule && strings.Contains(answer, "no message for end users"):
 		return store.ErrUnexplained
-	case namesMishap.MatchString(answer):
-		return errNotTaken
-	case strings.Contains(answer, "hook declined"):
-		return store.ErrHook
-	case namesRefusal.MatchString(answer):
-		return store.ErrRefused
+	case rule || !mishap && namesRefusal.MatchString(answer):
+		return store.ErrMaybeRefused
 	}
 	return errNotTaken
 }

@@ -201,14 +201,16 @@ func TestEveryKindOfServer(t *testing.T) {
 		"refuses with ERR": gittest.Packets("ERR upload-pack: not our ref"), "refuses with 400": gittest.Status(400), "refuses with 403": gittest.Status(403),
 		"refuses with 500": gittest.Status(500), "refuses with nothing": gittest.Empty(), "refuses by hanging up": gittest.Drop(),
 	}
-	for _, name := range append(slices.Sorted(maps.Keys(refusals)), "blobless", "no filter", "no single files", "bans the filter", "a folder") {
+	for _, name := range append(slices.Sorted(maps.Keys(refusals)), "blobless", "no filter", "no single files", "bans the filter", "needs multi_ack", "a folder") {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			w.want(w.repo.AllowFilter(name != "no filter" && name != "a folder"), nil)
 			w.want(w.repo.AllowReachable(name != "no single files" && name != "a folder"), nil)
 			w.git("config", "uploadpackfilter.allow", fmt.Sprint(name != "bans the filter"))
 			w.server.Hook(func(r gittest.Request) gittest.Fault {
-				if byID(r) {
+				if name == "needs multi_ack" && len(r.Wants) > 0 && !r.MultiACK {
+					return gittest.Status(400)
+				} else if byID(r) {
 					return refusals[name]
 				}
 				return gittest.Pass()
@@ -253,6 +255,15 @@ func TestFilesComeFromTheNewTipIfTheServerSendsNothingElse(t *testing.T) {
 		return gittest.Pass()
 	})
 	w.want(string(must(r.Blobs(t.Context(), []string{id}))[id]), "1")
+}
+
+func TestTheDefaultBranchOfAServerThatDoesNotNameIt(t *testing.T) {
+	w := newWorld(t)
+	w.git("update-ref", "--no-deref", "HEAD", w.commit(map[string]string{"a": "1"}))
+	w.git("branch", "--move", "main", "trunk")
+	w.want(must(w.open().Read(t.Context(), store.DefaultBranch)).Ref, "refs/heads/trunk")
+	w.git("branch", "master")
+	w.want(must(w.open().Read(t.Context(), store.DefaultBranch)).Ref, "refs/heads/master")
 }
 
 func TestSHA256IsNamed(t *testing.T) {

@@ -89,6 +89,8 @@ func TestOnlyARuleIsARefusal(t *testing.T) {
 		{"Unable to determine if workflow can be created or updated due to timeout", "", false},
 		{hook, "Gitea: Internal Server Error", false},
 		{hook, "GitLab: Internal API unreachable", false},
+		{"push rejected", "Too Many Requests", false},
+		{hook, "down for maintenance", false},
 		{hook, "", true},
 		{hook, "Gitea: Not allowed to push to protected branch main", true},
 		{"protected branch hook declined", "error: GH006: Cannot change this locked branch", true},
@@ -101,6 +103,28 @@ func TestOnlyARuleIsARefusal(t *testing.T) {
 		_, err := r.Swap(t.Context(), change)
 		if err == nil || errors.Is(err, store.ErrRefused) != c.rule || !strings.Contains(err.Error(), strings.TrimSpace(c.status+" "+c.said)) {
 			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+}
+
+func TestADoubtfulRefusalHasToBeRepeated(t *testing.T) {
+	const down = "Internal Server Error"
+	for _, answers := range [][]string{
+		{"permission denied"},
+		{"could not load the protected branch rules: timed out"},
+		{down, down, "pre-receive hook declined"},
+	} {
+		w := newWorld(t)
+		r := w.open()
+		w.server.Hook(func(req gittest.Request) gittest.Fault {
+			if n := w.server.Stats().Pushes; req.Push && n <= len(answers) {
+				return gittest.Report("ok", "ng "+main+" "+answers[n-1], "")
+			}
+			return gittest.Pass()
+		})
+		retrying := store.Retrying{Store: r, Clock: clock.NewVirtual(time.Time{}), Delays: make([]time.Duration, 3)}
+		if _, err := retrying.Swap(t.Context(), w.edit(r, main, "a", "1")); err != nil {
+			t.Errorf("after %q: %v", answers, err)
 		}
 	}
 }

@@ -48,6 +48,8 @@ type Tree struct {
 type Pointer struct {
 	Path      string
 	Submodule bool
+	// Blob is the id of a link's target, as text.
+	Blob string
 }
 
 // A Change is a commit to be made.
@@ -86,8 +88,8 @@ var (
 	ErrDenied = errors.New("access was denied")
 	// ErrRefused means that a rule of the repository forbids the push.
 	ErrRefused = errors.New("the push was refused")
-	// ErrHook is a refusal that names no rule. A hook that breaks down answers alike, so it counts only if it is repeated.
-	ErrHook = fmt.Errorf("%w by a hook", ErrRefused)
+	// ErrMaybeRefused is a refusal in words that a server or a hook also has for breaking down, so it counts only if it is repeated.
+	ErrMaybeRefused = fmt.Errorf("%w", ErrRefused)
 	// ErrUnexplained may pass, but is also how Gitea refuses a job's token a protected branch.
 	ErrUnexplained = errors.New("the server declined the push without a reason")
 )
@@ -123,10 +125,17 @@ func (r Retrying) Swap(ctx context.Context, c Change) (*Tree, error) {
 	return retry(ctx, r, func() (*Tree, error) { return r.Store.Swap(ctx, c) })
 }
 
+// enoughRefusals keeps a branch that a hook does guard from costing each run the longest delays.
+const enoughRefusals = 3
+
 func retry[T any](ctx context.Context, r Retrying, call func() (T, error)) (T, error) {
 	result, err := call()
-	for i, delay := range r.Delays {
-		if err == nil || isFinal(err, i+1) || r.Clock.Sleep(ctx, delay) != nil {
+	refusals := 0
+	for _, delay := range r.Delays {
+		if errors.Is(err, ErrMaybeRefused) {
+			refusals++
+		}
+		if err == nil || isFinal(err) || refusals == enoughRefusals || r.Clock.Sleep(ctx, delay) != nil {
 			break
 		}
 		result, err = call()
@@ -134,14 +143,9 @@ func retry[T any](ctx context.Context, r Retrying, call func() (T, error)) (T, e
 	return result, err
 }
 
-// hookTries keeps a branch that a hook does guard from costing each run the longest delays.
-const hookTries = 3
-
-func isFinal(err error, tries int) bool {
-	if errors.Is(err, ErrHook) {
-		return tries >= hookTries
-	}
-	return errors.Is(err, ErrMoved) || errors.Is(err, ErrDenied) || errors.Is(err, ErrRefused) || errors.Is(err, errors.ErrUnsupported)
+func isFinal(err error) bool {
+	refused := errors.Is(err, ErrRefused) && !errors.Is(err, ErrMaybeRefused)
+	return refused || errors.Is(err, ErrMoved) || errors.Is(err, ErrDenied) || errors.Is(err, errors.ErrUnsupported)
 }
 
 // Memory is a Store that lives in the process, for rehearsals and simulations.

@@ -43,7 +43,7 @@ func (f failing) Swap(context.Context, store.Change) (*store.Tree, error) { retu
 
 func TestOnlyPassingFailuresAreRetried(t *testing.T) {
 	for cause, want := range map[error]time.Duration{
-		errors.New("reset"): 31 * time.Second, store.ErrHook: 6 * time.Second, store.ErrMoved: 0, store.ErrDenied: 0, store.ErrRefused: 0,
+		errors.New("reset"): 31 * time.Second, store.ErrMaybeRefused: 6 * time.Second, store.ErrMoved: 0, store.ErrDenied: 0, store.ErrRefused: 0,
 	} {
 		virtual := clock.NewVirtual(time.Time{})
 		s := store.Retrying{Store: failing{err: fmt.Errorf("pushing: %w", cause)}, Clock: virtual, Delays: []time.Duration{time.Second, 5 * time.Second, 25 * time.Second}}
