@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,8 @@ type Fill struct {
 	fetch func(ids []string) (map[string][]byte, error)
 	// absent maps each file that the checkout lacks to its blob id.
 	absent map[string]string
+	// links does the same for all of the tip's symbolic links.
+	links map[string]string
 	// added has the names that each folder gains; made, the folders that the checkout lacks.
 	added map[string][]string
 	made  map[string]bool
@@ -36,12 +39,12 @@ type Fill struct {
 	err     error
 }
 
-// NewFill returns nil if local has every file of the tip. It makes no request.
+// NewFill returns nil if local has every file and link of the tip. It makes no request.
 // listed saves looking for the files that are known to be there, and may be nil.
 func NewFill(ctx context.Context, local fs.FS, listed func(string) bool, s store.Store, tip *store.Tree) *Fill {
 	f := &Fill{
 		local: local, fetch: func(ids []string) (map[string][]byte, error) { return s.Blobs(ctx, ids) },
-		absent: map[string]string{}, added: map[string][]string{}, made: map[string]bool{},
+		absent: map[string]string{}, links: map[string]string{}, added: map[string][]string{}, made: map[string]bool{},
 		blobs: map[string][]byte{}, wanted: map[string]bool{},
 	}
 	lacksFolder := map[string]bool{".": false}
@@ -69,7 +72,14 @@ func NewFill(ctx context.Context, local fs.FS, listed func(string) bool, s store
 			f.absent[name] = id
 		}
 	}
-	if len(f.absent) == 0 {
+	whole := len(f.absent) == 0
+	for _, p := range tip.Pointers {
+		if !p.Submodule {
+			_, err := fs.Lstat(local, p.Path)
+			f.links[p.Path], whole = p.Blob, whole && !errors.Is(err, fs.ErrNotExist)
+		}
+	}
+	if whole {
 		return nil
 	}
 	_, err := fs.Lstat(local, ".git")
@@ -129,11 +139,13 @@ func (f *Fill) batch(batched func(string) bool) {
 
 var errPutOff = errors.New("it has yet to be fetched")
 
-// content returns a file that the checkout lacks.
+func (f *Fill) blobOf(name string) string { return cmp.Or(f.absent[name], f.links[name]) }
+
+// content returns a file that the checkout lacks, or a link's target.
 func (f *Fill) content(name string) ([]byte, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if data, held := f.blobs[f.absent[name]]; held {
+	if data, held := f.blobs[f.blobOf(name)]; held {
 		return data, nil
 	}
 	if f.batched != nil && f.batched(name) {
@@ -141,7 +153,7 @@ func (f *Fill) content(name string) ([]byte, error) {
 		return nil, errPutOff
 	}
 	err := f.load([]string{name})
-	return f.blobs[f.absent[name]], err
+	return f.blobs[f.blobOf(name)], err
 }
 
 // load fetches files in one request. After a failure it makes no more.
@@ -151,7 +163,7 @@ func (f *Fill) load(names []string) error {
 	}
 	var ids []string
 	for _, name := range names {
-		ids = append(ids, f.absent[name])
+		ids = append(ids, f.blobOf(name))
 	}
 	slices.Sort(ids)
 	blobs, err := f.fetch(slices.Compact(ids))

@@ -9,8 +9,36 @@ import (
 	"time"
 )
 
+// maxLinks is where a chain of links is taken for a loop.
+const maxLinks = 8
+
+// follow returns what name leads to, since the checkout may lack a link or its target.
+// What leads out of the repository, or nowhere, is left for the checkout to refuse.
+func (f *Fill) follow(name string) string {
+	reached := name
+	for range maxLinks {
+		link := reached
+		for f.links[link] == "" {
+			if link = path.Dir(link); link == "." || link == "/" {
+				return reached
+			}
+		}
+		target, err := fs.ReadLink(f.local, link)
+		if err != nil {
+			text, _ := f.content(link) // Err has any failure.
+			target = string(text)
+		}
+		reached = path.Join(path.Dir(link), target, strings.TrimPrefix(reached, link))
+		if target == "" || path.IsAbs(target) || !fs.ValidPath(reached) {
+			break
+		}
+	}
+	return name
+}
+
 // Open implements fs.FS. Folders are listed with ReadDir.
 func (f *Fill) Open(name string) (fs.File, error) {
+	name = f.follow(name)
 	if f.made[name] {
 		return openFile{bytes.NewReader(nil), info{name: name, mode: fs.ModeDir}}, nil
 	}
@@ -26,7 +54,7 @@ func (f *Fill) Open(name string) (fs.File, error) {
 
 // Stat implements fs.StatFS. Only a file's content tells its size, so that is fetched.
 func (f *Fill) Stat(name string) (fs.FileInfo, error) {
-	if !f.made[name] && !f.Lacks(name) {
+	if name = f.follow(name); !f.made[name] && !f.Lacks(name) {
 		return fs.Stat(f.local, name)
 	}
 	file, err := f.Open(name)
@@ -36,7 +64,7 @@ func (f *Fill) Stat(name string) (fs.FileInfo, error) {
 	return file.Stat()
 }
 
-// Lstat implements fs.ReadLinkFS. The tip adds no links.
+// Lstat implements fs.ReadLinkFS. A link that only the tip has is followed, but not shown.
 func (f *Fill) Lstat(name string) (fs.FileInfo, error) {
 	if f.made[name] || f.Lacks(name) {
 		return f.Stat(name)
