@@ -28,8 +28,7 @@ func Within(workspace, repository, commit string) string {
 		}
 		return 0
 	}
-	// Without git, a runner unpacks an archive.
-	if _, err := os.Stat(filepath.Join(workspace, ".github")); err == nil && !isTop(workspace) || fit(".") > 0 {
+	if fit(".") > 0 {
 		return "."
 	}
 	best, bestFit := ".", 0

@@ -21,6 +21,7 @@ func TestWithinFindsTheJobsOwnCheckout(t *testing.T) {
 		"at the top":              {[]clone{{".", ours, other}, {"public", ours, commit}}, "."},
 		"inside another":          {[]clone{{".", theirs, other}, {"a/b", ours, other}}, "a/b"},
 		"beside another branch":   {[]clone{{"pages", ours, other}, {"source", ours, commit}}, "source"},
+		"beside a private action": {[]clone{{".github/actions/deploy", theirs, other}, {"blog", ours, commit}}, "blog"},
 		"by ssh":                  {[]clone{{"blog", "git@git.test:me/blog", other}}, "blog"},
 		"only another repository": {[]clone{{"blog", theirs, other}}, "."},
 	} {
