@@ -21,6 +21,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/plain"
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/source/generator"
+	"github.com/org/omni-publish/pkg/internal/source/listing"
 	"github.com/org/omni-publish/pkg/internal/source/site"
 )
 
@@ -180,29 +181,12 @@ func isOnComputer(name string) bool {
 	return strings.HasPrefix(name, "file:") || strings.Index(name, ":/") == 1
 }
 
-// maxLinks ends a loop of symbolic links.
-const maxLinks = 16
-
 func withoutLinks(files fs.FS, name string) (target string, leaves bool) {
-	for links, end := 0, 0; end < len(name); {
-		if !fs.ValidPath(name) || links > maxLinks {
-			return "", true
-		}
-		end += 1 + strings.IndexByte(name[min(end+1, len(name)):]+"/", '/')
-		info, err := fs.Lstat(files, name[:end])
-		if err != nil {
-			break
-		}
-		if info.Mode()&fs.ModeSymlink == 0 {
-			continue
-		}
-		to, err := fs.ReadLink(files, name[:end])
-		if err != nil || path.IsAbs(to) {
-			return "", true
-		}
-		name, end, links = path.Join(path.Dir(name[:end]), to, name[end:]), 0, links+1
-	}
-	return name, false
+	target, inside := listing.Resolve(name, func(link string) string {
+		to, _ := fs.ReadLink(files, link) // It fails for what is no link.
+		return to
+	})
+	return target, !inside
 }
 
 // withoutFiles is for reading an article's words alone.

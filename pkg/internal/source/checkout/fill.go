@@ -24,8 +24,9 @@ type Fill struct {
 	fetch func(ids []string) (map[string][]byte, error)
 	// absent maps each file that the checkout lacks to its blob id.
 	absent map[string]string
-	// links does the same for all of the tip's symbolic links.
-	links map[string]string
+	// links does the same for all of the tip's symbolic links, and absentLinks marks those that the checkout lacks.
+	links       map[string]string
+	absentLinks map[string]bool
 	// added has the names that each folder gains; made, the folders that the checkout lacks.
 	added map[string][]string
 	made  map[string]bool
@@ -45,7 +46,7 @@ func NewFill(ctx context.Context, local fs.FS, listed func(string) bool, s store
 	f := &Fill{
 		local: local, fetch: func(ids []string) (map[string][]byte, error) { return s.Blobs(ctx, ids) },
 		absent: map[string]string{}, links: map[string]string{}, added: map[string][]string{}, made: map[string]bool{},
-		blobs: map[string][]byte{}, wanted: map[string]bool{},
+		absentLinks: map[string]bool{}, blobs: map[string][]byte{}, wanted: map[string]bool{},
 	}
 	lacksFolder := map[string]bool{".": false}
 	var lacks func(name string) bool
@@ -72,14 +73,15 @@ func NewFill(ctx context.Context, local fs.FS, listed func(string) bool, s store
 			f.absent[name] = id
 		}
 	}
-	whole := len(f.absent) == 0
 	for _, p := range tip.Pointers {
-		if !p.Submodule {
-			_, err := fs.Lstat(local, p.Path)
-			f.links[p.Path], whole = p.Blob, whole && !errors.Is(err, fs.ErrNotExist)
+		if p.Submodule || !fs.ValidPath(p.Path) {
+			continue
+		}
+		if f.links[p.Path] = p.Blob; lacks(p.Path) {
+			f.absentLinks[p.Path] = true
 		}
 	}
-	if whole {
+	if len(f.absent)+len(f.absentLinks) == 0 {
 		return nil
 	}
 	_, err := fs.Lstat(local, ".git")

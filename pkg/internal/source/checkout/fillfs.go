@@ -7,33 +7,23 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/org/omni-publish/pkg/internal/source/listing"
 )
 
-// maxLinks is where a chain of links is taken for a loop.
-const maxLinks = 8
-
 // follow returns what name leads to, since the checkout may lack a link or its target.
-// What leads out of the repository, or nowhere, is left for the checkout to refuse.
+// What leads out of the repository is left for the checkout to refuse.
 func (f *Fill) follow(name string) string {
-	reached := name
-	for range maxLinks {
-		link := reached
-		for f.links[link] == "" {
-			if link = path.Dir(link); link == "." || link == "/" {
-				return reached
-			}
+	reached, inside := listing.Resolve(name, func(link string) (target string) {
+		if f.links[link] != "" {
+			target, _ = f.ReadLink(link) // Err has any failure.
 		}
-		target, err := fs.ReadLink(f.local, link)
-		if err != nil {
-			text, _ := f.content(link) // Err has any failure.
-			target = string(text)
-		}
-		reached = path.Join(path.Dir(link), target, strings.TrimPrefix(reached, link))
-		if target == "" || path.IsAbs(target) || !fs.ValidPath(reached) {
-			break
-		}
+		return target
+	})
+	if !inside {
+		return name
 	}
-	return name
+	return reached
 }
 
 // Open implements fs.FS. Folders are listed with ReadDir.
@@ -64,16 +54,24 @@ func (f *Fill) Stat(name string) (fs.FileInfo, error) {
 	return file.Stat()
 }
 
-// Lstat implements fs.ReadLinkFS. A link that only the tip has is followed, but not shown.
+// Lstat implements fs.ReadLinkFS.
 func (f *Fill) Lstat(name string) (fs.FileInfo, error) {
-	if f.made[name] || f.Lacks(name) {
+	if f.absentLinks[name] {
+		return info{name: name, mode: fs.ModeSymlink}, nil
+	} else if f.made[name] || f.Lacks(name) {
 		return f.Stat(name)
 	}
 	return fs.Lstat(f.local, name)
 }
 
 // ReadLink implements fs.ReadLinkFS.
-func (f *Fill) ReadLink(name string) (string, error) { return fs.ReadLink(f.local, name) }
+func (f *Fill) ReadLink(name string) (string, error) {
+	if !f.absentLinks[name] {
+		return fs.ReadLink(f.local, name)
+	}
+	target, err := f.content(name)
+	return string(target), err
+}
 
 // ReadDir implements fs.ReadDirFS, and fetches nothing.
 func (f *Fill) ReadDir(name string) (entries []fs.DirEntry, err error) {
@@ -86,6 +84,8 @@ func (f *Fill) ReadDir(name string) (entries []fs.DirEntry, err error) {
 		e := entry{info{name: child}, f}
 		if f.made[child] {
 			e.mode = fs.ModeDir
+		} else if f.absentLinks[child] {
+			e.mode = fs.ModeSymlink
 		}
 		entries = append(entries, e)
 	}
@@ -112,7 +112,7 @@ type entry struct {
 }
 
 func (e entry) Type() fs.FileMode          { return e.mode }
-func (e entry) Info() (fs.FileInfo, error) { return e.fill.Stat(e.name) }
+func (e entry) Info() (fs.FileInfo, error) { return e.fill.Lstat(e.name) }
 
 type openFile struct {
 	*bytes.Reader

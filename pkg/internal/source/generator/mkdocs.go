@@ -39,7 +39,7 @@ const mostInherited = 8
 
 func newMkDocs(p *Project) dialect {
 	var layers []*tree.Node
-	for name := p.repo.First(p.Root, p.markers...); p.repo.IsFile(name) && len(layers) < mostInherited; {
+	for name := p.repo.First(p.Root, p.markers...); p.repo.HasConfig(name) && len(layers) < mostInherited; {
 		layers = append(layers, p.config(name).Data)
 		name = path.Join(path.Dir(name), p.config(name).Data.Get("INHERIT").String())
 	}

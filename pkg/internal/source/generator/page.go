@@ -53,7 +53,7 @@ func (p *Place) Read(text []byte, c article.Context, now time.Time) *Page {
 		page.nameDate = dateIn(p.rest, c.Location)
 	}
 	if p.dataFiles != nil {
-		for _, name := range slices.DeleteFunc(p.dataFiles(p), func(name string) bool { return !p.repo.IsFile(name) }) {
+		for _, name := range slices.DeleteFunc(p.dataFiles(p), func(name string) bool { return !p.repo.HasConfig(name) }) {
 			file := p.repo.Config(name)
 			page.data, page.Fault = append(page.data, file), cmp.Or(page.Fault, file.Err) // It may hold the page back.
 		}
@@ -73,7 +73,7 @@ func (p *Place) Read(text []byte, c article.Context, now time.Time) *Page {
 
 // allowsUnfenced reports whether front matter needs no line that opens it.
 func (p *Project) allowsUnfenced() bool {
-	return p.Generator == Hexo || p.Generator == Other && p.repo.IsFile(path.Join(p.Root, "pelicanconf.py"))
+	return p.Generator == Hexo || p.Generator == Other && p.repo.HasConfig(path.Join(p.Root, "pelicanconf.py"))
 }
 
 // complete adds what the page's place and its generator say about it.

@@ -3,7 +3,6 @@ package listing
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"io/fs"
@@ -20,8 +19,8 @@ import (
 	"github.com/org/omni-publish/pkg/internal/source/article/tree"
 )
 
-// A Listing is the files of a repository. Symbolic links are never followed, so
-// nothing outside it is ever read. After Scan it is safe for concurrent use.
+// A Listing is the files of a repository. Only Config follows a symbolic link, and
+// nothing outside the repository is ever read. After Scan it is safe for concurrent use.
 type Listing struct {
 	FS fs.FS
 	// Markdown are the Markdown files, sorted.
@@ -29,9 +28,10 @@ type Listing struct {
 	// Links are the symbolic links, and Clones the folders that hold another repository.
 	Links, Clones []string
 
-	// types has every path that was listed.
-	types map[string]fs.FileMode
-	named func() map[string][]string
+	// types has every path that was listed, and targets the text of each link.
+	types   map[string]fs.FileMode
+	targets map[string]string
+	named   func() map[string][]string
 
 	mu      sync.Mutex
 	configs map[string]*Config
@@ -46,6 +46,7 @@ func Unlisted(folder string) bool { return folder == ".git" || slices.Contains(u
 // Scan lists the files, and returns the folders that hold one of the marker names, sorted.
 func (l *Listing) Scan(markers map[string]bool) (marked []string, err error) {
 	l.types, l.configs, l.named = map[string]fs.FileMode{}, map[string]*Config{}, sync.OnceValue(l.byName)
+	l.targets = map[string]string{}
 	err = fs.WalkDir(l.FS, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -64,6 +65,7 @@ func (l *Listing) Scan(markers map[string]bool) (marked []string, err error) {
 		}
 		if l.types[name] = entry.Type(); entry.Type() == fs.ModeSymlink {
 			l.Links = append(l.Links, name)
+			l.targets[name], _ = fs.ReadLink(l.FS, name) // Without one, it is a link to nothing.
 		}
 		return nil
 	})
@@ -105,7 +107,7 @@ func (l *Listing) IsDir(name string) bool { return l.types[name].IsDir() }
 // First returns the first of names that exists in dir, or "".
 func (l *Listing) First(dir string, names ...string) string {
 	for _, name := range names {
-		if name = path.Join(dir, name); l.IsFile(name) || l.IsDir(name) {
+		if name = path.Join(dir, name); l.HasConfig(name) || l.IsDir(name) {
 			return name
 		}
 	}
@@ -147,19 +149,23 @@ var formats = map[string]tree.Format{".toml": tree.TOML, ".yaml": tree.YAML, ".y
 
 // Config reads a file once. One that does not exist is empty.
 func (l *Listing) Config(name string) *Config {
-	if !l.IsFile(name) {
+	target, _ := l.Follow(name)
+	if !l.HasConfig(name) {
 		return &Config{}
+	} else if !l.IsFile(target) {
+		return &Config{Err: fmt.Errorf("%s cannot be read: it is a symbolic link to %s, which is not a file of this repository", name, l.targets[name])}
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.configs[name] == nil {
-		l.configs[name] = l.readConfig(name)
+	if l.configs[target] == nil {
+		l.configs[target] = l.readConfig(name, target)
 	}
-	return l.configs[name]
+	return l.configs[target]
 }
 
-func (l *Listing) readConfig(name string) *Config {
-	file, err := l.Read(name, new(bytes.Buffer))
+// readConfig reads target in the format that name says.
+func (l *Listing) readConfig(name, target string) *Config {
+	file, err := l.Read(target, new(bytes.Buffer))
 	c := &Config{Text: strings.TrimPrefix(string(file), "\ufeff"), Err: err}
 	switch format, isData := formats[path.Ext(name)]; {
 	case err != nil:
@@ -220,7 +226,12 @@ func (l *Listing) Knitted(file string) string {
 	if !IsKnittable(file) {
 		return file
 	}
-	return cmp.Or(l.First(path.Dir(file), Stem(file)+".md", Stem(file)+".markdown"), file)
+	for _, extension := range []string{".md", ".markdown"} {
+		if name := path.Join(path.Dir(file), Stem(file)+extension); l.IsFile(name) {
+			return name
+		}
+	}
+	return file
 }
 
 // KnittedFrom returns the Quarto or R Markdown file whose path less its extension is stem, or "".

@@ -90,21 +90,17 @@ func (s *Site) judgeSubmodule(dir string) Unreached {
 }
 
 func (s *Site) judgeLink(link string, pointers []store.Pointer) Unreached {
-	target, err := fs.ReadLink(s.files.FS, link)
-	outside := path.IsAbs(target)
-	target = path.Join(path.Dir(link), target)
-	outside = outside || !fs.ValidPath(target)
-	inside := err == nil && !outside
+	target, inside := s.files.Follow(link)
 	if listing.IsMarkdown(link) && !s.looksAt(link) ||
 		!listing.IsMarkdown(link) && (path.Ext(link) != "" && !s.files.IsDir(target) || inside && s.files.IsFile(target) || !s.looksInto(link)) {
 		return Unreached{}
 	}
 	u := Unreached{Path: link, Fix: "Commit the articles themselves in its place." + toSilence(link)}
 	switch {
-	case err != nil:
+	case target == link: // The checkout has a file in its place.
 		u.Why = "it is a symbolic link, and those are not followed"
-	case outside:
-		u.Why = "it is a symbolic link that leads outside the repository"
+	case !inside:
+		u.Why = "it is a symbolic link that leads outside the repository, or round in a circle"
 	case slices.ContainsFunc(pointers, func(p store.Pointer) bool { return p.Submodule && (p.Path == target || listing.Inside(p.Path, target)) }):
 		u.Why = "it is a symbolic link to " + target + ", in " + otherRepository
 	case slices.ContainsFunc(s.Entries, func(e *Entry) bool { return e.Path == target || listing.Inside(target, e.Path) }):
