@@ -173,14 +173,12 @@ func (p *project) workflow(r role) ([]byte, error) {
 		Timeout:    workflow.TimeoutFor(c.TimeBudget),
 		WritesBack: c.WriteBack != config.WriteBackOff && (p.hasBlog() || c.QueueFile != ""),
 		LFS:        p.hasBlog() && bytes.Contains(attributes, []byte("filter=lfs")),
-		Needs:      needs(c, p.accounts),
+		Needs:      p.needsOf(r),
 	}
 	if p.workflows != workflow.Dir {
 		data.Action = "https://github.com/" + data.Action
 	}
 	if r == queueRole {
-		// The queue sends to social accounts alone, so it is trusted with no others.
-		data.Needs = needs(c, slices.DeleteFunc(slices.Clone(p.accounts), func(a config.Account) bool { return !announces(a) }))
 		data.Timeout = workflow.TimeoutFor(c.MaxDelay)
 	}
 	if c.File != config.DefaultFile {
@@ -188,6 +186,15 @@ func (p *project) workflow(r role) ([]byte, error) {
 	}
 	data.Variables = slices.DeleteFunc(slices.Clone(data.Needs), func(n need) bool { return n.Input != "" })
 	return fill(r, data)
+}
+
+// needsOf returns what the role's workflow is to be passed. The queue sends to social
+// accounts alone, so it is trusted with no others, and a pull request's preview with none.
+func (p *project) needsOf(r role) []need {
+	if r == previewRole {
+		return nil
+	}
+	return needs(p.config, slices.DeleteFunc(slices.Clone(p.accounts), func(a config.Account) bool { return r == queueRole && !announces(a) }))
 }
 
 func fill(r role, data any) ([]byte, error) {

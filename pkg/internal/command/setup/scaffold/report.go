@@ -9,6 +9,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/command/preview"
 	"github.com/org/omni-publish/pkg/internal/command/setup"
 	"github.com/org/omni-publish/pkg/internal/config"
+	"github.com/org/omni-publish/pkg/internal/forge/workflow"
 	"github.com/org/omni-publish/pkg/internal/platform"
 	"github.com/org/omni-publish/pkg/internal/secret"
 	"github.com/org/omni-publish/pkg/internal/source/livesite"
@@ -55,6 +56,21 @@ func (p *project) describeSamples(out io.Writer) {
 			fmt.Fprintf(out, "  permalink: %s fits the %s found on the site.\n", s.Permalink, phrase.Count(s.Found, "article"))
 		default:
 			fmt.Fprintln(out, "  No permalink fits these articles, so each will be looked up on the site.")
+		}
+	}
+}
+
+// adviseOnKept prints the lines that a step lacks for the accounts that were asked for.
+func (p *project) adviseOnKept(out io.Writer, r role, step workflow.Use) {
+	general := needs(p.config, nil)
+	for _, n := range p.needsOf(r) {
+		passed := step.With[n.Input] + step.Env[n.Name] + step.File.Jobs[step.Job].Env[n.Name] + step.File.Env[n.Name]
+		switch {
+		case passed != "" || slices.Contains(general, n):
+		case n.Input != "":
+			fmt.Fprintf(out, "         add under with:  %s: %s\n", n.Input, n.expression())
+		default:
+			fmt.Fprintf(out, "         add under env:  %s: %s\n", n.Name, n.expression())
 		}
 	}
 }

@@ -75,7 +75,7 @@ func (i Init) Run(ctx context.Context) error {
 	if p.saved == nil && len(worthSaving(flags.Settings, i.Given)) > 0 {
 		fmt.Fprintf(i.Out, "  The settings that you gave as flags were not saved: add them to %s.\n", flags.File)
 	}
-	if err := i.writeWorkflows(p, flags.DryRun); err != nil {
+	if err := i.writeWorkflows(p, flags.Only, flags.DryRun); err != nil {
 		return err
 	}
 	p.forecast(i.Out, next, i.Now)
@@ -83,13 +83,16 @@ func (i Init) Run(ctx context.Context) error {
 	return nil
 }
 
-func (i Init) writeWorkflows(p *project, dryRun bool) error {
+func (i Init) writeWorkflows(p *project, only []string, dryRun bool) error {
 	existing, _ := workflow.ReadAll(p.files) // GitHub does not run what cannot be read.
 	existing = slices.DeleteFunc(existing, func(f workflow.File) bool { return !strings.HasPrefix(f.Path, p.workflows) })
 	uses, all := workflow.Uses(existing), slices.Clone(existing)
 	for _, r := range p.roles() {
 		if at := slices.IndexFunc(uses, func(u workflow.Use) bool { return u.Runs(r.command) }); at >= 0 {
 			fmt.Fprintf(i.Out, "  kept   %s, which runs %s\n", uses[at].File.Path, r.command)
+			if len(only) > 0 {
+				p.adviseOnKept(i.Out, r, uses[at])
+			}
 			continue
 		}
 		text, err := p.workflow(r)
