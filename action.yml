@@ -123,15 +123,15 @@ inputs:
   timezone:
     description: Where a day begins, and the zone of dates that have none. By default, UTC.
   queue-threshold:
-    description: More waiting jobs than this on one account is flagged. By default, 5.
+    description: The watchdog issue reports an account with more waiting jobs than this. By default, 5.
   max-delay:
     description: The longest random wait before the queue sends. By default, 5m.
   time-budget:
-    description: The time by which a run has finished. By default, 10m.
+    description: How long a run may take. By default, 10m.
   retry-delays:
     description: The waits before each retry of a 5xx or network error, or none. By default, 1s,5s,25s.
   request-timeout:
-    description: How long a request may take, and so the life of a claim. By default, 30s.
+    description: How long one request to a platform may take. By default, 30s.
   settle-time:
     description: How long after a claim's end a post's absence counts as proof. By default, each platform's own.
   fail-on:

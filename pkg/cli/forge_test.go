@@ -73,12 +73,12 @@ func TestATokenGoesToItsOwnHostAlone(t *testing.T) {
 		// want is the address, token, API and repository.
 		want string
 	}{
-		"GitHub":                       {"git@github.com:a/b.git", gitHub, "", "other", "https://github.com/a/b.git job https://api.github.com a/b"},
+		"GitHub":                       {"https://github.com/a/b.git", gitHub, "", "other", "https://github.com/a/b.git job https://api.github.com a/b"},
 		"GitHub, in another's job":     {"https://github.com/a/b", tea, tea + "/api/v1", "", "https://github.com/a/b  https://api.github.com a/b"},
 		"Enterprise":                   {"https://e.test/a/b", "https://e.test", "https://api.e.test", "", "https://e.test/a/b job https://api.e.test a/b"},
 		"elsewhere, in GitHub's job":   {"https://lab.test/a/b", gitHub, gitHubAPI, "", "https://lab.test/a/b   a/b"},
 		"a named server, a stray API":  {"https://lab.test/a/b", "https://lab.test", gitHubAPI, "", "https://lab.test/a/b job  a/b"},
-		"nested groups":                {"git@gitlab.com:a/b/c.git", gitHub, gitHubAPI, "t", "https://oauth2@gitlab.com/a/b/c.git t  a/b/c"},
+		"nested groups":                {"https://gitlab.com/a/b/c.git", gitHub, gitHubAPI, "t", "https://oauth2@gitlab.com/a/b/c.git t  a/b/c"},
 		"Bitbucket":                    {"https://bitbucket.org/a/b", gitHub, "", "t", "https://x-token-auth@bitbucket.org/a/b t  a/b"},
 		"the origin's user":            {"https://ann@bitbucket.org/a/b", gitHub, "", "t", "https://ann@bitbucket.org/a/b t  a/b"},
 		"the token's user":             {"https://ann@lab.test/a/b", gitHub, "", "bo:t", "https://bo@lab.test/a/b t  a/b"},
@@ -87,7 +87,7 @@ func TestATokenGoesToItsOwnHostAlone(t *testing.T) {
 		"Gitea in a folder":            {tea + "/a/b.git", gitHub, tea + "/api/v1", "t", tea + "/a/b.git t " + tea + "/api/v1 a/b"},
 		"another host's API":           {"https://lab.test/a/b", "https://lab.test", tea + "/api/v1", "t", "https://lab.test/a/b t  a/b"},
 	} {
-		origin, err := url.Parse(overHTTPS(c.origin))
+		origin, err := url.Parse(c.origin)
 		must(err)
 		job := runner.Job{ServerURL: c.server, APIURL: c.api}
 		h := homeOfClone(origin, &job, func(name string) string {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/url"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/forge"
@@ -81,12 +80,6 @@ func hostOf(address string) string {
 	}
 	return strings.ToLower(u.Host)
 }
-
-// sshAddress matches git@host:path and ssh://git@host:22/path.
-var sshAddress = regexp.MustCompile(`^(?:ssh://(?:[^@/]+@)?([^/:]+)(?::\d+)?/|[^@/]+@([^/:]+):/?)(.+)$`)
-
-// overHTTPS returns the address by which an origin that is reached by ssh is reached instead.
-func overHTTPS(origin string) string { return sshAddress.ReplaceAllString(origin, "https://$1$2/$3") }
 
 // workflowDir returns the folder whose workflows the repository's forge runs. It needs wire to have been tried.
 func (in *invocation) workflowDir() string {

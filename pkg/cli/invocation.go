@@ -138,7 +138,7 @@ func (in *invocation) useOrigin() (home, error) {
 		return home{}, err
 	}
 	in.Job.Ref, in.Job.Commit = cmp.Or(clone.Ref, in.Job.Ref), clone.Commit
-	address := overHTTPS(clone.Origin)
+	address := clone.Origin
 	origin, err := url.Parse(address)
 	if err != nil || origin.Host == "" {
 		h := homeOfClone(&url.URL{}, &in.Job, in.Runner.Getenv)

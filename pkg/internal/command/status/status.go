@@ -11,6 +11,7 @@ import (
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/delivery/plan"
 	"github.com/org/omni-publish/pkg/internal/notify/report"
+	"github.com/org/omni-publish/pkg/internal/notify/watchdog"
 )
 
 // Status is the ledger as status --json gives it.
@@ -69,6 +70,9 @@ func Read(s *ledger.State, name string, c *config.Config, files fs.FS, now time.
 	status = of(s, now, c.Location, job.ID)
 	if warning := run.Unscheduled(files, c, plan.TimetableOf(s, now, c.Location), now); warning != "" {
 		status.Warnings = append(status.Warnings, warning)
+	}
+	for _, stopped := range (watchdog.Watch{Now: now}).StoppedSchedules(s) {
+		status.Warnings = append(status.Warnings, stopped.String())
 	}
 	return status, nil
 }

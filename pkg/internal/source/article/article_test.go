@@ -162,6 +162,7 @@ func TestErrors(t *testing.T) {
 		{yaml("draft:true\nz: 1"), 2, "then a space"},
 		{yaml("a: b\n<<<<<<< HEAD\nz: 1\n=======\nz: 2\n>>>>>>> main"), 3, "conflict markers"},
 		{"+++\ntitle = “Tea”\n+++\n", 2, "curly"},
+		{"---\ntitle: \x1b[32mTea\n---\n", 2, "invisible control character"},
 		{"---\ntitle: Tea\n\nBody", 1, "never closed"},
 		{yaml("draft:true"), 2, "space after the colon"},
 		{"title: Tea\ndraft: true\nBody", 1, "looks like front matter"},

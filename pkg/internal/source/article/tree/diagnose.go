@@ -14,6 +14,7 @@ var slips = []struct {
 	{regexp.MustCompile("^```"), "remove the lines of backticks, which were copied with the example"},
 	{regexp.MustCompile(`^\s*(//|/\*)`), "remove this comment"},
 	{regexp.MustCompile(`\r[^\r]`), "the lines end with CR alone; save the file with LF or CRLF line ends"},
+	{regexp.MustCompile(`[\x01-\x08\x0b\x0c\x0e-\x1f]`), "remove the invisible control character on this line, which may have been pasted from a terminal"},
 	{regexp.MustCompile(`^[{\w\s"-]*[:=]? *\x{a0}`), "replace the no-break space on this line with an ordinary one"},
 	{regexp.MustCompile(`^[{\w\s"-]*[:=]?[\s[]*[“”‘’]`), "replace the curly quotation marks with straight ones"},
 	{regexp.MustCompile(`^\s*[\w-]+(:[^\s/]|：)`), "write a plain colon after the key, and then a space"},
