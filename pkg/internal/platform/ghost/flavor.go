@@ -15,7 +15,7 @@ var ownFlavor = htmlbody.Flavor(htmlbody.Rules{
 	Open:  "<!--kg-card-begin: html-->",
 	Close: "<!--kg-card-end: html-->",
 	// An entity would not do, since Ghost undoes those.
-	Guard:        func(text string) string { return placeholder.ReplaceAllStringFunc(text, split) },
+	Guard:        guard,
 	GuardAddress: func(address string) string { return memberID.ReplaceAllStringFunc(address, respell) },
 	Embed:        embed,
 	Gap:          "margin-top:1em",
@@ -26,6 +26,13 @@ var (
 	placeholder = regexp.MustCompile(`__GHOST_URL__|(?i:%7Buuid%7D)|%%\{|%(?:recipient\w*|\w*unsubscribe_url)[.%]`)
 	memberID    = regexp.MustCompile(`(?i)%7Buuid%7D`)
 )
+
+func guard(text string) string {
+	if !strings.Contains(text, "%") && !strings.Contains(text, "__") { // The regexp is slow.
+		return text
+	}
+	return placeholder.ReplaceAllStringFunc(text, split)
+}
 
 func split(word string) string { return word[:1] + "<span></span>" + word[1:] }
 

@@ -29,23 +29,6 @@ var ownFlavor = htmlbody.Flavor(htmlbody.Rules{
 	},
 })
 
-var actedOn = regexp.MustCompile(strings.Join([]string{
-	// Even in code: a shortcode, its own name, an address that it could embed, and a numbered entity that is shown.
-	`\[`, `Wordpress`, `(?im:^\s*https?:)`, `&amp;#`,
-	// Smileys, and what it takes for typography.
-	`(?:^|[\s\x{A0}])(?:[:;][^\s&]|8[-O]|-+)`, `--+`, `\.\.\.+`, `(?:\dx)+\d`, `'`, "``+", `\(tm\)`,
-}, "|"))
-
-// guard hides what WordPress would change, by writing its marks as entities.
-func guard(escaped string) string {
-	return actedOn.ReplaceAllStringFunc(escaped, func(found string) string {
-		if found == "&amp;#" {
-			return "&amp;&#35;"
-		}
-		return plain.Escape(found, "&#%d;", func(r rune) bool { return strings.ContainsRune("[W:;8-.x'`(", r) })
-	})
-}
-
 // provider matches the addresses that WordPress embeds without asking the page how.
 var provider = regexp.MustCompile(`^https://(?:www\.|open\.)?(?:youtube\.com|youtu\.be|vimeo\.com|twitter\.com|spotify\.com|speakerdeck\.com|slideshare\.net)/`)
 
