@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 )
@@ -73,13 +72,7 @@ func (x *index) add(u *url.URL, aliases ...string) *listed {
 }
 
 // A document is a sitemap, an index of sitemaps, or a feed in RSS or Atom.
-type document struct {
-	Sitemaps []entry `xml:"sitemap"`
-	URLs     []entry `xml:"url"`
-	Items    []entry `xml:"channel>item"`
-	RDFItems []entry `xml:"item"`
-	Entries  []entry `xml:"entry"`
-}
+type document struct{ sitemaps, pages []entry }
 
 type entry struct {
 	Loc    string   `xml:"loc"`
@@ -101,23 +94,72 @@ func (e entry) address() string {
 	return e.Loc
 }
 
-func parseDocument(body []byte) (d document, err error) {
-	in := &io.LimitedReader{R: bytes.NewReader(body), N: maxIndex + 1}
-	if bytes.HasPrefix(body, []byte("\x1f\x8b")) {
-		if in.R, err = gzip.NewReader(in.R); err != nil {
-			return d, fmt.Errorf("cannot be unpacked: %w", err)
-		}
+func unpack(body []byte) ([]byte, error) {
+	if !bytes.HasPrefix(body, []byte("\x1f\x8b")) {
+		return body, nil
 	}
+	in, err := gzip.NewReader(bytes.NewReader(body))
+	if err != nil {
+		return nil, fmt.Errorf("cannot be unpacked: %w", err)
+	}
+	if body, err = io.ReadAll(io.LimitReader(in, maxIndex+1)); len(body) > maxIndex {
+		return nil, fmt.Errorf("is larger than the limit of %d MiB", maxIndex>>20)
+	} else if err != nil {
+		err = fmt.Errorf("cannot be unpacked: %w", err)
+	}
+	return body, err
+}
+
+// parseDocument reads an entry at a time, so that its memory is bounded. What came
+// before a fault still serves.
+func parseDocument(body []byte) (d document, err error) {
+	body, damage := unpack(body)
+	in := &io.LimitedReader{R: bytes.NewReader(body)}
 	decoder := xml.NewDecoder(in)
 	decoder.Entity = xml.HTMLEntity
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil } // Addresses are ASCII.
-	switch err := decoder.Decode(&d); {
-	case in.N == 0:
-		return document{}, fmt.Errorf("is larger than the limit of %d MiB", maxIndex>>20)
-	case err != nil:
-		return d, fmt.Errorf("is not valid XML: %w", err) // What came before the fault still serves.
+	for depth := 0; ; {
+		in.N = maxEntry
+		token, err := decoder.Token()
+		switch t := token.(type) {
+		case xml.EndElement:
+			if depth--; depth == 0 {
+				return d, nil
+			}
+		case xml.StartElement:
+			if depth == 0 || depth == 1 && t.Name.Local == "channel" {
+				depth++
+			} else {
+				err = d.read(decoder, t)
+			}
+		}
+		switch {
+		case err != nil && in.N == 0:
+			return d, fmt.Errorf("has an entry larger than the limit of %d MiB", maxEntry>>20)
+		case err != nil:
+			return d, cmp.Or(damage, fmt.Errorf("is not valid XML: %w", err))
+		case len(d.sitemaps)+len(d.pages) > maxListed:
+			return d, fmt.Errorf("lists more than the limit of %d pages", maxListed)
+		}
 	}
-	return d, nil
+}
+
+// read takes the element that start opens, if it is an entry.
+func (d *document) read(decoder *xml.Decoder, start xml.StartElement) error {
+	list := &d.pages
+	switch start.Name.Local {
+	case "url", "item", "entry":
+	case "sitemap":
+		list = &d.sitemaps
+	default:
+		return decoder.Skip()
+	}
+	var e entry
+	err := decoder.DecodeElement(&e, &start)
+	if err == nil {
+		*list = append(*list, e)
+	}
+	return err
 }
 
 // readDocument lists the pages in a sitemap or a feed, and returns the sitemaps that it names.
@@ -134,7 +176,7 @@ func (s *Site) readDocument(ctx context.Context, u *url.URL, guessed bool, left 
 	if err != nil {
 		s.trouble(fmt.Errorf("%s %w", u, err))
 	}
-	for _, e := range slices.Concat(d.URLs, d.Items, d.RDFItems, d.Entries) {
+	for _, e := range d.pages {
 		if len(s.index.all) >= maxListed {
 			s.trouble(fmt.Errorf("%s lists more than the limit of %d pages", s.root, maxListed))
 			break
@@ -148,7 +190,7 @@ func (s *Site) readDocument(ctx context.Context, u *url.URL, guessed bool, left 
 			}
 		}
 	}
-	for _, e := range d.Sitemaps {
+	for _, e := range d.sitemaps {
 		if own := s.own(a.url, e.Loc); own != nil {
 			sitemaps = append(sitemaps, own)
 		}

@@ -18,6 +18,8 @@ const (
 	maxPage      = 10 << 20
 	// maxIndex is the sitemap protocol's own limit. It holds for feeds too, and after unpacking.
 	maxIndex    = 50 << 20
+	maxEntry    = 2 << 20
+	maxAddress  = 8 << 10
 	maxSitemaps = 50
 	maxListed   = 200_000
 )
@@ -146,7 +148,7 @@ func (s *Site) at(path string) *url.URL {
 // another address, such as localhost, lists its pages under that.
 func (s *Site) own(from *url.URL, ref string) *url.URL {
 	u, err := from.Parse(strings.TrimSpace(ref))
-	if err != nil || u.Host == "" {
+	if err != nil || u.Host == "" || len(u.Path)+len(u.RawQuery) > maxAddress {
 		return nil
 	}
 	if u.Fragment, u.RawFragment = "", ""; !s.has(u) && !strings.HasPrefix(u.Path+"/", s.root.Path+"/") {

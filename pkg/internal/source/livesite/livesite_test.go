@@ -169,6 +169,8 @@ func TestFind(t *testing.T) {
 
 		{"a broken sitemap", files{"/sitemap.xml": "<urlset><url><loc>a & b</url>", "/posts/green-tea/": teaPage}, expected, Found, "/posts/green-tea/", "sitemap.xml is not valid XML"},
 		{"a sitemap that unpacks for ever", files{"/sitemap.xml.gz": packed("<urlset>" + strings.Repeat(" ", maxIndex))}, nil, NoSign, "no sitemap", "limit of 50 MiB"},
+		{"a sitemap that nests for ever", files{"/sitemap.xml": "<urlset>" + strings.Repeat("<a>", maxEntry), "/posts/green-tea/": teaPage}, expected, Found, "/posts/green-tea/", "entry larger than the limit of 2 MiB"},
+		{"a sitemap of empty entries", files{"/sitemap.xml": "<urlset>" + strings.Repeat("<url/>", maxListed+1) + "</urlset>", "/posts/green-tea/": teaPage}, expected, Found, "/posts/green-tea/", "limit of 200000 pages"},
 		{"a huge page", files{"/posts/green-tea/": strings.Repeat(" ", maxPage+1)}, expected, NoSign, "limit of 10 MiB", "limit of 10 MiB"},
 		{"no HTML", files{"/posts/green-tea/": "\x00\x01\x02"}, expected, NoSign, "is not HTML", "is not HTML"},
 		{"a loop", files{"/posts/green-tea/": "-> /posts/green-tea/"}, expected, NoSign, "more than 5 times", "more than 5 times"},

@@ -20,8 +20,9 @@ import (
 
 // Limits on what is read.
 const (
-	MaxSize = 2 << 20
-	maxLine = 32 << 10
+	MaxSize  = 2 << 20
+	maxLine  = 32 << 10
+	maxLines = 10_000
 )
 
 // A Line is one post.
@@ -60,13 +61,18 @@ func Parse(file []byte, location *time.Location, names ...string) ([]Line, error
 		return nil, errors.New("the queue file is not UTF-8 text; save it as UTF-8")
 	}
 	var lines []Line
-	for i, raw := range bytes.Split(bytes.TrimPrefix(file, bom), []byte("\n")) {
+	number := 0
+	for raw := range bytes.Lines(bytes.TrimPrefix(file, bom)) {
+		number++
 		if raw = bytes.TrimSpace(raw); len(raw) == 0 {
 			continue
 		}
-		line, err := parseLine(raw, i+1, location, names)
+		if len(lines) == maxLines {
+			return nil, fmt.Errorf("the queue file has more than %d lines; remove those that have been posted", maxLines)
+		}
+		line, err := parseLine(raw, number, location, names)
 		if err != nil {
-			line = Line{Number: i + 1, Text: string(raw), Err: err}
+			line = Line{Number: number, Text: string(raw), Err: err}
 		}
 		lines = append(lines, line)
 	}

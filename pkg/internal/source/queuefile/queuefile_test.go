@@ -53,7 +53,7 @@ func TestBadLinesNameTheCause(t *testing.T) {
 }
 
 func TestUnreadableFiles(t *testing.T) {
-	for _, file := range []string{"\xff\xfe{\x00}\x00", strings.Repeat("\n", queuefile.MaxSize+1)} {
+	for _, file := range []string{"\xff\xfe{\x00}\x00", strings.Repeat("\n", queuefile.MaxSize+1), strings.Repeat("x\n", 10_001)} {
 		if _, err := queuefile.Parse([]byte(file), time.UTC); err == nil {
 			t.Errorf("%.10q was accepted", file)
 		}
