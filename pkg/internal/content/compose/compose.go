@@ -67,6 +67,10 @@ func Announce(t post.Teaser, template string, m post.Measure) (Announcement, err
 		if strings.EqualFold(d.description, d.title) && strings.Contains(template, "{title}") || d.description == d.changes && strings.Contains(template, "{changes}") && d.tag != "" {
 			d.description = ""
 		}
+		d.title, d.description, d.changes = clip(d.title, m), clip(d.description, m), clip(d.changes, m)
+		if t.Part == 0 { // A thread's words are never cut.
+			d.template = clip(d.template, m)
+		}
 		if m.FirstLinkCard && d.link != "" {
 			d = d.linkFirst()
 		}

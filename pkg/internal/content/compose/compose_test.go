@@ -62,6 +62,23 @@ func TestAnnounceSaysWhatWasCut(t *testing.T) {
 	}
 }
 
+func TestAHugeTextIsNotMeasuredWhole(t *testing.T) {
+	huge, m := strings.Repeat("tea ", 60_000), limit(100)
+	count := m.Count
+	m.Count = func(text string) int {
+		if len(text) >= len(huge)/4 {
+			t.Fatalf("%d bytes are measured", len(text))
+		}
+		return count(text)
+	}
+	for _, teaser := range []post.Teaser{{Title: huge}, {Title: "Tea", Description: huge}, {Title: "Tea", Text: huge}} {
+		teaser.Link = link
+		if p, err := compose.Post(teaser, "", m); err != nil || !strings.HasSuffix(p.Body, "tea…\n\n"+link) {
+			t.Errorf("got %q, %v", p.Body, err)
+		}
+	}
+}
+
 func TestPostWording(t *testing.T) {
 	for _, c := range []struct {
 		name, template string

@@ -46,6 +46,14 @@ func fit(d draft, m post.Measure) (string, []Cut) {
 	return withLink(words, d.link), append(CutOf("text", bare.String(), words), d.cuts(bare)...)
 }
 
+// clip drops the end of a text that is far too long for m, which fit would measure again and again.
+func clip(text string, m post.Measure) string {
+	if limit := 8<<10 + utf8.UTFMax*m.Limit; len(text) > limit {
+		return strings.ToValidUTF8(text[:limit], "") + "…"
+	}
+	return text
+}
+
 // shortenValues cuts what fills the template, and reports whether that is enough.
 func shortenValues(d draft, m post.Measure) (short draft, ok bool) {
 	short = d

@@ -32,10 +32,13 @@ func hashtags(tags []string, text string, m post.Measure) []string {
 	}
 	var out []string
 	for _, tag := range tags {
+		if len(out) >= m.MaxHashtags {
+			break
+		}
 		name := camelCase(spelledOut.Replace(tag), joiners)
 		key := "#" + strings.ToLower(name)
 		usable := strings.ContainsFunc(name, unicode.IsLetter) && utf8.RuneCountInString(name) <= maxHashtag
-		if usable && !seen[key] && len(out) < m.MaxHashtags {
+		if usable && !seen[key] {
 			seen[key] = true
 			out = append(out, "#"+name)
 		}

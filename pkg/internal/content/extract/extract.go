@@ -165,11 +165,11 @@ func parse(text []byte) (*html.Node, error) {
 	if len(text) > maxPage {
 		return nil, fmt.Errorf("is larger than %d MiB", maxPage>>20)
 	}
-	switch elements, open := countTags(text); {
-	case elements > maxElements:
+	switch {
+	case countElements(text) > maxElements:
 		return nil, fmt.Errorf("has more than %d elements", maxElements)
-	case elements*open > maxElements:
-		return nil, fmt.Errorf("never closes %d elements such as <b>", open)
+	case markdown.Reopens(text):
+		return nil, errors.New("leaves elements such as <a> or <b> open through too much of it")
 	}
 	// Without scripts, what a noscript element holds is read as elements.
 	page, err := html.ParseWithOptions(bytes.NewReader(bytes.ToValidUTF8(text, []byte("\uFFFD"))), html.ParseOptionEnableScripting(false))
@@ -180,28 +180,16 @@ func parse(text []byte) (*html.Node, error) {
 	return page, nil
 }
 
-var reopened = strings.Fields("b big code em font i nobr s small strike strong tt u")
-
-// countTags counts a page's elements, and those left open that the parser would
-// make again in each later block.
-func countTags(text []byte) (elements, open int) {
+func countElements(text []byte) (elements int) {
 	for tokens := html.NewTokenizer(bytes.NewReader(text)); elements <= maxElements; {
-		step := 1
 		switch tokens.Next() {
 		case html.ErrorToken:
-			return elements, open
+			return elements
 		case html.StartTagToken, html.SelfClosingTagToken:
 			elements++
-		case html.EndTagToken:
-			step = -1
-		default:
-			continue
-		}
-		if name, _ := tokens.TagName(); slices.Contains(reopened, string(name)) {
-			open = max(0, open+step)
 		}
 	}
-	return elements, open
+	return elements
 }
 
 // CheckSelector says why selector cannot be a content-selector, if it cannot.

@@ -115,7 +115,8 @@ func TestRefusals(t *testing.T) {
 		{page: strings.Repeat("<div>", 100_000), want: "nested more than 128 deep"},
 		{page: strings.Repeat("<blockquote>Tea", 40), want: "lists and quotes nest more than"},
 		{page: strings.Repeat("<br>", 250_001), want: "more than 250000 elements"},
-		{page: strings.Repeat("<p><b>Hot", 1000), want: "never closes 1000 elements"},
+		{page: strings.Repeat("<p><b>Hot", 1000), want: "open through too much"},
+		{page: `<p><a href="` + strings.Repeat("a", 50_000) + `">` + strings.Repeat("<p>Hot", 100), want: "open through too much"},
 		{page: strings.Repeat(" ", 16<<20), want: "larger than 16 MiB"},
 	} {
 		in := page(c.page)

@@ -23,14 +23,15 @@ type origin struct{ offset, line int }
 // NewText returns source, which begins at firstLine of its file.
 func NewText(source string, firstLine int) Text {
 	t := Text{Source: source, lineStarts: lineStarts(source)}
+	t.origins = make([]origin, len(t.lineStarts))
 	for i, start := range t.lineStarts {
-		t.origins = append(t.origins, origin{start, firstLine + i})
+		t.origins[i] = origin{start, firstLine + i}
 	}
 	return t
 }
 
 func lineStarts(source string) []int {
-	starts, next := []int{0}, 0
+	starts, next := make([]int, 1, 1+strings.Count(source, "\n")), 0
 	for line := range strings.Lines(source) {
 		if next += len(line); strings.HasSuffix(line, "\n") {
 			starts = append(starts, next)

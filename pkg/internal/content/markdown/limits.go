@@ -30,6 +30,12 @@ const (
 // prose, a table's cell or a markup character.
 const MaxPieces = 100_000
 
+// maxLines bounds what goldmark notes of each line, blank or not, for each block that holds it.
+const maxLines = 250_000
+
+// maxReferred is how many bytes of addresses and titles links may take from their definitions.
+const maxReferred = 4 << 20
+
 // An Error is a source that cannot be worked on: it is past a limit, or needs
 // two edits in one place.
 type Error struct {
@@ -49,12 +55,16 @@ func TooMany(offset int) *Error {
 	return &Error{offset, fmt.Sprintf("the article has more than %d lines of text, list items, table cells and markup characters in all; split it", MaxPieces)}
 }
 
+func tooLong(offset int) *Error {
+	return &Error{offset, fmt.Sprintf("the article has more than %d lines, counting those in lists and quotes once for each level; split it", maxLines)}
+}
+
 // The guards below panic with an *Error, because goldmark has no other way
 // to stop. Parse recovers it.
 
 // A tally is what the guards have counted.
 type tally struct {
-	pieces int
+	pieces, heldLines, referred int
 	// marks and openLinks are those of block.
 	block            ast.Node
 	marks, openLinks int
@@ -66,7 +76,7 @@ func (t *tally) add(pieces, offset int) {
 	}
 }
 
-// blockGuard counts blocks, and sees how deep those that hold others are.
+// blockGuard counts blocks and their lines, and sees how deep those that hold others are.
 type blockGuard struct{ parser.BlockParser }
 
 func (g blockGuard) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
@@ -88,6 +98,14 @@ func (g blockGuard) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast
 		panic(TooDeep(start))
 	}
 	return node, state
+}
+
+func (g blockGuard) Continue(node ast.Node, r text.Reader, pc parser.Context) parser.State {
+	rec := recordOf(pc)
+	if rec.heldLines++; rec.heldLines > maxLines {
+		panic(tooLong(offset(r)))
+	}
+	return g.BlockParser.Continue(node, r, pc)
 }
 
 // marksGuard counts the characters that can open or close inline markup.
@@ -126,6 +144,22 @@ func (openLinksGuard) Parse(parent ast.Node, r text.Reader, pc parser.Context) a
 		panic(&Error{at.Start, fmt.Sprintf("this paragraph is longer than %d KiB, and has more than %d links that are never closed; end each with ), or put the text in a code block", longParagraph>>10, MaxOpenLinks)})
 	}
 	return nil
+}
+
+// referenceGuard counts what links take from their definitions, since each gets a copy.
+type referenceGuard struct{ inline }
+
+func (g referenceGuard) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.Node {
+	node, rec := g.inline.Parse(parent, r, pc), recordOf(pc)
+	if n, ok := node.(*ast.Link); ok && n.Reference != nil {
+		rec.referred += len(n.Destination) + len(n.Title)
+	} else if n, ok := node.(*ast.Image); ok && n.Reference != nil {
+		rec.referred += len(n.Destination) + len(n.Title)
+	}
+	if rec.referred > maxReferred {
+		panic(&Error{offset(r), fmt.Sprintf("links and images repeat more than %d MiB from their definitions; shorten those, or save embedded images as files", maxReferred>>20)})
+	}
+	return node
 }
 
 // isInert reports a mark that cannot be markup: "a < b", "snake_case".

@@ -17,6 +17,9 @@ import (
 // way: Markdown inside an HTML block counts as Markdown, as it does for MDX,
 // kramdown and others.
 func Parse(t Text) (*Doc, error) {
+	if len(t.lineStarts) > maxLines {
+		return nil, tooLong(t.lineStarts[maxLines])
+	}
 	source := []byte(t.Source)
 	root, rec, err := parseWith(withFormulas, source)
 	if err != nil {
@@ -47,7 +50,7 @@ var (
 		parser.WithInlineParsers(util.Prioritized(inline{formulaParser{}}, 15)),
 	)
 	forTrees = newParser(parser.WithInlineParsers(
-		util.Prioritized(sloppyTagParser{}, 65), util.Prioritized(unspacedEmphasis{parser.NewEmphasisParser()}, 66),
+		util.Prioritized(sloppyTagParser{}, 65), util.Prioritized(unspacedEmphasis{emphasisParser}, 66),
 	))
 )
 
@@ -71,10 +74,10 @@ func newParser(more ...parser.Option) parser.Parser {
 			inline{parser.NewCodeSpanParser()},
 			bangParser{},
 			inline{footnoteRefParser{}},
-			inline{parser.NewLinkParser()},
+			referenceGuard{inline{parser.NewLinkParser()}},
 			parser.NewAutoLinkParser(),
 			parser.NewRawHTMLParser(),
-			parser.NewEmphasisParser(),
+			emphasisParser,
 			twoTildes{extension.NewStrikethroughParser()},
 			openLinksGuard{},
 		)...),
@@ -219,4 +222,16 @@ func (bangParser) Parse(_ ast.Node, r text.Reader, _ parser.Context) ast.Node {
 	}
 	r.Advance(len("!"))
 	return ast.NewTextSegment(at.WithStop(at.Start + len("!")))
+}
+
+var emphasisParser = unlessInert{parser.NewEmphasisParser()}
+
+// unlessInert leaves in the text a mark that no guard counts, where goldmark would make a node of it.
+type unlessInert struct{ parser.InlineParser }
+
+func (p unlessInert) Parse(parent ast.Node, r text.Reader, pc parser.Context) ast.Node {
+	if line, at := r.PeekLine(); isInert(r.Source(), at.Start, line) {
+		return nil
+	}
+	return p.InlineParser.Parse(parent, r, pc)
 }

@@ -48,6 +48,9 @@ func (p *page) read(t Text) (*html.Node, error) {
 	}
 	p.WriteString("<!doctype html><body>")
 	p.children(root)
+	if p.hasOwn && Reopens(p.Bytes()) {
+		return nil, &Error{0, "elements such as <a> or <b> are left open through too much of the article; close them"}
+	}
 	document, err := html.Parse(p)
 	if err != nil {
 		return nil, &Error{0, "HTML elements are nested more than 500 deep; close those that are left open"}
@@ -59,7 +62,8 @@ func (p *page) read(t Text) (*html.Node, error) {
 type page struct {
 	bytes.Buffer
 	source []byte
-	styles int // how many are open
+	styles int  // how many are open
+	hasOwn bool // some of the HTML is the author's
 	// shown means a Page.
 	shown, lineBreaks bool
 }
@@ -230,6 +234,7 @@ var tagName = regexp.MustCompile(`^\s*<[A-Za-z][^\s/>]*`)
 
 // own writes the author's HTML, which begins at offset.
 func (p *page) own(markup []byte, offset int) {
+	p.hasOwn = true
 	if name := tagName.Find(markup); p.shown && name != nil {
 		fmt.Fprintf(p, `%s %s="%d"`, name, Offset, offset)
 		markup = markup[len(name):]

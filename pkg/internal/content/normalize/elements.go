@@ -321,5 +321,5 @@ func (n *normalizer) joinTagEnds() {
 
 func (n *normalizer) allTags() []tags.Tag {
 	elements, _ := tags.Elements(n.Source, n.Dialect.JSX, n.Literal) // The elements pass reports its error.
-	return slices.Concat(tags.Templates(n.Source, n.Dialect.Templates, n.Code), elements)
+	return slices.Concat(n.templateTags(), elements)
 }

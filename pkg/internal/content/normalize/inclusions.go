@@ -74,7 +74,7 @@ func (n *normalizer) includeTags() (found []inclusion) {
 	if n.Dialect.PlatformTags || !strings.Contains(n.Source, "include") {
 		return nil
 	}
-	for _, t := range tags.Templates(n.Source, n.Dialect.Templates, n.Code) {
+	for _, t := range n.templateTags() {
 		ref := t.Args.At(0)
 		switch _, mapped := n.mapping(strings.TrimSuffix(path.Base(ref), path.Ext(ref))); {
 		case mapped || len(t.Args) != 1:

@@ -5,6 +5,7 @@ package normalize
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
 	"github.com/org/omni-publish/pkg/internal/content/plain"
@@ -102,11 +103,21 @@ func (n *normalizer) extensions() {
 	n.Run(n.contentsHeadings)
 }
 
+// maxReread is how many bytes repeat may have parsed again, where a line costs as much as perLine.
+const maxReread, perLine = 16 << 20, 16
+
 // repeat runs a pass that converts one level of nesting until none is left.
 func (n *normalizer) repeat(pass func()) {
+	reread := 0
 	for range markdown.MaxNesting + 1 {
 		before := n.Source
 		if n.Run(pass); n.Source == before {
+			return
+		}
+		if reread += len(n.Source) + perLine*strings.Count(n.Source, "\n"); reread > maxReread {
+			n.Run(func() {
+				n.Refuse(&markdown.Error{Message: "the article is too long for how deeply its blocks are nested; split it, or flatten them"})
+			})
 			return
 		}
 	}

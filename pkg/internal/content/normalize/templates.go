@@ -2,6 +2,7 @@ package normalize
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -12,9 +13,19 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/tags"
 )
 
+// templateTags returns the body's, or refuses it for having too many.
+func (n *normalizer) templateTags() []tags.Tag {
+	found := tags.Templates(n.Source, n.Dialect.Templates, n.Code)
+	if len(found) > tags.MaxTemplates {
+		n.Refuse(&markdown.Error{Offset: found[tags.MaxTemplates].Start, Message: fmt.Sprintf("the article has more than %d shortcodes and template tags; split it", tags.MaxTemplates)})
+		return nil
+	}
+	return found
+}
+
 // templates does what the generator does before it reads any Markdown.
 func (n *normalizer) templates() {
-	found := tags.Templates(n.Source, n.Dialect.Templates, n.Code)
+	found := n.templateTags()
 	rawInCode := n.consumesRaw(found)
 	var branches []tags.Tag // the conditions that are open
 	for i, t := range found {

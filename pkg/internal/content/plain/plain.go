@@ -37,7 +37,6 @@ import (
 	"unicode"
 
 	"github.com/rivo/uniseg"
-	"golang.org/x/text/runes"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/org/omni-publish/pkg/internal/content/markdown"
@@ -77,7 +76,10 @@ func New(text string, firstLine int, traits Traits) Document {
 }
 
 // An Object is a part of a document that each flavor spells in its own way.
-type Object interface{ isObject() }
+type Object interface {
+	// Size is about how many bytes it takes to spell.
+	Size() int
+}
 
 // An Embed shows what is at an address. It is a block of its own.
 type Embed struct{ URL string }
@@ -103,11 +105,20 @@ type Image post.Image
 // Verbatim is text that reaches the platform as it is.
 type Verbatim string
 
-func (Embed) isObject()    {}
-func (Video) isObject()    {}
-func (Formula) isObject()  {}
-func (Image) isObject()    {}
-func (Verbatim) isObject() {}
+// Size implements Object.
+func (e Embed) Size() int { return len(e.URL) }
+
+// Size implements Object.
+func (v Video) Size() int { return len(v.URL) + len(v.Name) }
+
+// Size implements Object.
+func (f Formula) Size() int { return len(f.TeX) }
+
+// Size implements Object.
+func (i Image) Size() int { return len(i.URL) }
+
+// Size implements Object.
+func (v Verbatim) Size() int { return len(v) }
 
 var texComment = regexp.MustCompile(`(?m)(^|[^\\])%.*$`)
 
@@ -191,7 +202,12 @@ func (d *Document) Markers(text string) iter.Seq2[markdown.Span, Object] {
 }
 
 // Visible returns text without its markers, and so without its objects.
-func Visible(text string) string { return marker.ReplaceAllString(text, "") }
+func Visible(text string) string {
+	if !strings.ContainsFunc(text, IsMarker) { // The regexp is slow.
+		return text
+	}
+	return marker.ReplaceAllString(text, "")
+}
 
 // OnlyObjects reports a line that has objects and no words.
 func OnlyObjects(line string) bool {
@@ -360,17 +376,25 @@ func Numbered(slug func(text string) string) func(text string) string {
 // characters that are in also.
 func Lower(text, also string) string {
 	return Without(strings.ToLower(text), func(r rune) bool {
-		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && !strings.ContainsRune(also, r)
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !isMark(r) && !strings.ContainsRune(also, r)
 	})
 }
 
 // Without returns text less the characters that drop reports.
 func Without(text string, drop func(rune) bool) string {
-	return runes.Remove(runes.Predicate(drop)).String(text)
+	return strings.Map(func(r rune) rune {
+		if drop(r) {
+			return -1
+		}
+		return r
+	}, text)
 }
 
 // Unaccented returns text without its accents and other combining marks.
-func Unaccented(text string) string { return Without(norm.NFD.String(text), unicode.IsMark) }
+func Unaccented(text string) string { return Without(norm.NFD.String(text), isMark) }
+
+// isMark spares ASCII the search of a table.
+func isMark(r rune) bool { return r > unicode.MaxASCII && unicode.IsMark(r) }
 
 // Letters returns text's letters and digits, in lower case and without accents.
 func Letters(text string) string { return Lower(Unaccented(text), "") }

@@ -49,6 +49,14 @@ func BenchmarkArticle(b *testing.B) {
 		{"open-admonitions", "docusaurus", ":::tip\n"},
 		{"wiki-links", "obsidian", "[[milk]] [[ ^[\n\n"},
 		{"spaces", "hugo", " "},
+		{"quotation-marks", "hugo", `"`},
+		{"deep-blank-lines", "hugo", strings.Repeat("- ", 30) + "a" + strings.Repeat("\n", 4000)},
+		{"snake-case", "hugo", "a_b"},
+		{"embeds", "hugo", "{{< youtube a№ >}}\n\n"},
+		{"expressions", "mdx", "{a} "},
+		{"open-exports", "mdx", "export const a = {\n\n"},
+		{"long-definition", "hugo", "[a]: /" + strings.Repeat("a", 20_000) + "\n\n" + strings.Repeat("[a]\n\n", 2000)},
+		{"long-open-link", "hugo", "<a href=/" + strings.Repeat("a", 20_000) + ">" + strings.Repeat("a\n\n", 2000)},
 	}
 	var everyFlavor []render.Target
 	for _, p := range all.Profiles.Where((*platform.Profile).TakesArticles) {

@@ -120,11 +120,26 @@ func TestPlatformLimits(t *testing.T) {
 	}
 }
 
+func TestALongArticleMayNotNestDeeply(t *testing.T) {
+	for depth, want := range map[int]string{1: "", 30: `4 error: the article is too long for how deeply.*`} {
+		var body string
+		for i := range depth {
+			body += strings.Repeat("    ", i) + "!!! tip\n"
+		}
+		_, problems := newBlog("mkdocs", body+strings.Repeat("\n", 40_000)+strings.Repeat("    ", depth)+"a").post(t, devTo, public)
+		wantProblems(t, problems, want)
+	}
+}
+
 func TestOurOwnLimits(t *testing.T) {
 	table := func(rows, columns int) string {
 		row := strings.Repeat("|a", columns) + "|\n"
 		return row + strings.Repeat("|-", columns) + "|\n" + strings.Repeat(row, rows)
 	}
+	long := "https://a.example/" + strings.Repeat("a", 20_000)
+	referred := func(n int) string { return "[a]: /a '" + long + "'\n\n" + strings.Repeat("[a] ", n) }
+	spaced := func(n int) string { return strings.Repeat("- ", 30) + "a" + strings.Repeat("\n", n) + "b" }
+	linked := func(n int) string { return "## " + long + " {#a}\n\n" + strings.Repeat("[b](#a) ", n) }
 	tests := []struct {
 		name, within, past, problem string
 	}{
@@ -137,6 +152,12 @@ func TestOurOwnLimits(t *testing.T) {
 		{"mentions", strings.Repeat("@a ", 1000), strings.Repeat("@a ", 100_001), `4 error: the article has more than 100000 .*`},
 		{"cells", table(100, 64), table(1600, 64), `\d+ error: the article has more than 100000 .*`},
 		{"rows", table(2000, 1), table(2001, 1), `2006 error: more than 2000 table rows.*`},
+		{"references", referred(100), referred(300), `\d+ error: links and images repeat more than 4 MiB.*`},
+		{"an open link", `<a href="` + long + `">a</a>` + strings.Repeat("\n\nb", 300), `<a href="` + long + `">a` + strings.Repeat("\n\nb", 300), `4 error: elements such as <a> or <b> are left open.*`},
+		{"long ids", linked(10), linked(500), `\d+ error: the article grows past 8 MiB.*`},
+		{"shortcodes", "```\n" + strings.Repeat("{{</* a */>}}", 20_000) + "\n```", strings.Repeat("{{</* a */>}}\n\n", 20_001), `40004 error: .*more than 20000 shortcodes.*`},
+		{"held lines", spaced(8000), spaced(9000), `\d+ error: the article has more than 250000 lines.*`},
+		{"blank lines", "a" + strings.Repeat("\n", 1000) + "b", "a" + strings.Repeat("\n", 250_000) + "b", `250004 error: the article has more than 250000 lines.*`},
 		{"columns", table(1, 64), table(1, 65), `5 error: .*more than 64 columns.*`},
 	}
 	for _, test := range tests {

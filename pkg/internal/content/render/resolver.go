@@ -30,9 +30,9 @@ type resolver struct {
 	uses     []string
 	hotlinks []string
 
-	rawURL        func() string
-	front, config func() *tree.Node
-	metadata      func() []*tree.Node
+	rawURL                   func() string
+	front, config, variables func() *tree.Node
+	metadata                 func() []*tree.Node
 }
 
 func newResolver(s *site.Site, e *site.Entry, p *platform.Profile, o Options) *resolver {
@@ -41,6 +41,7 @@ func newResolver(s *site.Site, e *site.Entry, p *platform.Profile, o Options) *r
 		r.rawURL = sync.OnceValue(o.RawURL)
 	}
 	r.front, r.config, r.metadata = sync.OnceValue(r.readFront), sync.OnceValue(r.readConfig), sync.OnceValue(r.readMetadata)
+	r.variables = sync.OnceValue(func() *tree.Node { return r.data("/_variables.yml") })
 	return r
 }
 
@@ -116,7 +117,7 @@ func (r *resolver) Variable(name string) (string, bool) {
 	case keys[0] == "site", keys[0] == "config":
 		keys, layers = keys[1:], []*tree.Node{r.config()}
 	case keys[0] == "var" && g == generator.Quarto:
-		keys, layers = keys[1:], []*tree.Node{r.data("/_variables.yml")}
+		keys, layers = keys[1:], []*tree.Node{r.variables()}
 	case keys[0] == "page":
 		keys, layers = keys[1:], r.metadata()
 	case g != generator.Jekyll:

@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -18,6 +17,7 @@ import (
 func (d *draft) setTags(tags []string, line int) {
 	rules := d.takes.Tags
 	var changed, surplus []string
+	taken := map[string]bool{}
 	for _, tag := range tags {
 		tag = strings.TrimPrefix(plain.OneLine(tag), "#")
 		fitted := tag
@@ -28,12 +28,13 @@ func (d *draft) setTags(tags []string, line int) {
 			fitted = string([]rune(fitted)[:n])
 		}
 		switch {
-		case tag == "" || slices.Contains(d.Tags, fitted):
+		case tag == "" || taken[fitted]:
 		case fitted == "":
 			changed = append(changed, fmt.Sprintf("%q is left out", tag))
 		case rules.Max > 0 && len(d.Tags) == rules.Max:
 			surplus = append(surplus, tag)
 		default:
+			taken[fitted] = true
 			if d.Tags = append(d.Tags, fitted); essence(fitted) != essence(tag) {
 				changed = append(changed, fmt.Sprintf("%q becomes %q", tag, fitted))
 			}
@@ -56,12 +57,14 @@ func essence(tag string) string { return unspaced.Replace(strings.ToLower(tag)) 
 // spelledOut keeps C, C++ and C# apart, as the platforms' own tags do.
 var spelledOut = strings.NewReplacer("c++", "cpp", "c#", "csharp", "f#", "fsharp")
 
+var unpointed = strings.NewReplacer(".", "", "'", "", "’", "")
+
 func tagWords(tag string) []string {
 	tag = spelledOut.Replace(strings.ToLower(norm.NFC.String(tag)))
 	if strings.HasPrefix(tag, ".net") {
 		tag = "dot" + tag[len("."):]
 	}
-	return strings.FieldsFunc(strings.NewReplacer(".", "", "'", "", "’", "").Replace(tag), func(r rune) bool {
+	return strings.FieldsFunc(unpointed.Replace(tag), func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mc) && (!unicode.Is(unicode.Mn, r) || unicode.Is(unicode.Inherited, r))
 	})
 }

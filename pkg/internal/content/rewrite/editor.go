@@ -30,6 +30,8 @@ type Editor struct {
 	// What the running pass has asked for.
 	edits   []markdown.Edit
 	pending []post.Problem
+	// size is that of the text with those edits, and of the objects added with them.
+	size int
 
 	reported map[post.Problem]bool
 }
@@ -57,10 +59,8 @@ func (e *Editor) RunTogether(passes ...func()) {
 	if e.parse(); e.Refused {
 		return
 	}
-	e.edits, e.Covered = nil, 0
-	for _, pass := range passes {
-		pass()
-	}
+	e.edits, e.Covered, e.size = nil, 0, len(e.Source)
+	e.collect(passes)
 	if len(e.edits) > 0 && !e.Refused {
 		switch text, overlap := e.Apply(e.edits); {
 		case overlap == nil:
@@ -73,6 +73,41 @@ func (e *Editor) RunTogether(passes ...func()) {
 		}
 	}
 	e.settle()
+}
+
+// maxSize bounds a text that grows as it is converted, as when each link gains a long address.
+const maxSize = 8 << 20
+
+// collect runs the passes, and stops them once grow panics.
+func (e *Editor) collect(passes []func()) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case *markdown.Error:
+			e.Refuse(r)
+		default:
+			panic(r)
+		}
+	}()
+	for _, pass := range passes {
+		pass()
+	}
+}
+
+// grow counts bytes that a pass adds at offset. Whatever the pass, it cannot go on past a limit.
+func (e *Editor) grow(offset, bytes int) {
+	if e.size += bytes; e.size > maxSize {
+		panic(&markdown.Error{Offset: offset, Message: fmt.Sprintf("the article grows past %d MiB as it is converted; split it, or shorten the addresses that it repeats", maxSize>>20)})
+	}
+	if len(e.edits) > markdown.MaxPieces {
+		panic(markdown.TooMany(offset))
+	}
+}
+
+// Add returns the marker that stands for o in the text.
+func (e *Editor) Add(o plain.Object) string {
+	e.grow(0, o.Size())
+	return e.Document.Add(o)
 }
 
 // parse is the one place where a document is parsed, and only after a change.
@@ -144,6 +179,7 @@ func (e *Editor) Whole(t tags.Tag) markdown.Span {
 
 // Edit asks for s to become text.
 func (e *Editor) Edit(s markdown.Span, text string, fit markdown.Fit) {
+	e.grow(s.Start, len(text)-(s.End-s.Start))
 	e.edits = append(e.edits, markdown.Edit{Span: s, Text: text, Fit: fit})
 }
 

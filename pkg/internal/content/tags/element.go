@@ -15,7 +15,7 @@ import (
 // With mdx it returns expressions, imports and exports too. Its only error is
 // a *markdown.Error.
 func Elements(source string, mdx bool, skip markdown.Spans) ([]Tag, error) {
-	s := elementScanner{source: source, find: NewFinder(source), patience: 16*len(source) + 1<<16}
+	s := elementScanner{source: source, find: NewFinder(source), patience: min(16*len(source)+1<<16, 8<<20)}
 	found := list{open: map[string][]int{}}
 	for at := 0; at < len(source); at++ {
 		var read func(int) (Tag, bool)
@@ -38,7 +38,9 @@ func Elements(source string, mdx bool, skip markdown.Spans) ([]Tag, error) {
 		if t, ok := read(at); ok {
 			t.Start, t.End = at, s.at
 			t.Closing = s.rawTextEnd(t)
-			found.add(t, strings.ToLower(t.Name))
+			if found.add(t, strings.ToLower(t.Name)); len(found.tags) > markdown.MaxPieces {
+				return nil, markdown.TooMany(at)
+			}
 			at = t.Whole().End - 1
 		} else if s.patience -= s.at - at; s.patience < 0 {
 			return nil, &markdown.Error{Offset: at, Message: "too many tags, quotes or braces are left open from here on; close them, or put them in a code block"}

@@ -16,13 +16,16 @@ type Syntax struct {
 	Quarto bool
 }
 
-// Templates returns the template tags in source. A generator runs its templates
-// before it reads Markdown, so tags in code are listed too; there, only raw
-// tags are paired. Nothing is listed inside raw, highlight and comment.
+// MaxTemplates is how many template tags an article may have.
+const MaxTemplates = 20_000
+
+// Templates returns the template tags in source, up to one more than MaxTemplates.
+// A generator runs its templates before it reads Markdown, so tags in code are listed
+// too; there, only raw tags are paired. Nothing is listed inside raw, highlight and comment.
 func Templates(source string, syntax Syntax, code markdown.Spans) []Tag {
 	s := templateScanner{source: source, syntax: syntax, find: NewFinder(source), unclosed: map[*regexp.Regexp]bool{}}
 	found := list{open: map[string][]int{}}
-	for at := s.find.Next("{", 0); at >= 0; at = s.find.Next("{", at+1) {
+	for at := s.find.Next("{", 0); at >= 0 && len(found.tags) <= MaxTemplates; at = s.find.Next("{", at+1) {
 		t, key, ok := s.tagAt(at)
 		switch {
 		case !ok:
