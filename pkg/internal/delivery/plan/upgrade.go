@@ -33,7 +33,7 @@ func (p *Plan) upgrade(files []*file) {
 			}
 		}
 	}
-	if p.View.Complete() {
+	if meta.Site == "" || p.View.Complete() { // No earlier version has read a new ledger's files.
 		p.Tx.EditMeta(func(m *ledger.Meta) { m.Reader = reader })
 	}
 }
