@@ -30,11 +30,12 @@ func (p *Plan) QueueFile() (planned []Queued) {
 	}
 	lines, err := queuefile.Parse(p.View.Text(path), p.Config.Location, p.Config.AccountNames()...)
 	// An error in the file as a whole stands in for a line, with a text that tells the two sorts apart.
-	if slices.ContainsFunc(p.View.Tip.Pointers, func(link store.Pointer) bool { return link.Path == path || listing.Inside(link.Path, path) }) {
+	switch {
+	case slices.ContainsFunc(p.View.Tip.Pointers, func(link store.Pointer) bool { return link.Path == path || listing.Inside(link.Path, path) }):
 		lines = []queuefile.Line{{Number: 1, Text: "linked", Err: errors.New("the queue file is behind a symbolic link or in a submodule; give queue-file the path of a file of this repository")}}
-	} else if !p.View.OnBranch(path) {
+	case !p.View.OnBranch(path):
 		lines = []queuefile.Line{{Number: 1, Text: "missing", Err: errors.New("the queue file is not on the branch; commit it, or correct queue-file")}}
-	} else if err != nil {
+	case err != nil:
 		lines = []queuefile.Line{{Number: 1, Text: "unreadable", Err: err}}
 	}
 	p.check(lines)

@@ -141,6 +141,9 @@ func (s *stage) newArticleFrom(template *work) (w *work, kept func(file []byte) 
 }
 
 func (s *stage) remove(w *work) {
+	if s.hasLentItsPath(w) {
+		return
+	}
 	s.push("removes "+w.name, func(files map[string][]byte) {
 		w.shelved, w.rooted, w.vanished = files[w.path], w.rooted || w.short(), true
 		delete(files, w.path)

@@ -68,6 +68,9 @@ func (s *stage) replaceFile(verb string, w *work, from string) {
 
 // supplant makes a new article from an old one's file, and removes that in the same commit.
 func (s *stage) supplant(old *work) {
+	if s.hasLentItsPath(old) {
+		return
+	}
 	w, kept := s.newArticleFrom(old)
 	s.push(fmt.Sprintf("turns %s into %s: %s", old.name, w.name, w.path), func(files map[string][]byte) {
 		files[w.path], old.shelved, old.vanished = w.text(kept(files[old.path])), files[old.path], true
@@ -95,6 +98,16 @@ func (s *stage) swap(w *work) {
 	s.push(fmt.Sprintf("swaps %s and %s", w.name, other.name), func(files map[string][]byte) {
 		files[w.path], files[other.path] = w.text(files[other.path]), other.text(files[w.path])
 	})
+}
+
+// hasLentItsPath reports that another work, which the ledger does not know, is where the ledger has w. Were w's
+// words to leave the branch now, that would be w rewritten, by every sign that there is.
+func (s *stage) hasLentItsPath(w *work) bool {
+	recorded := map[*work]string{}
+	for item := range s.origin.state().Items() {
+		recorded[s.workOf(item)] = item.Source
+	}
+	return slices.ContainsFunc(s.worksOf(ledger.Article), func(o *work) bool { return o != w && o.path == recorded[w] && recorded[o] == "" })
 }
 
 // repoint copies the folder, and points articles at the copy.
