@@ -185,7 +185,7 @@ func (p *Plan) setAnnouncement(item ledger.Item, announcement ledger.Announcemen
 			p.withhold(job, whyNot)
 		case job.State() == ledger.Rejected && reflect.DeepEqual(old.TeaserFor(account.Name), teaser):
 		case teaser.Fault != "":
-			p.rejectAnnouncement(job, teaser.Fault)
+			p.reject(job, p.places[job.ID], teaser.Fault)
 		default:
 			job.Enqueue(p.Now)
 			p.Tx.PutJob(job)
@@ -193,10 +193,9 @@ func (p *Plan) setAnnouncement(item ledger.Item, announcement ledger.Announcemen
 	}
 }
 
-// rejectAnnouncement turns down one that has a fault, without waiting for its turn.
-func (p *Plan) rejectAnnouncement(job ledger.Job, fault string) {
+// reject turns down a job for a fault at that place, without waiting for its turn.
+func (p *Plan) reject(job ledger.Job, place Place, fault string) {
 	if job.Reject(p.Now, hash(fault), fault) {
-		place := p.places[job.ID]
 		p.Rejected = append(p.Rejected, job)
 		p.find(place.Path, post.Problem{Line: place.Line, Severity: post.Error, Message: fault})
 	}

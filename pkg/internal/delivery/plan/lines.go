@@ -11,7 +11,6 @@ import (
 	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 	"github.com/org/omni-publish/pkg/internal/git/store"
-	"github.com/org/omni-publish/pkg/internal/source/listing"
 	"github.com/org/omni-publish/pkg/internal/source/queuefile"
 	"github.com/org/omni-publish/pkg/internal/wording/suggest"
 )
@@ -31,7 +30,7 @@ func (p *Plan) QueueFile() (planned []Queued) {
 	lines, err := queuefile.Parse(p.View.Text(path), p.Config.Location, p.Config.AccountNames()...)
 	// An error in the file as a whole stands in for a line, with a text that tells the two sorts apart.
 	switch {
-	case slices.ContainsFunc(p.View.Tip.Pointers, func(link store.Pointer) bool { return link.Path == path || listing.Inside(link.Path, path) }):
+	case slices.ContainsFunc(p.View.Tip.Pointers, func(link store.Pointer) bool { return link.Covers(path) }):
 		lines = []queuefile.Line{{Number: 1, Text: "linked", Err: errors.New("the queue file is behind a symbolic link or in a submodule; give queue-file the path of a file of this repository")}}
 	case !p.View.OnBranch(path):
 		lines = []queuefile.Line{{Number: 1, Text: "missing", Err: errors.New("the queue file is not on the branch; commit it, or correct queue-file")}}

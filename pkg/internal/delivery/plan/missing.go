@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/org/omni-publish/pkg/internal/content/post"
 	"github.com/org/omni-publish/pkg/internal/delivery/ledger"
 )
 
@@ -66,13 +65,9 @@ func (p *Plan) rejectRemovals(item ledger.Item) {
 		"bring it back among them and retry this job, or remove the post by hand and skip it"
 	for _, member := range p.Tx.Family(item) {
 		for job := range p.Tx.JobsOf(member.ID) {
-			if !job.Waiting() || job.Operation() != ledger.Remove || !slices.Contains(p.Accounts, job.ID.Account) {
-				continue
+			if job.Waiting() && job.Operation() == ledger.Remove && slices.Contains(p.Accounts, job.ID.Account) {
+				p.reject(job, Place{Path: item.Source}, fault)
 			}
-			job.Reject(p.Now, hash(fault), fault)
-			p.Tx.PutJob(job)
-			p.Rejected = append(p.Rejected, job)
-			p.find(item.Source, post.Problem{Severity: post.Error, Message: fault})
 		}
 	}
 }

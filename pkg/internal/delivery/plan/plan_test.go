@@ -198,14 +198,7 @@ func TestTheQueueFile(t *testing.T) {
 		"a marked line":    {sent + "\n" + `{"text": "Done", "posted_at": "2026-01-01"}`, "feed/Version 2 of the library is out leave"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			b := newBlog(t, true)
-			b.settings["queue-file"], b.files["queue.jsonl"] = "queue.jsonl", &fstest.MapFile{Data: []byte(sent)}
-			b.plan()
-			b.edit(func(tx *ledger.Tx) {
-				for _, job := range tx.Jobs() {
-					tx.Publish(b.now, job.ID, "text", ledger.Remote{ID: "1"})
-				}
-			})
+			b := blogThatSent(t, sent)
 			b.files["queue.jsonl"] = &fstest.MapFile{Data: []byte(c.lines)}
 			b.check(c.want)
 		})
@@ -300,6 +293,16 @@ func TestLongerLinesDoNotHideALinesOwnPost(t *testing.T) {
 	for letter := range 12 {
 		lines += fmt.Sprintf("{\"text\": \"%s, and here is all about its part %c, at length\"}\n", is, 'a'+letter)
 	}
+	b := blogThatSent(t, lines)
+	b.files["queue.jsonl"] = &fstest.MapFile{Data: fmt.Appendf(nil, `{"text": %q}`, is)}
+	if b.plan(); b.sends() != 0 {
+		t.Errorf("the line is posted again: %s", b.decisions())
+	}
+}
+
+// blogThatSent has a queue file whose lines have all gone out.
+func blogThatSent(t *testing.T, lines string) *blog {
+	t.Helper()
 	b := newBlog(t, true)
 	b.settings["queue-file"], b.files["queue.jsonl"] = "queue.jsonl", &fstest.MapFile{Data: []byte(lines)}
 	b.plan()
@@ -308,8 +311,5 @@ func TestLongerLinesDoNotHideALinesOwnPost(t *testing.T) {
 			tx.Publish(b.now, job.ID, "text", ledger.Remote{ID: "1"})
 		}
 	})
-	b.files["queue.jsonl"] = &fstest.MapFile{Data: fmt.Appendf(nil, `{"text": %q}`, is)}
-	if b.plan(); b.sends() != 0 {
-		t.Errorf("the line is posted again: %s", b.decisions())
-	}
+	return b
 }

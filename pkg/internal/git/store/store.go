@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"strings"
 	"sync"
 	"time"
 
@@ -51,6 +52,9 @@ type Pointer struct {
 	// Blob is the id of a link's target, as text.
 	Blob string
 }
+
+// Covers reports whether path is the pointer's own, or leads through it.
+func (p Pointer) Covers(path string) bool { return strings.HasPrefix(path+"/", p.Path+"/") }
 
 // A Change is a commit to be made.
 type Change struct {

@@ -101,7 +101,7 @@ func (s *Site) judgeLink(link string, pointers []store.Pointer) Unreached {
 		u.Why = "it is a symbolic link, and those are not followed"
 	case !inside:
 		u.Why = "it is a symbolic link that leads outside the repository, or round in a circle"
-	case slices.ContainsFunc(pointers, func(p store.Pointer) bool { return p.Submodule && (p.Path == target || listing.Inside(p.Path, target)) }):
+	case slices.ContainsFunc(pointers, func(p store.Pointer) bool { return p.Submodule && p.Covers(target) }):
 		u.Why = "it is a symbolic link to " + target + ", in " + otherRepository
 	case slices.ContainsFunc(s.Entries, func(e *Entry) bool { return e.Path == target || listing.Inside(target, e.Path) }):
 		return Unreached{} // What it leads to is published under its own name.
